@@ -1,0 +1,139 @@
+// redux-bench: times the public API beside cub::DeviceReduce, and checks every answer.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "bench/contenders.hpp"
+#include "bench/stopwatch.hpp"
+
+namespace bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Names = std::vector<std::string>;
+
+struct Settings {
+  Names ops = {"sum"};
+  Names dtypes = {"f32"};
+  Names methods = {"all"};
+  std::vector<double> sizes = {1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+  std::vector<int> offsets = {0};
+  std::string input = "cold";
+  int samples = 21;
+  bool json = false;
+};
+
+template <class Rows>
+CLI::IsMember one_of(const Rows& rows) {
+  Names names = {"all"};
+  for (const auto& row : rows) names.emplace_back(row.name);
+  return CLI::IsMember(names);
+}
+
+template <class Rows>
+auto chosen(const Rows& rows, const Names& names) {
+  std::vector<typename Rows::value_type> picked;
+  std::ranges::copy_if(rows, std::back_inserter(picked), [&](const auto& row) {
+    return std::ranges::any_of(names, [&](const auto& name) { return name == "all" || name == row.name; });
+  });
+  return picked;
+}
+
+void declare(CLI::App& app, Settings& settings) {
+  app.option_defaults()->delimiter(',')->always_capture_default();
+  app.add_option("--ops", settings.ops)->check(one_of(operators));
+  app.add_option("--dtypes", settings.dtypes)->check(one_of(types));
+  app.add_option("--methods", settings.methods)->check(one_of(methods));
+  app.add_option("--sizes", settings.sizes, "Elements")->check(CLI::Range(1.0, 2e9));
+  app.add_option("--offsets", settings.offsets, "Elements from an aligned address")->check(CLI::Range(0, 31));
+  app.add_option("--input", settings.input)->check(CLI::IsMember({"cold", "produced"}));
+  app.add_option("--samples", settings.samples)->check(CLI::PositiveNumber);
+  app.add_flag("--json", settings.json, "Print the result as JSON");
+  app.footer("Examples:\n  redux-bench --ops sum,argmax --dtypes f32,f16\n"
+             "  redux-bench --sizes 1.6e7 --input produced --methods cold,after-kernel");
+}
+
+// One method at every size.
+Json measure_series(Stopwatch& stopwatch, Case job, const Method& method, const Settings& settings) {
+  Json points = Json::array();
+  double log_speedups = 0;
+  for (const double size : settings.sizes) {
+    job.size = std::llround(size);
+    const Times times = stopwatch.compare(job, method, settings.samples);
+    log_speedups += std::log(times.cub_us / times.redux_us);
+    points.push_back({{"size", job.size}, {"redux_us", times.redux_us}, {"cub_us", times.cub_us}});
+  }
+  return {{"op", job.operation.name}, {"dtype", job.type.name}, {"offset", job.offset},
+          {"input", settings.input},  {"method", method.name},  {"points", points},
+          {"speedup", std::exp(log_speedups / double(points.size()))}};
+}
+
+void print_series(const Json& series) {
+  const std::string offset = series["offset"] == 0 ? "" : " +" + series["offset"].dump();
+  const std::string title = fmt::format("{} {}{} {}", series["op"].get<std::string>(),
+                                        series["dtype"].get<std::string>(), offset,
+                                        series["method"].get<std::string>());
+  std::string ours = fmt::format("{:<30} redux", title);
+  std::string theirs = fmt::format("{:<30} CUB  ", "");
+  for (const Json& point : series["points"]) {
+    ours += fmt::format("{:9.2f}", point["redux_us"].get<double>());
+    theirs += fmt::format("{:9.2f}", point["cub_us"].get<double>());
+  }
+  fmt::print("{}{:8.3f}x\n{}\n", ours, series["speedup"].get<double>(), theirs);
+}
+
+void run(const Settings& settings) {
+  cudaDeviceProp gpu{};
+  check(cudaGetDeviceProperties(&gpu, 0));
+  const auto chosen_types = chosen(types, settings.dtypes);
+  Stopwatch stopwatch(std::llround(std::ranges::max(settings.sizes)) *
+                      std::ranges::max(chosen_types, {}, &Type::bytes).bytes);
+  if (!settings.json) {
+    fmt::print("{}, CUB {}: us a call, and CUB's time over ours as a geometric mean\n{:36}", gpu.name,
+               cub_version(), "");
+    for (const double size : settings.sizes) fmt::print("{:9.3g}", size);
+    fmt::print("\n");
+  }
+  Json all = Json::array();
+  for (const Type& type : chosen_types) {
+    for (const Operator& operation : chosen(operators, settings.ops)) {
+      for (const Method& method : chosen(methods, settings.methods)) {
+        for (const int offset : settings.offsets) {
+          const Case job{operation, type, 0, offset, settings.input == "produced"};
+          all.push_back(measure_series(stopwatch, job, method, settings));
+          if (!settings.json) print_series(all.back());
+        }
+      }
+    }
+  }
+  if (settings.json) {
+    fmt::print("{}\n", Json{{"device", gpu.name}, {"cub", cub_version()}, {"series", all}}.dump(2));
+  }
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) try {
+  bench::Settings settings;
+  CLI::App app("Times redux beside cub::DeviceReduce on GPU 0, with the winners in $REDUX_DB or the "
+               "default database.", "redux-bench");
+  bench::declare(app, settings);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (int count = 0; cudaGetDeviceCount(&count) != cudaSuccess || count == 0) {
+    std::fputs("redux-bench: no NVIDIA driver or GPU was found; check nvidia-smi\n", stderr);
+    return 3;
+  }
+  bench::run(settings);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "redux-bench: %s\n", error.what());
+  return 1;
+}

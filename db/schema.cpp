@@ -1,0 +1,119 @@
+#include "db/schema.hpp"
+
+#include <array>
+#include <string>
+
+namespace redux::db {
+namespace {
+
+// Entry i takes a file from version i to i + 1. A released entry never changes.
+// No STRICT tables and no WAL: they would shut out RHEL 9, network folders and read-only folders.
+constexpr std::array<const char*, format_version> migrations = {R"sql(
+CREATE TABLE devices (
+  id INTEGER PRIMARY KEY,
+  name TEXT NOT NULL,
+  arch INTEGER NOT NULL,
+  sm_count INTEGER NOT NULL,
+  l2_bytes INTEGER NOT NULL,
+  memory_gib INTEGER NOT NULL,
+  peak_gbs REAL NOT NULL,
+  UNIQUE (name, arch, sm_count, l2_bytes, memory_gib)
+);
+CREATE TABLE problems (
+  id INTEGER PRIMARY KEY,
+  op TEXT NOT NULL,
+  dtype TEXT NOT NULL,
+  accumulator TEXT NOT NULL,
+  mode TEXT NOT NULL,
+  input TEXT NOT NULL,
+  size INTEGER NOT NULL CHECK (size > 0),
+  UNIQUE (op, dtype, accumulator, mode, input, size)
+);
+CREATE TABLE configs (
+  id INTEGER PRIMARY KEY,
+  json TEXT NOT NULL UNIQUE
+);
+CREATE TABLE toolchains (
+  id INTEGER PRIMARY KEY,
+  templates TEXT NOT NULL,
+  nvrtc INTEGER NOT NULL,
+  driver INTEGER NOT NULL,
+  method TEXT NOT NULL,
+  UNIQUE (templates, nvrtc, driver, method)
+);
+CREATE TABLE trials (
+  device_id INTEGER NOT NULL REFERENCES devices,
+  problem_id INTEGER NOT NULL REFERENCES problems,
+  toolchain_id INTEGER NOT NULL REFERENCES toolchains,
+  config_id INTEGER NOT NULL REFERENCES configs,
+  outcome TEXT NOT NULL,
+  detail TEXT NOT NULL,
+  screen_us REAL,
+  screen_noise_us REAL NOT NULL,
+  screen_disturbed INTEGER NOT NULL,
+  final_us REAL,
+  final_noise_us REAL NOT NULL,
+  final_disturbed INTEGER NOT NULL,
+  registers INTEGER NOT NULL,
+  shared_bytes INTEGER NOT NULL,
+  occupancy REAL NOT NULL,
+  PRIMARY KEY (device_id, problem_id, toolchain_id, config_id)
+) WITHOUT ROWID;
+CREATE TABLE wins (
+  device_id INTEGER NOT NULL REFERENCES devices,
+  problem_id INTEGER NOT NULL REFERENCES problems,
+  toolchain_id INTEGER NOT NULL REFERENCES toolchains,
+  config_id INTEGER NOT NULL REFERENCES configs,
+  time_us REAL NOT NULL CHECK (time_us > 0),
+  noise_us REAL NOT NULL,
+  disturbed INTEGER NOT NULL,
+  PRIMARY KEY (device_id, problem_id)
+) WITHOUT ROWID;
+CREATE TABLE cubins (
+  kernel TEXT NOT NULL,
+  arch INTEGER NOT NULL,
+  cuda_major INTEGER NOT NULL,
+  templates TEXT NOT NULL,
+  abi INTEGER NOT NULL,
+  checksum INTEGER NOT NULL,
+  image BLOB NOT NULL,
+  PRIMARY KEY (kernel, arch, cuda_major)
+);
+CREATE VIEW winners AS
+  SELECT name AS device, op, dtype, accumulator, mode, input, size,
+         round(time_us, 2) AS time_us, json AS config
+  FROM wins
+  JOIN devices ON devices.id = device_id
+  JOIN problems ON problems.id = problem_id
+  JOIN configs ON configs.id = config_id
+  ORDER BY device, op, dtype, accumulator, mode, input, size;
+)sql"};
+
+}  // namespace
+
+int stored_format_version(Connection& connection) {
+  const auto id = connection.query("PRAGMA application_id").scalar();
+  const auto version = connection.query("PRAGMA user_version").scalar();
+  if (id == 0 && connection.query("SELECT count(*) FROM sqlite_master").scalar() == 0) return 0;
+  if (id != application_id || version < 1) {
+    throw Error(connection.file(), "an SQLite file, but not one of redux's; name another file");
+  }
+  if (version > format_version) {
+    throw Error(connection.file(), "has format " + std::to_string(version) +
+                                       ", and this redux reads up to " +
+                                       std::to_string(format_version) + "; upgrade redux");
+  }
+  return static_cast<int>(version);
+}
+
+void migrate(Connection& connection) {
+  Transaction transaction(connection, Access::write);
+  for (int version = stored_format_version(connection); version < format_version; ++version) {
+    connection.execute(migrations.at(version));
+    connection.execute("PRAGMA application_id = " + std::to_string(application_id));
+    connection.execute("PRAGMA user_version = " + std::to_string(version + 1));
+  }
+  transaction.commit();
+}
+
+}  // namespace redux::db

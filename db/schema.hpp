@@ -1,0 +1,17 @@
+// The file format: its version, and the migrations that lead to it.
+#pragma once
+
+#include "db/sqlite.hpp"
+
+namespace redux::db {
+
+inline constexpr int application_id = 0x52445558;  // "RDUX"
+inline constexpr int format_version = 1;
+
+// 0 for an empty file. Throws for a foreign file, or one from a newer release.
+int stored_format_version(Connection& connection);
+
+// Brings an empty or older file up to format_version.
+void migrate(Connection& connection);
+
+}  // namespace redux::db

@@ -1,0 +1,145 @@
+#include "db/sqlite.hpp"
+
+#include <sqlite3.h>
+
+#include <system_error>
+#include <utility>
+
+namespace redux::db {
+namespace {
+
+int open_flags(Access access) {
+  switch (access) {
+    case Access::read: return SQLITE_OPEN_READONLY;
+    case Access::recover: return SQLITE_OPEN_READWRITE;
+    case Access::write: break;
+  }
+  return SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+}
+
+std::string describe_failure(sqlite3* handle, int status) {
+  switch (status) {
+    case SQLITE_NOTADB: return "not a redux database or table";
+    case SQLITE_CORRUPT: return "the file is damaged or cut short; restore it, or tune afresh";
+    case SQLITE_BUSY: return "another process keeps it locked; try again when that has ended";
+    case SQLITE_READONLY: return "cannot write to the file or its folder; check their permissions";
+    case SQLITE_FULL: return "the disk is full";
+    case SQLITE_CANTOPEN:
+    case SQLITE_IOERR:
+      if (const int cause = sqlite3_system_errno(handle); cause != 0) {
+        return std::string(sqlite3_errstr(status)) + ": " + std::generic_category().message(cause);
+      }
+      break;
+    default: break;
+  }
+  return sqlite3_errmsg(handle);
+}
+
+}  // namespace
+
+Connection::Connection(std::filesystem::path file, Access access,
+                       std::chrono::milliseconds patience)
+    : file_(std::move(file)), handle_(nullptr, sqlite3_close_v2) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(file_, ignored)) throw Error(file_, "is a folder; name a file");
+
+  // The prefix keeps SQLite from giving ":memory:" and "file:..." their special meanings.
+  const std::filesystem::path literal = std::filesystem::path(".") / file_;
+  sqlite3* handle = nullptr;
+  const int status = sqlite3_open_v2(literal.c_str(), &handle, open_flags(access), nullptr);
+  handle_.reset(handle);
+  check(status);
+  check(sqlite3_busy_timeout(handle, static_cast<int>(patience.count())));
+  // The file may be somebody else's.
+  check(sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr));
+  check(sqlite3_db_config(handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr));
+  check(sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_FKEY, 1, nullptr));
+}
+
+void Connection::execute(const std::string& script) {
+  check(sqlite3_exec(handle_.get(), script.c_str(), nullptr, nullptr, nullptr));
+}
+
+void Connection::check(int status) const {
+  if (status != SQLITE_OK) throw Error(file_, describe_failure(handle_.get(), status));
+}
+
+Statement::Statement(Connection& connection, std::string_view sql)
+    : connection_(&connection), handle_(nullptr, sqlite3_finalize) {
+  sqlite3_stmt* handle = nullptr;
+  connection.check(sqlite3_prepare_v2(connection.handle_.get(), sql.data(),
+                                      static_cast<int>(sql.size()), &handle, nullptr));
+  handle_.reset(handle);
+}
+
+bool Statement::next() {
+  column_ = 0;
+  const int status = sqlite3_step(handle_.get());
+  if (status != SQLITE_ROW && status != SQLITE_DONE) connection_->check(status);
+  return status == SQLITE_ROW;
+}
+
+std::int64_t Statement::scalar() {
+  if (!next()) throw Error(connection_->file(), "a row that must exist is missing");
+  return read_integer();
+}
+
+void Statement::reset() {
+  sqlite3_reset(handle_.get());
+  parameter_ = 0;
+}
+
+void Statement::bind_null() { connection_->check(sqlite3_bind_null(handle_.get(), ++parameter_)); }
+
+void Statement::bind_integer(std::int64_t value) {
+  connection_->check(sqlite3_bind_int64(handle_.get(), ++parameter_, value));
+}
+
+void Statement::bind_next(double value) {
+  connection_->check(sqlite3_bind_double(handle_.get(), ++parameter_, value));
+}
+
+void Statement::bind_next(const std::string& value) {
+  connection_->check(sqlite3_bind_text64(handle_.get(), ++parameter_, value.data(), value.size(),
+                                         SQLITE_TRANSIENT, SQLITE_UTF8));
+}
+
+void Statement::bind_next(const std::vector<std::uint8_t>& value) {
+  connection_->check(sqlite3_bind_blob64(handle_.get(), ++parameter_, value.data(), value.size(),
+                                         SQLITE_TRANSIENT));
+}
+
+std::int64_t Statement::read_integer() { return sqlite3_column_int64(handle_.get(), column_++); }
+
+void Statement::read_next(double& value) { value = sqlite3_column_double(handle_.get(), column_++); }
+
+void Statement::read_next(std::optional<double>& value) {
+  const bool is_null = sqlite3_column_type(handle_.get(), column_) == SQLITE_NULL;
+  read_next(value.emplace());
+  if (is_null) value.reset();
+}
+
+void Statement::read_next(std::string& value) {
+  const unsigned char* text = sqlite3_column_text(handle_.get(), column_);
+  value.assign(text, text + sqlite3_column_bytes(handle_.get(), column_++));
+}
+
+void Statement::read_next(std::vector<std::uint8_t>& value) {
+  const auto* bytes = static_cast<const std::uint8_t*>(sqlite3_column_blob(handle_.get(), column_));
+  value.assign(bytes, bytes + sqlite3_column_bytes(handle_.get(), column_++));
+}
+
+Transaction::Transaction(Connection& connection, Access access) : connection_(connection) {
+  connection_.execute(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN");
+}
+
+Transaction::~Transaction() {
+  if (is_open_) sqlite3_exec(connection_.handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+}
+
+void Transaction::commit() {
+  connection_.execute("COMMIT");
+  is_open_ = false;
+}
+
+}  // namespace redux::db

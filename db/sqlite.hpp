@@ -1,0 +1,132 @@
+// Owning wrappers over the SQLite calls that we use. Every failure throws an Error.
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace redux::db {
+
+// Its message starts with the file's name.
+class Error : public std::runtime_error {
+ public:
+  Error(const std::filesystem::path& file, const std::string& cause)
+      : std::runtime_error(file.string() + ": " + cause) {}
+};
+
+enum class Access {
+  read,     // never changes the file
+  recover,  // reads, but first rolls back what a killed writer left, if it may
+  write,    // creates the file if need be
+};
+
+class Statement;
+
+class Connection {
+ public:
+  // `patience` is how long to wait for another process's lock.
+  Connection(std::filesystem::path file, Access access, std::chrono::milliseconds patience);
+
+  const std::filesystem::path& file() const { return file_; }
+  void execute(const std::string& script);
+
+  // Prepares `sql` and binds the values to its parameters in order.
+  template <class... Values>
+  Statement query(std::string_view sql, const Values&... values);
+
+ private:
+  friend class Statement;
+  friend class Transaction;
+  void check(int status) const;
+
+  std::filesystem::path file_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+class Statement {
+ public:
+  Statement(Connection& connection, std::string_view sql);
+
+  // Starts the statement afresh with these parameters.
+  template <class... Values>
+  Statement& bind(const Values&... values) {
+    reset();
+    (bind_next(values), ...);
+    return *this;
+  }
+
+  // Steps to the next row; false at the end.
+  bool next();
+
+  // Reads the row's next columns, in order.
+  template <class... Values>
+  void read(Values&... values) {
+    (read_next(values), ...);
+  }
+
+  // Runs a query for one integer.
+  std::int64_t scalar();
+
+ private:
+  void reset();
+  void bind_null();
+  void bind_integer(std::int64_t value);
+  void bind_next(double value);
+  void bind_next(const std::string& value);
+  void bind_next(const std::vector<std::uint8_t>& value);
+  void bind_next(std::integral auto value) { bind_integer(static_cast<std::int64_t>(value)); }
+  template <class T>
+  void bind_next(const std::optional<T>& value) {
+    value ? bind_next(*value) : bind_null();
+  }
+
+  std::int64_t read_integer();
+  void read_next(double& value);
+  void read_next(std::optional<double>& value);
+  void read_next(std::string& value);
+  void read_next(std::vector<std::uint8_t>& value);
+  template <std::integral T>
+  void read_next(T& value) {
+    value = static_cast<T>(read_integer());
+  }
+
+  Connection* connection_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+  int parameter_ = 0;
+  int column_ = 0;
+};
+
+// Rolls back unless committed.
+class Transaction {
+ public:
+  // A writer takes its lock at once: upgrading a read lock fails when writers compete.
+  Transaction(Connection& connection, Access access);
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  void commit();
+
+ private:
+  Connection& connection_;
+  bool is_open_ = true;
+};
+
+template <class... Values>
+Statement Connection::query(std::string_view sql, const Values&... values) {
+  Statement statement(*this, sql);
+  statement.bind(values...);
+  return statement;
+}
+
+}  // namespace redux::db

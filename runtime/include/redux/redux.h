@@ -1,0 +1,184 @@
+/* libredux: tuned CUDA reductions. This is the C interface; redux.hpp is the C++ one.
+ *
+ * Reductions are asynchronous and run in their stream's context. Every function is safe from any
+ * thread, and reductions are safe on any stream and under graph capture. None exits or prints.
+ * Start each struct from its _INIT macro: later releases add fields, and zero is every default. */
+#ifndef REDUX_REDUX_H
+#define REDUX_REDUX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define REDUX_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+#define REDUX_ENUM(name) enum name : int
+#define REDUX_INIT(type) (::redux::detail::sized<type>())
+namespace redux {
+namespace detail {
+template <class Struct>
+constexpr Struct sized() {
+  Struct value{};
+  value.struct_size = sizeof value;
+  return value;
+}
+} /* namespace detail */
+} /* namespace redux */
+extern "C" {
+#else
+#define REDUX_ENUM(name) enum name
+#define REDUX_INIT(type) \
+  { .struct_size = sizeof(type) }
+#endif
+
+/* A cudaStream_t or a CUstream. */
+typedef struct CUstream_st* redux_stream;
+
+/* Winners read from files. Where a function takes one, NULL means the process's default. */
+typedef struct redux_library redux_library;
+/* One problem with its kernels loaded. */
+typedef struct redux_plan redux_plan;
+/* Device memory for the state that blocks share. It serves one reduction at a time. */
+typedef struct redux_workspace redux_workspace;
+
+typedef REDUX_ENUM(redux_status){
+    REDUX_OK = 0,
+    REDUX_INVALID_ARGUMENT = 1,
+    REDUX_UNSUPPORTED = 2,   /* a fair request that this release or this GPU does not serve */
+    REDUX_NO_DEVICE = 3,     /* no driver, too old a driver, or no GPU */
+    REDUX_BAD_TABLE = 4,     /* a named file is missing, damaged, foreign or too new */
+    REDUX_NO_KERNEL = 5,     /* no stored cubin fits, and none could be compiled */
+    REDUX_OUT_OF_MEMORY = 6,
+    REDUX_CUDA_ERROR = 7,    /* redux_last_cuda_error() has the driver's code */
+    REDUX_INTERNAL_ERROR = 8,
+} redux_status;
+
+typedef REDUX_ENUM(redux_op){
+    REDUX_SUM = 0, REDUX_MIN = 1, REDUX_MAX = 2, REDUX_ARGMIN = 3, REDUX_ARGMAX = 4,
+} redux_op;
+
+typedef REDUX_ENUM(redux_dtype){
+    REDUX_AUTO = 0,
+    REDUX_F32 = 1, REDUX_F64 = 2, REDUX_F16 = 3, REDUX_BF16 = 4,
+    REDUX_I8 = 5, REDUX_I16 = 6, REDUX_I32 = 7, REDUX_I64 = 8,
+    REDUX_U8 = 9, REDUX_U16 = 10, REDUX_U32 = 11, REDUX_U64 = 12,
+    REDUX_BOOL = 13, /* bytes that are 0 or 1 */
+} redux_dtype;
+
+typedef REDUX_ENUM(redux_mode){
+    REDUX_REPEATABLE = 0, /* the same bits for the same config, GPU model and address modulo 16 */
+    REDUX_FAST = 1,       /* floats may be added in any order */
+} redux_mode;
+
+/* Where the input is when the reduction starts. It affects speed, and which winner is used. */
+typedef REDUX_ENUM(redux_input_state){
+    REDUX_COLD = 0,     /* in device memory */
+    REDUX_PRODUCED = 1, /* the kernel before has just written it */
+    REDUX_WARM = 2,     /* in the L2 cache */
+} redux_input_state;
+
+/* Where a plan's config came from, best first. */
+typedef REDUX_ENUM(redux_match){
+    REDUX_MATCH_EXACT = 0,
+    REDUX_MATCH_NEAREST_SIZE = 1,
+    REDUX_MATCH_LIKE_PROBLEM = 2,
+    REDUX_MATCH_SAME_ARCHITECTURE = 3,
+    REDUX_MATCH_BUILT_IN_RULE = 4,
+} redux_match;
+
+typedef struct redux_problem {
+  size_t struct_size;
+  uint64_t size; /* elements */
+  redux_op op;
+  redux_dtype dtype;
+  redux_dtype accumulator; /* REDUX_AUTO, or REDUX_F64 to widen a sum of floats */
+  redux_mode mode;
+  redux_input_state input_state;
+} redux_problem;
+#define REDUX_PROBLEM_INIT REDUX_INIT(redux_problem)
+
+/* Pointers that the GPU can reach, each aligned to its element. */
+typedef struct redux_buffers {
+  size_t struct_size;
+  const void* input;          /* may be NULL when the size is 0 */
+  void* value;                /* argmin and argmax need only one of value and index */
+  void* index;
+  redux_workspace* workspace; /* NULL: the library provides one */
+  redux_dtype value_dtype;    /* REDUX_AUTO: the input's, but 64 bits for a sum of integers */
+  redux_dtype index_dtype;    /* REDUX_AUTO or REDUX_I64; REDUX_I32 for up to 2^31 elements */
+} redux_buffers;
+#define REDUX_BUFFERS_INIT REDUX_INIT(redux_buffers)
+
+typedef struct redux_library_options {
+  size_t struct_size;
+  const char* const* paths; /* databases or tables, first choice first */
+  size_t path_count;
+  int isolated; /* not 0: use no other source, so that no hidden file changes a result's bits */
+} redux_library_options;
+#define REDUX_LIBRARY_OPTIONS_INIT REDUX_INIT(redux_library_options)
+
+/* The strings live as long as the plan. */
+typedef struct redux_choice {
+  size_t struct_size;
+  const char* config; /* JSON */
+  const char* source; /* the file that held the winner, or "" */
+  const char* reason; /* a sentence for people */
+  redux_match match;
+} redux_choice;
+#define REDUX_CHOICE_INIT REDUX_INIT(redux_choice)
+
+REDUX_API const char* redux_version(void);
+
+/* The message, and the CUresult or 0, of this thread's last failed call. */
+REDUX_API const char* redux_last_error(void);
+REDUX_API int redux_last_cuda_error(void);
+
+/* Reads the files and closes them. Needs no GPU. `options` may be NULL. */
+REDUX_API redux_status redux_library_create(const redux_library_options* options,
+                                            redux_library** library);
+REDUX_API void redux_library_destroy(redux_library* library);
+
+/* Looks the problem up, loads its kernels on first need, and launches. With REDUX_AUTO, the
+ * accumulator is wide enough for the value. */
+REDUX_API redux_status redux_reduce(redux_library* library, const redux_problem* problem,
+                                    const redux_buffers* buffers, redux_stream stream);
+
+/* Does all the lookup, compiling and loading, for the GPU that `stream` belongs to. The plan runs
+ * on any stream of a GPU of that model, and outlives its library. */
+REDUX_API redux_status redux_plan_create(redux_library* library, const redux_problem* problem,
+                                         redux_plan** plan, redux_stream stream);
+REDUX_API redux_status redux_plan_run(const redux_plan* plan, const redux_buffers* buffers,
+                                      redux_stream stream);
+REDUX_API redux_status redux_plan_choice(const redux_plan* plan, redux_choice* choice);
+/* Queued work and graphs stay valid. */
+REDUX_API void redux_plan_destroy(redux_plan* plan);
+
+/* How much memory a workspace needs. Any alignment will do. */
+REDUX_API size_t redux_workspace_bytes(void);
+/* With NULL memory, the library allocates. Otherwise it clears the caller's memory on `stream` and
+ * waits for that; the memory is then the workspace's until the work that uses it has ended. */
+REDUX_API redux_status redux_workspace_create(void* memory, size_t bytes,
+                                              redux_workspace** workspace, redux_stream stream);
+/* Queued work and graphs stay valid. */
+REDUX_API void redux_workspace_destroy(redux_workspace* workspace);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* What stream 0 means depends on how the caller was compiled, so it is translated here. */
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) || defined(__CUDA_API_PER_THREAD_DEFAULT_STREAM)
+#define REDUX_PER_THREAD_DEFAULT_STREAM 1
+static inline redux_stream redux_per_thread(redux_stream stream) {
+  return stream ? stream : (redux_stream)0x2; /* cudaStreamPerThread */
+}
+#define redux_reduce(l, p, b, stream) redux_reduce(l, p, b, redux_per_thread(stream))
+#define redux_plan_create(l, p, out, stream) redux_plan_create(l, p, out, redux_per_thread(stream))
+#define redux_plan_run(p, b, stream) redux_plan_run(p, b, redux_per_thread(stream))
+#define redux_workspace_create(m, n, out, stream) \
+  redux_workspace_create(m, n, out, redux_per_thread(stream))
+#else
+#define REDUX_PER_THREAD_DEFAULT_STREAM 0
+#endif
+
+#endif

@@ -1,0 +1,152 @@
+// The C entry points.
+#include <redux/redux.h>
+
+#include <memory>
+#include <string>
+
+#include "runtime/src/api/boundary.hpp"
+#include "runtime/src/cuda/context.hpp"
+#include "runtime/src/cuda/memory.hpp"
+#include "runtime/src/launch/library.hpp"
+#include "runtime/src/launch/pools.hpp"
+
+using namespace redux::core;
+
+struct redux_library : Library {
+  using Library::Library;
+};
+
+struct redux_plan {
+  Plan plan;
+  Match match;
+  std::string config;
+  std::string source;
+  std::string reason;
+};
+
+struct redux_workspace {
+  std::shared_ptr<Workspace> shared;  // graphs hold it too
+};
+
+namespace {
+
+// The sizes of the structs in the first release.
+constexpr std::size_t first_problem_size = 40;
+constexpr std::size_t first_buffers_size = 48;
+constexpr std::size_t first_options_size = 32;
+constexpr std::size_t first_choice_size = 40;
+
+Library& library_or_default(redux_library* library) {
+  return library ? *library : Library::process_default();
+}
+
+Problem take_problem(const redux_problem* given, Dtype value = REDUX_AUTO) {
+  const redux_problem c = take_struct(given, first_problem_size, "the problem");
+  return resolve({c.op, c.dtype, c.accumulator, c.mode, c.input_state, c.size}, value);
+}
+
+redux_buffers take_buffers(const redux_buffers* given) {
+  return take_struct(given, first_buffers_size, "the buffers struct");
+}
+
+Sources take_sources(const redux_library_options* given) {
+  if (!given) return {};
+  const auto options = take_struct(given, first_options_size, "the options struct");
+  Sources sources{.files = {}, .isolated = options.isolated != 0};
+  for (std::size_t i = 0; i < options.path_count; ++i) {
+    sources.files.emplace_back(&require((&require(options.paths, "paths"))[i], "a path"));
+  }
+  return sources;
+}
+
+const void* any_pointer(const redux_buffers& buffers) {
+  if (buffers.input) return buffers.input;
+  return buffers.value ? buffers.value : buffers.index;
+}
+
+void run(const Plan& plan, const redux_buffers& buffers, const Gpu& gpu, CUstream stream) {
+  plan.run(buffers, buffers.workspace ? buffers.workspace->shared : nullptr, gpu, stream);
+}
+
+std::shared_ptr<Workspace> workspace_over(void* memory, std::size_t bytes, const Gpu& gpu,
+                                          CUstream stream) {
+  if (bytes < Workspace::bytes) {
+    refuse("a workspace needs {} bytes, and was given {}", Workspace::bytes, bytes);
+  }
+  if (capturing_graph(stream)) refuse("make a workspace over your memory before the capture begins");
+  const RelaxedCapture relaxed;
+  auto workspace = std::make_shared<Workspace>(
+      device_pointer(memory, "workspace's memory", gpu, /*is_captured=*/false), gpu, stream);
+  REDUX_CU(StreamSynchronize, stream);
+  return workspace;
+}
+
+}  // namespace
+
+const char* redux_version() { return REDUX_VERSION; }
+
+redux_status redux_library_create(const redux_library_options* options, redux_library** library) {
+  return guarded([&] {
+    require(library, "the pointer to receive the library") = nullptr;
+    *library = new redux_library(take_sources(options));
+  });
+}
+
+void redux_library_destroy(redux_library* library) { delete library; }
+
+redux_status redux_reduce(redux_library* library, const redux_problem* problem,
+                          const redux_buffers* buffers, redux_stream stream) {
+  return guarded([&] {
+    const redux_buffers taken = take_buffers(buffers);
+    const Problem resolved = take_problem(problem, taken.value_dtype);
+    const ContextScope scope(stream, any_pointer(taken));
+    run(library_or_default(library).plan(resolved, scope.gpu()).first, taken, scope.gpu(), stream);
+  });
+}
+
+redux_status redux_plan_create(redux_library* library, const redux_problem* problem,
+                               redux_plan** plan, redux_stream stream) {
+  return guarded([&] {
+    require(plan, "the pointer to receive the plan") = nullptr;
+    const Problem resolved = take_problem(problem);
+    const ContextScope scope(stream);
+    const auto [made, choice] = library_or_default(library).plan(resolved, scope.gpu());
+    *plan = new redux_plan{made, choice.match, to_json(choice.config),
+                           choice.series ? choice.series->source : "", reason(choice)};
+  });
+}
+
+redux_status redux_plan_run(const redux_plan* plan, const redux_buffers* buffers,
+                            redux_stream stream) {
+  return guarded([&] {
+    const Plan& planned = require(plan, "the plan").plan;
+    const redux_buffers taken = take_buffers(buffers);
+    const ContextScope scope(stream, any_pointer(taken));
+    run(planned, taken, scope.gpu(), stream);
+  });
+}
+
+redux_status redux_plan_choice(const redux_plan* plan, redux_choice* choice) {
+  return guarded([&] {
+    const redux_plan& made = require(plan, "the plan");
+    give_struct({0, made.config.c_str(), made.source.c_str(), made.reason.c_str(), made.match},
+                choice, first_choice_size, "the choice");
+  });
+}
+
+void redux_plan_destroy(redux_plan* plan) { delete plan; }
+
+size_t redux_workspace_bytes() { return Workspace::bytes; }
+
+redux_status redux_workspace_create(void* memory, size_t bytes, redux_workspace** workspace,
+                                    redux_stream stream) {
+  return guarded([&] {
+    require(workspace, "the pointer to receive the workspace") = nullptr;
+    const ContextScope scope(stream, memory);
+    const Gpu& gpu = scope.gpu();
+    *workspace = new redux_workspace{memory ? workspace_over(memory, bytes, gpu, stream)
+                                            : pools_of(gpu).recycler.workspace(gpu)};
+  });
+}
+
+void redux_workspace_destroy(redux_workspace* workspace) { delete workspace; }

@@ -1,0 +1,26 @@
+// The GPUs of this machine. Asking about them creates no context.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "runtime/src/cuda/driver.hpp"
+#include "runtime/src/model/problem.hpp"
+
+namespace redux::core {
+
+struct Gpu {
+  int ordinal;
+  CUdevice handle;
+  Device model;
+  int threads_per_sm;
+  int clock_khz;
+  bool drives_display;
+  bool has_memory_pools;
+  bool shares_page_tables;  // with the host, so that it reaches ordinary host memory
+};
+
+// By ordinal, and never empty. They stay in place for the life of the process.
+const std::vector<Gpu>& gpus();
+
+}  // namespace redux::core

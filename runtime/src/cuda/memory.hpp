@@ -1,0 +1,21 @@
+// Questions about the caller's pointers, and the library's own allocations.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "runtime/src/cuda/gpu.hpp"
+
+namespace redux::core {
+
+// The GPU that holds `data`, else GPU 0.
+const Gpu& owner_of(const void* data);
+
+// The address at which a kernel in the current context reaches `data`. Refuses a pointer that
+// would fault, since that ends CUDA for the whole process. `what` names it in the error.
+void* device_pointer(const void* data, std::string_view what, const Gpu& gpu, bool is_captured);
+
+// Stream-ordered memory, which unlike cuMemAlloc's survives a device reset.
+void* allocate_on(CUstream stream, std::size_t bytes, const Gpu& gpu);
+
+}  // namespace redux::core

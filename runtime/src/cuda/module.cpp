@@ -1,0 +1,54 @@
+#include "runtime/src/cuda/module.hpp"
+
+#include "runtime/src/cuda/context.hpp"
+
+namespace redux::core {
+
+void check_driver_loads(int cuda_major) {
+  if (cuda_major <= driver().version / 1000) return;
+  fail(REDUX_NO_KERNEL, "NVRTC is from CUDA {0}, and the driver serves only {1}; install a driver for CUDA {0}, or NVRTC {1}",
+       cuda_major, driver().version / 1000);
+}
+
+std::vector<CUkernel> load_kernels(std::span<const std::uint8_t> image,
+                                   std::span<const std::string> names) {
+  const RelaxedCapture relaxed;
+  CUlibrary library = nullptr;
+  REDUX_CU(LibraryLoadData, &library, image.data(), nullptr, nullptr, 0, nullptr, nullptr, 0);
+  try {
+    std::vector<CUkernel> kernels;
+    for (const std::string& name : names) {
+      REDUX_CU(LibraryGetKernel, &kernels.emplace_back(), library, name.c_str());
+      function_of(kernels.back());
+    }
+    return kernels;
+  } catch (...) {
+    driver().LibraryUnload(library);
+    throw;
+  }
+}
+
+CUfunction function_of(CUkernel kernel) {
+  CUfunction function = nullptr;
+  REDUX_CU(KernelGetFunction, &function, kernel);
+  return function;
+}
+
+void launch_kernel(CUkernel kernel, Grid grid, const void* arguments, CUstream stream) {
+  CUlaunchAttribute dependent{};
+  dependent.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  dependent.value.programmaticStreamSerializationAllowed = 1;
+
+  CUlaunchConfig config{};
+  config.gridDimX = grid.blocks;
+  config.blockDimX = grid.block_size;
+  config.gridDimY = config.gridDimZ = config.blockDimY = config.blockDimZ = 1;
+  config.hStream = stream;
+  config.attrs = &dependent;
+  config.numAttrs = grid.is_dependent ? 1 : 0;
+
+  void* parameter = const_cast<void*>(arguments);
+  REDUX_CU(LaunchKernelEx, &config, reinterpret_cast<CUfunction>(kernel), &parameter, nullptr);
+}
+
+}  // namespace redux::core

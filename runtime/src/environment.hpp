@@ -1,0 +1,25 @@
+// Everything that the environment decides: default paths and logging.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace redux::core {
+
+// Empty when the variable is unset or blank.
+std::optional<std::string> environment(const char* name);
+
+// Empty when the environment names no home.
+std::optional<std::filesystem::path> default_database_path();
+std::optional<std::filesystem::path> compile_cache_path();
+
+// The files in REDUX_TABLES.
+std::vector<std::filesystem::path> environment_tables();
+
+// Writes a line to standard error if REDUX_LOG is set.
+void log(std::string_view message);
+
+}  // namespace redux::core

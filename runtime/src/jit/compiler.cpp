@@ -1,0 +1,63 @@
+#include "runtime/src/jit/compiler.hpp"
+
+#include <cstring>
+
+#include "db/checksum.hpp"
+#include "runtime/src/environment.hpp"
+#include "runtime/src/files.hpp"
+#include "runtime/src/jit/nvrtc.hpp"
+#include "runtime/src/jit/source.hpp"
+
+namespace redux::core {
+namespace {
+
+using Image = std::vector<std::uint8_t>;
+
+// An entry is a cubin followed by its checksum.
+std::optional<Image> read_entry(const std::filesystem::path& file) {
+  std::uint64_t stored = 0;
+  const std::optional<std::string> entry = read_file(file);
+  if (!entry || entry->size() <= sizeof stored) return std::nullopt;
+  Image image(entry->begin(), entry->end() - sizeof stored);
+  std::memcpy(&stored, entry->data() + image.size(), sizeof stored);
+  if (db::Checksum().add(image).value() != stored) return std::nullopt;
+  return image;
+}
+
+void write_entry(const std::filesystem::path& file, const Image& image) {
+  const std::uint64_t checksum = db::Checksum().add(image).value();
+  std::string entry(image.begin(), image.end());
+  entry.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
+  try {
+    std::filesystem::create_directories(file.parent_path());
+    replace_file(file, entry);
+  } catch (const std::system_error& error) {
+    log(fmt::format("not caching a kernel: {}", error.what()));
+  }
+}
+
+}  // namespace
+
+Image compile_cached(const std::string& name, const std::string& source, int arch) {
+  const auto folder = compile_cache_path();
+  if (!folder) return compile_source(source, arch);
+  const auto file = *folder / fmt::format("{}-nvrtc{}-sm_{}", templates_hash(), nvrtc_version(), arch) / name;
+  if (auto cached = read_entry(file)) return *std::move(cached);
+
+  log(fmt::format("compiling {} for sm_{}", name, arch));
+  Image image = compile_source(source, arch);
+  write_entry(file, image);
+  return image;
+}
+
+db::Cubin compile_kernel(const Problem& problem, const Config& config, int arch) {
+  const std::string name = kernel_name(problem, config);
+  return {.kernel = name,
+          .arch = arch,
+          .cuda_major = nvrtc_version() / 1000,
+          .templates = templates_hash(),
+          .abi = kernel::abi_version,
+          .image = compile_cached(name, kernel_source(problem, config), arch)};
+}
+
+}  // namespace redux::core

@@ -1,0 +1,20 @@
+// Compiles kernels through a cache on disk, which any number of threads and processes may share.
+// A cache that is missing, read-only or damaged costs time and nothing else.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "db/records.hpp"
+#include "runtime/src/model/config.hpp"
+
+namespace redux::core {
+
+// `name` is the cache's key. With the templates' hash, it must determine the source.
+std::vector<std::uint8_t> compile_cached(const std::string& name, const std::string& source,
+                                         int arch);
+
+db::Cubin compile_kernel(const Problem& problem, const Config& config, int arch);
+
+}  // namespace redux::core

@@ -1,0 +1,23 @@
+// Turns a problem and a config into the source of a kernel.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/src/model/config.hpp"
+
+namespace redux::core {
+
+// Spells out all that is compiled in, so it is also the key of the kernel's cubin:
+// "redux_sum_f32_f32_mailbox_b256_e16_u4_v16_plain_shuffle_block".
+std::string kernel_name(const Problem& problem, const Config& config);
+
+// The kernel's name, then its second pass's if it has one.
+std::vector<std::string> entry_points(const Problem& problem, const Config& config);
+
+std::string kernel_source(const Problem& problem, const Config& config);
+
+// Changes whenever the templates, or the source that is made from them, change.
+const std::string& templates_hash();
+
+}  // namespace redux::core

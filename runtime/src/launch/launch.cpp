@@ -1,0 +1,49 @@
+#include "runtime/src/launch/launch.hpp"
+
+#include "runtime/src/cuda/module.hpp"
+#include "runtime/src/jit/source.hpp"
+#include "runtime/src/model/geometry.hpp"
+
+namespace redux::core {
+namespace {
+
+bool allows_dependent_launch(const Target& target) {
+  constexpr int first_driver_to_capture_it = 12030;
+  return target.gpu.model.arch >= 90 &&
+         (!target.is_captured || driver().version >= first_driver_to_capture_it);
+}
+
+}  // namespace
+
+Kernel load_kernel(const Problem& problem, const Config& config,
+                   std::span<const std::uint8_t> image) {
+  const std::vector<CUkernel> kernels = load_kernels(image, entry_points(problem, config));
+  return {kernels.front(), kernels.size() > 1 ? kernels.back() : nullptr};
+}
+
+void launch(const Kernel& kernel, const Config& config, const Problem& problem,
+            const Buffers& buffers, const Scratch& scratch, const Target& target) {
+  const Geometry layout = geometry(config, problem, target.gpu.model.sm_count, buffers.input);
+  const kernel::Arguments arguments{
+      .sweep = layout.sweep,
+      .blocks = layout.blocks,
+      .value_encoding = info(buffers.value_dtype).encoding,
+      .index_encoding = info(buffers.index_dtype).encoding,
+      .workspace = scratch.workspace,
+      .partials = scratch.partials,
+      .value = buffers.value,
+      .index = buffers.index,
+      .receipt = scratch.receipt,
+  };
+  const StrategyInfo& strategy = info(config.strategy);
+  Grid grid{.blocks = layout.blocks + (strategy.has_collector ? 1 : 0),
+            .block_size = static_cast<unsigned>(config.block_size),
+            .is_dependent = allows_dependent_launch(target)};
+  launch_kernel(kernel.first_pass, grid, &arguments, target.stream);
+  if (strategy.has_second_pass) {
+    grid.blocks = 1;
+    launch_kernel(kernel.second_pass, grid, &arguments, target.stream);
+  }
+}
+
+}  // namespace redux::core

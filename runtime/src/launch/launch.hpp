@@ -1,0 +1,47 @@
+// The one function that launches a config. The tuner times through it, and users' calls end in it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "runtime/src/cuda/gpu.hpp"
+#include "runtime/src/model/config.hpp"
+#include "templates/abi.cuh"
+
+namespace redux::core {
+
+struct Kernel {
+  CUkernel first_pass = nullptr;
+  CUkernel second_pass = nullptr;
+};
+
+// Loads the config's cubin into the current context.
+Kernel load_kernel(const Problem& problem, const Config& config,
+                   std::span<const std::uint8_t> image);
+
+// Device addresses and settled dtypes, already checked.
+struct Buffers {
+  const void* input = nullptr;
+  void* value = nullptr;
+  void* index = nullptr;
+  Dtype value_dtype = REDUX_F32;
+  Dtype index_dtype = REDUX_I64;
+};
+
+// The memory that a call's blocks share. A stateless config needs only `partials`.
+struct Scratch {
+  void* partials = nullptr;
+  kernel::Workspace* workspace = nullptr;
+  std::uint64_t receipt = 0;  // for the call to leave in the workspace as it ends
+};
+
+struct Target {
+  const Gpu& gpu;
+  CUstream stream;
+  bool is_captured = false;
+};
+
+void launch(const Kernel& kernel, const Config& config, const Problem& problem,
+            const Buffers& buffers, const Scratch& scratch, const Target& target);
+
+}  // namespace redux::core

@@ -1,0 +1,76 @@
+#include "runtime/src/launch/recycler.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "runtime/src/cuda/context.hpp"
+#include "runtime/src/cuda/memory.hpp"
+
+namespace redux::core {
+
+std::shared_ptr<void> Recycler::partials(std::size_t bytes, const Gpu& gpu) {
+  const std::size_t rounded = std::bit_ceil(std::max<std::size_t>(bytes, 512));
+  void* memory = take_spare_partials(rounded);
+  if (!memory) {
+    const SideStream side;
+    memory = allocate_on(side.get(), rounded, gpu);
+    side.wait();
+  }
+  return {memory, [this, rounded](void* returned) {
+            const std::lock_guard lock(mutex_);
+            spare_partials_.emplace(rounded, returned);
+          }};
+}
+
+std::shared_ptr<Workspace> Recycler::workspace(const Gpu& gpu) {
+  Workspace* workspace = take_idle_workspace();
+  if (!workspace) {
+    const SideStream side;
+    auto fresh = std::make_unique<Workspace>(allocate_on(side.get(), Workspace::bytes, gpu), gpu,
+                                             side.get());
+    side.wait();
+    workspace = fresh.release();
+  }
+  return {workspace, [this](Workspace* returned) { put_back(returned); }};
+}
+
+void* Recycler::take_spare_partials(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  const auto spare = spare_partials_.extract(bytes);
+  return spare ? spare.mapped() : nullptr;
+}
+
+Workspace* Recycler::take_idle_workspace() {
+  std::vector<Workspace*> spares;
+  {
+    const std::lock_guard lock(mutex_);
+    spares.swap(spare_workspaces_);
+  }
+  const auto idle = std::ranges::find_if(spares, &Workspace::is_idle);
+  Workspace* taken = idle == spares.end() ? nullptr : *idle;
+  for (Workspace* spare : spares) {
+    if (spare != taken) put_back(spare);
+  }
+  return taken;
+}
+
+void Recycler::put_back(Workspace* workspace) {
+  const std::lock_guard lock(mutex_);
+  spare_workspaces_.push_back(workspace);
+}
+
+void tie_to_graph(CUgraph graph, std::shared_ptr<void> resource) {
+  using Holder = std::shared_ptr<void>;
+  auto holder = std::make_unique<Holder>(std::move(resource));
+  const CUhostFn let_go = [](void* held) { delete static_cast<Holder*>(held); };
+  CUuserObject object = nullptr;
+  REDUX_CU(UserObjectCreate, &object, holder.get(), let_go, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+  [[maybe_unused]] const Holder* now_the_objects = holder.release();
+
+  const CUresult result = driver().GraphRetainUserObject(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE);
+  if (result != CUDA_SUCCESS) driver().UserObjectRelease(object, 1);
+  check(result, "cuGraphRetainUserObject");
+}
+
+}  // namespace redux::core

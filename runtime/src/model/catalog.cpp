@@ -1,0 +1,35 @@
+#include "runtime/src/model/catalog.hpp"
+
+#include <unordered_map>
+#include <utility>
+
+namespace redux::core {
+
+std::size_t Catalog::add(const std::string& source, db::Table table) {
+  std::unordered_map<std::string, std::optional<Config>> parsed;
+  std::size_t left_out = 0;
+  Series* current = nullptr;
+  for (const db::Winner& winner : table.winners) {
+    const auto [slot, is_new] = parsed.try_emplace(winner.config);
+    if (is_new) slot->second = parse_config_if_known(winner.config);
+    const std::optional<Config>& config = slot->second;
+    const std::optional<Problem> problem = from_record(winner.problem);
+    if (!config || !problem || objection(*config, *problem)) {
+      ++left_out;
+      continue;
+    }
+    if (!current || current->problem != problem->at_size(0) || current->device != winner.device) {
+      current = &series_.emplace_back(Series{source, winner.device, problem->at_size(0), {}});
+    }
+    current->entries.push_back({problem->size, *config, winner.timing});
+  }
+  for (db::Cubin& cubin : table.cubins) cubins_[cubin.kernel].push_back(std::move(cubin));
+  return left_out;
+}
+
+std::span<const db::Cubin> Catalog::cubins(const std::string& kernel) const {
+  const auto found = cubins_.find(kernel);
+  return found == cubins_.end() ? std::span<const db::Cubin>{} : found->second;
+}
+
+}  // namespace redux::core

@@ -1,0 +1,43 @@
+// The winners and cubins of several tables, in the order of the tables' precedence.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "db/database.hpp"
+#include "runtime/src/model/config.hpp"
+
+namespace redux::core {
+
+struct Entry {
+  std::uint64_t size;
+  Config config;
+  db::Timing timing;
+};
+
+// One table's winners for a problem at all its tuned sizes, on one device.
+struct Series {
+  std::string source;
+  Device device;
+  Problem problem;             // with size 0
+  std::vector<Entry> entries;  // by rising size
+};
+
+class Catalog {
+ public:
+  // Returns how many winners it left out because this release cannot run them.
+  std::size_t add(const std::string& source, db::Table table);
+
+  const std::deque<Series>& series() const { return series_; }
+  std::span<const db::Cubin> cubins(const std::string& kernel) const;
+
+ private:
+  std::deque<Series> series_;
+  std::map<std::string, std::vector<db::Cubin>> cubins_;
+};
+
+}  // namespace redux::core

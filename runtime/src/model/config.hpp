@@ -1,0 +1,75 @@
+// A config: one point of the search space. Any valid config is right at any size.
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/src/model/problem.hpp"
+#include "runtime/src/model/strategy.hpp"
+#include "templates/tuning.cuh"
+
+namespace redux::core {
+
+using kernel::AtomicScope;
+using kernel::BlockStage;
+using kernel::LoadHint;
+enum class Direction { forward, backward };
+
+// A stored config that lacks a tunable gets the default here, so the defaults never change.
+struct Config {
+  Strategy strategy = Strategy::multipass;
+  int block_size = 256;
+  int elements_per_thread = 16;  // that a thread takes from one tile
+  int unroll = 4;                // loads that a thread issues before it uses the first
+  int vector_bytes = 16;
+  LoadHint load_hint = LoadHint::plain;
+  BlockStage block_stage = BlockStage::shuffle;
+  AtomicScope atomic_scope = AtomicScope::block;
+  int blocks_per_sm = 0;   // a cap on the grid; 0 means a block for each tile
+  int prefetch_tiles = 0;  // that a block asks L2 for while the kernel before still runs
+  Direction sweep = Direction::forward;
+
+  auto operator<=>(const Config&) const = default;
+
+  // How many elements a thread has in flight at once.
+  int batch_elements(Dtype dtype) const { return unroll * vector_bytes / info(dtype).bytes; }
+};
+
+// Describes one member of Config, for the code that prints, parses, compiles or searches them all.
+struct Tunable {
+  std::string_view name;
+  std::string_view prefix;       // before a number in a label
+  std::string_view kernel_type;  // in the generated Tuning struct; empty if it is not there
+  std::vector<std::string_view> value_names;  // empty for a number
+  int least;
+  int most;
+  int (*get)(const Config&);
+  void (*set)(Config&, int);
+
+  std::string label(int value) const;
+};
+
+std::span<const Tunable> tunables();
+const Tunable& tunable_named(std::string_view name);
+
+// What keeps the config from serving the problem in its mode, if anything.
+std::optional<std::string> objection(const Config& config, const Problem& problem);
+
+// The config that gives the same bits and keeps no state between calls.
+Config stateless(Config config);
+
+// "mailbox b256 e16 u4 sm8 no_allocate": the shape, and whatever else is not the default.
+std::string describe(const Config& config);
+
+// Canonical: equal configs give equal text.
+std::string to_json(const Config& config);
+// Refuses an unknown or ill-typed field by name.
+Config parse_config(std::string_view json);
+// Empty for a config that only a later release knows.
+std::optional<Config> parse_config_if_known(std::string_view json);
+
+}  // namespace redux::core

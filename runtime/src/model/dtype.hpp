@@ -1,0 +1,51 @@
+// The element types.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "runtime/src/model/rows.hpp"
+#include "templates/abi.cuh"
+
+namespace redux::core {
+
+using Dtype = redux_dtype;
+
+enum class Kind { floating, signed_integer, unsigned_integer };
+
+struct DtypeInfo {
+  Dtype id;
+  std::string_view name;
+  std::string_view kernel_type;  // in templates/types.cuh
+  Kind kind;
+  int bytes;
+  int digits;  // of precision, in bits and without the sign
+  kernel::Encoding encoding;
+  Dtype sum_accumulator;
+
+  bool is_float() const { return kind == Kind::floating; }
+};
+
+inline constexpr auto dtypes = [] {
+  using enum Kind;
+  using enum kernel::Encoding;
+  return std::to_array<DtypeInfo>({
+      {REDUX_F32, "f32", "f32", floating, 4, 24, f32, REDUX_F32},
+      {REDUX_F64, "f64", "f64", floating, 8, 53, f64, REDUX_F64},
+      {REDUX_F16, "f16", "f16", floating, 2, 11, f16, REDUX_F32},
+      {REDUX_BF16, "bf16", "bf16", floating, 2, 8, bf16, REDUX_F32},
+      {REDUX_I8, "i8", "i8", signed_integer, 1, 7, int8, REDUX_I64},
+      {REDUX_I16, "i16", "i16", signed_integer, 2, 15, int16, REDUX_I64},
+      {REDUX_I32, "i32", "i32", signed_integer, 4, 31, int32, REDUX_I64},
+      {REDUX_I64, "i64", "i64", signed_integer, 8, 63, int64, REDUX_I64},
+      {REDUX_U8, "u8", "u8", unsigned_integer, 1, 8, int8, REDUX_U64},
+      {REDUX_U16, "u16", "u16", unsigned_integer, 2, 16, int16, REDUX_U64},
+      {REDUX_U32, "u32", "u32", unsigned_integer, 4, 32, int32, REDUX_U64},
+      {REDUX_U64, "u64", "u64", unsigned_integer, 8, 64, int64, REDUX_U64},
+      {REDUX_BOOL, "bool", "u8", unsigned_integer, 1, 1, int8, REDUX_I64},
+  });
+}();
+
+inline const DtypeInfo& info(Dtype dtype) { return row_of(dtypes, dtype, "dtype"); }
+
+}  // namespace redux::core

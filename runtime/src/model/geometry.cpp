@@ -1,0 +1,47 @@
+#include "runtime/src/model/geometry.hpp"
+
+#include <algorithm>
+
+namespace redux::core {
+namespace {
+
+constexpr std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
+
+unsigned count_blocks(const Config& config, std::uint64_t tiles, int sm_count) {
+  if (!info(config.strategy).is_multi_block || tiles == 0) return 1;
+  const std::uint64_t wanted =
+      config.blocks_per_sm == 0 ? tiles : std::uint64_t(config.blocks_per_sm) * sm_count;
+  const std::uint64_t cap = std::clamp<std::uint64_t>(wanted, 1, kernel::max_blocks);
+  // The fewest blocks that need no more turns, so that the last turn is as busy as the others.
+  return static_cast<unsigned>(divide_up(tiles, divide_up(tiles, cap)));
+}
+
+}  // namespace
+
+Geometry geometry(const Config& config, const Problem& problem, int sm_count, const void* input) {
+  constexpr std::uint64_t unit_bytes = 16;
+  const std::uint64_t element_bytes = info(problem.dtype).bytes;
+  const auto address = reinterpret_cast<std::uintptr_t>(input);
+  const std::uint64_t head = std::min(-address % unit_bytes / element_bytes, problem.size);
+  const std::uint64_t body_bytes = (problem.size - head) * element_bytes / unit_bytes * unit_bytes;
+
+  const std::uint64_t vectors = body_bytes / config.vector_bytes;
+  const std::uint64_t tile_vectors =
+      element_bytes * config.block_size * config.elements_per_thread / config.vector_bytes;
+  const std::uint64_t tiles = divide_up(vectors, tile_vectors);
+  const bool backward = config.sweep == Direction::backward && tiles > 0;
+  const int step = tiles == 0 ? 0 : static_cast<int>(tile_vectors);
+
+  const kernel::Sweep sweep{
+      .body = static_cast<const char*>(input) + head * element_bytes,
+      .vectors = vectors,
+      .origin = backward ? (tiles - 1) * tile_vectors : 0,
+      .step = backward ? -step : step,
+      .head = static_cast<kernel::u8>(head),
+      .edges = static_cast<kernel::u8>(problem.size - body_bytes / element_bytes),
+      .prefetch_tiles = static_cast<kernel::u8>(config.prefetch_tiles),
+  };
+  return {sweep, tiles, count_blocks(config, tiles, sm_count)};
+}
+
+}  // namespace redux::core

@@ -1,0 +1,53 @@
+// Chooses the config for a problem: a tuned winner where one is near enough, else the rule.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "runtime/src/model/catalog.hpp"
+
+namespace redux::core {
+
+using Match = redux_match;
+
+inline constexpr auto matches = std::to_array<Named<Match>>({
+    {REDUX_MATCH_EXACT, "exact"},
+    {REDUX_MATCH_NEAREST_SIZE, "nearest_size"},
+    {REDUX_MATCH_LIKE_PROBLEM, "like_problem"},
+    {REDUX_MATCH_SAME_ARCHITECTURE, "same_architecture"},
+    {REDUX_MATCH_BUILT_IN_RULE, "built_in_rule"},
+});
+
+inline const Named<Match>& info(Match match) { return row_of(matches, match, "match"); }
+
+struct Choice {
+  Config config;
+  Match match;
+  const Series* series = nullptr;  // in the catalog; both are null for the built-in rule
+  const Entry* entry = nullptr;
+};
+
+// A sentence on where the choice came from.
+std::string reason(const Choice& choice);
+
+// Ranks the catalog once for a problem of any size, so that choosing for a size is quick.
+class Lookup {
+ public:
+  Lookup(const Catalog& catalog, const Problem& problem, Device device);
+
+  Choice choose(std::uint64_t size) const;
+
+ private:
+  // Series that are equally like the problem.
+  struct Tier {
+    Match match;
+    std::vector<const Series*> series;
+  };
+
+  Problem problem_;
+  Device device_;
+  std::vector<Tier> tiers_;  // best first
+};
+
+}  // namespace redux::core

@@ -1,0 +1,73 @@
+// A problem: what is reduced, how, and from where. With the device, it is the key of a winner.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "db/records.hpp"
+#include "runtime/src/model/dtype.hpp"
+#include "runtime/src/model/op.hpp"
+
+namespace redux::core {
+
+using Device = db::Device;
+using Mode = redux_mode;
+using InputState = redux_input_state;
+
+inline constexpr auto modes =
+    std::to_array<Named<Mode>>({{REDUX_REPEATABLE, "repeatable"}, {REDUX_FAST, "fast"}});
+inline constexpr auto input_states = std::to_array<Named<InputState>>(
+    {{REDUX_COLD, "cold"}, {REDUX_PRODUCED, "produced"}, {REDUX_WARM, "warm"}});
+
+inline const Named<Mode>& info(Mode mode) { return row_of(modes, mode, "mode"); }
+inline const Named<InputState>& info(InputState state) {
+  return row_of(input_states, state, "input state");
+}
+
+// Far beyond any memory, and far below where a count of bytes overflows.
+inline constexpr std::uint64_t max_size = std::uint64_t{1} << 52;
+
+struct Problem {
+  Op op = REDUX_SUM;
+  Dtype dtype = REDUX_F32;
+  Dtype accumulator = REDUX_F32;
+  Mode mode = REDUX_REPEATABLE;
+  InputState input = REDUX_COLD;
+  std::uint64_t size = 0;
+
+  auto operator<=>(const Problem&) const = default;
+
+  std::uint64_t bytes() const { return size * info(dtype).bytes; }
+
+  // The size of what one block hands to another.
+  int partial_bytes() const;
+
+  // Whether the order of combining can change the result's bits.
+  bool rounds() const { return !info(op).selects && info(accumulator).is_float(); }
+
+  Problem at_size(std::uint64_t other) const;
+  Problem in_mode(Mode other) const;
+};
+
+// Checks every field, and settles an accumulator of REDUX_AUTO: the narrowest that is allowed and
+// serves a value of dtype `value`.
+Problem resolve(Problem problem, Dtype value = REDUX_AUTO);
+
+// Settles a value dtype of REDUX_AUTO, and refuses one that the problem cannot give.
+Dtype resolve_value(const Problem& problem, Dtype value);
+
+// "f32", or "f32:f64" where the accumulator is not the usual one.
+std::string dtype_label(const Problem& problem);
+// "1e6" or "2.5e6" for a round size, else its digits.
+std::string size_label(std::uint64_t size);
+// "sum f32 at 1e6", with the mode and input state where they are not the defaults.
+std::string describe(const Problem& problem);
+
+db::Problem to_record(const Problem& problem);
+// Empty for a problem that only a later release knows.
+std::optional<Problem> from_record(const db::Problem& record);
+
+}  // namespace redux::core

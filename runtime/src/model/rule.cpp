@@ -1,0 +1,48 @@
+#include "runtime/src/model/rule.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace redux::core {
+namespace {
+
+struct Band {
+  std::uint64_t most_bytes;
+  bool is_single;
+  int block_size;
+  int unroll;
+  int blocks_per_sm;
+};
+
+constexpr std::uint64_t kib = 1024;
+
+// Drawn from the winners on an H100.
+constexpr auto bands = std::to_array<Band>({
+    {8 * kib, true, 256, 2, 0},
+    {32 * kib, true, 512, 4, 0},
+    {1024 * kib, false, 128, 2, 0},
+    {~std::uint64_t{0}, false, 256, 4, 8},
+});
+
+// `mailbox` relies on the order in which blocks start, which we have tested only on these.
+constexpr std::array mailbox_archs = {90};
+
+}  // namespace
+
+Config built_in_rule(const Problem& problem, const Device& device) {
+  const Band& band = *std::ranges::lower_bound(bands, problem.bytes(), {}, &Band::most_bytes);
+  const bool trusts_mailbox = std::ranges::count(mailbox_archs, device.arch) > 0;
+  const Strategy across_blocks = trusts_mailbox ? Strategy::mailbox : Strategy::ticket;
+  Config config{
+      .strategy = band.is_single ? Strategy::single : across_blocks,
+      .block_size = band.block_size,
+      .unroll = band.unroll,
+      .blocks_per_sm = band.blocks_per_sm,
+      .prefetch_tiles = 1,
+      .sweep = problem.input == REDUX_PRODUCED ? Direction::backward : Direction::forward,
+  };
+  config.elements_per_thread = config.batch_elements(problem.dtype);
+  return config;
+}
+
+}  // namespace redux::core

@@ -1,0 +1,56 @@
+// What the host and the kernels agree on: the launch arguments and the workspace's layout.
+#pragma once
+
+#include "templates/types.cuh"
+
+namespace redux::kernel {
+
+// Stored with every cubin. Raise it when anything in this file changes meaning.
+inline constexpr int abi_version = 1;
+
+inline constexpr u32 max_blocks = 8192;
+inline constexpr u32 max_partial_bytes = 16;
+
+// What `atomic`, `ticket` and `mailbox` keep between calls. All zero whenever no call is running.
+struct State {
+  alignas(128) u32 arrivals;
+  alignas(128) u32 lock;
+  alignas(128) u64 cell[max_partial_bytes / 8];
+  alignas(128) u64 slots[max_blocks * max_partial_bytes / 4];
+};
+
+struct Workspace {
+  u64 receipt;  // of the last call that finished
+  State state;
+  alignas(128) u8 partials[max_blocks * max_partial_bytes];
+};
+
+// How to write the result. Integers wrap, so their sign does not matter.
+enum class Encoding : u8 { int8, int16, int32, int64, f16, bf16, f32, f64 };
+
+// The input as a head, a body of whole 16-byte units on 16-byte boundaries, and a tail. The body
+// is cut into tiles of vectors. The host works this out, which spares every thread doing so
+// before its first load.
+struct Sweep {
+  const void* body;
+  u64 vectors;
+  u64 origin;  // the vector that starts the first tile to be read
+  i32 step;    // vectors from one tile to the next: negative going backward, 0 with no body
+  u8 head;     // elements before the body
+  u8 edges;    // elements of head and tail together
+  u8 prefetch_tiles;
+};
+
+struct Arguments {
+  Sweep sweep;
+  u32 blocks;  // that read the input
+  Encoding value_encoding;
+  Encoding index_encoding;
+  Workspace* workspace;  // null for a call that keeps no state
+  void* partials;
+  void* value;  // may be null
+  void* index;  // may be null
+  u64 receipt;  // left in the workspace when the call ends, unless 0
+};
+
+}  // namespace redux::kernel

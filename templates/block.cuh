@@ -1,0 +1,90 @@
+// Stage 3: combines the accumulators of a block's threads, in a fixed order.
+#pragma once
+
+#include "templates/intrinsics.cuh"
+
+namespace redux::kernel {
+
+inline constexpr u32 warp_size = 32;
+
+template <class T>
+inline T shuffle_value_xor(T value, int mask) {
+  auto words = bit_cast<Words<T>>(value);
+#pragma unroll
+  for (u32& word : words.word) word = shuffle_xor(word, mask);
+  return bit_cast<T>(words);
+}
+
+// Lane 0 gets the warp's total.
+template <class Op>
+inline typename Op::Accumulator reduce_warp(typename Op::Accumulator value) {
+  if constexpr (requires { Op::reduce_warp(value); }) {
+    return Op::reduce_warp(value);
+  } else {
+#pragma unroll
+    for (int mask = warp_size / 2; mask > 0; mask /= 2) {
+      value = Op::combine(value, shuffle_value_xor(value, mask));
+    }
+    return value;
+  }
+}
+
+template <class Op, u32 count>
+inline typename Op::Accumulator combine_pairwise(const typename Op::Accumulator* values) {
+  if constexpr (count == 1) {
+    return values[0];
+  } else {
+    return Op::combine(combine_pairwise<Op, count / 2>(values),
+                       combine_pairwise<Op, count - count / 2>(values + count / 2));
+  }
+}
+
+template <class T, u32 count>
+struct alignas(16) SharedArray {
+  T at[count];
+};
+
+template <class Op, u32 warps>
+inline typename Op::Accumulator reduce_by_shuffles(typename Op::Accumulator value) {
+  using Accumulator = typename Op::Accumulator;
+  auto& totals = block_shared<SharedArray<Accumulator, warps>>().at;
+  const u32 thread = thread_index();
+  value = reduce_warp<Op>(value);
+  if (thread % warp_size == 0) totals[thread / warp_size] = value;
+  sync_block();
+  if (thread >= warp_size) return value;
+
+  // A few wide reads by one thread are quicker than five more dependent shuffles.
+  if constexpr (sizeof totals <= 64) {
+    return combine_pairwise<Op, warps>(totals);
+  } else {
+    return reduce_warp<Op>(thread < warps ? totals[thread] : Op::identity());
+  }
+}
+
+template <class Op, u32 threads>
+inline typename Op::Accumulator reduce_by_tree(typename Op::Accumulator value) {
+  auto& values = block_shared<SharedArray<typename Op::Accumulator, threads>>().at;
+  const u32 thread = thread_index();
+#pragma unroll
+  for (u32 live = threads; live > 1; live = (live + 1) / 2) {
+    // Each slot is written once, by the thread that then drops out, so one barrier a level does.
+    const u32 kept = (live + 1) / 2;
+    if (thread >= kept && thread < live) values[thread] = value;
+    sync_block();
+    if (thread + kept < live) value = Op::combine(value, values[thread + kept]);
+  }
+  return value;
+}
+
+// Thread 0 gets the block's total. A second call needs a barrier before it.
+template <class Op, class Tuning>
+inline typename Op::Accumulator reduce_block(typename Op::Accumulator value) {
+  if constexpr (Tuning::block_stage == BlockStage::tree) {
+    return reduce_by_tree<Op, Tuning::block_size>(value);
+  } else {
+    return reduce_by_shuffles<Op, Tuning::block_size / warp_size>(value);
+  }
+}
+
+}  // namespace redux::kernel

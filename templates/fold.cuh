@@ -1,0 +1,100 @@
+// Stage 2: each thread folds what it loads into one accumulator.
+//
+// An operator is a struct with these members:
+//   Element, Accumulator                 types; the accumulator's size is a multiple of 4
+//   identity()                           -> Accumulator
+//   fold(accumulator, element, index)    -> Accumulator
+//   combine(accumulator, accumulator)    -> Accumulator; associative and commutative
+//   result(accumulator)                  -> a number
+// and any of these:
+//   index(accumulator)                   -> a second result, for argmin and argmax
+//   fold_vector(accumulator, vector)     a faster way to fold all the elements of one load
+//   Folder<Loaded>                       replaces the Folder below
+//   Wide                                 a wider accumulator, for long chains of combine()
+//   reduce_warp(accumulator)             a faster way than shuffles and combine()
+//   combine_atomically(Wide*, value)     a native atomic, on a cell that starts as zero bytes
+#pragma once
+
+#include "templates/load.cuh"
+
+namespace redux::kernel {
+
+template <class Op>
+struct WideOf {
+  using Type = typename Op::Accumulator;
+};
+template <class Op>
+requires requires { typename Op::Wide; }
+struct WideOf<Op> {
+  using Type = typename Op::Wide;
+};
+
+// Combines any number of accumulators, one after another. The rounding error of a float sum grows
+// with the length of such a chain, so the chain is kept in the operator's wide type.
+template <class Op>
+class Chain {
+ public:
+  using Accumulator = typename Op::Accumulator;
+
+  void add(Accumulator value) { total_ = Op::combine(total_, Wide(value)); }
+  Accumulator total() const { return Accumulator(total_); }
+
+ private:
+  using Wide = typename WideOf<Op>::Type;
+  Wide total_ = Op::identity();
+};
+
+// Folds a batch of loads at the accumulator's width, and chains the batches.
+template <class Op, class Loaded>
+class Folder {
+ public:
+  void add(const Loaded& vector, u64 first_index) {
+    if constexpr (requires { Op::fold_vector(batch_, vector); }) {
+      batch_ = Op::fold_vector(batch_, vector);
+    } else {
+#pragma unroll
+      for (int lane = 0; lane < Loaded::lanes; ++lane) {
+        batch_ = Op::fold(batch_, vector[lane], first_index + lane);
+      }
+    }
+  }
+
+  void end_batch() {
+    chain_.add(batch_);
+    batch_ = Op::identity();
+  }
+
+  typename Op::Accumulator total() const { return chain_.total(); }
+
+ private:
+  typename Op::Accumulator batch_ = Op::identity();
+  Chain<Op> chain_;
+};
+
+template <class Op, class Loaded>
+inline auto make_folder() {
+  if constexpr (requires { typename Op::template Folder<Loaded>; }) {
+    return typename Op::template Folder<Loaded>{};
+  } else {
+    return Folder<Op, Loaded>{};
+  }
+}
+
+// Waits for the kernel before, then loads and folds this thread's share of the input.
+template <class Op, class Tuning>
+inline typename Op::Accumulator fold_input(const Arguments& arguments) {
+  using Element = typename Op::Element;
+  using Input = Loader<Element, Tuning>;
+  Input input(arguments);
+  input.prefetch();
+  await_previous_kernel();
+
+  // Loaded first and folded last, so that it costs no trip to memory of its own.
+  const Element edge = input.edge() ? load_element(input.edge()) : Element{};
+  auto folder = make_folder<Op, typename Input::Loaded>();
+  input.feed(folder);
+  const auto total = folder.total();
+  return input.edge() ? Op::fold(total, edge, input.edge_index()) : total;
+}
+
+}  // namespace redux::kernel

@@ -1,0 +1,218 @@
+// Everything that is specific to the GPU: thread indices, inline PTX and its fallbacks.
+// The other templates are plain C++, so the tests run them on the host by replacing this file.
+#pragma once
+
+#include "templates/tuning.cuh"
+#include "templates/types.cuh"
+
+namespace redux::kernel {
+
+template <class To, class From>
+inline To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// Keeps the compiler from putting off the work on a value until its first use.
+template <class T>
+inline T* compute_now(T* pointer) {
+  asm volatile("" : "+l"(pointer));
+  return pointer;
+}
+
+inline i32 compute_now(i32 number) {
+  asm volatile("" : "+r"(number));
+  return number;
+}
+
+// Threads and blocks
+
+inline u32 thread_index() { return threadIdx.x; }
+inline u32 block_index() { return blockIdx.x; }
+inline void sync_block() { __syncthreads(); }
+inline bool sync_block_any(bool vote) { return __syncthreads_or(vote); }
+
+// The block's one instance of T in shared memory, uninitialised.
+template <class T>
+inline T& block_shared() {
+  __shared__ T instance;
+  return instance;
+}
+
+// Programmatic dependent launch lets a kernel start before the one ahead of it has ended. Every
+// thread calls this before its first global access. It then lets the next kernel start in turn.
+inline void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// Warps. All 32 lanes take part, and all get the result.
+
+inline u32 shuffle_xor(u32 word, int mask) { return __shfl_xor_sync(~0U, word, mask); }
+
+inline u32 warp_add(u32 word) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(~0U, word);
+#else
+  for (int mask = 16; mask > 0; mask /= 2) word += shuffle_xor(word, mask);
+  return word;
+#endif
+}
+
+inline u32 warp_max(u32 word) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(~0U, word);
+#else
+  for (int mask = 16; mask > 0; mask /= 2) word = greater(word, shuffle_xor(word, mask));
+  return word;
+#endif
+}
+
+// Loads of the input. None is `.nc`: that path may miss what the kernel before has just written.
+
+// Address and size are multiples of 16. Safe before await_previous_kernel(), as L2 is coherent.
+inline void prefetch_to_l2(const void* address, u32 bytes) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
+#endif
+}
+
+#if __CUDA_ARCH__ >= 800
+#define REDUX_NO_ALLOCATE "ld.global.L1::no_allocate.L2::256B"
+#else
+#define REDUX_NO_ALLOCATE "ld.global.L1::no_allocate"
+#endif
+
+#define REDUX_LOAD(instruction)                                                                \
+  if constexpr (sizeof(T) == 16) {                                                             \
+    asm volatile(instruction ".v4.u32 {%0, %1, %2, %3}, [%4];"                                 \
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])                          \
+                 : "l"(from));                                                                 \
+  } else if constexpr (sizeof(T) == 8) {                                                       \
+    asm volatile(instruction ".v2.u32 {%0, %1}, [%2];" : "=r"(to[0]), "=r"(to[1]) : "l"(from)); \
+  } else {                                                                                     \
+    asm volatile(instruction ".u32 %0, [%1];" : "=r"(to[0]) : "l"(from));                      \
+  }
+
+// One load of 4, 8 or 16 bytes, aligned to its size.
+template <LoadHint hint, class T>
+inline T load_global(const T* from) {
+  u32 to[sizeof(T) / 4];
+  if constexpr (hint == LoadHint::no_allocate) {
+    REDUX_LOAD(REDUX_NO_ALLOCATE)
+  } else if constexpr (hint == LoadHint::evict_first) {
+    REDUX_LOAD("ld.global.cs")
+  } else {
+    REDUX_LOAD("ld.global")
+  }
+  return bit_cast<T>(to);
+}
+
+template <class T>
+inline T load_element(const T* from) {
+  __builtin_assume(__isGlobal(from));
+  return *from;
+}
+
+// Communication between blocks, all at the scope of the GPU.
+
+inline u64 load_relaxed(const u64* from) {
+  u64 word;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from) : "memory");
+  return word;
+}
+
+inline void store_relaxed(u64* to, u64 word) {
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
+}
+
+// Counts from 0 to `last` and wraps to 0. Returns the count before.
+inline u32 increment_acq_rel(u32* counter, u32 last) {
+  u32 before;
+  asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+               : "=r"(before)
+               : "l"(counter), "r"(last)
+               : "memory");
+  return before;
+}
+
+inline bool try_lock_acquire(u32* lock) {
+  u32 before;
+  asm volatile("atom.acquire.gpu.global.cas.b32 %0, [%1], 0, 1;"
+               : "=r"(before)
+               : "l"(lock)
+               : "memory");
+  return before == 0;
+}
+
+inline void unlock_release(u32* lock) {
+  asm volatile("st.release.gpu.global.u32 [%0], 0;" ::"l"(lock) : "memory");
+}
+
+template <class T>
+inline void add_relaxed(T* cell, T value) {
+  atomicAdd(cell, value);
+}
+
+template <class T>
+inline void max_relaxed(T* cell, T value) {
+  atomicMax(cell, value);
+}
+
+// Arithmetic
+
+// `sum` plus the two or four integers of type T that are packed in `word`.
+template <class T>
+inline i32 add_packed(u32 word, i32 sum) {
+  if constexpr (is_same<T, i8>) return __dp4a(i32(word), 0x01010101, sum);
+  if constexpr (is_same<T, u8>) return __dp4a(word, 0x01010101U, u32(sum));
+  if constexpr (is_same<T, i16>) return __dp2a_lo(i32(word), 0x0101, sum);
+  if constexpr (is_same<T, u16>) return __dp2a_lo(word, 0x0101U, u32(sum));
+}
+
+// Whether extreme_packed() takes elements of type T.
+template <class T>
+inline constexpr bool has_extreme_packed = is_same<T, i16> || is_same<T, u16> ||
+                                           (__CUDA_ARCH__ >= 800 && is_float<T> && sizeof(T) < 8);
+
+#define REDUX_EXTREME(type)                                           \
+  if constexpr (largest) {                                            \
+    asm("max.NaN." type " %0, %0, %1;" : "+r"(a) : "r"(b));           \
+  } else {                                                            \
+    asm("min.NaN." type " %0, %0, %1;" : "+r"(a) : "r"(b));           \
+  }
+
+// The lane-wise maximum or minimum of two words of T. NaN wins, and -0 is below +0.
+template <class T, bool largest>
+inline u32 extreme_packed(u32 a, u32 b) {
+  if constexpr (is_same<T, i16>) {
+    a = largest ? __vmaxs2(a, b) : __vmins2(a, b);
+  } else if constexpr (is_same<T, u16>) {
+    a = largest ? __vmaxu2(a, b) : __vminu2(a, b);
+  } else if constexpr (is_same<T, f16>) {
+    REDUX_EXTREME("f16x2")
+  } else if constexpr (is_same<T, bf16>) {
+    REDUX_EXTREME("bf16x2")
+  } else {
+    REDUX_EXTREME("f32")
+  }
+  return a;
+}
+
+inline f32 f16_to_f32(f16 half) {
+  f32 value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half.bits));
+  return value;
+}
+
+inline f16 f32_to_f16(f32 value) {
+  f16 half;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half.bits) : "f"(value));
+  return half;
+}
+
+}  // namespace redux::kernel

@@ -1,0 +1,92 @@
+// The operators `argmin` and `argmax`: the first NaN, else the lowest index among equals.
+#pragma once
+
+#include "templates/ops/ranking.cuh"
+
+namespace redux::kernel {
+
+template <class T, bool largest>
+struct ArgExtreme {
+  using Ranks = Ranking<T, largest>;
+  using Rank = typename Ranks::Rank;
+  using Element = T;
+
+  // The index is split so that the struct has no padding for a mailbox slot to carry.
+  struct Accumulator {
+    u32 index_low;
+    u32 index_high;
+    Rank rank;
+  };
+
+  static constexpr u64 nowhere = ~u64{0};
+
+  static Accumulator at(u64 index, Rank rank) { return {u32(index), u32(index >> 32), rank}; }
+  static u64 place(Accumulator found) { return u64{found.index_high} << 32 | found.index_low; }
+
+  static bool beats(Rank level, u64 index, Rank other_level, u64 other_index) {
+    return (level > other_level) | ((level == other_level) & (index < other_index));
+  }
+
+  static Accumulator identity() { return at(nowhere, 0); }
+  static auto result(Accumulator best) { return to_number(Ranks::element(best.rank)); }
+  static i64 index(Accumulator best) { return i64(place(best)); }
+
+  static Accumulator fold(Accumulator best, T element, u64 index) {
+    return combine(best, at(index, Ranks::of(element)));
+  }
+
+  static Accumulator combine(Accumulator a, Accumulator b) {
+    return beats(Ranks::level(b.rank), place(b), Ranks::level(a.rank), place(a)) ? b : a;
+  }
+
+  static Accumulator reduce_warp(Accumulator mine) {
+    const Rank level = warp_max(Ranks::level(mine.rank));
+    const u64 index = ~warp_max(Ranks::level(mine.rank) == level ? ~place(mine) : 0);
+    // Only a zero has a rank that its level does not tell.
+    const bool is_zero = is_float<T> && level == Ranks::sign;
+    return at(index, is_zero ? warp_max(place(mine) == index ? mine.rank : 0) : level);
+  }
+
+  // Keeps the best vector whole, and looks for the lane once, at the end. No branch depends on the
+  // data, so sorted input is as fast as any other.
+  template <class Loaded>
+  class Folder {
+   public:
+    void add(const Loaded& vector, u64 first_index) {
+      const Rank level = Ranks::level(Ranks::best_of(vector));
+      if (beats(level, first_index, level_, first_index_)) {
+        level_ = level;
+        first_index_ = first_index;
+        vector_ = vector;
+      }
+    }
+
+    void end_batch() {}
+
+    Accumulator total() const {
+      u32 best_lane = 0;
+      Rank best_rank = 0;
+#pragma unroll
+      for (int lane = Loaded::lanes - 1; lane >= 0; --lane) {
+        const Rank rank = Ranks::of(vector_[lane]);
+        if (Ranks::level(rank) == level_) {
+          best_lane = lane;
+          best_rank = rank;
+        }
+      }
+      return first_index_ == nowhere ? identity() : at(first_index_ + best_lane, best_rank);
+    }
+
+   private:
+    Rank level_ = 0;
+    u64 first_index_ = nowhere;
+    Loaded vector_ = {};
+  };
+};
+
+template <class T, class>
+using ArgMin = ArgExtreme<T, false>;
+template <class T, class>
+using ArgMax = ArgExtreme<T, true>;
+
+}  // namespace redux::kernel

@@ -1,0 +1,73 @@
+// The operator `sum`, of elements T into a total of f32, f64, i64 or u64.
+#pragma once
+
+#include "templates/convert.cuh"
+
+namespace redux::kernel {
+
+// An f32 total is rounded at most 32 times on its way: 9 in a batch, 1 as it leaves the wide chain,
+// 1 for an edge element, 10 in the block, then 1 and 10 across blocks. 32 * 2^-24 is below 2e-6.
+template <class T, class Total>
+struct FloatSum {
+  using Element = T;
+  using Accumulator = Total;
+  using Wide = f64;
+
+  static Total identity() { return 0; }
+  static Total fold(Total total, T element, u64) { return total + to_number(element); }
+  static Total result(Total total) { return total; }
+  static void combine_atomically(Wide* cell, Total value) { add_relaxed(cell, Wide{value}); }
+
+  template <class Number>
+  static Number combine(Number a, Number b) {
+    return a + b;
+  }
+
+  template <class Loaded>
+  static Total fold_vector(Total total, const Loaded& vector) {
+    return total + add_pairwise<0, Loaded::lanes>(vector);
+  }
+
+  template <int first, int count, class Loaded>
+  static Total add_pairwise(const Loaded& vector) {
+    if constexpr (count == 1) {
+      return to_number(vector[first]);
+    } else {
+      return add_pairwise<first, count / 2>(vector) +
+             add_pairwise<first + count / 2, count / 2>(vector);
+    }
+  }
+};
+
+// Accumulates unsigned, where wrapping is defined.
+template <class T, class Total>
+struct IntegerSum {
+  using Element = T;
+  using Accumulator = u64;
+
+  static u64 identity() { return 0; }
+  static u64 fold(u64 total, T element, u64) { return total + u64(Total{element}); }
+  static u64 combine(u64 a, u64 b) { return a + b; }
+  static Total result(u64 total) { return Total(total); }
+  static void combine_atomically(u64* cell, u64 value) { add_relaxed(cell, value); }
+
+  template <class Loaded>
+  requires(sizeof(T) < 4) static u64 fold_vector(u64 total, const Loaded& vector) {
+    i32 sum = 0;
+#pragma unroll
+    for (const u32 word : vector.word) sum = add_packed<T>(word, sum);
+    return total + u64(i64{sum});
+  }
+
+  // The hardware adds 32-bit words, so go in three pieces that leave room for the carries.
+  static u64 reduce_warp(u64 value) {
+    constexpr u32 piece = (1U << 24) - 1;
+    return u64{warp_add(u32(value) & piece)} + (u64{warp_add(u32(value >> 24) & piece)} << 24) +
+           (u64{warp_add(u32(value >> 48))} << 48);
+  }
+};
+
+template <class T, class Total>
+using Sum = If<is_float<T>, FloatSum<T, Total>, IntegerSum<T, Total>>;
+
+}  // namespace redux::kernel

@@ -1,0 +1,161 @@
+#include "tuner/cli/app.hpp"
+
+#include <CLI/CLI.hpp>
+#include <map>
+
+namespace redux::tuner {
+namespace {
+
+// Declares the flags of one command.
+class Command {
+ public:
+  Command(CLI::App& app, Flags& flags, const std::string& examples) : app_(app), flags_(flags) {
+    app.footer("Examples:\n" + examples);
+    app.add_flag("--json", flags.json, "Print the result as JSON");
+  }
+
+  // Values stay text here, so that our own parsers can name the cause and the fix.
+  CLI::Option* option(const std::string& name, Flag Flags::*flag, const std::string& value,
+                      const std::string& help) {
+    const auto store = [&slot = flags_.*flag](const std::string& text) { slot = text; };
+    return app_.add_option_function<std::string>(name, store, help)->type_name(value);
+  }
+
+  void toggle(const std::string& name, bool Flags::*flag, const std::string& help) {
+    app_.add_flag(name, flags_.*flag, help);
+  }
+
+  void database() {
+    option("--db", &Flags::db, "FILE", "The database [$REDUX_DB, else ~/.local/share/redux/redux.db]");
+  }
+
+  void families(const std::string& default_ops, const std::string& default_dtypes) {
+    option("--ops,--op", &Flags::ops, "LIST", fmt::format("{}, or all [{}]", list_names(ops), default_ops));
+    option("--dtypes,--dtype", &Flags::dtypes, "LIST",
+           fmt::format("{}, or all;\nf32:f64 names a wider accumulator [{}]", list_names(dtypes), default_dtypes));
+  }
+
+  void mode_and_input(const std::string& mode_help, const std::string& input_help) {
+    option("--mode", &Flags::mode, "NAME", list_names(modes) + mode_help);
+    option("--input", &Flags::input, "NAME", "Where the data is: " + list_names(input_states) + input_help);
+  }
+
+  void space() {
+    option("--effort", &Flags::effort, "NAME", list_names(efforts) + " [normal]");
+    option("--block-sizes", &Flags::block_sizes, "LIST", "Only these: multiples of 32, from 64 to 1024");
+    option("--elements-per-thread", &Flags::elements_per_thread, "LIST", "Only these, from one tile");
+    option("--unrolls", &Flags::unrolls, "LIST", "Only these: loads in flight, from 1 to 8");
+    option("--strategies", &Flags::strategies, "LIST", "Only these: " + list_names(strategies));
+  }
+
+ private:
+  CLI::App& app_;
+  Flags& flags_;
+};
+
+void declare_tune(CLI::App& app, Flags& flags) {
+  Command command(app, flags, R"(  redux-tune --device 0 --sizes 1e3..1e9
+  redux-tune --ops max,argmax --dtypes f16,bf16 --sizes 2^10..2^30:x4
+  redux-tune --dtypes f32 --sizes 1.6e7 --input produced --budget 20s)");
+  command.option("--device", &Flags::device, "N", "The GPU to tune [0]");
+  command.option("--sizes,--size", &Flags::sizes, "LIST",
+                 "Sizes (1000, 1e6, 2^20, 4k, 1Mi) and ranges (A..B, A..B:x2) [1e3..1e9]");
+  command.families("sum", "f32,f64,f16,i32");
+  command.mode_and_input(": whose winners to print; both are stored [repeatable]", " [cold]");
+  command.database();
+  command.option("--budget", &Flags::budget, "TIME", "Fit the run into this time, such as 60s or 5m");
+  command.space();
+  command.toggle("--retime", &Flags::retime, "Measure again what the database already has");
+  command.option("--random", &Flags::random, "N", "Also race N random configs, to check the search");
+  command.option("--seed", &Flags::seed, "N", "The seed of --random [0]");
+  command.option("--timeout", &Flags::timeout, "TIME", "When a candidate counts as hung [10s]");
+}
+
+void declare_devices(CLI::App& app, Flags& flags) {
+  const Command command(app, flags, "  redux-tune devices\n  redux-tune devices --json");
+}
+
+void declare_show(CLI::App& app, Flags& flags) {
+  Command command(app, flags, R"(  redux-tune show
+  redux-tune show --db tuned.db --device H100 --dtypes f32 --mode repeatable)");
+  command.database();
+  command.option("--device", &Flags::device, "N|NAME", "Only this GPU's model, or models so named");
+  command.families("all", "all");
+  command.mode_and_input(" [all]", " [all]");
+}
+
+void declare_explain(CLI::App& app, Flags& flags) {
+  Command command(app, flags, R"(  redux-tune explain --op sum --dtype f32 --size 3e6
+  redux-tune explain --op argmax --dtype f16 --size 50257 --db tuned.db --device H100)");
+  command.option("--op", &Flags::ops, "NAME", list_names(ops) + " [sum]");
+  command.option("--dtype", &Flags::dtypes, "NAME", list_names(dtypes) + " [f32]");
+  command.option("--size", &Flags::sizes, "SIZE", "The number of elements")->required();
+  command.mode_and_input(" [repeatable]", " [cold]");
+  command.database();
+  CLI::Option* device = command.option("--device", &Flags::device, "N|NAME", "A GPU here, or a tuned model [0]");
+  command.option("--arch", &Flags::arch, "ARCH", "An untuned GPU of this architecture")->excludes(device);
+}
+
+void declare_compile(CLI::App& app, Flags& flags) {
+  Command command(app, flags, R"(  redux-tune compile --arch sm_90
+  redux-tune compile --arch sm_80,sm_90 --dtypes f32 --effort quick)");
+  command.option("--arch", &Flags::arch, "LIST", "The architectures, such as sm_90")->required();
+  command.families("sum", "f32,f64,f16,i32");
+  command.space();
+}
+
+struct Subcommand {
+  const char* name;
+  const char* help;
+  void (*declare)(CLI::App&, Flags&);
+  ExitStatus (*run)(const Flags&);
+};
+
+constexpr auto subcommands = std::to_array<Subcommand>({
+    {"devices", "List the GPUs", declare_devices, devices_command},
+    {"show", "List the stored winners", declare_show, show_command},
+    {"explain", "Say what the runtime would choose for a problem, and why", declare_explain, explain_command},
+    {"compile", "Compile the search space into the cache, with no GPU", declare_compile, compile_command},
+});
+
+// A flag before a command is the tuner's; it may stay only if the command has it too.
+void refuse_stray_flags(const CLI::App& app, const CLI::App& command) {
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->count() > 0 && !command.get_option_no_throw(option->get_name())) {
+      refuse("{0} is not a flag of `{1}`; see `redux-tune {1} --help`", option->get_name(), command.get_name());
+    }
+  }
+}
+
+}  // namespace
+
+ExitStatus run_app(int argc, const char* const* argv) {
+  Flags flags;
+  CLI::App app("Finds the fastest CUDA reduction kernels for a GPU, and stores them for libredux.\n"
+               "With no subcommand, it tunes.", "redux-tune");
+  app.set_version_flag("--version", REDUX_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(32);
+  declare_tune(app, flags);
+  for (const Subcommand& subcommand : subcommands) {
+    subcommand.declare(*app.add_subcommand(subcommand.name, subcommand.help), flags);
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return done;
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    refuse("{}; see `redux-tune {}--help`", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " ");
+  }
+  for (const Subcommand& subcommand : subcommands) {
+    if (!app.got_subcommand(subcommand.name)) continue;
+    refuse_stray_flags(app, *app.get_subcommand(subcommand.name));
+    return subcommand.run(flags);
+  }
+  return tune_command(flags);
+}
+
+}  // namespace redux::tuner

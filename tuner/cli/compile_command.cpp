@@ -1,0 +1,83 @@
+// `redux-tune compile`: compiles the search space into the cache. It needs no GPU.
+#include <deque>
+
+#include "runtime/src/environment.hpp"
+#include "runtime/src/jit/nvrtc.hpp"
+#include "runtime/src/jit/source.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/values.hpp"
+#include "tuner/interrupt.hpp"
+#include "tuner/report/json.hpp"
+#include "tuner/report/progress.hpp"
+#include "tuner/search/compile_pool.hpp"
+
+namespace redux::tuner {
+namespace {
+
+int parse_served_arch(std::string_view text) {
+  const int arch = parse_arch(text);
+  if (const auto objection = arch_objection(arch)) refuse("{}", *objection);
+  return arch;
+}
+
+struct Compile {
+  std::string what;
+  FutureCubin cubin;
+};
+
+// Waits for them all, and returns the failures.
+Json await(std::deque<Compile> compiles) {
+  Json failures = Json::array();
+  Progress progress(compiles.size(), double(compiles.size()));
+  for (; !compiles.empty(); compiles.pop_front()) {
+    const auto& [what, cubin] = compiles.front();
+    do {
+      check_interrupt();
+      progress.tick();
+    } while (cubin.wait_for(Seconds(0.05)) != std::future_status::ready);
+    try {
+      cubin.get();
+    } catch (const Error& error) {
+      progress.note(fmt::format("{}: {}", what, error.what()));
+      failures.push_back({{"kernel", what}, {"error", error.what()}});
+    }
+    progress.advance(1, what);
+  }
+  return failures;
+}
+
+}  // namespace
+
+ExitStatus compile_command(const Flags& flags) {
+  const Clock::time_point start = Clock::now();
+  const std::vector<Problem> families = chosen_families(flags);
+  const Space space = chosen_space(flags, families);
+  defer_interrupts();
+  const std::vector<int> archs = parse_flag("--arch", flags.arch.value_or(""), each(parse_served_arch));
+
+  CompilePool pool;
+  std::deque<Compile> compiles;
+  for (const int arch : archs) {
+    for (const Problem& family : families) {
+      for (const Config& config : space.kernels(family.in_mode(REDUX_FAST))) {
+        compiles.push_back({fmt::format("sm_{} {}", arch, kernel_name(family, config)),
+                            pool.submit(family, config, arch)});
+      }
+    }
+  }
+  const std::size_t count = compiles.size();
+  const Json failures = await(std::move(compiles));
+
+  const Seconds elapsed = Clock::now() - start;
+  const std::optional<std::string> cache = compile_cache_path();
+  if (flags.json) {
+    print_json({{"archs", archs}, {"kernels", count}, {"failures", failures},
+                {"cache", as_json(cache)}, {"seconds", elapsed.count()}});
+  } else {
+    fmt::print("Compiled {} of {} kernels in {:.1f} s; the cache is {}\n", count - failures.size(),
+               count, elapsed.count(), cache.value_or("off"));
+  }
+  return failures.empty() ? done : failed;
+}
+
+}  // namespace redux::tuner

@@ -1,0 +1,56 @@
+// The command line as typed, and the groups of flags that several commands share.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/src/cuda/gpu.hpp"
+#include "tuner/search/space.hpp"
+
+namespace redux::tuner {
+
+using Flag = std::optional<std::string>;
+
+// Each command reads those that it declares.
+struct Flags {
+  Flag device;
+  Flag arch;
+  Flag db;
+  bool json = false;
+
+  Flag ops;
+  Flag dtypes;
+  Flag sizes;
+  Flag mode;
+  Flag input;
+
+  Flag effort;
+  Flag block_sizes;
+  Flag elements_per_thread;
+  Flag unrolls;
+  Flag strategies;
+
+  Flag budget;
+  Flag timeout;
+  Flag random;
+  Flag seed;
+  bool retime = false;
+};
+
+// --db, else the default.
+std::filesystem::path database_path(const Flags& flags);
+
+// --device as an ordinal; GPU 0 without it.
+const Gpu& chosen_gpu(const Flags& flags);
+
+// Each of --ops for each of --dtypes, with --mode and --input, at size 0.
+std::vector<Problem> chosen_families(const Flags& flags);
+
+Effort chosen_effort(const Flags& flags);
+
+// The effort's space, narrowed by the flags. Refuses one that has no config for a family.
+Space chosen_space(const Flags& flags, const std::vector<Problem>& families);
+
+}  // namespace redux::tuner

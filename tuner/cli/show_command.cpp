@@ -1,0 +1,76 @@
+// `redux-tune show`: lists the stored winners.
+#include "runtime/src/model/catalog.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/filter.hpp"
+#include "tuner/report/figures.hpp"
+#include "tuner/report/json.hpp"
+#include "tuner/report/text_table.hpp"
+
+namespace redux::tuner {
+namespace {
+
+using Listing = std::vector<const Series*>;
+
+void print_as_json(const Listing& listing) {
+  Json winners = Json::array();
+  for (const Series* series : listing) {
+    for (const Entry& entry : series->entries) {
+      Json& winner = winners.emplace_back(Json{{"device", as_json(series->device)}});
+      winner.update(as_json(to_record(series->problem.at_size(entry.size))));
+      winner.update({{"config", as_json(entry.config)},
+                     {"time_us", entry.timing.time_us},
+                     {"noise_us", entry.timing.noise_us},
+                     {"disturbed", entry.timing.disturbed}});
+    }
+  }
+  print_json({{"winners", winners}});
+}
+
+void add_rows(TextTable& table, const Series& series) {
+  for (const Entry& entry : series.entries) {
+    const Problem problem = series.problem.at_size(entry.size);
+    const double time_us = entry.timing.time_us;
+    table.add({std::string(info(problem.op).name), dtype_label(problem),
+               std::string(info(problem.mode).name), std::string(info(problem.input).name),
+               size_label(problem.size), describe(entry.config),
+               time_cell(time_us) + (entry.timing.disturbed ? "*" : ""),
+               bandwidth_cell(problem, time_us),
+               share_cell(share_of_peak(problem, time_us, series.device))});
+  }
+}
+
+void print_as_tables(const Listing& listing) {
+  for (auto series = listing.begin(); series != listing.end();) {
+    const Device& device = (*series)->device;
+    fmt::print("{}{} (sm_{}, {} SMs)\n", series == listing.begin() ? "" : "\n",
+               printable(device.name), device.arch, device.sm_count);
+    TextTable table({"<op", "<dtype", "<mode", "<input", "size", "<winner", "us", "GB/s", "of peak"});
+    for (; series != listing.end() && (*series)->device == device; ++series) add_rows(table, **series);
+    fmt::print("{}", table.text());
+  }
+}
+
+}  // namespace
+
+ExitStatus show_command(const Flags& flags) {
+  const Filter filter(flags);
+  const std::filesystem::path file = database_path(flags);
+  Catalog catalog;
+  if (std::error_code ignored; flags.db || std::filesystem::exists(file, ignored)) {
+    const std::size_t unknown = catalog.add(file, db::Database(file, db::Access::recover).table());
+    if (unknown > 0) fmt::print(stderr, "{} winners are not shown: this release cannot run them.\n", unknown);
+  }
+
+  Listing listing;
+  for (const Series& series : catalog.series()) {
+    if (filter.passes(series.device, series.problem)) listing.push_back(&series);
+  }
+  if (listing.empty()) {
+    fmt::print(stderr, "{} has no {}winners; `redux-tune --device 0` tunes some.\n", file.string(),
+               catalog.series().empty() ? "" : "such ");
+  }
+  flags.json ? print_as_json(listing) : print_as_tables(listing);
+  return done;
+}
+
+}  // namespace redux::tuner

@@ -1,0 +1,113 @@
+#include "tuner/cli/sizes.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <set>
+
+#include "runtime/src/model/problem.hpp"
+#include "tuner/cli/text.hpp"
+
+namespace redux::tuner {
+namespace {
+
+using core::refuse;
+using std::uint64_t;
+
+constexpr std::size_t most_sizes = 10000;
+
+constexpr auto suffixes = std::to_array<core::Named<uint64_t>>({
+    {1, ""},
+    {1'000, "k"},         {1'000'000, "m"},     {1'000'000'000, "g"}, {1'000'000'000'000, "t"},
+    {1ULL << 10, "ki"},   {1ULL << 20, "mi"},   {1ULL << 30, "gi"},   {1ULL << 40, "ti"},
+});
+
+// Takes a number off the front of `text`.
+std::optional<double> take_number(std::string_view& text) {
+  double value = 0;
+  if (text.empty() || std::isdigit(static_cast<unsigned char>(text.front())) == 0) return std::nullopt;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
+  text.remove_prefix(end - text.data());
+  return failure == std::errc() ? value : HUGE_VAL;
+}
+
+std::optional<double> evaluate(std::string_view text) {
+  const std::optional<double> number = take_number(text);
+  if (!number) return std::nullopt;
+  if (text.starts_with('^')) {
+    text.remove_prefix(1);
+    const std::optional<double> power = take_number(text);
+    return power && text.empty() ? std::optional(std::pow(*number, *power)) : std::nullopt;
+  }
+  const std::optional<uint64_t> scale = core::id_named(suffixes, trim(text));
+  return scale ? std::optional(*number * double(*scale)) : std::nullopt;
+}
+
+double parse_ratio(std::string_view step) {
+  const std::string lowered = lower_case(step);
+  std::string_view rest = std::string_view(lowered).substr(lowered.empty() ? 0 : 1);
+  const std::optional<double> ratio = take_number(rest);
+  if (!lowered.starts_with('x') || !ratio || !rest.empty() || *ratio < 1.001) {
+    refuse("the step '{}' is not a ratio above 1; write it as x2 or x1.5", step);
+  }
+  return *ratio;
+}
+
+void add_range(std::set<uint64_t>& sizes, std::string_view range) {
+  const auto parts = split(range, ":");
+  const auto ends = split(parts.front(), "..");
+  if (parts.size() > 2 || ends.size() != 2 || ends[0].empty() || ends[1].empty()) {
+    refuse("'{}' is not a range; write it as 1e3..1e9 or 1k..1M:x2", range);
+  }
+  const uint64_t first = parse_size(ends[0]);
+  const uint64_t last = parse_size(ends[1]);
+  if (first > last) refuse("the range runs backward; did you mean {}..{}?", ends[1], ends[0]);
+
+  sizes.insert({first, last});
+  if (parts.size() == 2) {
+    const double ratio = parse_ratio(parts[1]);
+    for (int step = 1; double(first) * std::pow(ratio, step) < double(last); ++step) {
+      sizes.insert(std::llround(double(first) * std::pow(ratio, step)));
+    }
+    return;
+  }
+  for (uint64_t decade = 1; decade < last; decade *= 10) {
+    for (const uint64_t size : {decade, 2 * decade, 5 * decade}) {
+      if (first < size && size < last) sizes.insert(size);
+    }
+  }
+}
+
+}  // namespace
+
+uint64_t parse_size(std::string_view text) {
+  std::string plain = lower_case(trim(text));
+  std::erase(plain, '_');
+  const std::optional<double> value = evaluate(plain);
+  if (!value) refuse("'{}' is not a size; write it as 1000, 1e6, 2^20, 4k or 1Mi", text);
+  if (*value > double(core::max_size)) refuse("{} is beyond any GPU; use at most 2^52", text);
+  // The slack is for a product such as 1.1 * 1000, which no double gets quite right.
+  const double whole = std::round(*value);
+  if (std::fabs(*value - whole) > 4e-16 * whole) refuse("{} is not a whole number of elements", text);
+  if (whole < 1) refuse("{} is too small; a size is at least 1", text);
+  return static_cast<uint64_t>(whole);
+}
+
+std::vector<uint64_t> parse_sizes(std::string_view text) {
+  std::set<uint64_t> sizes;
+  for (const std::string_view item : split(text, ",")) {
+    if (item.size() == 3 && item.starts_with('0') && std::isdigit(item[1]) != 0) {
+      refuse("commas make a list; write thousands as 1_000 or 1e3");
+    }
+    if (item.find("..") == std::string_view::npos) {
+      sizes.insert(parse_size(item));
+    } else {
+      add_range(sizes, item);
+    }
+    if (sizes.size() > most_sizes) refuse("that is over {} sizes; use a larger step", most_sizes);
+  }
+  return {sizes.begin(), sizes.end()};
+}
+
+}  // namespace redux::tuner

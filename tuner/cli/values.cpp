@@ -1,0 +1,75 @@
+#include "tuner/cli/values.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace redux::tuner {
+namespace {
+
+// NumPy's and PyTorch's names, and C's where they cannot mislead.
+constexpr auto dtype_aliases = std::to_array<Named<Dtype>>({
+    {REDUX_F32, "float32"}, {REDUX_F32, "fp32"},   {REDUX_F32, "float"},  {REDUX_F64, "float64"},
+    {REDUX_F64, "fp64"},    {REDUX_F64, "double"}, {REDUX_F16, "float16"}, {REDUX_F16, "fp16"},
+    {REDUX_F16, "half"},    {REDUX_BF16, "bfloat16"}, {REDUX_I8, "int8"}, {REDUX_I16, "int16"},
+    {REDUX_I32, "int32"},   {REDUX_I64, "int64"},  {REDUX_U8, "uint8"},   {REDUX_U16, "uint16"},
+    {REDUX_U32, "uint32"},  {REDUX_U64, "uint64"},
+});
+
+Dtype parse_one_dtype(std::string_view text) {
+  if (const auto dtype = id_named(dtype_aliases, lower_case(text))) return *dtype;
+  return parse_name(dtypes, text);
+}
+
+}  // namespace
+
+DtypeChoice parse_dtype(std::string_view text) {
+  const auto parts = split(text, ":");
+  if (parts.size() > 2) refuse("'{}' has more than one ':'; write it as f32:f64", text);
+  return {parse_one_dtype(parts[0]), parts.size() == 2 ? parse_one_dtype(parts[1]) : REDUX_AUTO};
+}
+
+std::vector<DtypeChoice> parse_dtypes(std::string_view text) {
+  return each(parse_dtype)(lower_case(text) == "all" ? list_names(dtypes) : std::string(text));
+}
+
+std::vector<Op> parse_ops(std::string_view text) {
+  return each(parse_op)(lower_case(text) == "all" ? list_names(ops) : std::string(text));
+}
+
+Op parse_op(std::string_view text) { return parse_name(ops, text); }
+Mode parse_mode(std::string_view text) { return parse_name(modes, text); }
+InputState parse_input_state(std::string_view text) { return parse_name(input_states, text); }
+
+std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
+  std::int64_t value = 0;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (failure != std::errc() || end != text.data() + text.size() || value < least || value > most) {
+    refuse("'{}' is not a whole number from {} to {}", text, least, most);
+  }
+  return value;
+}
+
+Seconds parse_duration(std::string_view text) {
+  constexpr auto units = std::to_array<Named<double>>(
+      {{1, ""}, {1e-3, "ms"}, {1, "s"}, {60, "m"}, {60, "min"}, {3600, "h"}});
+  double value = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
+  const auto unit = id_named(units, lower_case(trim(text.substr(end - text.data()))));
+  if (!unit || !std::isfinite(value) || value <= 0) {
+    refuse("'{}' is not a length of time; write it as 60s, 5m or 1h", text);
+  }
+  return Seconds(value * *unit);
+}
+
+int parse_arch(std::string_view text) {
+  std::string digits = lower_case(trim(text));
+  if (digits.starts_with("sm")) digits.erase(0, digits.find_first_not_of("sm_"));
+  std::erase(digits, '.');
+  if (digits.size() < 2 || digits.size() > 3 || digits.find_first_not_of("0123456789") != std::string::npos) {
+    refuse("'{}' is not an architecture; write it as sm_90", text);
+  }
+  return std::stoi(digits);
+}
+
+}  // namespace redux::tuner

@@ -1,0 +1,44 @@
+// redux-tune: runs a command, and turns whatever it throws into one line and an exit status.
+#include <cstdio>
+#include <cstring>
+#include <system_error>
+
+#include "tuner/cli/app.hpp"
+#include "tuner/interrupt.hpp"
+#include "tuner/measure/worker.hpp"
+#include "tuner/report/text_table.hpp"
+
+namespace {
+
+using namespace redux::tuner;
+
+ExitStatus complain(const std::exception& error, ExitStatus status) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "redux-tune: %s\n", printable(error.what()).c_str());
+  return status;
+}
+
+ExitStatus exit_status(redux_status status) {
+  switch (status) {
+    case REDUX_INVALID_ARGUMENT: return bad_usage;
+    case REDUX_NO_DEVICE: return no_usable_gpu;
+    default: return failed;
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    if (argc == 3 && std::strcmp(argv[1], worker_command) == 0) return run_worker(std::stoi(argv[2]));
+    const ExitStatus status = run_app(argc, argv);
+    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    return status;
+  } catch (const Interrupted& error) {
+    return complain(error, interrupted);
+  } catch (const Error& error) {
+    return complain(error, exit_status(error.status()));
+  } catch (const std::exception& error) {
+    return complain(error, failed);
+  }
+}

@@ -1,0 +1,159 @@
+#include "tuner/measure/heat.hpp"
+
+#include <algorithm>
+
+#include "runtime/src/cuda/module.hpp"
+#include "tuner/measure/statistics.hpp"
+
+namespace redux::tuner {
+namespace {
+
+using std::uint64_t;
+
+db::Resources resources_of(const Candidate& candidate, const Gpu& gpu) {
+  CUfunction function = function_of(candidate.kernel.first_pass);
+  const int block_size = candidate.config.block_size;
+  db::Resources resources;
+  int resident = 0;
+  REDUX_CU(FuncGetAttribute, &resources.registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
+  REDUX_CU(FuncGetAttribute, &resources.shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+  REDUX_CU(OccupancyMaxActiveBlocksPerMultiprocessor, &resident, function, block_size, 0);
+  resources.occupancy = 1.0 * resident * block_size / gpu.threads_per_sm;
+  return resources;
+}
+
+class Heat {
+ public:
+  Heat(Testbed& testbed, const Problem& problem, Phase phase,
+       const std::vector<Candidate>& candidates, const Announce& announce)
+      : testbed_(testbed),
+        problem_(problem),
+        phase_(phase),
+        candidates_(candidates),
+        announce_(announce),
+        stride_((problem.bytes() + 255) / 256 * 256),
+        calls_(calls_per_sample()) {
+    for (const Candidate& candidate : candidates) {
+      trials_.push_back({.outcome = outcome::ok, .resources = resources_of(candidate, testbed.gpu())});
+    }
+  }
+
+  std::vector<Trial> run(int samples) {
+    const std::vector<Recipe> checks = recipes(problem_, phase_);
+    const uint64_t longest = std::ranges::max(checks, {}, &Recipe::size).size;
+    testbed_.reserve(std::max(problem_.at_size(longest).bytes(), timed_bytes()));
+    for (const Recipe& recipe : checks) verify(Dataset(problem_, recipe));
+
+    testbed_.use_pattern(Dataset(problem_, {.size = problem_.size}), problem_.dtype);
+    testbed_.produce(timed_bytes());
+    // A disturbance is often brief, so it gets a second try.
+    if (!time(samples)) time(samples);
+    for (Trial& trial : trials_) refuse_if_impossible(trial);
+    return trials_;
+  }
+
+ private:
+  // Runs `action` on each candidate that has not failed.
+  void for_each_runner(const std::function<void(std::size_t)>& action) {
+    testbed_.wait();
+    for (std::size_t i = 0; i < candidates_.size(); ++i) {
+      if (!is_ok(trials_[i])) continue;
+      announce_(i);
+      action(i);
+    }
+    announce_(std::nullopt);
+  }
+
+  void verify(const Dataset& dataset) {
+    const Recipe& recipe = dataset.recipe();
+    const Problem problem = problem_.at_size(recipe.size);
+    const uint64_t width = info(problem.dtype).bytes;
+    char* input = testbed_.input() + recipe.offset * width;
+    testbed_.use_pattern(dataset, problem.dtype);
+    testbed_.produce(problem.bytes() + recipe.offset * width);
+    const std::vector<uint64_t> guards(64, dataset.guard());
+    testbed_.poke(input - guards.size() * width, guards, problem.dtype);
+    testbed_.poke(input + problem.bytes(), guards, problem.dtype);
+    if (recipe.marker) testbed_.poke(input + *recipe.marker * width, {dataset.marker()}, problem.dtype);
+
+    for_each_runner([&](std::size_t i) {
+      const Answer answer = testbed_.run(candidates_[i], problem, input, dataset.poison());
+      if (auto fault = dataset.fault_in(answer)) {
+        trials_[i].outcome = outcome::wrong;
+        trials_[i].detail = *std::move(fault);
+      }
+    });
+  }
+
+  // Candidates take turns, so that drift touches all alike. False if the GPU was disturbed.
+  bool time(int samples) {
+    std::vector<std::vector<double>> times(candidates_.size());
+    for (int i = 0; i < samples; ++i) {
+      for_each_runner([&](std::size_t which) { times[which].push_back(sample(candidates_[which])); });
+    }
+    const bool disturbed = testbed_.is_disturbed();
+    for (std::size_t i = 0; i < trials_.size(); ++i) {
+      if (is_ok(trials_[i])) timing_of(trials_[i]) = summarise(times[i], disturbed);
+    }
+    return !disturbed;
+  }
+
+  // The `after-kernel` method: an ordinary kernel, then the call, as in an application.
+  double sample(const Candidate& candidate) {
+    const bool is_cold = problem_.input == REDUX_COLD;
+    const auto set_input_state = [&] {
+      if (problem_.input == REDUX_PRODUCED) testbed_.produce(problem_.bytes());
+      if (problem_.input == REDUX_WARM) testbed_.read_input(problem_.bytes());
+    };
+    const auto calls = [&] {
+      for (uint64_t call = 0; call < calls_; ++call) {
+        testbed_.launch_empty_kernel();
+        testbed_.launch(candidate, problem_, testbed_.input() + (is_cold ? call * stride_ : 0));
+      }
+    };
+    testbed_.evict_cache();
+    return testbed_.time(set_input_state, calls) / double(calls_);
+  }
+
+  // Enough calls to drown the events' own cost, as far as time and memory allow.
+  uint64_t calls_per_sample() const {
+    if (problem_.input == REDUX_PRODUCED) return 1;  // the producer's time must stay out
+    const double peak_gbs = std::max(testbed_.gpu().model.peak_gbs, 100.0);
+    const double guess_us = 3.5 + 1e-3 * double(problem_.bytes()) / peak_gbs;
+    const auto wanted = uint64_t((phase_ == Phase::screen ? 100 : 600) / guess_us);
+    return std::clamp<uint64_t>(std::min(wanted, testbed_.capacity() / 2 / stride_), 1, 100);
+  }
+
+  uint64_t timed_bytes() const { return problem_.input == REDUX_COLD ? calls_ * stride_ : stride_; }
+
+  std::optional<Timing>& timing_of(Trial& trial) const {
+    return phase_ == Phase::screen ? trial.screen : trial.final;
+  }
+
+  void refuse_if_impossible(Trial& trial) const {
+    if (!is_ok(trial)) return;
+    const double time_us = timing_of(trial)->time_us;
+    if (is_possible(time_us, problem_, testbed_.gpu().model)) return;
+    trial.outcome = outcome::impossible;
+    trial.detail = fmt::format("took {:.3g} us, which is faster than the memory allows", time_us);
+    timing_of(trial).reset();
+  }
+
+  Testbed& testbed_;
+  const Problem& problem_;
+  Phase phase_;
+  const std::vector<Candidate>& candidates_;
+  const Announce& announce_;
+  uint64_t stride_;  // between the inputs of a sample's calls
+  uint64_t calls_;
+  std::vector<Trial> trials_;
+};
+
+}  // namespace
+
+std::vector<Trial> run_heat(Testbed& testbed, const Problem& problem, Phase phase, int samples,
+                            const std::vector<Candidate>& candidates, const Announce& announce) {
+  return Heat(testbed, problem, phase, candidates, announce).run(samples);
+}
+
+}  // namespace redux::tuner

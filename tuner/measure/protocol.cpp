@@ -1,0 +1,119 @@
+#include "tuner/measure/protocol.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <nlohmann/json.hpp>
+
+// Both ends are the same program, so plain structs travel as their bytes.
+namespace redux::tuner {
+namespace {
+
+using nlohmann::json;
+
+template <class T>
+json pack(const T& value) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(&value);
+  return json::binary({bytes, bytes + sizeof value});
+}
+
+template <class T>
+void unpack(const json& packed, T& value) {
+  std::memcpy(static_cast<void*>(&value), packed.get_binary().data(), sizeof value);
+}
+
+// Calls `transfer` until all the bytes have gone through; false if the peer is gone.
+template <class Transfer>
+bool transfer_all(void* data, std::size_t size, Transfer transfer) {
+  for (std::size_t done = 0; done < size;) {
+    const ssize_t count = transfer(static_cast<char*>(data) + done, size - done);
+    if (count == 0 || (count < 0 && errno != EINTR)) return false;
+    if (count > 0) done += count;
+  }
+  return true;
+}
+
+void send_frame(int socket, const json& message) {
+  std::vector<std::uint8_t> frame(sizeof(std::size_t));
+  json::to_cbor(message, frame);
+  const std::size_t size = frame.size() - sizeof size;
+  std::memcpy(frame.data(), &size, sizeof size);
+  transfer_all(frame.data(), frame.size(), [socket](void* data, std::size_t count) {
+    return ::send(socket, data, count, MSG_NOSIGNAL);
+  });
+}
+
+std::optional<json> receive_frame(int socket) {
+  const auto receive = [socket](void* data, std::size_t count) { return recv(socket, data, count, 0); };
+  std::size_t size = 0;
+  if (!transfer_all(&size, sizeof size, receive)) return std::nullopt;
+  std::vector<std::uint8_t> frame(size);
+  if (!transfer_all(frame.data(), size, receive)) return std::nullopt;
+  return json::from_cbor(frame);
+}
+
+}  // namespace
+
+Channel::~Channel() { close(socket_); }
+
+void Channel::send(const Request& request) const {
+  json candidates = json::array();
+  for (const Config& config : request.round.candidates) candidates.push_back(pack(config));
+  json cubins = json::object();
+  for (const auto& [name, image] : request.cubins) cubins[name] = json::binary(image);
+  send_frame(socket_, json::array({pack(request.problem), request.round.phase, request.round.samples,
+                                   std::move(candidates), std::move(cubins)}));
+}
+
+std::optional<Request> Channel::receive_request() const {
+  const std::optional<json> message = receive_frame(socket_);
+  if (!message) return std::nullopt;
+  Request request;
+  unpack(message->at(0), request.problem);
+  message->at(1).get_to(request.round.phase);
+  message->at(2).get_to(request.round.samples);
+  for (const json& config : message->at(3)) unpack(config, request.round.candidates.emplace_back());
+  for (const auto& cubin : message->at(4).items()) {
+    request.cubins[cubin.key()] = cubin.value().get_binary();
+  }
+  return request;
+}
+
+void Channel::send(const Reply& reply) const {
+  json trials = json::array();
+  for (const Trial& trial : reply.trials) {
+    trials.push_back(json::array(
+        {trial.outcome, trial.detail, pack(trial.screen), pack(trial.final), pack(trial.resources)}));
+  }
+  send_frame(socket_, json::array({reply.kind, pack(reply.candidate), std::move(trials),
+                                   reply.reason, reply.status}));
+}
+
+std::optional<Reply> Channel::receive_reply() const {
+  const std::optional<json> message = receive_frame(socket_);
+  if (!message) return std::nullopt;
+  Reply reply;
+  message->at(0).get_to(reply.kind);
+  unpack(message->at(1), reply.candidate);
+  for (const json& fields : message->at(2)) {
+    Trial& trial = reply.trials.emplace_back();
+    fields.at(0).get_to(trial.outcome);
+    fields.at(1).get_to(trial.detail);
+    unpack(fields.at(2), trial.screen);
+    unpack(fields.at(3), trial.final);
+    unpack(fields.at(4), trial.resources);
+  }
+  message->at(3).get_to(reply.reason);
+  message->at(4).get_to(reply.status);
+  return reply;
+}
+
+bool Channel::wait(Seconds longest) const {
+  pollfd watched{socket_, POLLIN, 0};
+  return poll(&watched, 1, static_cast<int>(1e3 * longest.count())) > 0;
+}
+
+}  // namespace redux::tuner

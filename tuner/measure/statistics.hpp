@@ -1,0 +1,33 @@
+// From samples to a time, and whether that time can be true.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "tuner/trial.hpp"
+
+namespace redux::tuner {
+
+// Of an even count, the lower: noise only ever adds time.
+inline double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values.at((values.size() - 1) / 2);
+}
+
+// The median, and its standard error as estimated from the median absolute deviation.
+inline Timing summarise(std::vector<double> samples, bool disturbed) {
+  const double time = median(samples);
+  for (double& sample : samples) sample = std::fabs(sample - time);
+  constexpr double normal_scale = 1.2533 * 1.4826;
+  return {time, normal_scale * median(samples) / std::sqrt(double(samples.size())), disturbed};
+}
+
+inline bool is_possible(double time_us, const Problem& problem, const Device& device) {
+  const double cached = problem.input == REDUX_COLD ? 0 : double(device.l2_bytes);
+  const double from_memory = double(problem.bytes()) - cached;
+  constexpr double slack = 1.05;
+  return time_us > 0 && (device.peak_gbs <= 0 || from_memory <= slack * 1e3 * device.peak_gbs * time_us);
+}
+
+}  // namespace redux::tuner

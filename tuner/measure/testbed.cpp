@@ -1,0 +1,166 @@
+#include "tuner/measure/testbed.hpp"
+
+#include <array>
+#include <cstring>
+#include <string>
+
+#include "db/checksum.hpp"
+#include "runtime/src/cuda/module.hpp"
+#include "runtime/src/jit/compiler.hpp"
+#include "runtime/src/jit/embedded.hpp"
+
+namespace redux::core {
+std::span<const EmbeddedFile> embedded_helpers();
+}
+
+namespace redux::tuner {
+namespace {
+
+using std::uint64_t;
+
+constexpr uint64_t margin = 1024;  // on each side of the input, for offsets and guards
+constexpr uint64_t unit = 16;
+
+void* allocate(uint64_t bytes) {
+  CUdeviceptr address = 0;
+  REDUX_CU(MemAlloc, &address, bytes);
+  return to_pointer(address);
+}
+
+uint64_t evictor_bytes(const Gpu& gpu) { return 3 * gpu.model.l2_bytes; }
+
+}  // namespace
+
+std::vector<std::uint8_t> compile_helpers(int arch) {
+  const std::string source = embedded_helpers().front().text;
+  return compile_cached(fmt::format("helpers_{:x}", db::Checksum().add(source).value()), source, arch);
+}
+
+Testbed::Testbed(const Gpu& gpu)
+    : scope_(gpu),
+      helpers_(load_kernels(compile_helpers(gpu.model.arch),
+                            std::to_array<std::string>({"redux_helper_empty", "redux_helper_fill",
+                                                        "redux_helper_read", "redux_helper_gate",
+                                                        "redux_helper_watch"}))),
+      pattern_(allocate(Dataset::period * sizeof(uint64_t))),
+      answer_(static_cast<Answer*>(allocate(sizeof(Answer)))),
+      evictor_(allocate(evictor_bytes(gpu))),
+      workspace_memory_(allocate(Workspace::bytes)) {
+  void* pinned = nullptr;
+  REDUX_CU(MemHostAlloc, &pinned, sizeof(Shared), CU_MEMHOSTALLOC_DEVICEMAP);
+  shared_ = new (pinned) Shared{};
+  REDUX_CU(EventCreate, &start_, CU_EVENT_DEFAULT);
+  REDUX_CU(EventCreate, &stop_, CU_EVENT_DEFAULT);
+  REDUX_CU(MemsetD8Async, to_address(evictor_), 1, evictor_bytes(gpu), stream_.get());
+  workspace_.emplace(workspace_memory_, gpu, stream_.get());
+}
+
+uint64_t Testbed::capacity() const {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  REDUX_CU(MemGetInfo, &free, &total);
+  const uint64_t left_over = gpu().drives_display ? total / 8 : total / 256;
+  return std::max(free + reserved_, left_over) - left_over;
+}
+
+void Testbed::reserve(uint64_t bytes) {
+  if (bytes <= reserved_) return;
+  if (const uint64_t room = capacity(); bytes > room) {
+    fail(REDUX_OUT_OF_MEMORY, "it needs {:.3g} GB of GPU memory, and {:.3g} GB is free",
+         1e-9 * double(bytes), 1e-9 * double(room));
+  }
+  wait();
+  if (arena_) REDUX_CU(MemFree, to_address(arena_));
+  arena_ = nullptr;
+  reserved_ = 0;
+  arena_ = static_cast<char*>(allocate(bytes + 2 * margin));
+  reserved_ = bytes;
+}
+
+char* Testbed::input() const { return arena_ + margin; }
+
+void Testbed::use_pattern(const Dataset& dataset, Dtype dtype) {
+  poke(static_cast<char*>(pattern_), dataset.pattern(), dtype);
+  pattern_bytes_ = Dataset::period * info(dtype).bytes;
+}
+
+void Testbed::produce(uint64_t bytes) {
+  const uint64_t units = bytes / unit + 1;
+  launch_helper(Helper::fill, {input(), pattern_, units, pattern_bytes_ / unit}, units);
+}
+
+void Testbed::poke(char* address, const std::vector<uint64_t>& elements, Dtype dtype) {
+  const std::size_t width = info(dtype).bytes;
+  std::vector<char> packed(elements.size() * width);
+  for (std::size_t i = 0; i < elements.size(); ++i) std::memcpy(&packed[i * width], &elements[i], width);
+  // From pageable memory, the copy is staged before the call returns.
+  REDUX_CU(MemcpyHtoDAsync, to_address(address), packed.data(), packed.size(), stream_.get());
+}
+
+void Testbed::launch(const Candidate& candidate, const Problem& problem, const char* input) {
+  const Buffers buffers{.input = input,
+                        .value = &answer_->value,
+                        .index = info(problem.op).has_index ? &answer_->index : nullptr,
+                        .value_dtype = problem.accumulator};
+  const Scratch scratch =
+      info(candidate.config.strategy).is_multi_block ? workspace_->next_call() : Scratch{};
+  core::launch(candidate.kernel, candidate.config, problem, buffers, scratch, {gpu(), stream_.get()});
+}
+
+Answer Testbed::run(const Candidate& candidate, const Problem& problem, const char* input,
+                    const Answer& poison) {
+  shared_->poison = poison;
+  REDUX_CU(MemcpyHtoDAsync, to_address(answer_), &shared_->poison, sizeof poison, stream_.get());
+  launch(candidate, problem, input);
+  REDUX_CU(MemcpyDtoHAsync, &shared_->answer, to_address(answer_), sizeof poison, stream_.get());
+  // A faulty candidate must not leave state that the next would be blamed for.
+  workspace_.emplace(workspace_memory_, gpu(), stream_.get());
+  wait();
+  return shared_->answer;
+}
+
+void Testbed::launch_empty_kernel() { launch_helper(Helper::empty, {}); }
+
+// Reading, where writing would leave dirty lines for the timed kernel to pay for.
+void Testbed::evict_cache() { read(evictor_, evictor_bytes(gpu())); }
+
+void Testbed::read_input(uint64_t bytes) { read(input(), bytes); }
+
+void Testbed::read(const void* from, uint64_t bytes) {
+  launch_helper(Helper::read, {answer_, from, bytes / unit, 0}, bytes / unit);
+}
+
+double Testbed::time(const std::function<void()>& before, const std::function<void()>& timed) {
+  // The gate opens by itself in the end, so neither a display nor an exception is held up for long.
+  constexpr uint64_t longest_hold_ns = 50'000'000;
+  const uint64_t gate = shared_->gates_opened + 1;
+  launch_helper(Helper::gate, {nullptr, shared_, gate, longest_hold_ns});
+  before();
+  REDUX_CU(EventRecord, start_, stream_.get());
+  timed();
+  REDUX_CU(EventRecord, stop_, stream_.get());
+  shared_->gates_opened = gate;
+  wait();
+  float milliseconds = 0;
+  REDUX_CU(EventElapsedTime, &milliseconds, start_, stop_);
+  return 1e3 * milliseconds;
+}
+
+bool Testbed::is_disturbed() {
+  // Processes take turns on a GPU in slices of about 2 ms.
+  constexpr uint64_t watch_ns = 3'000'000;
+  constexpr uint64_t telling_gap_ns = 500'000;
+  launch_helper(Helper::watch, {&shared_->longest_gap_ns, nullptr, 0, watch_ns});
+  wait();
+  return shared_->longest_gap_ns > telling_gap_ns ||
+         2 * shared_->clock_khz < static_cast<uint64_t>(gpu().clock_khz);
+}
+
+// With no units, one thread runs.
+void Testbed::launch_helper(Helper helper, const HelperArguments& arguments, uint64_t units) {
+  const Grid grid{static_cast<unsigned>(units / helper_units_per_block + 1),
+                  units == 0 ? 1 : helper_block_size};
+  launch_kernel(helpers_.at(static_cast<std::size_t>(helper)), grid, &arguments, stream_.get());
+}
+
+}  // namespace redux::tuner

@@ -1,0 +1,93 @@
+// The worker's hold on the GPU: a stream, the input's memory, and the helper kernels. It lives as
+// long as the worker process, whose end frees it all.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "runtime/src/cuda/context.hpp"
+#include "runtime/src/launch/workspace.hpp"
+#include "tuner/measure/dataset.hpp"
+#include "tuner/measure/helpers.cuh"
+
+namespace redux::tuner {
+
+struct Candidate {
+  Config config;
+  Kernel kernel;
+};
+
+class Testbed {
+ public:
+  explicit Testbed(const Gpu& gpu);
+
+  const Gpu& gpu() const { return scope_.gpu(); }
+
+  // How large an input could be, with memory left over for others.
+  std::uint64_t capacity() const;
+  // Makes room for an input of this many bytes, with its guards. Throws REDUX_OUT_OF_MEMORY.
+  void reserve(std::uint64_t bytes);
+  // Aligned to 256 bytes.
+  char* input() const;
+
+  // Sets the pattern that produce() repeats.
+  void use_pattern(const Dataset& dataset, Dtype dtype);
+  // Writes the start of the input with a kernel.
+  void produce(std::uint64_t bytes);
+  void poke(char* address, const std::vector<std::uint64_t>& elements, Dtype dtype);
+
+  void launch(const Candidate& candidate, const Problem& problem, const char* input);
+  // Waits for one launch on a clean workspace, with `poison` in the outputs beforehand.
+  Answer run(const Candidate& candidate, const Problem& problem, const char* input,
+             const Answer& poison);
+
+  void launch_empty_kernel();
+  void evict_cache();
+  void read_input(std::uint64_t bytes);
+
+  // Microseconds that `timed` takes on the GPU, right after `before`. A gate holds the stream
+  // until both are queued, so the host's speed plays no part. Their kernels must be loaded.
+  double time(const std::function<void()>& before, const std::function<void()>& timed);
+
+  // Whether another process shares the GPU, or its clock has dropped.
+  bool is_disturbed();
+
+  void wait() { stream_.wait(); }
+
+ private:
+  enum class Helper { empty, fill, read, gate, watch };
+
+  // In pinned memory.
+  struct Shared {
+    volatile std::uint64_t gates_opened;
+    std::uint64_t longest_gap_ns;
+    std::uint64_t clock_khz;
+    Answer poison;
+    Answer answer;
+  };
+
+  void launch_helper(Helper helper, const HelperArguments& arguments, std::uint64_t units = 0);
+  void read(const void* from, std::uint64_t bytes);
+
+  ContextScope scope_;
+  SideStream stream_;
+  std::vector<CUkernel> helpers_;
+  Shared* shared_ = nullptr;
+  CUevent start_ = nullptr;
+  CUevent stop_ = nullptr;
+  void* pattern_;
+  std::uint64_t pattern_bytes_ = 0;
+  Answer* answer_;
+  void* evictor_;
+  void* workspace_memory_;
+  std::optional<Workspace> workspace_;
+  char* arena_ = nullptr;
+  std::uint64_t reserved_ = 0;
+};
+
+// The cubin of helpers.cuh.
+std::vector<std::uint8_t> compile_helpers(int arch);
+
+}  // namespace redux::tuner

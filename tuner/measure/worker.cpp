@@ -1,0 +1,65 @@
+#include "tuner/measure/worker.hpp"
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "runtime/src/jit/source.hpp"
+#include "tuner/measure/heat.hpp"
+#include "tuner/measure/protocol.hpp"
+
+namespace redux::tuner {
+namespace {
+
+class Worker {
+ public:
+  Worker(const Channel& channel, const Gpu& gpu) : channel_(channel), testbed_(gpu) {}
+
+  Reply serve(const Request& request) {
+    const Announce announce = [this](std::optional<std::size_t> candidate) {
+      channel_.send(Reply{.candidate = candidate});
+    };
+    std::vector<Candidate> candidates;
+    for (const Config& config : request.round.candidates) {
+      const std::string name = kernel_name(request.problem, config);
+      if (!kernels_.contains(name)) {
+        announce(candidates.size());
+        kernels_[name] = load_kernel(request.problem, config, request.cubins.at(name));
+      }
+      candidates.push_back({config, kernels_[name]});
+    }
+    announce(std::nullopt);
+    try {
+      return {.kind = Reply::Kind::done,
+              .trials = run_heat(testbed_, request.problem, request.round.phase,
+                                 request.round.samples, candidates, announce)};
+    } catch (const Error& error) {
+      if (error.status() != REDUX_OUT_OF_MEMORY) throw;
+      return {.kind = Reply::Kind::no_room, .reason = error.what()};
+    }
+  }
+
+ private:
+  const Channel& channel_;
+  Testbed testbed_;
+  std::map<std::string, Kernel> kernels_;
+};
+
+}  // namespace
+
+int run_worker(int ordinal) {
+  // If the parent died before this, the socket is closed and the loop below ends at once.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const Channel channel(STDIN_FILENO);
+  try {
+    Worker worker(channel, gpus().at(ordinal));
+    while (const auto request = channel.receive_request()) channel.send(worker.serve(*request));
+    return 0;
+  } catch (const Error& error) {
+    channel.send(Reply{.kind = Reply::Kind::failed, .reason = error.what(), .status = error.status()});
+    return 1;
+  }
+}
+
+}  // namespace redux::tuner

@@ -1,0 +1,34 @@
+// The figures that the tables show for a time.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "tuner/trial.hpp"
+
+namespace redux::tuner {
+
+inline double bandwidth_gbs(const Problem& problem, double time_us) {
+  return 1e-3 * double(problem.bytes()) / time_us;
+}
+
+inline std::optional<double> share_of_peak(const Problem& problem, double time_us,
+                                           const Device& device) {
+  if (device.peak_gbs <= 0) return std::nullopt;
+  return bandwidth_gbs(problem, time_us) / device.peak_gbs;
+}
+
+inline std::string time_cell(std::optional<double> time_us) {
+  return time_us ? fmt::format("{:.{}f}", *time_us, *time_us < 100 ? 2 : 1) : "-";
+}
+
+inline std::string bandwidth_cell(const Problem& problem, double time_us) {
+  const double gbs = bandwidth_gbs(problem, time_us);
+  return fmt::format("{:.{}f}", gbs, gbs < 100 ? 1 : 0);
+}
+
+inline std::string share_cell(std::optional<double> share) {
+  return share ? fmt::format("{:.0f}%", 100 * *share) : "-";
+}
+
+}  // namespace redux::tuner

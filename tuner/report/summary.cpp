@@ -1,0 +1,99 @@
+#include "tuner/report/summary.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "tuner/report/figures.hpp"
+#include "tuner/report/json.hpp"
+#include "tuner/report/text_table.hpp"
+
+namespace redux::tuner {
+namespace {
+
+constexpr std::array status_names = {"tuned", "skipped", "failed"};
+
+const char* status_name(const Result& result) { return status_names.at(std::size_t(result.status)); }
+
+std::optional<double> gain_over_rule(const Result& result) {
+  if (!result.rule_us) return std::nullopt;
+  return *result.rule_us / result.timing.time_us;
+}
+
+Json result_json(const Result& result, const Device& device) {
+  Json json = as_json(to_record(result.problem));
+  json.update({{"status", status_name(result)},
+               {"trials", result.trials},
+               {"new_trials", result.new_trials},
+               {"failed_trials", result.failed_trials}});
+  if (result.status != Result::Status::tuned) {
+    json["reason"] = result.reason;
+    return json;
+  }
+  const double time_us = result.timing.time_us;
+  json.update({{"config", as_json(result.winner)},
+               {"kept", result.is_kept},
+               {"time_us", time_us},
+               {"noise_us", result.timing.noise_us},
+               {"disturbed", result.timing.disturbed},
+               {"gbs", bandwidth_gbs(result.problem, time_us)},
+               {"share_of_peak", as_json(share_of_peak(result.problem, time_us, device))},
+               {"gain_over_rule", as_json(gain_over_rule(result))},
+               {"rule_us", as_json(result.rule_us)},
+               {"previous_us", as_json(result.previous_us)},
+               {"fastest_us", as_json(result.fastest_us)},
+               {"atomic_us", as_json(result.atomic_us)},
+               {"multipass_us", as_json(result.multipass_us)}});
+  return json;
+}
+
+std::vector<std::string> result_row(const Result& result, const Device& device) {
+  const Problem& problem = result.problem;
+  std::vector<std::string> row = {std::string(info(problem.op).name), dtype_label(problem),
+                                  size_label(problem.size)};
+  if (result.status != Result::Status::tuned) {
+    row.push_back(fmt::format("{}: {}", status_name(result), result.reason));
+    return row;
+  }
+  const double time_us = result.timing.time_us;
+  const std::optional<double> gain = gain_over_rule(result);
+  row.insert(row.end(), {describe(result.winner),
+                         time_cell(time_us) + (result.timing.disturbed ? "*" : ""),
+                         bandwidth_cell(problem, time_us),
+                         share_cell(share_of_peak(problem, time_us, device)),
+                         gain ? fmt::format("{:.2f}x", *gain) : "-", time_cell(result.atomic_us),
+                         time_cell(result.multipass_us)});
+  return row;
+}
+
+void print_table(const Summary& summary) {
+  TextTable table({"<op", "<dtype", "size", "<winner", "us", "GB/s", "of peak", "vs rule",
+                   "atomic us", "multipass us"});
+  std::size_t tuned = 0;
+  std::size_t new_trials = 0;
+  bool is_disturbed = false;
+  for (const Result& result : summary.results) {
+    table.add(result_row(result, summary.device));
+    tuned += result.status == Result::Status::tuned ? 1 : 0;
+    new_trials += result.new_trials;
+    is_disturbed |= result.timing.disturbed;
+  }
+  fmt::print("{}\n", table.text());
+  if (is_disturbed) fmt::print("* The GPU was busy or throttled. The same command times these again.\n");
+  fmt::print("Tuned {} of {} problems on the {} in {:.1f} s, with {} new trials.\n", tuned,
+             summary.results.size(), summary.device.name, summary.elapsed.count(), new_trials);
+  fmt::print("The winners are in {}\n", summary.database.string());
+}
+
+}  // namespace
+
+void print_summary(const Summary& summary, bool as_json) {
+  if (!as_json) return print_table(summary);
+  Json results = Json::array();
+  for (const Result& result : summary.results) results.push_back(result_json(result, summary.device));
+  print_json({{"device", tuner::as_json(summary.device)},
+              {"database", summary.database.string()},
+              {"seconds", summary.elapsed.count()},
+              {"results", results}});
+}
+
+}  // namespace redux::tuner

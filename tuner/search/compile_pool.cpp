@@ -1,0 +1,48 @@
+#include "tuner/search/compile_pool.hpp"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "runtime/src/jit/compiler.hpp"
+
+namespace redux::tuner {
+namespace {
+
+// A job scheduler may give us only some of the cores. Past the limit, NVRTC gains nothing from more.
+int thread_count() {
+  constexpr int limit = 16;
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? std::min(CPU_COUNT(&cores), limit) : limit;
+}
+
+}  // namespace
+
+CompilePool::CompilePool() {
+  for (int i = thread_count(); i > 0; --i) {
+    threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+  }
+}
+
+FutureCubin CompilePool::submit(const Problem& problem, const Config& config, int arch) {
+  const std::lock_guard lock(mutex_);
+  queue_.emplace_back([=] { return compile_kernel(problem, config, arch); });
+  wake_.notify_one();
+  return queue_.back().get_future().share();
+}
+
+void CompilePool::work(const std::stop_token& stop) {
+  setpriority(PRIO_PROCESS, gettid(), 10);  // the worker, which feeds the GPU, comes first
+  while (true) {
+    std::unique_lock lock(mutex_);
+    if (!wake_.wait(lock, stop, [this] { return !queue_.empty(); }) || stop.stop_requested()) return;
+    auto task = std::move(queue_.front());
+    queue_.pop_front();
+    lock.unlock();
+    task();
+  }
+}
+
+}  // namespace redux::tuner

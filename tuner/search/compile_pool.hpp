@@ -1,0 +1,33 @@
+// Compiles kernels on all the cores, first come first served.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <future>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "tuner/trial.hpp"
+
+namespace redux::tuner {
+
+// get() throws core::Error if the kernel did not compile.
+using FutureCubin = std::shared_future<db::Cubin>;
+
+class CompilePool {
+ public:
+  CompilePool();
+
+  FutureCubin submit(const Problem& problem, const Config& config, int arch);
+
+ private:
+  void work(const std::stop_token& stop);
+
+  std::mutex mutex_;
+  std::condition_variable_any wake_;
+  std::deque<std::packaged_task<db::Cubin()>> queue_;
+  std::vector<std::jthread> threads_;  // last, so that they stop first; queued work is dropped
+};
+
+}  // namespace redux::tuner

@@ -1,0 +1,34 @@
+// What a tuning run is asked to do, and what it tells while it runs.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tuner/search/result.hpp"
+#include "tuner/search/space.hpp"
+
+namespace redux::tuner {
+
+struct Job {
+  std::vector<Problem> problems;  // their mode picks the winner to report; both are stored
+  std::filesystem::path database;
+  Effort effort = Effort::normal;
+  Space space{Effort::normal};
+  std::optional<Seconds> budget;
+  Seconds timeout{10};
+  bool retime = false;       // ignore the stored trials
+  std::size_t random = 0;    // further configs to draw from the widest space
+  std::uint64_t seed = 0;
+};
+
+struct Observer {
+  std::function<void(const Result&)> finished;
+  std::function<void(const std::string&)> warn;
+  std::function<void()> tick;
+};
+
+}  // namespace redux::tuner

@@ -1,0 +1,187 @@
+#include "tuner/search/lane.hpp"
+
+#include <algorithm>
+
+#include "runtime/src/jit/source.hpp"
+#include "runtime/src/model/rule.hpp"
+#include "tuner/search/verdict.hpp"
+
+namespace redux::tuner {
+namespace {
+
+template <class Filter>
+std::optional<double> best_time(const Trials& finalists, Filter passes) {
+  std::optional<double> best;
+  for (const auto& [config, trial] : finalists) {
+    if (passes(config) && (!best || trial.final->time_us < *best)) best = trial.final->time_us;
+  }
+  return best;
+}
+
+}  // namespace
+
+Lane::Lane(const Track& track, std::deque<Problem> problems)
+    : track_(track), problems_(std::move(problems)) {}
+
+bool Lane::is_ready() const {
+  return std::ranges::all_of(awaited_, [](const FutureCubin& cubin) {
+    return cubin.wait_for(Seconds(0)) == std::future_status::ready;
+  });
+}
+
+void Lane::step(std::optional<Seconds> allowance) {
+  awaited_.clear();
+  if (race_ && !round_) return store_winners();
+  try {
+    race_ ? run_round() : start_race();
+  } catch (const NoRoom& error) {
+    return finish({.problem = problems_.front(), .reason = error.what()});
+  }
+  if (allowance && Clock::now() - started_ > *allowance) race_->hurry();
+  plan_round();
+}
+
+void Lane::give_up(const std::string& reason) {
+  while (!problems_.empty()) finish({.problem = problems_.front(), .reason = reason});
+}
+
+void Lane::start_race() {
+  const Job& job = track_.job;
+  const Problem problem = problems_.front().in_mode(REDUX_FAST);
+  const Config rule = built_in_rule(problem, track_.gpu.model);
+  Field field{.seeds = seeds_, .references = {rule}};
+  field.seeds.push_back(rule);
+  if (job.random > 0) {
+    field.extras = Space(Effort::exhaustive).sample(job.random, job.seed, problem, track_.gpu);
+  }
+  for (const auto& mode : modes) {
+    field.references.push_back(track_.ledger.previous_choice(problem.in_mode(mode.id)).config);
+  }
+  if (!job.retime) field.known = track_.ledger.trials(problem);
+  known_trials_ = field.known.size();
+  race_.emplace(problem, track_.gpu, job.space, job.effort, std::move(field));
+  started_ = Clock::now();
+}
+
+void Lane::plan_round() {
+  round_ = race_->next();
+  if (!round_) return pick_winners();
+  track_.supervisor.warm_up();
+  for (const Config& config : round_->candidates) awaited_.push_back(request(config));
+}
+
+void Lane::run_round() {
+  Trials uncompiled;
+  for (const Config& config : round_->candidates) {
+    try {
+      request(config).get();
+    } catch (const Error& error) {
+      uncompiled[config] = {.outcome = outcome::not_compiled, .detail = error.what()};
+    }
+  }
+  const auto cubin_of = [this](const Config& config) -> const db::Cubin& { return request(config).get(); };
+  record(uncompiled.empty() ? track_.supervisor.measure(problems_.front(), *round_, cubin_of) : uncompiled);
+}
+
+void Lane::record(const Trials& trials) {
+  Trials merged;
+  for (const auto& [config, trial] : trials) {
+    merged[config] = race_->record(config, trial);
+    if (is_ok(trial)) continue;
+    track_.observer.warn(fmt::format("{}: rejected {}: {}", describe(problems_.front()),
+                                     describe(config), trial.detail));
+  }
+  track_.ledger.store(problems_.front(), merged);
+}
+
+// A reference can win only if it is in the space, or is the stored winner.
+Trials Lane::finalists_for(const Problem& problem) const {
+  const Choice previous = track_.ledger.previous_choice(problem);
+  Trials finalists = race_->results();
+  std::erase_if(finalists, [&](const auto& finalist) {
+    const Config& config = finalist.first;
+    const bool is_stored = previous.match == REDUX_MATCH_EXACT && config == previous.config;
+    return objection(config, problem) ||
+           !(is_stored || race_->is_entered(config) || track_.job.space.contains(config, problem));
+  });
+  return finalists;
+}
+
+void Lane::pick_winners() {
+  picks_.clear();
+  for (const auto& mode : modes) {
+    const Problem problem = problems_.front().in_mode(mode.id);
+    const Choice previous = track_.ledger.previous_choice(problem);
+    const bool has_stored = previous.match == REDUX_MATCH_EXACT;
+    const Trials finalists = finalists_for(problem);
+    const auto winner = pick_winner(finalists, has_stored ? std::optional(previous.config) : std::nullopt);
+    if (!winner) continue;
+
+    Pick pick{problem, *winner, *finalists.at(*winner).final};
+    if (pick.timing.disturbed && has_stored && !previous.entry->timing.disturbed &&
+        finalists.contains(previous.config)) {
+      pick = {problem, previous.config, previous.entry->timing};
+      track_.observer.warn(describe(problem) + ": the GPU was busy, so the stored winner stays");
+    } else if (!track_.ledger.has_winner(problem, pick.config, pick.timing)) {
+      pick.is_news = true;
+      awaited_.insert(awaited_.end(), {request(pick.config), request(stateless(pick.config))});
+    }
+    picks_.push_back(pick);
+  }
+}
+
+void Lane::store_winners() {
+  db::Table table;
+  for (const Pick& pick : picks_) {
+    if (!pick.is_news) continue;
+    table.winners.push_back(track_.ledger.winner_record(pick.problem, pick.config, pick.timing));
+    table.cubins.push_back(request(pick.config).get());
+    table.cubins.push_back(request(stateless(pick.config)).get());
+  }
+  if (!table.winners.empty()) track_.ledger.store(table);
+  seeds_ = race_->leaders();
+  finish(result());
+}
+
+Result Lane::result() const {
+  const Problem& problem = problems_.front();
+  const Trials& trials = race_->trials();
+  Result result{.problem = problem, .trials = trials.size(), .new_trials = trials.size() - known_trials_};
+  result.failed_trials = std::ranges::count_if(trials, [](const auto& tried) { return !is_ok(tried.second); });
+
+  const auto pick = std::ranges::find(picks_, problem, &Pick::problem);
+  if (pick == picks_.end()) {
+    result.status = Result::Status::failed;
+    result.reason = "no candidate passed";
+    return result;
+  }
+  const Choice previous = track_.ledger.previous_choice(problem);
+  const Config rule = built_in_rule(problem, track_.gpu.model);
+  const Trials all = race_->results();
+  result.status = Result::Status::tuned;
+  result.winner = pick->config;
+  result.timing = pick->timing;
+  result.is_kept = previous.match == REDUX_MATCH_EXACT && previous.config == pick->config;
+  result.fastest_us = best_time(all, [&](const Config& c) { return !objection(c, problem); });
+  result.previous_us = best_time(all, [&](const Config& c) { return c == previous.config; });
+  result.rule_us = best_time(all, [&](const Config& c) { return c == rule; });
+  result.atomic_us = best_time(all, [](const Config& c) { return c.strategy == Strategy::atomic; });
+  result.multipass_us = best_time(all, [](const Config& c) { return c.strategy == Strategy::multipass; });
+  return result;
+}
+
+void Lane::finish(const Result& result) {
+  track_.observer.finished(result);
+  problems_.pop_front();
+  race_.reset();
+  round_.reset();
+}
+
+const FutureCubin& Lane::request(const Config& config) {
+  const Problem& problem = problems_.front();
+  FutureCubin& cubin = cubins_[kernel_name(problem, config)];
+  if (!cubin.valid()) cubin = track_.compiler.submit(problem, config, track_.gpu.model.arch);
+  return cubin;
+}
+
+}  // namespace redux::tuner

@@ -1,0 +1,40 @@
+// The database as one tuning run sees it: for one device and toolchain, in the runtime's types.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "runtime/src/model/lookup.hpp"
+#include "tuner/trial.hpp"
+
+namespace redux::tuner {
+
+class Ledger {
+ public:
+  Ledger(const std::filesystem::path& file, Device device, db::Toolchain toolchain);
+
+  // The fresh trials of the problem, in all modes.
+  Trials trials(const Problem& problem);
+  // Files each under the strictest mode that its config serves.
+  void store(const Problem& problem, const Trials& trials);
+
+  // What the runtime would have chosen when this run began.
+  Choice previous_choice(const Problem& problem) const;
+
+  // Whether the winner and the code that it needs are stored just so.
+  bool has_winner(const Problem& problem, const Config& config, const Timing& timing) const;
+  db::Winner winner_record(const Problem& problem, const Config& config, const Timing& timing) const;
+  void store(const db::Table& table) { database_.store(table); }
+
+ private:
+  db::Database database_;
+  Device device_;
+  db::Toolchain toolchain_;
+  Catalog catalog_;
+  std::set<Problem> fresh_winners_;
+};
+
+}  // namespace redux::tuner

@@ -1,0 +1,39 @@
+// How the tuning of one problem ended.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "tuner/trial.hpp"
+
+namespace redux::tuner {
+
+struct Result {
+  enum class Status {
+    tuned,
+    skipped,  // out of memory or out of time
+    failed,   // no candidate was right
+  };
+
+  Problem problem;
+  Status status = Status::skipped;
+  std::string reason;  // unless tuned
+
+  Config winner;
+  Timing timing;
+  bool is_kept = false;  // the winner was stored before this run
+
+  // From the same final as the winner's time.
+  std::optional<double> fastest_us;   // of any finalist that the mode allows
+  std::optional<double> previous_us;  // of what the runtime chose before this run
+  std::optional<double> rule_us;
+  std::optional<double> atomic_us;
+  std::optional<double> multipass_us;
+
+  std::size_t trials = 0;
+  std::size_t new_trials = 0;
+  std::size_t failed_trials = 0;
+};
+
+}  // namespace redux::tuner

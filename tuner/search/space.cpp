@@ -1,0 +1,191 @@
+#include "tuner/search/space.hpp"
+
+#include <algorithm>
+#include <random>
+#include <set>
+#include <tuple>
+
+#include "runtime/src/model/geometry.hpp"
+
+namespace redux::tuner {
+namespace {
+
+template <class... Values>
+std::vector<int> list(Values... values) {
+  return {static_cast<int>(values)...};
+}
+
+bool has(const std::vector<int>& values, int value) { return std::ranges::count(values, value) > 0; }
+
+bool needs_lock(const Config& config, const Problem& problem) {
+  return config.strategy == Strategy::atomic && !info(problem.op).has_native_atomic;
+}
+
+// Orders blocks_per_sm by the grid that it gives: 0 is no cap at all.
+int magnitude(int value, const Tunable& tunable) {
+  return tunable.name == "blocks_per_sm" && value == 0 ? tunable.most + 1 : value;
+}
+
+}  // namespace
+
+Config settle(Config config, const Problem& problem, const Gpu& gpu) {
+  const auto cap = std::uint64_t(config.blocks_per_sm) * gpu.model.sm_count;
+  if (!info(config.strategy).is_multi_block || geometry(config, problem, 1).tiles <= cap) {
+    config.blocks_per_sm = 0;
+  }
+  if (needs_lock(config, problem)) config.blocks_per_sm = 1;
+  if (config.strategy != Strategy::atomic) config.atomic_scope = AtomicScope::block;
+  if (gpu.model.arch < 90) config.prefetch_tiles = 0;
+  return config;
+}
+
+Space::Space(Effort effort) : effort_(effort), batches_(list(1, 2)) {
+  using enum Strategy;
+  values_ = {
+      {"strategy", list(single, mailbox, ticket, multipass, atomic)},
+      {"block_size", list(64, 128, 256, 512, 1024)},
+      {"unroll", list(1, 2, 4, 8)},
+      {"vector_bytes", list(16)},
+      {"load_hint", list(LoadHint::plain, LoadHint::no_allocate, LoadHint::evict_first)},
+      {"block_stage", list(BlockStage::shuffle)},
+      {"atomic_scope", list(AtomicScope::block)},
+      {"blocks_per_sm", list(0, 1, 2, 3, 4, 6, 8, 12, 16, 32)},
+      {"prefetch_tiles", list(0, 1, 2, 4)},
+      {"sweep", list(Direction::forward, Direction::backward)},
+  };
+  if (effort == Effort::quick) {
+    values_["block_size"] = list(128, 256, 512, 1024);
+    values_["unroll"] = list(2, 4, 8);
+    values_["load_hint"] = list(LoadHint::plain);
+    batches_ = list(1);
+  } else if (effort == Effort::exhaustive) {
+    values_["vector_bytes"] = list(16, 8, 4);
+    values_["block_stage"] = list(BlockStage::shuffle, BlockStage::tree);
+    values_["atomic_scope"] = list(AtomicScope::block, AtomicScope::warp);
+    batches_ = list(1, 2, 4);
+  }
+}
+
+void Space::narrow(std::string_view tunable, std::vector<int> values) {
+  const std::string_view name = tunable_named(tunable).name;
+  // Fewer elements than a wide load brings take narrower loads.
+  if (name == "elements_per_thread") values_["vector_bytes"] = list(16, 8, 4);
+  values_[name] = std::move(values);
+}
+
+std::vector<int> Space::values(const Tunable& tunable, const Config& config, Dtype dtype) const {
+  if (const auto found = values_.find(tunable.name); found != values_.end()) return found->second;
+  std::vector<int> counts = batches_;
+  for (int& count : counts) count *= config.batch_elements(dtype);
+  return counts;
+}
+
+bool Space::contains(const Config& config, const Problem& problem) const {
+  return !objection(config, problem) && std::ranges::all_of(tunables(), [&](const Tunable& tunable) {
+    return has(values(tunable, config, problem.dtype), tunable.get(config));
+  });
+}
+
+bool Space::is_plausible(const Config& config, const Problem& problem) const {
+  constexpr std::uint64_t most_for_one_block = 1 << 20;
+  return info(config.strategy).is_multi_block || problem.bytes() <= most_for_one_block ||
+         values_.at("strategy").size() == 1;
+}
+
+std::vector<Config> Space::vary(const std::vector<Config>& configs, std::string_view name,
+                                Dtype dtype) const {
+  const Tunable& tunable = tunable_named(name);
+  std::vector<Config> varied;
+  for (const Config& config : configs) {
+    for (const int value : values(tunable, config, dtype)) {
+      tunable.set(varied.emplace_back(config), value);
+    }
+  }
+  return varied;
+}
+
+std::vector<Config> Space::kernels(const Problem& problem) const {
+  std::vector<Config> configs = {Config{}};
+  for (const Tunable& tunable : tunables()) {
+    const bool is_compiled = !tunable.kernel_type.empty() || tunable.name == "strategy";
+    if (is_compiled && tunable.name != "elements_per_thread") {
+      configs = vary(configs, tunable.name, problem.dtype);
+    }
+  }
+  configs = vary(configs, "elements_per_thread", problem.dtype);
+  for (Config& config : configs) config.blocks_per_sm = needs_lock(config, problem) ? 1 : 0;
+  std::erase_if(configs, [&](const Config& config) { return objection(config, problem).has_value(); });
+  return configs;
+}
+
+std::vector<Config> Space::opening(const Problem& problem, const Gpu& gpu) const {
+  std::vector<Config> configs;
+  std::set<std::tuple<bool, int, int, int>> corners;
+  const bool lists_elements = values_.contains("elements_per_thread");
+  for (Config config : kernels(problem)) {
+    if (!is_plausible(config, problem)) continue;
+    // The first kernel of each corner has the likeliest strategy, width and hint.
+    const bool is_first = corners.emplace(info(config.strategy).is_multi_block, config.block_size,
+                                          config.unroll, lists_elements ? config.elements_per_thread : 0).second;
+    if (!is_first && effort_ != Effort::exhaustive) continue;
+
+    config.prefetch_tiles = 1;
+    config.sweep = problem.input == REDUX_PRODUCED ? Direction::backward : Direction::forward;
+    for (const int threads : {0, gpu.threads_per_sm / 2, gpu.threads_per_sm}) {
+      config.blocks_per_sm = threads / config.block_size;
+      if (contains(settle(config, problem, gpu), problem)) configs.push_back(settle(config, problem, gpu));
+    }
+  }
+  return configs;
+}
+
+std::vector<Config> Space::steps(const Config& config, const Tunable& tunable,
+                                 const Problem& problem, const Gpu& gpu) const {
+  const Dtype dtype = problem.dtype;
+  const auto move_to = [&](int value) {
+    Config moved = config;
+    tunable.set(moved, value);
+    if (!values_.contains("elements_per_thread") && moved.batch_elements(dtype) != config.batch_elements(dtype)) {
+      moved.elements_per_thread = config.elements_per_thread / config.batch_elements(dtype) * moved.batch_elements(dtype);
+    }
+    return settle(moved, problem, gpu);
+  };
+  std::map<int, Config> reachable;
+  for (const int value : values(tunable, config, dtype)) {
+    const Config moved = move_to(value);
+    if (moved != config && contains(moved, problem) && is_plausible(moved, problem)) {
+      reachable[magnitude(tunable.get(moved), tunable)] = moved;
+    }
+  }
+
+  // Any named value is one step away; of numbers, only the next in each direction.
+  auto first = reachable.begin();
+  auto last = reachable.end();
+  if (tunable.value_names.empty()) {
+    const auto above = reachable.upper_bound(magnitude(tunable.get(config), tunable));
+    if (above != first) first = std::prev(above);
+    if (above != last) last = std::next(above);
+  }
+  std::vector<Config> near;
+  for (; first != last; ++first) near.push_back(first->second);
+  return near;
+}
+
+std::vector<Config> Space::sample(std::size_t count, std::uint64_t seed, const Problem& problem,
+                                  const Gpu& gpu) const {
+  std::vector<Config> compiled = kernels(problem);
+  std::erase_if(compiled, [&](const Config& config) { return !is_plausible(config, problem); });
+  std::mt19937_64 random(seed);
+  const auto pick = [&random](const auto& among) { return among[random() % among.size()]; };
+  std::set<Config> drawn;
+  for (std::size_t draw = 0; !compiled.empty() && drawn.size() < count && draw < 20 * count; ++draw) {
+    Config config = pick(compiled);
+    for (const char* name : {"blocks_per_sm", "prefetch_tiles", "sweep"}) {
+      config = pick(vary({config}, name, problem.dtype));
+    }
+    drawn.insert(settle(config, problem, gpu));
+  }
+  return {drawn.begin(), drawn.end()};
+}
+
+}  // namespace redux::tuner

@@ -1,0 +1,55 @@
+// The search space: the values that each tunable may take, and the ways to move among them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "runtime/src/cuda/gpu.hpp"
+#include "tuner/search/effort.hpp"
+#include "tuner/trial.hpp"
+
+namespace redux::tuner {
+
+class Space {
+ public:
+  explicit Space(Effort effort);
+
+  // Replaces a tunable's values.
+  void narrow(std::string_view tunable, std::vector<int> values);
+
+  bool contains(const Config& config, const Problem& problem) const;
+
+  // One config for each kernel that the space needs for the problem, at any size.
+  std::vector<Config> kernels(const Problem& problem) const;
+
+  // Where a search starts: a coarse grid over the tunables that matter most.
+  std::vector<Config> opening(const Problem& problem, const Gpu& gpu) const;
+
+  // The configs one step from `config` in the named tunable.
+  std::vector<Config> steps(const Config& config, const Tunable& tunable, const Problem& problem,
+                            const Gpu& gpu) const;
+
+  // Up to `count` distinct configs, drawn evenly from those that could finish in fair time.
+  std::vector<Config> sample(std::size_t count, std::uint64_t seed, const Problem& problem,
+                             const Gpu& gpu) const;
+
+  // False for one block on an input so large that timing it would only waste time.
+  bool is_plausible(const Config& config, const Problem& problem) const;
+
+ private:
+  // For elements_per_thread, they depend on the tunables that make up a batch.
+  std::vector<int> values(const Tunable& tunable, const Config& config, Dtype dtype) const;
+  std::vector<Config> vary(const std::vector<Config>& configs, std::string_view tunable,
+                           Dtype dtype) const;
+
+  Effort effort_;
+  std::map<std::string_view, std::vector<int>> values_;  // the likeliest first, for named values
+  std::vector<int> batches_;  // in a tile, unless elements_per_thread is narrowed
+};
+
+// The same kernel and grid, with the values that make no difference here put to their defaults.
+Config settle(Config config, const Problem& problem, const Gpu& gpu);
+
+}  // namespace redux::tuner

@@ -1,0 +1,43 @@
+// The words that the search and the worker share: rounds, trials and their outcomes.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <vector>
+
+#include "db/records.hpp"
+#include "runtime/src/model/config.hpp"
+
+namespace redux::tuner {
+
+using namespace core;  // the tuner speaks the runtime's language throughout
+using db::Timing;
+using db::Trial;
+using Trials = std::map<Config, Trial>;
+using Seconds = std::chrono::duration<double>;
+using Clock = std::chrono::steady_clock;
+
+// Stored with each trial. Rename it when a change to timing makes old times unfit to compare.
+inline constexpr const char* timing_method = "after-kernel";
+
+namespace outcome {
+inline constexpr const char* ok = "ok";
+inline constexpr const char* not_compiled = "not_compiled";
+inline constexpr const char* wrong = "wrong";
+inline constexpr const char* crashed = "crashed";
+inline constexpr const char* hung = "hung";
+inline constexpr const char* impossible = "impossible";
+}  // namespace outcome
+
+inline bool is_ok(const Trial& trial) { return trial.outcome == outcome::ok; }
+
+// A screen checks and times lightly. A final checks thoroughly and times with care.
+enum class Phase { screen, final };
+
+struct Round {
+  Phase phase = Phase::screen;
+  int samples = 0;
+  std::vector<Config> candidates;
+};
+
+}  // namespace redux::tuner
