@@ -15,8 +15,7 @@ redux_embed_text(redux_core embedded_templates ${templates})
 # Only CUDA's headers: the driver and NVRTC are opened at run time.
 target_include_directories(redux_core PUBLIC include)
 target_include_directories(redux_core SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-set_source_files_properties(src/jit/nvrtc.cpp PROPERTIES
-  COMPILE_DEFINITIONS "REDUX_TOOLKIT_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
+target_compile_definitions(redux_core PRIVATE "REDUX_TOOLKIT_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
 target_link_libraries(redux_core PUBLIC
   redux_db fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 

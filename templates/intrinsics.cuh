@@ -169,7 +169,7 @@ inline void max_relaxed(T* cell, T value) {
 template <class T>
 inline i32 add_packed(u32 word, i32 sum) {
   if constexpr (is_same<T, i8>) return __dp4a(i32(word), 0x01010101, sum);
-  if constexpr (is_same<T, u8>) return __dp4a(word, 0x01010101U, u32(sum));
+  if constexpr (is_same<T, u8> || is_same<T, bool>) return __dp4a(word, 0x01010101U, u32(sum));
   if constexpr (is_same<T, i16>) return __dp2a_lo(i32(word), 0x0101, sum);
   if constexpr (is_same<T, u16>) return __dp2a_lo(word, 0x0101U, u32(sum));
 }

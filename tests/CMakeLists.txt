@@ -1,0 +1,49 @@
+find_package(GTest 1.11 CONFIG QUIET)
+if(NOT TARGET GTest::gmock_main)
+  message(STATUS "redux: leaving out the tests, which need GoogleTest and GoogleMock")
+  return()
+endif()
+find_package(rapidcheck CONFIG QUIET)
+include(GoogleTest)
+
+# Tests are many and small, so their time is in compiling.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>")
+add_library(redux_reference STATIC support/reference.cpp)
+target_compile_options(redux_reference PRIVATE -O2)
+target_link_libraries(redux_reference PUBLIC redux_tuner)
+add_library(redux_test_support STATIC support/cases.cpp support/process.cpp)
+target_link_libraries(redux_test_support PUBLIC redux_reference GTest::gmock_main)
+
+# No test reads the user's tables or writes to the user's cache.
+set(test_environment
+  "REDUX_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache" "REDUX_DB=${CMAKE_CURRENT_BINARY_DIR}/none.db"
+  "REDUX_TABLES=" "REDUX_LOG=")
+
+function(redux_add_tests target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;ENVIRONMENT")
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE redux_test_support ${arg_LIBRARIES})
+  set_target_properties(${target} PROPERTIES
+    CROSSCOMPILING_EMULATOR "env;${test_environment};${arg_ENVIRONMENT}")
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_library(fake_cuda SHARED fake_cuda/driver.cpp fake_cuda/kernels.cpp)
+target_link_libraries(fake_cuda PRIVATE redux_reference)
+set(fake_cuda_dir "${CMAKE_CURRENT_BINARY_DIR}/fake_cuda")
+set_target_properties(fake_cuda PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${fake_cuda_dir}")
+
+# The stand-in for templates/intrinsics.cuh comes first in the include path.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+redux_add_tests(template-tests
+  SOURCES templates/emulated.cpp templates/fibers.cpp templates/kernels_test.cpp)
+target_include_directories(template-tests BEFORE PRIVATE templates/host)
+target_compile_options(template-tests PRIVATE ${sanitizers} -fno-strict-aliasing -Wno-unknown-pragmas)
+target_link_options(template-tests PRIVATE ${sanitizers})
+
+if(REDUX_HAS_NVCC)
+  redux_add_tests(gpu-tests
+    SOURCES gpu/callers_test.cpp gpu/kernels.cu gpu/values_test.cpp
+    LIBRARIES redux::redux CUDA::cudart_static)
+endif()

@@ -11,6 +11,7 @@
 namespace redux::tuner {
 
 using namespace core;  // the tuner speaks the runtime's language throughout
+using core::Problem;   // not the public one
 using db::Timing;
 using db::Trial;
 using Trials = std::map<Config, Trial>;

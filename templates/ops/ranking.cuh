@@ -15,7 +15,7 @@ template <class T, bool largest>
 struct Ranking {
   using Rank = If<sizeof(T) == 8, u64, u32>;
 
-  static constexpr Rank top = Bits<T>(~Bits<T>{0});  // of NaN, among floats
+  static constexpr Rank top = is_same<T, bool> ? 1 : Bits<T>(~Bits<T>{0});  // NaN, among floats
   static constexpr Rank sign = top / 2 + 1;
   static constexpr Rank flip = largest ? 0 : top;
   static constexpr Rank infinity = Rank(is_same<T, f16>    ? 0x7c00
@@ -48,7 +48,7 @@ struct Ranking {
   template <class Loaded>
   static Rank best_of(const Loaded& vector) {
     // Bytes go through the 16-bit instruction, where the upper byte of each half decides.
-    using Lane = If<is_same<T, i8>, i16, If<is_same<T, u8>, u16, T>>;
+    using Lane = If<is_same<T, i8>, i16, If<sizeof(T) == 1, u16, T>>;
     if constexpr (has_extreme_packed<Lane>) {
       u32 best = vector.word[0];
 #pragma unroll

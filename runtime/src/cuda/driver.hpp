@@ -22,7 +22,6 @@
   X(DevicePrimaryCtxRetain, 7000)                    \
   X(DeviceTotalMem, 3020)                            \
   X(EventCreate, 2000)                               \
-  X(EventDestroy, 4000)                              \
   X(EventElapsedTime, 2000)                          \
   X(EventRecord, 2000)                               \
   X(FuncGetAttribute, 2020)                          \
@@ -39,7 +38,6 @@
   X(MemAllocFromPoolAsync, 11020)                    \
   X(MemFree, 3020)                                   \
   X(MemFreeAsync, 11020)                             \
-  X(MemFreeHost, 2000)                               \
   X(MemGetInfo, 3020)                                \
   X(MemHostAlloc, 2020)                              \
   X(MemcpyDtoHAsync, 3020)                           \

@@ -42,7 +42,7 @@ inline constexpr auto dtypes = [] {
       {REDUX_U16, "u16", "u16", unsigned_integer, 2, 16, int16, REDUX_U64},
       {REDUX_U32, "u32", "u32", unsigned_integer, 4, 32, int32, REDUX_U64},
       {REDUX_U64, "u64", "u64", unsigned_integer, 8, 64, int64, REDUX_U64},
-      {REDUX_BOOL, "bool", "u8", unsigned_integer, 1, 1, int8, REDUX_I64},
+      {REDUX_BOOL, "bool", "bool", unsigned_integer, 1, 1, int8, REDUX_I64},
   });
 }();
 

@@ -1,0 +1,198 @@
+// A scripted libcuda.so.1. Device memory is host memory, work runs as it is queued, and time is
+// made up. See script.hpp. fake_cuda_calls() tells a test how often a function was called.
+#include "runtime/src/cuda/driver.hpp"
+
+#include <atomic>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "tests/fake_cuda/kernels.hpp"
+#include "tests/fake_cuda/script.hpp"
+
+struct CUctx_st {};
+struct CUlib_st {};
+struct CUstream_st {
+  unsigned long long id;
+};
+struct CUevent_st {
+  double time_us;
+};
+struct CUkern_st {
+  std::string name;
+};
+
+namespace redux::test::fake {
+namespace {
+
+using core::to_address;
+using core::to_pointer;
+
+constexpr std::size_t memory_bytes = std::size_t{1} << 30;
+constexpr CUresult ok = CUDA_SUCCESS;
+
+std::mutex mutex;
+std::map<std::string, int> calls;
+std::map<CUdeviceptr, std::size_t> allocations;
+std::size_t allocated = 0;
+std::deque<CUkern_st> kernels;
+CUctx_st primary;
+CUlib_st any_library;
+thread_local std::vector<CUcontext> contexts;
+unsigned long long streams_made = 0;
+double now_us = 0;
+bool is_gated = false;
+
+template <class To, class From>
+CUresult give(To* to, From value) {
+  if (to) *to = To(value);
+  return ok;
+}
+
+CUresult Init(unsigned) { return number("gpus", 1) > 0 ? ok : CUDA_ERROR_NO_DEVICE; }
+CUresult GetErrorName(CUresult, const char** name) { return give(name, "CUDA_ERROR_SCRIPTED"); }
+CUresult GetErrorString(CUresult, const char** text) { return give(text, "a scripted error"); }
+
+CUresult DeviceGetCount(int* count) { return give(count, number("gpus", 1)); }
+CUresult DeviceGet(CUdevice* device, int ordinal) { return give(device, ordinal); }
+CUresult DeviceTotalMem(size_t* bytes, CUdevice) { return give(bytes, memory_bytes); }
+CUresult DeviceGetName(char* name, int size, CUdevice) {
+  std::snprintf(name, size, "%s", setting("name").value_or("Scripted GPU").c_str());
+  return ok;
+}
+CUresult DeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
+  std::map<CUdevice_attribute, int> attributes = {
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
+      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 8},
+      {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 1 << 20},
+      {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 1'000'000},
+      {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 4096},
+      {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 2048},
+      {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1'500'000},
+      {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 1},
+  };
+  return give(value, attributes[which]);
+}
+
+CUresult DevicePrimaryCtxRetain(CUcontext* context, CUdevice) { return give(context, &primary); }
+CUresult DevicePrimaryCtxRelease(CUdevice) { return ok; }
+CUresult CtxGetCurrent(CUcontext* context) { return give(context, contexts.empty() ? nullptr : contexts.back()); }
+CUresult CtxGetDevice(CUdevice* device) { return contexts.empty() ? CUDA_ERROR_INVALID_CONTEXT : give(device, 0); }
+CUresult CtxPushCurrent(CUcontext context) { return give(&contexts.emplace_back(), context); }
+CUresult CtxPopCurrent(CUcontext* context) {
+  give(context, contexts.back());
+  contexts.pop_back();
+  return ok;
+}
+
+CUresult MemAlloc(CUdeviceptr* address, size_t bytes) {
+  if (allocated + bytes > memory_bytes) return CUDA_ERROR_OUT_OF_MEMORY;
+  *address = to_address(std::aligned_alloc(256, (bytes + 255) / 256 * 256));
+  allocated += allocations[*address] = bytes;
+  return ok;
+}
+CUresult MemFree(CUdeviceptr address) {
+  allocated -= allocations.extract(address).mapped();
+  std::free(to_pointer(address));
+  return ok;
+}
+CUresult MemGetInfo(size_t* free, size_t* total) {
+  *total = memory_bytes;
+  return give(free, memory_bytes - allocated);
+}
+CUresult DeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice) { return give(pool, nullptr); }
+CUresult MemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPool, CUstream) { return MemAlloc(address, bytes); }
+CUresult MemFreeAsync(CUdeviceptr address, CUstream) { return MemFree(address); }
+CUresult MemHostAlloc(void** memory, size_t bytes, unsigned) { return give(memory, std::malloc(bytes)); }
+CUresult MemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream) {
+  std::memcpy(to, to_pointer(from), bytes);
+  return ok;
+}
+CUresult MemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstream) {
+  std::memcpy(to_pointer(to), from, bytes);
+  return ok;
+}
+CUresult MemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream) {
+  std::memset(to_pointer(to), value, bytes);
+  return ok;
+}
+CUresult PointerGetAttributes(unsigned, CUpointer_attribute* which, void** values, CUdeviceptr address) {
+  if (*which == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) return give(static_cast<int*>(*values), 0);
+  const auto above = allocations.upper_bound(address);
+  const bool is_known = above != allocations.begin() && address < std::prev(above)->first + std::prev(above)->second;
+  return give(static_cast<CUdeviceptr*>(*values), is_known ? address : 0);
+}
+
+CUresult StreamCreate(CUstream* stream, unsigned) { return give(stream, new CUstream_st{++streams_made}); }
+CUresult StreamDestroy(CUstream stream) {
+  delete stream;
+  return ok;
+}
+CUresult StreamGetCtx(CUstream, CUcontext* context) { return give(context, &primary); }
+CUresult StreamGetId(CUstream stream, unsigned long long* id) { return give(id, to_address(stream) > 2 ? stream->id : 0); }
+CUresult StreamSynchronize(CUstream) { return give(&is_gated, false); }
+
+// Capture is left to the tests that have a GPU.
+CUresult StreamGetCaptureInfo(CUstream, CUstreamCaptureStatus* status, cuuint64_t*, CUgraph*, const CUgraphNode**, size_t*) {
+  return give(status, CU_STREAM_CAPTURE_STATUS_NONE);
+}
+CUresult ThreadExchangeStreamCaptureMode(CUstreamCaptureMode*) { return ok; }
+CUresult UserObjectCreate(CUuserObject*, void*, CUhostFn, unsigned, unsigned) { return CUDA_ERROR_NOT_SUPPORTED; }
+CUresult UserObjectRelease(CUuserObject, unsigned) { return CUDA_ERROR_NOT_SUPPORTED; }
+CUresult GraphRetainUserObject(CUgraph, CUuserObject, unsigned, unsigned) { return CUDA_ERROR_NOT_SUPPORTED; }
+
+CUresult EventCreate(CUevent* event, unsigned) { return give(event, new CUevent_st{}); }
+CUresult EventRecord(CUevent event, CUstream) { return give(&event->time_us, now_us); }
+CUresult EventElapsedTime(float* ms, CUevent start, CUevent stop) { return give(ms, 1e-3 * (stop->time_us - start->time_us)); }
+
+CUresult LibraryLoadData(CUlibrary* library, const void* image, CUjit_option*, void**, unsigned, CUlibraryOption*, void**, unsigned) {
+  return std::memcmp(image, "\177ELF", 4) == 0 ? give(library, &any_library) : CUDA_ERROR_INVALID_IMAGE;
+}
+CUresult LibraryUnload(CUlibrary) { return ok; }
+CUresult LibraryGetKernel(CUkernel* kernel, CUlibrary, const char* name) {
+  if (applies("unloadable", name)) return CUDA_ERROR_INVALID_IMAGE;
+  return give(kernel, &kernels.emplace_back(CUkern_st{name}));
+}
+CUresult KernelGetFunction(CUfunction* function, CUkernel kernel) { return give(function, reinterpret_cast<CUfunction>(kernel)); }
+CUresult FuncGetAttribute(int* value, CUfunction_attribute, CUfunction) { return give(value, 32); }
+CUresult OccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction, int block_size, size_t) { return give(blocks, 2048 / block_size); }
+CUresult LaunchKernelEx(const CUlaunchConfig*, CUfunction function, void** parameters, void**) {
+  const std::string& name = reinterpret_cast<CUkernel>(function)->name;
+  if (contexts.empty()) return CUDA_ERROR_INVALID_CONTEXT;
+  if (applies("fault", name)) return CUDA_ERROR_ILLEGAL_ADDRESS;
+  is_gated |= name == "redux_helper_gate";
+  if (!setting("stall")) now_us += run_kernel(name, *parameters, is_gated);
+  return ok;
+}
+
+// Wraps a function so that it holds the lock and is counted.
+template <auto function, class... Arguments>
+void* entry(const char* name, CUresult (*)(Arguments...)) {
+  static const std::string counted_as = name;
+  return reinterpret_cast<void*>(+[](Arguments... arguments) {
+    const std::lock_guard lock(mutex);
+    ++calls[counted_as];
+    return function(arguments...);
+  });
+}
+
+}  // namespace
+}  // namespace redux::test::fake
+
+#pragma GCC visibility push(default)
+using namespace redux::test::fake;
+
+CUresult cuDriverGetVersion(int* version) { return give(version, number("driver", 13000)); }
+
+CUresult cuGetProcAddress_v2(const char* symbol, void** pointer, int, cuuint64_t, CUdriverProcAddressQueryResult*) {
+#define REDUX_ENTRY(name, version) {"cu" #name, entry<name>(#name, PFN_cu##name##_v##version{name})},
+  static const std::map<std::string, void*> entries = {REDUX_DRIVER_FUNCTIONS(REDUX_ENTRY)};
+  return give(pointer, entries.contains(symbol) ? entries.at(symbol) : nullptr);
+}
+
+extern "C" int fake_cuda_calls(const char* function) {
+  const std::lock_guard lock(mutex);
+  return calls[function];
+}

@@ -1,0 +1,92 @@
+#include "tests/fake_cuda/kernels.hpp"
+
+#include <unistd.h>
+
+#include <cmath>
+#include <csignal>
+#include <cstring>
+#include <vector>
+
+#include "templates/abi.cuh"
+#include "tests/fake_cuda/script.hpp"
+#include "tests/support/reference.hpp"
+#include "tuner/measure/helpers.cuh"
+
+namespace redux::test::fake {
+namespace {
+
+void run_helper(const std::string& name, const tuner::HelperArguments& arguments) {
+  if (name.ends_with("fill")) {
+    for (std::uint64_t unit = 0; unit < arguments.count; unit += arguments.period) {
+      std::memcpy(static_cast<char*>(arguments.to) + 16 * unit, arguments.from,
+                  16 * std::min<std::uint64_t>(arguments.period, arguments.count - unit));
+    }
+  } else if (name.ends_with("watch")) {
+    auto* readings = static_cast<std::uint64_t*>(arguments.to);
+    readings[0] = setting("busy") ? 2'000'000 : 1000;
+    readings[1] = 1'500'000;
+  }
+}
+
+// redux_OP_DTYPE_ACCUMULATOR_STRATEGY_bN_eN_uN_vN_...
+struct Reduction {
+  Reduction(const std::string& name, const kernel::Sweep& sweep) {
+    std::vector<std::string> words;
+    std::istringstream stream(name);
+    for (std::string word; std::getline(stream, word, '_');) words.push_back(word);
+    problem = *core::from_record({words[1], words[2], words[3], "fast", "cold", 1});
+    strategy = words[4];
+    block_size = std::stoi(words[5].substr(1));
+    const std::uint64_t width = core::info(problem.dtype).bytes;
+    problem.size = sweep.vectors * std::stoi(words[8].substr(1)) / width + sweep.edges;
+    input = static_cast<const char*>(sweep.body) - sweep.head * width;
+  }
+
+  // Blocks of 256 are best. One block wins when small, then atomic, mailbox and ticket.
+  double microseconds() const {
+    const double bytes_per_us = strategy == "single" ? 5e4 : 1e6;
+    const double finish = strategy == "single" ? 0 : strategy == "atomic" ? 0.3 : strategy == "mailbox" ? 0.6 : 1;
+    return 2 + finish + 0.2 * std::fabs(std::log2(block_size / 256.0)) + double(problem.bytes()) / bytes_per_us;
+  }
+
+  core::Problem problem;
+  std::string strategy;
+  int block_size;
+  const char* input;
+};
+
+void store(void* to, kernel::Encoding encoding, Number number) {
+  if (!to) return;
+  const auto& type = *std::ranges::find(core::dtypes, encoding, &core::DtypeInfo::encoding);
+  const std::uint64_t bits = tuner::encode(type.id, number);
+  std::memcpy(to, &bits, type.bytes);
+}
+
+void compute(const std::string& name, const Reduction& reduction, const kernel::Arguments& arguments) {
+  const core::Problem& problem = reduction.problem;
+  const bool drops = applies("drop", name) && problem.size > 0;
+  const Expected answer = reduce_on_host(problem.at_size(problem.size - (drops ? 1 : 0)), reduction.input);
+  store(arguments.value, arguments.value_encoding, answer.value);
+  store(arguments.index, arguments.index_encoding, answer.index);
+  if (arguments.receipt) arguments.workspace->receipt = arguments.receipt;
+}
+
+}  // namespace
+
+double run_kernel(const std::string& name, const void* arguments, bool is_timed) {
+  if (name.starts_with("redux_helper")) {
+    run_helper(name, *static_cast<const tuner::HelperArguments*>(arguments));
+    return 0;
+  }
+  if (applies("crash", name)) std::raise(SIGKILL);
+  while (applies("hang", name)) pause();
+
+  const auto& given = *static_cast<const kernel::Arguments*>(arguments);
+  const Reduction reduction(name, given.sweep);
+  const bool is_last_pass = reduction.strategy != "multipass" || name.ends_with("second_pass");
+  if (is_last_pass && !is_timed && !applies("mute", name)) compute(name, reduction, given);
+  const double scale = applies("instant", name) ? 0 : applies("boost", name) ? 0.7 : applies("tie", name) ? 0.997 : 1;
+  return scale * reduction.microseconds();
+}
+
+}  // namespace redux::test::fake

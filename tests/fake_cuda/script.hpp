@@ -1,0 +1,40 @@
+// How the scripted driver behaves. FAKE_CUDA holds `key=value` pairs, separated by spaces.
+//
+// These apply to kernels whose name contains the value:
+//   crash, fault, hang     the process dies; the launch fails; the launch never ends
+//   mute, drop             it writes no result; it leaves out the last element
+//   instant, tie, boost    it takes no time; 0.3% less; 30% less
+//   unloadable             loading it fails
+// These apply to the whole machine:
+//   gpus=N, driver=VERSION, name=TEXT
+//   busy=1                 another process shares the GPU
+//   stall=1                launches are queued, and never run
+#pragma once
+
+#include <cstdlib>
+#include <optional>
+#include <sstream>
+#include <string>
+
+namespace redux::test::fake {
+
+inline std::optional<std::string> setting(const std::string& key) {
+  const char* script = std::getenv("FAKE_CUDA");
+  std::istringstream pairs(script ? script : "");
+  for (std::string pair; pairs >> pair;) {
+    if (pair.starts_with(key + "=")) return pair.substr(key.size() + 1);
+  }
+  return std::nullopt;
+}
+
+inline int number(const std::string& key, int otherwise) {
+  const auto value = setting(key);
+  return value ? std::stoi(*value) : otherwise;
+}
+
+inline bool applies(const std::string& key, const std::string& kernel) {
+  const auto part = setting(key);
+  return part && kernel.find(*part) != std::string::npos;
+}
+
+}  // namespace redux::test::fake

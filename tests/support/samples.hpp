@@ -1,0 +1,52 @@
+// Ready-made problems, configs, devices and winners.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <ostream>
+#include <string>
+
+#include "db/database.hpp"
+#include "runtime/src/cuda/gpu.hpp"
+#include "runtime/src/model/config.hpp"
+
+namespace redux::core {
+inline void PrintTo(const Config& config, std::ostream* out) { *out << describe(config); }
+inline void PrintTo(const Problem& problem, std::ostream* out) { *out << describe(problem); }
+}  // namespace redux::core
+
+namespace redux::test {
+
+inline core::Problem problem_of(core::Op op, core::Dtype dtype, std::uint64_t size,
+                                core::Mode mode = REDUX_REPEATABLE) {
+  return core::resolve({op, dtype, REDUX_AUTO, mode, REDUX_COLD, size});
+}
+
+inline core::Problem f32_sum(std::uint64_t size) { return problem_of(REDUX_SUM, REDUX_F32, size); }
+
+// Valid for every dtype.
+inline core::Config config_of(core::Strategy strategy, int block_size = 256) {
+  return {.strategy = strategy,
+          .block_size = block_size,
+          .elements_per_thread = 64,
+          .blocks_per_sm = strategy == core::Strategy::atomic ? 1 : 0};
+}
+
+inline core::Device h100() { return {"NVIDIA H100 80GB HBM3", 90, 132, 50 << 20, 80, 3352}; }
+inline core::Gpu h100_gpu() { return {.model = h100(), .threads_per_sm = 2048}; }
+
+inline db::Winner winner_of(const core::Problem& problem, const core::Config& config,
+                            const core::Device& device = h100()) {
+  return {device, core::to_record(problem), core::to_json(config), {"hash", 13000, 13000, "test"}, {5, 0.01}};
+}
+
+inline void write_table(const std::string& file, const db::Table& table) {
+  db::Database(file, db::Access::write).store(table);
+}
+
+template <class Error = core::Error>
+auto throws_with(const std::string& words) {
+  return testing::ThrowsMessage<Error>(testing::HasSubstr(words));
+}
+
+}  // namespace redux::test

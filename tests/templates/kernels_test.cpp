@@ -1,0 +1,93 @@
+// The templates' index, tail, alignment and ordering logic, run on the host.
+#include <random>
+#include <set>
+
+#include "tests/support/cases.hpp"
+#include "tests/support/samples.hpp"
+#include "tests/templates/emulated.hpp"
+
+namespace redux::test {
+namespace {
+
+using core::Strategy;
+
+std::uint64_t tile_elements(const Emulated& kernel) {
+  return std::uint64_t(kernel.config.block_size) * kernel.config.elements_per_thread;
+}
+
+Emulated emulated_f32_sum(Strategy strategy, int unroll) {
+  return *std::ranges::find_if(emulated_kernels(), [&](const Emulated& kernel) {
+    return kernel.problem == f32_sum(0) && kernel.config.strategy == strategy && kernel.config.unroll == unroll;
+  });
+}
+
+Number run_sum(const Emulated& kernel, const std::vector<Number>& numbers, core::Dtype value_dtype) {
+  return tuner::decode(value_dtype, Emulator().run(kernel, to_bytes(kernel.problem.dtype, numbers), 0, value_dtype).value);
+}
+
+class Kernels : public testing::TestWithParam<core::Op> {};
+
+TEST_P(Kernels, GiveTheRightAnswers) {
+  Emulator emulator;
+  unsigned turn = 0;
+  for (Emulated kernel : emulated_kernels()) {
+    if (kernel.problem.op != GetParam()) continue;
+    for (const Case& given : cases_for(kernel.problem, 3 * tile_elements(kernel) + 37)) {
+      kernel.config.sweep = core::Direction(++turn % 2);
+      kernel.config.prefetch_tiles = int(turn % 3);
+      kernel.config.blocks_per_sm = int(turn / 2 % 2);
+      const auto answer = emulator.run(kernel, given.bytes, given.offset, given.problem.accumulator);
+      ASSERT_TRUE(is_right(given, answer)) << core::describe(kernel.config);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Emulated, Kernels,
+                         testing::Values(REDUX_SUM, REDUX_MIN, REDUX_MAX, REDUX_ARGMIN, REDUX_ARGMAX),
+                         [](const auto& test) { return std::string(core::info(test.param).name); });
+
+TEST(EmulatedSum, OrderedStrategiesGiveTheSameBitsUnderAnySchedule) {
+  // More blocks than a collector's threads fetch at once.
+  std::vector<Number> numbers(400 * tile_elements(emulated_f32_sum(Strategy::mailbox, 3)) + 5);
+  std::mt19937 random(1);
+  for (Number& number : numbers) number = std::normal_distribution<float>()(random);
+  const auto bytes = to_bytes(REDUX_F32, numbers);
+
+  Emulator emulator;
+  std::set<std::uint64_t> results;
+  for (const Strategy strategy : {Strategy::multipass, Strategy::ticket, Strategy::mailbox}) {
+    results.insert(emulator.run(emulated_f32_sum(strategy, 3), bytes, 1, REDUX_F32).value);
+  }
+  ASSERT_EQ(results.size(), 1);
+  EXPECT_NEAR(tuner::decode(REDUX_F32, *results.begin()),
+              reduce_on_host(f32_sum(numbers.size()), bytes.data()).value, 1e-2);
+}
+
+TEST(EmulatedSum, KeepsTheErrorBoundOnALongChain) {
+  const std::vector<Number> tenths(1'000'000, 0.1F);
+  const double exact = 1e6 * double(0.1F);
+  EXPECT_NEAR(run_sum(emulated_f32_sum(Strategy::single, 3), tenths, REDUX_F32), exact, 2e-6 * exact);
+}
+
+TEST(EmulatedSum, NarrowsWithOneRounding) {
+  // Just above a tie: rounding through f32 first would lose the excess, and go down to 1.
+  const Emulated& wide = *std::ranges::find(emulated_kernels(), problem_of(REDUX_SUM, REDUX_F64, 0), &Emulated::problem);
+  EXPECT_EQ(run_sum(wide, {1, 0x1p-11L, 0x1p-40L}, REDUX_F16), 1 + 0x1p-10L);
+  EXPECT_EQ(run_sum(wide, {-1, -0x1p-8L, -0x1p-40L}, REDUX_BF16), -1 - 0x1p-7L);
+  EXPECT_EQ(run_sum(wide, {1, 0x1p-8L, -0x1p-40L}, REDUX_BF16), 1);
+  EXPECT_EQ(run_sum(wide, {1, 0x1p-8L}, REDUX_BF16), 1);
+  EXPECT_EQ(run_sum(wide, {1e300L}, REDUX_BF16), INFINITY);
+  EXPECT_EQ(run_sum(wide, {1e-300L}, REDUX_F16), 0);
+}
+
+TEST(EmulatedSum, WrapsOrConvertsIntegersAtTheEnd) {
+  const Emulated& ints = *std::ranges::find(emulated_kernels(), problem_of(REDUX_SUM, REDUX_I32, 0), &Emulated::problem);
+  const std::vector<Number> four(4, 1 << 30);
+  EXPECT_EQ(run_sum(ints, four, REDUX_I64), 0x1p32L);
+  EXPECT_EQ(run_sum(ints, four, REDUX_I32), 0);
+  EXPECT_EQ(run_sum(ints, {-100, -100}, REDUX_I8), 56);
+  EXPECT_EQ(run_sum(ints, {-100, -100}, REDUX_F64), -200);
+}
+
+}  // namespace
+}  // namespace redux::test
