@@ -7,9 +7,10 @@ namespace bench {
 namespace {
 
 template <class T>
-using Total = std::conditional_t<
-    std::is_integral_v<T>, std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>,
-    std::conditional_t<std::is_same_v<T, double>, double, float>>;
+using Total =
+    std::conditional_t<std::is_integral_v<T>,
+                       std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>,
+                       std::conditional_t<std::is_same_v<T, double>, double, float>>;
 
 struct AddAsFloat {
   template <class A, class B>

@@ -11,7 +11,8 @@
 namespace bench {
 
 inline void check(cudaError_t result) {
-  if (result != cudaSuccess) throw std::runtime_error(std::string("CUDA: ") + cudaGetErrorString(result));
+  if (result != cudaSuccess)
+    throw std::runtime_error(std::string("CUDA: ") + cudaGetErrorString(result));
 }
 
 template <class Handle>

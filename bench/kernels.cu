@@ -8,7 +8,9 @@ constexpr unsigned block_size = 256;
 
 unsigned blocks_for(std::uint64_t threads) { return unsigned(threads / block_size + 1); }
 
-__device__ std::uint64_t thread_id() { return std::uint64_t{blockIdx.x} * block_size + threadIdx.x; }
+__device__ std::uint64_t thread_id() {
+  return std::uint64_t{blockIdx.x} * block_size + threadIdx.x;
+}
 
 template <class T>
 __global__ void fill_kernel(T* data, std::uint64_t count) {
@@ -46,7 +48,8 @@ __global__ void gate_kernel(const volatile unsigned* opened, unsigned gate) {
 
 void fill_random(void* data, std::uint64_t count, Dtype dtype, cudaStream_t stream) {
   with_element(dtype, [&](auto element) {
-    fill_kernel<<<blocks_for(count), block_size, 0, stream>>>(static_cast<decltype(element)*>(data), count);
+    fill_kernel<<<blocks_for(count), block_size, 0, stream>>>(static_cast<decltype(element)*>(data),
+                                                              count);
   });
 }
 

@@ -38,7 +38,8 @@ template <class Rows>
 auto chosen(const Rows& rows, const Names& names) {
   std::vector<typename Rows::value_type> picked;
   std::ranges::copy_if(rows, std::back_inserter(picked), [&](const auto& row) {
-    return std::ranges::any_of(names, [&](const auto& name) { return name == "all" || name == row.name; });
+    return std::ranges::any_of(names,
+                               [&](const auto& name) { return name == "all" || name == row.name; });
   });
   return picked;
 }
@@ -49,16 +50,19 @@ void declare(CLI::App& app, Settings& settings) {
   app.add_option("--dtypes", settings.dtypes)->check(one_of(types));
   app.add_option("--methods", settings.methods)->check(one_of(methods));
   app.add_option("--sizes", settings.sizes, "Elements")->check(CLI::Range(1.0, 2e9));
-  app.add_option("--offsets", settings.offsets, "Elements from an aligned address")->check(CLI::Range(0, 31));
+  app.add_option("--offsets", settings.offsets, "Elements from an aligned address")
+      ->check(CLI::Range(0, 31));
   app.add_option("--input", settings.input)->check(CLI::IsMember({"cold", "produced"}));
   app.add_option("--samples", settings.samples)->check(CLI::PositiveNumber);
   app.add_flag("--json", settings.json, "Print the result as JSON");
-  app.footer("Examples:\n  redux-bench --ops sum,argmax --dtypes f32,f16\n"
-             "  redux-bench --sizes 1.6e7 --input produced --methods cold,after-kernel");
+  app.footer(
+      "Examples:\n  redux-bench --ops sum,argmax --dtypes f32,f16\n"
+      "  redux-bench --sizes 1.6e7 --input produced --methods cold,after-kernel");
 }
 
 // One method at every size.
-Json measure_series(Stopwatch& stopwatch, Case job, const Method& method, const Settings& settings) {
+Json measure_series(Stopwatch& stopwatch, Case job, const Method& method,
+                    const Settings& settings) {
   Json points = Json::array();
   double log_speedups = 0;
   for (const double size : settings.sizes) {
@@ -67,16 +71,20 @@ Json measure_series(Stopwatch& stopwatch, Case job, const Method& method, const 
     log_speedups += std::log(times.cub_us / times.redux_us);
     points.push_back({{"size", job.size}, {"redux_us", times.redux_us}, {"cub_us", times.cub_us}});
   }
-  return {{"op", job.operation.name}, {"dtype", job.type.name}, {"offset", job.offset},
-          {"input", settings.input},  {"method", method.name},  {"points", points},
+  return {{"op", job.operation.name},
+          {"dtype", job.type.name},
+          {"offset", job.offset},
+          {"input", settings.input},
+          {"method", method.name},
+          {"points", points},
           {"speedup", std::exp(log_speedups / double(points.size()))}};
 }
 
 void print_series(const Json& series) {
   const std::string offset = series["offset"] == 0 ? "" : " +" + series["offset"].dump();
-  const std::string title = fmt::format("{} {}{} {}", series["op"].get<std::string>(),
-                                        series["dtype"].get<std::string>(), offset,
-                                        series["method"].get<std::string>());
+  const std::string title =
+      fmt::format("{} {}{} {}", series["op"].get<std::string>(), series["dtype"].get<std::string>(),
+                  offset, series["method"].get<std::string>());
   std::string ours = fmt::format("{:<30} redux", title);
   std::string theirs = fmt::format("{:<30} CUB  ", "");
   for (const Json& point : series["points"]) {
@@ -93,8 +101,8 @@ void run(const Settings& settings) {
   Stopwatch stopwatch(std::llround(std::ranges::max(settings.sizes)) *
                       std::ranges::max(chosen_types, {}, &Type::bytes).bytes);
   if (!settings.json) {
-    fmt::print("{}, CUB {}: us a call, and CUB's time over ours as a geometric mean\n{:36}", gpu.name,
-               cub_version(), "");
+    fmt::print("{}, CUB {}: us a call, and CUB's time over ours as a geometric mean\n{:36}",
+               gpu.name, cub_version(), "");
     for (const double size : settings.sizes) fmt::print("{:9.3g}", size);
     fmt::print("\n");
   }
@@ -120,8 +128,10 @@ void run(const Settings& settings) {
 
 int main(int argc, char** argv) try {
   bench::Settings settings;
-  CLI::App app("Times redux beside cub::DeviceReduce on GPU 0, with the winners in $REDUX_DB or the "
-               "default database.", "redux-bench");
+  CLI::App app(
+      "Times redux beside cub::DeviceReduce on GPU 0, with the winners in $REDUX_DB or the "
+      "default database.",
+      "redux-bench");
   bench::declare(app, settings);
   try {
     app.parse(argc, argv);

@@ -10,8 +10,10 @@ Call redux_call(const Case& job, cudaStream_t stream, const redux::Options& opti
       case Op::sum: return redux::sum(input, job.size, value, stream, options);
       case Op::min: return redux::min(input, job.size, value, stream, options);
       case Op::max: return redux::max(input, job.size, value, stream, options);
-      case Op::argmin: return redux::argmin(input, job.size, value, &outputs->index, stream, options);
-      case Op::argmax: return redux::argmax(input, job.size, value, &outputs->index, stream, options);
+      case Op::argmin:
+        return redux::argmin(input, job.size, value, &outputs->index, stream, options);
+      case Op::argmax:
+        return redux::argmax(input, job.size, value, &outputs->index, stream, options);
     }
   };
 }

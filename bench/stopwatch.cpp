@@ -24,7 +24,8 @@ std::uint64_t arena_bytes_for(std::uint64_t largest) {
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total));
-  const std::uint64_t roomy = std::min({most_calls * (largest + slack), free / 2, std::uint64_t{4} << 30});
+  const std::uint64_t roomy =
+      std::min({most_calls * (largest + slack), free / 2, std::uint64_t{4} << 30});
   return std::max(largest + slack, roomy);
 }
 
@@ -86,7 +87,8 @@ struct Stopwatch::Run {
     check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     queue();
     create(captured, [&](cudaGraph_t* made) { return cudaStreamEndCapture(stream, made); });
-    create(graph, [&](cudaGraphExec_t* made) { return cudaGraphInstantiate(made, captured.get(), 0); });
+    create(graph,
+           [&](cudaGraphExec_t* made) { return cudaGraphInstantiate(made, captured.get(), 0); });
     queue();
   }
 
@@ -104,7 +106,8 @@ Stopwatch::Stopwatch(std::uint64_t largest_bytes)
       arena_(allocate(arena_bytes_)),
       outputs_(allocate(2 * most_calls * sizeof(Outputs))) {
   create(gates_opened_, [](void** made) { return cudaMallocHost(made, sizeof(unsigned)); });
-  create(stream_, [](cudaStream_t* made) { return cudaStreamCreateWithFlags(made, cudaStreamNonBlocking); });
+  create(stream_,
+         [](cudaStream_t* made) { return cudaStreamCreateWithFlags(made, cudaStreamNonBlocking); });
   create(start_, [](cudaEvent_t* made) { return cudaEventCreate(made); });
   create(stop_, [](cudaEvent_t* made) { return cudaEventCreate(made); });
   *static_cast<unsigned*>(gates_opened_.get()) = 0;
@@ -114,7 +117,8 @@ Stopwatch::Stopwatch(std::uint64_t largest_bytes)
 Times Stopwatch::compare(const Case& job, const Method& method, int samples) {
   fill(job.type.dtype, job.type.bytes);
   const std::uint64_t stride = (job.bytes() + slack) / 256 * 256;
-  const std::uint64_t calls = method.repeats && !job.is_produced ? std::min(most_calls, arena_bytes_ / stride) : 1;
+  const std::uint64_t calls =
+      method.repeats && !job.is_produced ? std::min(most_calls, arena_bytes_ / stride) : 1;
 
   redux::Options options(job.is_produced ? redux::InputState::produced : redux::InputState::cold);
   if (method.passes_workspace) options.workspace = &workspace_;
@@ -133,14 +137,15 @@ Times Stopwatch::compare(const Case& job, const Method& method, int samples) {
 
   const auto same = [&](const Outputs& a, const Outputs& b) { return agree(job, a, b); };
   if (!std::ranges::equal(runs[0].answers(), runs[1].answers(), same)) {
-    throw std::runtime_error("redux and CUB disagree on " + std::string(job.operation.name) + " of " +
-                             std::to_string(job.size) + " " + std::string(job.type.name));
+    throw std::runtime_error("redux and CUB disagree on " + std::string(job.operation.name) +
+                             " of " + std::to_string(job.size) + " " + std::string(job.type.name));
   }
   return {median(runs[0].times), median(runs[1].times)};
 }
 
 void Stopwatch::fill(Dtype dtype, int element_bytes) {
-  if (filled_with_ != dtype) fill_random(arena_.get(), arena_bytes_ / element_bytes, dtype, stream());
+  if (filled_with_ != dtype)
+    fill_random(arena_.get(), arena_bytes_ / element_bytes, dtype, stream());
   filled_with_ = dtype;
 }
 

@@ -184,7 +184,8 @@ std::int64_t intern(Connection& connection, const std::string& table, const std:
           return id;
         }
         if (sizeof...(extra) > 0) marks += ", ?";
-        connection.query("INSERT INTO " + table + " VALUES (NULL, " + marks + ")", values..., extra...)
+        connection
+            .query("INSERT INTO " + table + " VALUES (NULL, " + marks + ")", values..., extra...)
             .next();
         return connection.query("SELECT last_insert_rowid()").scalar();
       },

@@ -111,7 +111,9 @@ void Statement::bind_next(const std::vector<std::uint8_t>& value) {
 
 std::int64_t Statement::read_integer() { return sqlite3_column_int64(handle_.get(), column_++); }
 
-void Statement::read_next(double& value) { value = sqlite3_column_double(handle_.get(), column_++); }
+void Statement::read_next(double& value) {
+  value = sqlite3_column_double(handle_.get(), column_++);
+}
 
 void Statement::read_next(std::optional<double>& value) {
   const bool is_null = sqlite3_column_type(handle_.get(), column_) == SQLITE_NULL;

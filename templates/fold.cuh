@@ -48,26 +48,33 @@ class Chain {
 template <class Op, class Loaded>
 class Folder {
  public:
-  void add(const Loaded& vector, u64 first_index) {
-    if constexpr (requires { Op::fold_vector(batch_, vector); }) {
-      batch_ = Op::fold_vector(batch_, vector);
+  using Accumulator = typename Op::Accumulator;
+
+  template <class Batch>
+  void add(const Batch& batch) {
+    Accumulator total = Op::identity();
+#pragma unroll
+    for (int i = 0; i < batch.count; ++i) {
+      if (batch.has(i)) total = fold_vector(total, batch.vectors[i], batch.index(i));
+    }
+    chain_.add(total);
+  }
+
+  Accumulator total() const { return chain_.total(); }
+
+ private:
+  static Accumulator fold_vector(Accumulator total, const Loaded& vector, u64 first_index) {
+    if constexpr (requires { Op::fold_vector(total, vector); }) {
+      return Op::fold_vector(total, vector);
     } else {
 #pragma unroll
       for (int lane = 0; lane < Loaded::lanes; ++lane) {
-        batch_ = Op::fold(batch_, vector[lane], first_index + lane);
+        total = Op::fold(total, vector[lane], first_index + lane);
       }
+      return total;
     }
   }
 
-  void end_batch() {
-    chain_.add(batch_);
-    batch_ = Op::identity();
-  }
-
-  typename Op::Accumulator total() const { return chain_.total(); }
-
- private:
-  typename Op::Accumulator batch_ = Op::identity();
   Chain<Op> chain_;
 };
 

@@ -87,15 +87,15 @@ inline void prefetch_to_l2(const void* address, u32 bytes) {
 #define REDUX_NO_ALLOCATE "ld.global.L1::no_allocate"
 #endif
 
-#define REDUX_LOAD(instruction)                                                                \
-  if constexpr (sizeof(T) == 16) {                                                             \
-    asm volatile(instruction ".v4.u32 {%0, %1, %2, %3}, [%4];"                                 \
-                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])                          \
-                 : "l"(from));                                                                 \
-  } else if constexpr (sizeof(T) == 8) {                                                       \
+#define REDUX_LOAD(instruction)                                                                 \
+  if constexpr (sizeof(T) == 16) {                                                              \
+    asm volatile(instruction ".v4.u32 {%0, %1, %2, %3}, [%4];"                                  \
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])                           \
+                 : "l"(from));                                                                  \
+  } else if constexpr (sizeof(T) == 8) {                                                        \
     asm volatile(instruction ".v2.u32 {%0, %1}, [%2];" : "=r"(to[0]), "=r"(to[1]) : "l"(from)); \
-  } else {                                                                                     \
-    asm volatile(instruction ".u32 %0, [%1];" : "=r"(to[0]) : "l"(from));                      \
+  } else {                                                                                      \
+    asm volatile(instruction ".u32 %0, [%1];" : "=r"(to[0]) : "l"(from));                       \
   }
 
 // One load of 4, 8 or 16 bytes, aligned to its size.
@@ -179,11 +179,11 @@ template <class T>
 inline constexpr bool has_extreme_packed = is_same<T, i16> || is_same<T, u16> ||
                                            (__CUDA_ARCH__ >= 800 && is_float<T> && sizeof(T) < 8);
 
-#define REDUX_EXTREME(type)                                           \
-  if constexpr (largest) {                                            \
-    asm("max.NaN." type " %0, %0, %1;" : "+r"(a) : "r"(b));           \
-  } else {                                                            \
-    asm("min.NaN." type " %0, %0, %1;" : "+r"(a) : "r"(b));           \
+#define REDUX_EXTREME(type)                                 \
+  if constexpr (largest) {                                  \
+    asm("max.NaN." type " %0, %0, %1;" : "+r"(a) : "r"(b)); \
+  } else {                                                  \
+    asm("min.NaN." type " %0, %0, %1;" : "+r"(a) : "r"(b)); \
   }
 
 // The lane-wise maximum or minimum of two words of T. NaN wins, and -0 is below +0.

@@ -23,6 +23,20 @@ struct Vector {
   }
 };
 
+// The vectors that a thread has in flight at once. In a short tile, the last ones are absent.
+template <class T, class Tuning>
+struct Batch {
+  using Loaded = Vector<T, Tuning::vector_bytes>;
+  static constexpr int count = Tuning::unroll;
+
+  Loaded vectors[count];
+  i32 left;         // vectors from the first of them to the tile's end
+  u64 first_index;  // of the first one's first element
+
+  bool has(int i) const { return i * Tuning::block_size < left; }
+  u64 index(int i) const { return first_index + u32(i * Tuning::block_size * Loaded::lanes); }
+};
+
 // The blocks take the tiles in turn, so any grid is right at any size. The constructor works out
 // the first addresses, and can do so while the kernel before is still running.
 template <class T, class Tuning>
@@ -48,13 +62,13 @@ class Loader {
     }
   }
 
-  // Gives each of this thread's vectors to `folder`, with the index of its first element.
+  // Gives each of this thread's batches to `folder`.
   template <class Folder>
   void feed(Folder& folder) {
 #pragma unroll 1
     do {
 #pragma unroll 1
-      for (i32 batch = 0; batch < tile_vectors; batch += batch_vectors) feed_batch(folder, batch);
+      for (i32 ahead = 0; ahead < tile_vectors; ahead += batch_vectors) feed_batch(folder, ahead);
       start_ += stride_;
       from_ += stride_;
       left_ = vectors_left();
@@ -74,7 +88,9 @@ class Loader {
   static_assert(tile_vectors > 0 && tile_vectors % batch_vectors == 0);
 
   const Loaded* body() const { return static_cast<const Loaded*>(sweep_.body); }
-  i32 tile_length(u64 start) const { return i32(lesser<u64>(sweep_.vectors - start, tile_vectors)); }
+  i32 tile_length(u64 start) const {
+    return i32(lesser<u64>(sweep_.vectors - start, tile_vectors));
+  }
   i32 vectors_left() const { return tile_length(start_) - i32(thread_index()); }
 
   // Head and tail have at most 30 elements, so the first threads of block 0 take one each.
@@ -86,23 +102,17 @@ class Loader {
   // A short tile takes the same predicated code as a full one: its loads are then all in flight
   // at once too, and the kernel stays small, which counts when its code comes from DRAM.
   template <class Folder>
-  void feed_batch(Folder& folder, i32 batch) const {
-    const u64 first_index = sweep_.head + (start_ + thread_index()) * Loaded::lanes;
-    Loaded loaded[Tuning::unroll] = {};
+  void feed_batch(Folder& folder, i32 ahead) const {
+    Batch<T, Tuning> batch{
+        {}, left_ - ahead, sweep_.head + (start_ + ahead + thread_index()) * Loaded::lanes};
 #pragma unroll
-    for (i32 i = 0; i < Tuning::unroll; ++i) {
-      const i32 ahead = batch + i * Tuning::block_size;
-      if (ahead < left_) loaded[i] = load_global<Tuning::load_hint>(from_ + ahead);
+    for (int i = 0; i < batch.count; ++i) {
+      const Loaded* from = from_ + ahead + i * Tuning::block_size;
+      if (batch.has(i)) batch.vectors[i] = load_global<Tuning::load_hint>(from);
     }
     // An empty body needs no test. This one is here as a branch that the assembler cannot see
     // through: in straight code it saves registers by using the first load before issuing the last.
-    if (compute_now(sweep_.step) == 0) return;
-#pragma unroll
-    for (i32 i = 0; i < Tuning::unroll; ++i) {
-      const i32 ahead = batch + i * Tuning::block_size;
-      if (ahead < left_) folder.add(loaded[i], first_index + ahead * Loaded::lanes);
-    }
-    folder.end_batch();
+    if (compute_now(sweep_.step) != 0) folder.add(batch);
   }
 
   const Sweep& sweep_;

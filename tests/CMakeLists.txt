@@ -34,6 +34,29 @@ set(fake_cuda_dir "${CMAKE_CURRENT_BINARY_DIR}/fake_cuda")
 set_target_properties(fake_cuda PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${fake_cuda_dir}")
 
+find_library(REDUX_NVRTC_LIBRARY nvrtc HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
+set(with_fake_cuda "LD_LIBRARY_PATH=${fake_cuda_dir}")
+redux_add_tests(host-tests
+  SOURCES db/database_test.cpp
+          runtime/api_test.cpp runtime/jit_test.cpp runtime/lookup_test.cpp runtime/model_test.cpp
+          tuner/commands_test.cpp tuner/measure_test.cpp tuner/parsing_test.cpp
+          tuner/search_test.cpp tuner/tuning_test.cpp
+  LIBRARIES redux::redux "${REDUX_NVRTC_LIBRARY}"
+  ENVIRONMENT "${with_fake_cuda}")
+target_compile_definitions(host-tests PRIVATE "REDUX_TUNE=\"$<TARGET_FILE:redux-tune>\"")
+add_dependencies(host-tests fake_cuda redux-tune)
+
+add_test(NAME Package.ServesProgramsOutsideTheCheckout
+  COMMAND env ${test_environment} "${with_fake_cuda}"
+          "${CMAKE_CURRENT_SOURCE_DIR}/package/installed_test.sh" "${PROJECT_BINARY_DIR}")
+
+if(TARGET rapidcheck)
+  redux_add_tests(property-tests SOURCES properties_test.cpp LIBRARIES rapidcheck
+    ENVIRONMENT "RC_PARAMS=seed=1 max_success=2000")
+else()
+  message(STATUS "redux: leaving out the property tests, which need RapidCheck")
+endif()
+
 # The stand-in for templates/intrinsics.cuh comes first in the include path.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 redux_add_tests(template-tests

@@ -30,9 +30,11 @@ ExitStatus exit_status(redux_status status) {
 
 int main(int argc, char** argv) {
   try {
-    if (argc == 3 && std::strcmp(argv[1], worker_command) == 0) return run_worker(std::stoi(argv[2]));
+    if (argc == 3 && std::strcmp(argv[1], worker_command) == 0)
+      return run_worker(std::stoi(argv[2]));
     const ExitStatus status = run_app(argc, argv);
-    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    if (std::fflush(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the output");
     return status;
   } catch (const Interrupted& error) {
     return complain(error, interrupted);

@@ -10,8 +10,9 @@
 
 namespace redux::tuner {
 
-using namespace core;  // the tuner speaks the runtime's language throughout
-using core::Problem;   // not the public one
+// The tuner speaks the runtime's language throughout. Where redux.hpp has the same name, too.
+using namespace core;
+using core::Dtype, core::Error, core::InputState, core::Mode, core::Op, core::Problem;
 using db::Timing;
 using db::Trial;
 using Trials = std::map<Config, Trial>;

@@ -52,35 +52,52 @@ struct ArgExtreme {
   template <class Loaded>
   class Folder {
    public:
-    void add(const Loaded& vector, u64 first_index) {
-      const Rank level = Ranks::level(Ranks::best_of(vector));
-      if (beats(level, first_index, level_, first_index_)) {
-        level_ = level;
-        first_index_ = first_index;
-        vector_ = vector;
+    template <class Batch>
+    void add(const Batch& batch) {
+      // Indices rise through a batch, so the first of equals stays. Batches come in any order.
+      Leader leader{best_in(batch.vectors[0]), batch.vectors[0]};
+      int which = 0;
+#pragma unroll
+      for (int i = 1; i < batch.count; ++i) {
+        const Number best = best_in(batch.vectors[i]);
+        if (batch.has(i) & Ranks::beats(best, leader.best)) {
+          leader = {best, batch.vectors[i]};
+          which = i;
+        }
+      }
+      const bool wins = batch.first_index < first_index_ ? !Ranks::beats(leader_.best, leader.best)
+                                                         : Ranks::beats(leader.best, leader_.best);
+      if (batch.has(0) & wins) {
+        leader_ = leader;
+        first_index_ = batch.index(which);
       }
     }
 
-    void end_batch() {}
-
     Accumulator total() const {
-      u32 best_lane = 0;
-      Rank best_rank = 0;
+      u32 best_lane = Loaded::lanes - 1;
+      T element = leader_.vector[Loaded::lanes - 1];
 #pragma unroll
-      for (int lane = Loaded::lanes - 1; lane >= 0; --lane) {
-        const Rank rank = Ranks::of(vector_[lane]);
-        if (Ranks::level(rank) == level_) {
+      for (int lane = Loaded::lanes - 2; lane >= 0; --lane) {
+        if (!Ranks::beats(leader_.best, Number(to_number(leader_.vector[lane])))) {
           best_lane = lane;
-          best_rank = rank;
+          element = leader_.vector[lane];
         }
       }
-      return first_index_ == nowhere ? identity() : at(first_index_ + best_lane, best_rank);
+      return first_index_ == nowhere ? identity()
+                                     : at(first_index_ + best_lane, Ranks::of(element));
     }
 
    private:
-    Rank level_ = 0;
+    using Number = decltype(+to_number(T{}));
+    struct Leader {
+      Number best;
+      Loaded vector;
+    };
+
+    static Number best_in(const Loaded& vector) { return to_number(Ranks::best_of(vector)); }
+
+    Leader leader_{to_number(Ranks::element(0)), {}};
     u64 first_index_ = nowhere;
-    Loaded vector_ = {};
   };
 };
 

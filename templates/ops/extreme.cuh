@@ -20,8 +20,9 @@ struct Extreme {
   static void combine_atomically(Rank* cell, Rank rank) { max_relaxed(cell, rank); }
 
   template <class Loaded>
-  static Rank fold_vector(Rank best, const Loaded& vector) {
-    return greater(best, Ranks::best_of(vector));
+  requires(Ranks::is_packed || !is_float<T>) static Rank
+      fold_vector(Rank best, const Loaded& vector) {
+    return fold(best, Ranks::best_of(vector), 0);
   }
 };
 

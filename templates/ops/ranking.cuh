@@ -45,11 +45,20 @@ struct Ranking {
   // The same for elements that compare equal: -0 and +0 have neighbouring ranks, and one level.
   static Rank level(Rank rank) { return is_float<T> && rank == sign - 1 ? sign : rank; }
 
+  // On numbers, which is quicker than on ranks. It takes the zeros, and all NaNs, as equal.
+  template <class Number>
+  static bool beats(Number a, Number b) {
+    return (largest ? !(a <= b) : !(a >= b)) & (b == b);
+  }
+
+  // Bytes go through the 16-bit instruction, where the upper byte of each half decides.
+  using Lane = If<is_same<T, i8>, i16, If<sizeof(T) == 1, u16, T>>;
+  static constexpr bool is_packed = has_extreme_packed<Lane>;
+
+  // Unless is_packed, it may give either zero where there are both.
   template <class Loaded>
-  static Rank best_of(const Loaded& vector) {
-    // Bytes go through the 16-bit instruction, where the upper byte of each half decides.
-    using Lane = If<is_same<T, i8>, i16, If<sizeof(T) == 1, u16, T>>;
-    if constexpr (has_extreme_packed<Lane>) {
+  static T best_of(const Loaded& vector) {
+    if constexpr (is_packed) {
       u32 best = vector.word[0];
 #pragma unroll
       for (int i = 0; i < Loaded::words; ++i) {
@@ -57,11 +66,13 @@ struct Ranking {
         if (sizeof(T) == 1) best = extreme_packed<Lane, largest>(best, vector.word[i] << 8);
       }
       if (sizeof(T) < 4) best = extreme_packed<Lane, largest>(best, best << 16);
-      return of(bit_cast<T>(Bits<T>(best >> (32 - 8 * sizeof(T)))));
+      return bit_cast<T>(Bits<T>(best >> (32 - 8 * sizeof(T))));
     } else {
-      Rank best = 0;
+      T best = vector[0];
 #pragma unroll
-      for (int lane = 0; lane < Loaded::lanes; ++lane) best = greater(best, of(vector[lane]));
+      for (int lane = 1; lane < Loaded::lanes; ++lane) {
+        if (beats(to_number(vector[lane]), to_number(best))) best = vector[lane];
+      }
       return best;
     }
   }

@@ -78,8 +78,12 @@ CUresult DeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
 
 CUresult DevicePrimaryCtxRetain(CUcontext* context, CUdevice) { return give(context, &primary); }
 CUresult DevicePrimaryCtxRelease(CUdevice) { return ok; }
-CUresult CtxGetCurrent(CUcontext* context) { return give(context, contexts.empty() ? nullptr : contexts.back()); }
-CUresult CtxGetDevice(CUdevice* device) { return contexts.empty() ? CUDA_ERROR_INVALID_CONTEXT : give(device, 0); }
+CUresult CtxGetCurrent(CUcontext* context) {
+  return give(context, contexts.empty() ? nullptr : contexts.back());
+}
+CUresult CtxGetDevice(CUdevice* device) {
+  return contexts.empty() ? CUDA_ERROR_INVALID_CONTEXT : give(device, 0);
+}
 CUresult CtxPushCurrent(CUcontext context) { return give(&contexts.emplace_back(), context); }
 CUresult CtxPopCurrent(CUcontext* context) {
   give(context, contexts.back());
@@ -103,9 +107,13 @@ CUresult MemGetInfo(size_t* free, size_t* total) {
   return give(free, memory_bytes - allocated);
 }
 CUresult DeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice) { return give(pool, nullptr); }
-CUresult MemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPool, CUstream) { return MemAlloc(address, bytes); }
+CUresult MemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPool, CUstream) {
+  return MemAlloc(address, bytes);
+}
 CUresult MemFreeAsync(CUdeviceptr address, CUstream) { return MemFree(address); }
-CUresult MemHostAlloc(void** memory, size_t bytes, unsigned) { return give(memory, std::malloc(bytes)); }
+CUresult MemHostAlloc(void** memory, size_t bytes, unsigned) {
+  return give(memory, std::malloc(bytes));
+}
 CUresult MemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream) {
   std::memcpy(to, to_pointer(from), bytes);
   return ok;
@@ -118,46 +126,66 @@ CUresult MemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstre
   std::memset(to_pointer(to), value, bytes);
   return ok;
 }
-CUresult PointerGetAttributes(unsigned, CUpointer_attribute* which, void** values, CUdeviceptr address) {
+CUresult PointerGetAttributes(unsigned, CUpointer_attribute* which, void** values,
+                              CUdeviceptr address) {
   if (*which == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) return give(static_cast<int*>(*values), 0);
   const auto above = allocations.upper_bound(address);
-  const bool is_known = above != allocations.begin() && address < std::prev(above)->first + std::prev(above)->second;
+  const bool is_known =
+      above != allocations.begin() && address < std::prev(above)->first + std::prev(above)->second;
   return give(static_cast<CUdeviceptr*>(*values), is_known ? address : 0);
 }
 
-CUresult StreamCreate(CUstream* stream, unsigned) { return give(stream, new CUstream_st{++streams_made}); }
+CUresult StreamCreate(CUstream* stream, unsigned) {
+  return give(stream, new CUstream_st{++streams_made});
+}
 CUresult StreamDestroy(CUstream stream) {
   delete stream;
   return ok;
 }
 CUresult StreamGetCtx(CUstream, CUcontext* context) { return give(context, &primary); }
-CUresult StreamGetId(CUstream stream, unsigned long long* id) { return give(id, to_address(stream) > 2 ? stream->id : 0); }
+CUresult StreamGetId(CUstream stream, unsigned long long* id) {
+  return give(id, to_address(stream) > 2 ? stream->id : 0);
+}
 CUresult StreamSynchronize(CUstream) { return give(&is_gated, false); }
 
 // Capture is left to the tests that have a GPU.
-CUresult StreamGetCaptureInfo(CUstream, CUstreamCaptureStatus* status, cuuint64_t*, CUgraph*, const CUgraphNode**, size_t*) {
+CUresult StreamGetCaptureInfo(CUstream, CUstreamCaptureStatus* status, cuuint64_t*, CUgraph*,
+                              const CUgraphNode**, size_t*) {
   return give(status, CU_STREAM_CAPTURE_STATUS_NONE);
 }
 CUresult ThreadExchangeStreamCaptureMode(CUstreamCaptureMode*) { return ok; }
-CUresult UserObjectCreate(CUuserObject*, void*, CUhostFn, unsigned, unsigned) { return CUDA_ERROR_NOT_SUPPORTED; }
+CUresult UserObjectCreate(CUuserObject*, void*, CUhostFn, unsigned, unsigned) {
+  return CUDA_ERROR_NOT_SUPPORTED;
+}
 CUresult UserObjectRelease(CUuserObject, unsigned) { return CUDA_ERROR_NOT_SUPPORTED; }
-CUresult GraphRetainUserObject(CUgraph, CUuserObject, unsigned, unsigned) { return CUDA_ERROR_NOT_SUPPORTED; }
+CUresult GraphRetainUserObject(CUgraph, CUuserObject, unsigned, unsigned) {
+  return CUDA_ERROR_NOT_SUPPORTED;
+}
 
 CUresult EventCreate(CUevent* event, unsigned) { return give(event, new CUevent_st{}); }
 CUresult EventRecord(CUevent event, CUstream) { return give(&event->time_us, now_us); }
-CUresult EventElapsedTime(float* ms, CUevent start, CUevent stop) { return give(ms, 1e-3 * (stop->time_us - start->time_us)); }
+CUresult EventElapsedTime(float* ms, CUevent start, CUevent stop) {
+  return give(ms, 1e-3 * (stop->time_us - start->time_us));
+}
 
-CUresult LibraryLoadData(CUlibrary* library, const void* image, CUjit_option*, void**, unsigned, CUlibraryOption*, void**, unsigned) {
-  return std::memcmp(image, "\177ELF", 4) == 0 ? give(library, &any_library) : CUDA_ERROR_INVALID_IMAGE;
+CUresult LibraryLoadData(CUlibrary* library, const void* image, CUjit_option*, void**, unsigned,
+                         CUlibraryOption*, void**, unsigned) {
+  return std::memcmp(image, "\177ELF", 4) == 0 ? give(library, &any_library)
+                                               : CUDA_ERROR_INVALID_IMAGE;
 }
 CUresult LibraryUnload(CUlibrary) { return ok; }
 CUresult LibraryGetKernel(CUkernel* kernel, CUlibrary, const char* name) {
   if (applies("unloadable", name)) return CUDA_ERROR_INVALID_IMAGE;
   return give(kernel, &kernels.emplace_back(CUkern_st{name}));
 }
-CUresult KernelGetFunction(CUfunction* function, CUkernel kernel) { return give(function, reinterpret_cast<CUfunction>(kernel)); }
+CUresult KernelGetFunction(CUfunction* function, CUkernel kernel) {
+  return give(function, reinterpret_cast<CUfunction>(kernel));
+}
 CUresult FuncGetAttribute(int* value, CUfunction_attribute, CUfunction) { return give(value, 32); }
-CUresult OccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction, int block_size, size_t) { return give(blocks, 2048 / block_size); }
+CUresult OccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction, int block_size,
+                                                   size_t) {
+  return give(blocks, 2048 / block_size);
+}
 CUresult LaunchKernelEx(const CUlaunchConfig*, CUfunction function, void** parameters, void**) {
   const std::string& name = reinterpret_cast<CUkernel>(function)->name;
   if (contexts.empty()) return CUDA_ERROR_INVALID_CONTEXT;
@@ -186,8 +214,10 @@ using namespace redux::test::fake;
 
 CUresult cuDriverGetVersion(int* version) { return give(version, number("driver", 13000)); }
 
-CUresult cuGetProcAddress_v2(const char* symbol, void** pointer, int, cuuint64_t, CUdriverProcAddressQueryResult*) {
-#define REDUX_ENTRY(name, version) {"cu" #name, entry<name>(#name, PFN_cu##name##_v##version{name})},
+CUresult cuGetProcAddress_v2(const char* symbol, void** pointer, int, cuuint64_t,
+                             CUdriverProcAddressQueryResult*) {
+#define REDUX_ENTRY(name, version) \
+  {"cu" #name, entry<name>(#name, PFN_cu##name##_v##version{name})},
   static const std::map<std::string, void*> entries = {REDUX_DRIVER_FUNCTIONS(REDUX_ENTRY)};
   return give(pointer, entries.contains(symbol) ? entries.at(symbol) : nullptr);
 }

@@ -45,8 +45,12 @@ struct Reduction {
   // Blocks of 256 are best. One block wins when small, then atomic, mailbox and ticket.
   double microseconds() const {
     const double bytes_per_us = strategy == "single" ? 5e4 : 1e6;
-    const double finish = strategy == "single" ? 0 : strategy == "atomic" ? 0.3 : strategy == "mailbox" ? 0.6 : 1;
-    return 2 + finish + 0.2 * std::fabs(std::log2(block_size / 256.0)) + double(problem.bytes()) / bytes_per_us;
+    const double finish = strategy == "single"    ? 0
+                          : strategy == "atomic"  ? 0.3
+                          : strategy == "mailbox" ? 0.6
+                                                  : 1;
+    return 2 + finish + 0.2 * std::fabs(std::log2(block_size / 256.0)) +
+           double(problem.bytes()) / bytes_per_us;
   }
 
   core::Problem problem;
@@ -62,10 +66,12 @@ void store(void* to, kernel::Encoding encoding, Number number) {
   std::memcpy(to, &bits, type.bytes);
 }
 
-void compute(const std::string& name, const Reduction& reduction, const kernel::Arguments& arguments) {
+void compute(const std::string& name, const Reduction& reduction,
+             const kernel::Arguments& arguments) {
   const core::Problem& problem = reduction.problem;
   const bool drops = applies("drop", name) && problem.size > 0;
-  const Expected answer = reduce_on_host(problem.at_size(problem.size - (drops ? 1 : 0)), reduction.input);
+  const Expected answer =
+      reduce_on_host(problem.at_size(problem.size - (drops ? 1 : 0)), reduction.input);
   store(arguments.value, arguments.value_encoding, answer.value);
   store(arguments.index, arguments.index_encoding, answer.index);
   if (arguments.receipt) arguments.workspace->receipt = arguments.receipt;
@@ -85,7 +91,10 @@ double run_kernel(const std::string& name, const void* arguments, bool is_timed)
   const Reduction reduction(name, given.sweep);
   const bool is_last_pass = reduction.strategy != "multipass" || name.ends_with("second_pass");
   if (is_last_pass && !is_timed && !applies("mute", name)) compute(name, reduction, given);
-  const double scale = applies("instant", name) ? 0 : applies("boost", name) ? 0.7 : applies("tie", name) ? 0.997 : 1;
+  const double scale = applies("instant", name) ? 0
+                       : applies("boost", name) ? 0.7
+                       : applies("tie", name)   ? 0.997
+                                                : 1;
   return scale * reduction.microseconds();
 }
 

@@ -51,7 +51,8 @@ class Callers : public GpuTest, public testing::WithParamInterface<core::Strateg
     const std::array totals = {DeviceArray<float>(calls), DeviceArray<float>(calls)};
     const std::array streams = {stream_for(), stream_for()};
     const auto work = [&](int who) {  // on a new thread, which has no context
-      for (int i = 0; i < calls; ++i) plan(inputs.at(who).get(), totals.at(who).get() + i, streams.at(who).get());
+      for (int i = 0; i < calls; ++i)
+        plan(inputs.at(who).get(), totals.at(who).get() + i, streams.at(who).get());
     };
     std::array threads = {std::thread(work, 0), std::thread(work, 1)};
     for (std::thread& thread : threads) thread.join();
@@ -112,10 +113,10 @@ TEST_P(Callers, AGraphOutlivesItsPlanAndSeesTheCurrentInput) {
   const DeviceArray<float> input(size);
   const DeviceArray<float> totals(2);
   const auto instance = Graph(stream.get(), [&] {
-    Workspace workspace;
-    make_plan()(input.get(), totals.get(), stream.get());
-    make_plan()(input.get(), totals.get() + 1, stream.get(), workspace);
-  }).instantiate();
+                          Workspace workspace;
+                          make_plan()(input.get(), totals.get(), stream.get());
+                          make_plan()(input.get(), totals.get() + 1, stream.get(), workspace);
+                        }).instantiate();
   for (const float value : {1.0F, 3.0F}) {
     fill(input.get(), size, value, stream.get());
     cuda(cudaGraphLaunch(instance.get(), stream.get()));
@@ -132,7 +133,8 @@ TEST_P(Callers, TwoInstancesOfAGraphRunAtOnce) {
     for (int i = 0; i < 20; ++i) plan(input.get(), totals.get() + i, streams[0].get());
   });
   const std::array instances = {graph.instantiate(), graph.instantiate()};
-  for (int i = 0; i < 10; ++i) cuda(cudaGraphLaunch(instances.at(i % 2).get(), streams.at(i % 2).get()));
+  for (int i = 0; i < 10; ++i)
+    cuda(cudaGraphLaunch(instances.at(i % 2).get(), streams.at(i % 2).get()));
   EXPECT_THAT(totals.read(20), Each(size));
 }
 
@@ -158,7 +160,8 @@ TEST_F(Calls, GiveTheSameBitsDirectlyAndInAGraph) {
   const DeviceArray<float> totals(6);
   const auto stream = make_stream();
   float* total = totals.get();
-  for (const auto strategy : {core::Strategy::mailbox, core::Strategy::ticket, core::Strategy::multipass}) {
+  for (const auto strategy :
+       {core::Strategy::mailbox, core::Strategy::ticket, core::Strategy::multipass}) {
     const Library library = library_with(config_of(strategy, 64), {f32_sum(values.size())});
     const auto call = [&] { library.sum(input.get(), values.size(), total++, stream.get()); };
     call();
@@ -176,7 +179,8 @@ TEST_F(Calls, RefuseHostMemoryAndLeaveTheContextWorking) {
   const auto misuse = [&] { sum(input.get(), size, &on_host, stream.get()); };
   if (core::gpus().front().shares_page_tables) GTEST_SKIP() << "this GPU reaches host memory";
   EXPECT_THAT(misuse, throws_with<Error>("ordinary host memory"));
-  const Graph graph(stream.get(), [&] { EXPECT_THAT(misuse, throws_with<Error>("ordinary host memory")); });
+  const Graph graph(stream.get(),
+                    [&] { EXPECT_THAT(misuse, throws_with<Error>("ordinary host memory")); });
   sum(input.get(), size, total.get());
   EXPECT_EQ(total[0], size);
 }
@@ -214,10 +218,11 @@ TEST_F(Calls, LeaveAnotherThreadsCaptureAlone) {
   const auto input = constant(1);
   const DeviceArray<float> totals(2);
   const std::array streams = {make_stream(), make_stream()};
-  const auto instance = Graph(streams[0].get(), [&] {
-    std::thread([&] { sum(input.get(), size, totals.get(), streams[1].get()); }).join();
-    sum(input.get(), size, totals.get() + 1, streams[0].get());
-  }).instantiate();
+  const auto instance =
+      Graph(streams[0].get(), [&] {
+        std::thread([&] { sum(input.get(), size, totals.get(), streams[1].get()); }).join();
+        sum(input.get(), size, totals.get() + 1, streams[0].get());
+      }).instantiate();
   cuda(cudaGraphLaunch(instance.get(), streams[0].get()));
   EXPECT_THAT(totals.read(2), Each(size));
 }
@@ -226,7 +231,9 @@ TEST_F(Calls, KnowWhichDefaultStreamTheCallerMeans) {
   const auto input = constant(1);
   const DeviceArray<float> total;
   // The legacy stream could not be used while this one is captured.
-  const auto instance = Graph(cudaStreamPerThread, [&] { sum_on_per_thread_stream(input.get(), size, total.get()); }).instantiate();
+  const auto instance = Graph(cudaStreamPerThread, [&] {
+                          sum_on_per_thread_stream(input.get(), size, total.get());
+                        }).instantiate();
   cuda(cudaGraphLaunch(instance.get(), nullptr));
   EXPECT_EQ(total[0], size);
 }
@@ -245,7 +252,9 @@ TEST_F(FreshProcess, MakesItsFirstCallUnderCapture) {
     const auto stream = make_stream();
     const auto input = constant(1);
     const DeviceArray<float> total;
-    const auto instance = Graph(stream.get(), [&] { sum(input.get(), size, total.get(), stream.get()); }).instantiate();
+    const auto instance = Graph(stream.get(), [&] {
+                            sum(input.get(), size, total.get(), stream.get());
+                          }).instantiate();
     fill(input.get(), size, 5, stream.get());
     cuda(cudaGraphLaunch(instance.get(), stream.get()));
     return total[0] == 5 * size;

@@ -21,7 +21,8 @@ inline void cuda(cudaError_t result) {
 class GpuTest : public testing::Test {
  protected:
   void SetUp() override {
-    if (int count = 0; cudaGetDeviceCount(&count) == cudaSuccess && count > 0) return cuda(cudaSetDevice(0));
+    if (int count = 0; cudaGetDeviceCount(&count) == cudaSuccess && count > 0)
+      return cuda(cudaSetDevice(0));
     if (core::environment("REDUX_REQUIRE_GPU").value_or("0") != "0") FAIL() << "there is no GPU";
     GTEST_SKIP() << "there is no GPU";
   }
@@ -44,7 +45,9 @@ class DeviceArray {
   }
 
   T* get() const { return memory_.get(); }
-  void set(std::size_t i, T value) const { cuda(cudaMemcpy(get() + i, &value, sizeof value, cudaMemcpyHostToDevice)); }
+  void set(std::size_t i, T value) const {
+    cuda(cudaMemcpy(get() + i, &value, sizeof value, cudaMemcpyHostToDevice));
+  }
 
   // Waits for all streams.
   std::vector<T> read(std::size_t count, std::size_t first = 0) const {
@@ -66,7 +69,8 @@ inline std::shared_ptr<CUstream_st> make_stream() {
 }
 
 // A library whose winner for each of the problems is `config`.
-inline Library library_with(const core::Config& config, const std::vector<core::Problem>& problems) {
+inline Library library_with(const core::Config& config,
+                            const std::vector<core::Problem>& problems) {
   const ScratchFolder folder;
   db::Table table;
   for (const core::Problem& problem : problems) {

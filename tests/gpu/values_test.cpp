@@ -18,7 +18,8 @@ using core::Strategy;
 core::Config varied_config(const core::Problem& problem, Strategy strategy, int turn) {
   core::Config config = config_of(strategy, std::array{64, 96, 256, 1024}.at(turn % 4));
   config.unroll = std::array{1, 2, 3, 4, 8}.at(turn / 2 % 5);
-  config.vector_bytes = std::max(core::info(problem.dtype).bytes, std::array{16, 4, 16, 8, 16, 16, 16}.at(turn % 7));
+  config.vector_bytes =
+      std::max(core::info(problem.dtype).bytes, std::array{16, 4, 16, 8, 16, 16, 16}.at(turn % 7));
   config.elements_per_thread = config.batch_elements(problem.dtype) * (1 + turn / 3 % 2);
   config.load_hint = core::LoadHint(turn % 3);
   config.block_stage = core::BlockStage(turn / 4 % 2);
@@ -52,15 +53,18 @@ TEST_P(Values, AreRightUnderEveryStrategy) {
   const DeviceArray<tuner::Answer> answer;
   for (const auto& [problem, configs] : kernels) {
     std::vector<core::Kernel> loaded;
-    for (const auto& [config, cubin] : configs) loaded.push_back(core::load_kernel(problem, config, cubin.get().image));
+    for (const auto& [config, cubin] : configs)
+      loaded.push_back(core::load_kernel(problem, config, cubin.get().image));
     for (const Case& given : cases_for(problem, 40'003)) {
       const std::size_t skipped = std::size_t{given.offset} * GetParam().bytes;
       const DeviceArray<char> input(skipped + given.bytes.size());
-      cuda(cudaMemcpy(input.get() + skipped, given.bytes.data(), given.bytes.size(), cudaMemcpyHostToDevice));
+      cuda(cudaMemcpy(input.get() + skipped, given.bytes.data(), given.bytes.size(),
+                      cudaMemcpyHostToDevice));
       for (std::size_t i = 0; i < configs.size(); ++i) {
         answer.set(0, {0xa5a5a5a5a5a5a5a5, -2});
         core::launch(loaded[i], configs[i].first, given.problem,
-                     {input.get() + skipped, &answer.get()->value, &answer.get()->index, problem.accumulator},
+                     {input.get() + skipped, &answer.get()->value, &answer.get()->index,
+                      problem.accumulator},
                      workspace.next_call(), {gpu, nullptr});
         ASSERT_TRUE(is_right(given, answer[0])) << core::describe(configs[i].first);
       }
@@ -81,8 +85,9 @@ class LargeInputs : public GpuTest, public testing::WithParamInterface<Strategy>
 
 TEST_P(LargeInputs, IndicesPass32Bits) {
   const std::uint64_t size = (std::uint64_t{1} << 32) + 5;
-  const Library library = library_for({problem_of(REDUX_MAX, REDUX_U8, size), problem_of(REDUX_ARGMAX, REDUX_U8, size),
-                                       problem_of(REDUX_SUM, REDUX_U8, size)});
+  const Library library =
+      library_for({problem_of(REDUX_MAX, REDUX_U8, size), problem_of(REDUX_ARGMAX, REDUX_U8, size),
+                   problem_of(REDUX_SUM, REDUX_U8, size)});
   const DeviceArray<std::uint8_t> input(size);
   const DeviceArray<std::uint8_t> value;
   const DeviceArray<std::int64_t> wide;
@@ -105,13 +110,15 @@ TEST_P(LargeInputs, ABillionTenthsKeepTheErrorBound) {
   const DeviceArray<float> input(size);
   const DeviceArray<float> total;
   fill(input.get(), size, 0.1F, cudaStreamLegacy);
-  library_for({f32_sum(size).in_mode(REDUX_FAST)}).sum(input.get(), size, total.get(), nullptr, Mode::fast);
+  library_for({f32_sum(size).in_mode(REDUX_FAST)})
+      .sum(input.get(), size, total.get(), nullptr, Mode::fast);
   EXPECT_NEAR(total[0], 100000001.49, 200);
 }
 
 TEST_P(LargeInputs, OneElementIsFoundAtEitherEnd) {
   const std::uint64_t size = (1 << 26) + 3;
-  const Library library = library_for({f32_sum(size).in_mode(REDUX_FAST), problem_of(REDUX_ARGMAX, REDUX_F32, size)});
+  const Library library =
+      library_for({f32_sum(size).in_mode(REDUX_FAST), problem_of(REDUX_ARGMAX, REDUX_F32, size)});
   const DeviceArray<float> memory(size + 1);
   const DeviceArray<float> total;
   const DeviceArray<std::int32_t> index;

@@ -20,7 +20,8 @@ Finished Process::wait() {
   int status = 0;
   waitpid(id_, &status, 0);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-          core::read_file(folder_ / "out").value_or(""), core::read_file(folder_ / "err").value_or("")};
+          core::read_file(folder_ / "out").value_or(""),
+          core::read_file(folder_ / "err").value_or("")};
 }
 
 }  // namespace redux::test

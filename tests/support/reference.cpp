@@ -39,7 +39,8 @@ Expected reduce_on_host(const core::Problem& problem, const void* data) {
   Expected best{identity(core::info(problem.dtype), largest)};
   for (std::uint64_t i = 0; i < problem.size && !std::isnan(best.value); ++i) {
     const Number x = element(problem, data, i);
-    const bool is_better_zero = orders_zeros && x == 0 && best.value == 0 && std::signbit(x) != largest;
+    const bool is_better_zero =
+        orders_zeros && x == 0 && best.value == 0 && std::signbit(x) != largest;
     if (i == 0 || std::isnan(x) || is_better_zero || (largest ? x > best.value : x < best.value)) {
       best = {x, static_cast<std::int64_t>(i)};
     }

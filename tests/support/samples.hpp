@@ -37,7 +37,11 @@ inline core::Gpu h100_gpu() { return {.model = h100(), .threads_per_sm = 2048}; 
 
 inline db::Winner winner_of(const core::Problem& problem, const core::Config& config,
                             const core::Device& device = h100()) {
-  return {device, core::to_record(problem), core::to_json(config), {"hash", 13000, 13000, "test"}, {5, 0.01}};
+  return {device,
+          core::to_record(problem),
+          core::to_json(config),
+          {"hash", 13000, 13000, "test"},
+          {5, 0.01}};
 }
 
 inline void write_table(const std::string& file, const db::Table& table) {

@@ -22,11 +22,13 @@ struct Tuning {
   static constexpr int block_size = shape == 1 ? 96 : 64;
   static constexpr int unroll = shape + 1;
   static constexpr int vector_bytes = shape == 2 ? greater<int>(4, sizeof(T)) : 16;
-  static constexpr int elements_per_thread = (shape == 2 ? 2 : 1) * unroll * vector_bytes / sizeof(T);
+  static constexpr int elements_per_thread =
+      (shape == 2 ? 2 : 1) * unroll * vector_bytes / sizeof(T);
   static constexpr auto load_hint = LoadHint::plain;
   static constexpr auto block_stage = shape == 1 ? BlockStage::tree : BlockStage::shuffle;
   static constexpr auto atomic_scope =
-      shape == 2 && strategy == Strategy::atomic && has_native_atomic ? AtomicScope::warp : AtomicScope::block;
+      shape == 2 && strategy == Strategy::atomic && has_native_atomic ? AtomicScope::warp
+                                                                      : AtomicScope::block;
 };
 
 template <class Op, class Tuning>
@@ -87,7 +89,8 @@ class Instances {
     Emulated made{core::resolve({op, dtype, accumulator}),
                   {strategy, T::block_size, T::elements_per_thread, T::unroll, T::vector_bytes,
                    T::load_hint, T::block_stage, T::atomic_scope},
-                  first_pass<Op, T>(std::integral_constant<Strategy, strategy>{}), nullptr};
+                  first_pass<Op, T>(std::integral_constant<Strategy, strategy>{}),
+                  nullptr};
     if constexpr (strategy == Strategy::multipass) made.second_pass = Multipass<Op, T>::second_pass;
     all.push_back(made);
   }
@@ -105,14 +108,16 @@ tuner::Answer Emulator::run(const Emulated& kernel, const std::vector<std::uint8
   // AddressSanitizer guards the end. Before the start is a value that no case survives.
   const std::size_t width = core::info(kernel.problem.dtype).bytes;
   const std::size_t skipped = offset * width;
-  std::vector<std::uint8_t> memory(skipped + bytes.size(), kernel.problem.dtype == REDUX_BOOL ? 1 : 0x7b);
+  std::vector<std::uint8_t> memory(skipped + bytes.size(),
+                                   kernel.problem.dtype == REDUX_BOOL ? 1 : 0x7b);
   std::ranges::copy(bytes, memory.data() + skipped);
 
   const core::Geometry layout = core::geometry(
       kernel.config, kernel.problem.at_size(bytes.size() / width), 2, memory.data() + skipped);
   tuner::Answer answer{0xa5a5a5a5a5a5a5a5, -2};
-  const Arguments arguments{layout.sweep, layout.blocks, core::info(value_dtype).encoding, Encoding::int64,
-                            workspace_.get(), workspace_->partials, &answer.value, &answer.index, ++calls_};
+  const Arguments arguments{layout.sweep,    layout.blocks,    core::info(value_dtype).encoding,
+                            Encoding::int64, workspace_.get(), workspace_->partials,
+                            &answer.value,   &answer.index,    ++calls_};
   fibers::Launch launch{layout.blocks + (core::info(kernel.config.strategy).has_collector ? 1 : 0),
                         unsigned(kernel.config.block_size), 1 + calls_ % 4, calls_};
   EXPECT_TRUE(fibers::run(launch, [&] { kernel.first_pass(arguments); })) << "the grid never ended";

@@ -1,4 +1,5 @@
-// Runs a CUDA grid on the host: each thread is a fiber, and they take turns in a seeded random order.
+// Runs a CUDA grid on the host: each thread is a fiber, and they take turns in a seeded random
+// order.
 #pragma once
 
 #include <array>

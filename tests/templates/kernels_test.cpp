@@ -17,12 +17,16 @@ std::uint64_t tile_elements(const Emulated& kernel) {
 
 Emulated emulated_f32_sum(Strategy strategy, int unroll) {
   return *std::ranges::find_if(emulated_kernels(), [&](const Emulated& kernel) {
-    return kernel.problem == f32_sum(0) && kernel.config.strategy == strategy && kernel.config.unroll == unroll;
+    return kernel.problem == f32_sum(0) && kernel.config.strategy == strategy &&
+           kernel.config.unroll == unroll;
   });
 }
 
-Number run_sum(const Emulated& kernel, const std::vector<Number>& numbers, core::Dtype value_dtype) {
-  return tuner::decode(value_dtype, Emulator().run(kernel, to_bytes(kernel.problem.dtype, numbers), 0, value_dtype).value);
+Number run_sum(const Emulated& kernel, const std::vector<Number>& numbers,
+               core::Dtype value_dtype) {
+  return tuner::decode(
+      value_dtype,
+      Emulator().run(kernel, to_bytes(kernel.problem.dtype, numbers), 0, value_dtype).value);
 }
 
 class Kernels : public testing::TestWithParam<core::Op> {};
@@ -36,14 +40,16 @@ TEST_P(Kernels, GiveTheRightAnswers) {
       kernel.config.sweep = core::Direction(++turn % 2);
       kernel.config.prefetch_tiles = int(turn % 3);
       kernel.config.blocks_per_sm = int(turn / 2 % 2);
-      const auto answer = emulator.run(kernel, given.bytes, given.offset, given.problem.accumulator);
+      const auto answer =
+          emulator.run(kernel, given.bytes, given.offset, given.problem.accumulator);
       ASSERT_TRUE(is_right(given, answer)) << core::describe(kernel.config);
     }
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(Emulated, Kernels,
-                         testing::Values(REDUX_SUM, REDUX_MIN, REDUX_MAX, REDUX_ARGMIN, REDUX_ARGMAX),
+                         testing::Values(REDUX_SUM, REDUX_MIN, REDUX_MAX, REDUX_ARGMIN,
+                                         REDUX_ARGMAX),
                          [](const auto& test) { return std::string(core::info(test.param).name); });
 
 TEST(EmulatedSum, OrderedStrategiesGiveTheSameBitsUnderAnySchedule) {
@@ -66,12 +72,14 @@ TEST(EmulatedSum, OrderedStrategiesGiveTheSameBitsUnderAnySchedule) {
 TEST(EmulatedSum, KeepsTheErrorBoundOnALongChain) {
   const std::vector<Number> tenths(1'000'000, 0.1F);
   const double exact = 1e6 * double(0.1F);
-  EXPECT_NEAR(run_sum(emulated_f32_sum(Strategy::single, 3), tenths, REDUX_F32), exact, 2e-6 * exact);
+  EXPECT_NEAR(run_sum(emulated_f32_sum(Strategy::single, 3), tenths, REDUX_F32), exact,
+              2e-6 * exact);
 }
 
 TEST(EmulatedSum, NarrowsWithOneRounding) {
   // Just above a tie: rounding through f32 first would lose the excess, and go down to 1.
-  const Emulated& wide = *std::ranges::find(emulated_kernels(), problem_of(REDUX_SUM, REDUX_F64, 0), &Emulated::problem);
+  const Emulated& wide = *std::ranges::find(emulated_kernels(), problem_of(REDUX_SUM, REDUX_F64, 0),
+                                            &Emulated::problem);
   EXPECT_EQ(run_sum(wide, {1, 0x1p-11L, 0x1p-40L}, REDUX_F16), 1 + 0x1p-10L);
   EXPECT_EQ(run_sum(wide, {-1, -0x1p-8L, -0x1p-40L}, REDUX_BF16), -1 - 0x1p-7L);
   EXPECT_EQ(run_sum(wide, {1, 0x1p-8L, -0x1p-40L}, REDUX_BF16), 1);
@@ -81,7 +89,8 @@ TEST(EmulatedSum, NarrowsWithOneRounding) {
 }
 
 TEST(EmulatedSum, WrapsOrConvertsIntegersAtTheEnd) {
-  const Emulated& ints = *std::ranges::find(emulated_kernels(), problem_of(REDUX_SUM, REDUX_I32, 0), &Emulated::problem);
+  const Emulated& ints = *std::ranges::find(emulated_kernels(), problem_of(REDUX_SUM, REDUX_I32, 0),
+                                            &Emulated::problem);
   const std::vector<Number> four(4, 1 << 30);
   EXPECT_EQ(run_sum(ints, four, REDUX_I64), 0x1p32L);
   EXPECT_EQ(run_sum(ints, four, REDUX_I32), 0);

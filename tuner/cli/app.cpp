@@ -26,24 +26,30 @@ class Command {
   }
 
   void database() {
-    option("--db", &Flags::db, "FILE", "The database [$REDUX_DB, else ~/.local/share/redux/redux.db]");
+    option("--db", &Flags::db, "FILE",
+           "The database [$REDUX_DB, else ~/.local/share/redux/redux.db]");
   }
 
   void families(const std::string& default_ops, const std::string& default_dtypes) {
-    option("--ops,--op", &Flags::ops, "LIST", fmt::format("{}, or all [{}]", list_names(ops), default_ops));
+    option("--ops,--op", &Flags::ops, "LIST",
+           fmt::format("{}, or all [{}]", list_names(ops), default_ops));
     option("--dtypes,--dtype", &Flags::dtypes, "LIST",
-           fmt::format("{}, or all;\nf32:f64 names a wider accumulator [{}]", list_names(dtypes), default_dtypes));
+           fmt::format("{}, or all;\nf32:f64 names a wider accumulator [{}]", list_names(dtypes),
+                       default_dtypes));
   }
 
   void mode_and_input(const std::string& mode_help, const std::string& input_help) {
     option("--mode", &Flags::mode, "NAME", list_names(modes) + mode_help);
-    option("--input", &Flags::input, "NAME", "Where the data is: " + list_names(input_states) + input_help);
+    option("--input", &Flags::input, "NAME",
+           "Where the data is: " + list_names(input_states) + input_help);
   }
 
   void space() {
     option("--effort", &Flags::effort, "NAME", list_names(efforts) + " [normal]");
-    option("--block-sizes", &Flags::block_sizes, "LIST", "Only these: multiples of 32, from 64 to 1024");
-    option("--elements-per-thread", &Flags::elements_per_thread, "LIST", "Only these, from one tile");
+    option("--block-sizes", &Flags::block_sizes, "LIST",
+           "Only these: multiples of 32, from 64 to 1024");
+    option("--elements-per-thread", &Flags::elements_per_thread, "LIST",
+           "Only these, from one tile");
     option("--unrolls", &Flags::unrolls, "LIST", "Only these: loads in flight, from 1 to 8");
     option("--strategies", &Flags::strategies, "LIST", "Only these: " + list_names(strategies));
   }
@@ -63,10 +69,12 @@ void declare_tune(CLI::App& app, Flags& flags) {
   command.families("sum", "f32,f64,f16,i32");
   command.mode_and_input(": whose winners to print; both are stored [repeatable]", " [cold]");
   command.database();
-  command.option("--budget", &Flags::budget, "TIME", "Fit the run into this time, such as 60s or 5m");
+  command.option("--budget", &Flags::budget, "TIME",
+                 "Fit the run into this time, such as 60s or 5m");
   command.space();
   command.toggle("--retime", &Flags::retime, "Measure again what the database already has");
-  command.option("--random", &Flags::random, "N", "Also race N random configs, to check the search");
+  command.option("--random", &Flags::random, "N",
+                 "Also race N random configs, to check the search");
   command.option("--seed", &Flags::seed, "N", "The seed of --random [0]");
   command.option("--timeout", &Flags::timeout, "TIME", "When a candidate counts as hung [10s]");
 }
@@ -92,8 +100,10 @@ void declare_explain(CLI::App& app, Flags& flags) {
   command.option("--size", &Flags::sizes, "SIZE", "The number of elements")->required();
   command.mode_and_input(" [repeatable]", " [cold]");
   command.database();
-  CLI::Option* device = command.option("--device", &Flags::device, "N|NAME", "A GPU here, or a tuned model [0]");
-  command.option("--arch", &Flags::arch, "ARCH", "An untuned GPU of this architecture")->excludes(device);
+  CLI::Option* device =
+      command.option("--device", &Flags::device, "N|NAME", "A GPU here, or a tuned model [0]");
+  command.option("--arch", &Flags::arch, "ARCH", "An untuned GPU of this architecture")
+      ->excludes(device);
 }
 
 void declare_compile(CLI::App& app, Flags& flags) {
@@ -114,15 +124,18 @@ struct Subcommand {
 constexpr auto subcommands = std::to_array<Subcommand>({
     {"devices", "List the GPUs", declare_devices, devices_command},
     {"show", "List the stored winners", declare_show, show_command},
-    {"explain", "Say what the runtime would choose for a problem, and why", declare_explain, explain_command},
-    {"compile", "Compile the search space into the cache, with no GPU", declare_compile, compile_command},
+    {"explain", "Say what the runtime would choose for a problem, and why", declare_explain,
+     explain_command},
+    {"compile", "Compile the search space into the cache, with no GPU", declare_compile,
+     compile_command},
 });
 
 // A flag before a command is the tuner's; it may stay only if the command has it too.
 void refuse_stray_flags(const CLI::App& app, const CLI::App& command) {
   for (const CLI::Option* option : app.get_options()) {
     if (option->count() > 0 && !command.get_option_no_throw(option->get_name())) {
-      refuse("{0} is not a flag of `{1}`; see `redux-tune {1} --help`", option->get_name(), command.get_name());
+      refuse("{0} is not a flag of `{1}`; see `redux-tune {1} --help`", option->get_name(),
+             command.get_name());
     }
   }
 }
@@ -131,8 +144,10 @@ void refuse_stray_flags(const CLI::App& app, const CLI::App& command) {
 
 ExitStatus run_app(int argc, const char* const* argv) {
   Flags flags;
-  CLI::App app("Finds the fastest CUDA reduction kernels for a GPU, and stores them for libredux.\n"
-               "With no subcommand, it tunes.", "redux-tune");
+  CLI::App app(
+      "Finds the fastest CUDA reduction kernels for a GPU, and stores them for libredux.\n"
+      "With no subcommand, it tunes.",
+      "redux-tune");
   app.set_version_flag("--version", REDUX_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(32);
@@ -148,7 +163,8 @@ ExitStatus run_app(int argc, const char* const* argv) {
     return done;
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    refuse("{}; see `redux-tune {}--help`", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " ");
+    refuse("{}; see `redux-tune {}--help`", error.what(),
+           chosen.empty() ? "" : chosen[0]->get_name() + " ");
   }
   for (const Subcommand& subcommand : subcommands) {
     if (!app.got_subcommand(subcommand.name)) continue;

@@ -53,7 +53,8 @@ ExitStatus compile_command(const Flags& flags) {
   const std::vector<Problem> families = chosen_families(flags);
   const Space space = chosen_space(flags, families);
   defer_interrupts();
-  const std::vector<int> archs = parse_flag("--arch", flags.arch.value_or(""), each(parse_served_arch));
+  const std::vector<int> archs =
+      parse_flag("--arch", flags.arch.value_or(""), each(parse_served_arch));
 
   CompilePool pool;
   std::deque<Compile> compiles;
@@ -71,8 +72,11 @@ ExitStatus compile_command(const Flags& flags) {
   const Seconds elapsed = Clock::now() - start;
   const std::optional<std::string> cache = compile_cache_path();
   if (flags.json) {
-    print_json({{"archs", archs}, {"kernels", count}, {"failures", failures},
-                {"cache", as_json(cache)}, {"seconds", elapsed.count()}});
+    print_json({{"archs", archs},
+                {"kernels", count},
+                {"failures", failures},
+                {"cache", as_json(cache)},
+                {"seconds", elapsed.count()}});
   } else {
     fmt::print("Compiled {} of {} kernels in {:.1f} s; the cache is {}\n", count - failures.size(),
                count, elapsed.count(), cache.value_or("off"));

@@ -6,7 +6,8 @@
 namespace redux::tuner {
 
 ExitStatus devices_command(const Flags& flags) {
-  TextTable table({"device", "<name", "<arch", "SMs", "threads/SM", "L2 MiB", "memory GiB", "peak GB/s"});
+  TextTable table(
+      {"device", "<name", "<arch", "SMs", "threads/SM", "L2 MiB", "memory GiB", "peak GB/s"});
   Json list = Json::array();
   for (const Gpu& gpu : gpus()) {
     const Device& model = gpu.model;

@@ -43,7 +43,9 @@ std::vector<Device> tuned_devices(const Catalog& catalog) {
 }
 
 // A model of which only the architecture is known.
-Device some_device(int arch) { return {.name = arch == 0 ? "unknown GPU" : "untuned GPU", .arch = arch}; }
+Device some_device(int arch) {
+  return {.name = arch == 0 ? "unknown GPU" : "untuned GPU", .arch = arch};
+}
 
 Device chosen_device(const Flags& flags, const Catalog& catalog) {
   if (flags.arch) return some_device(parse_flag("--arch", *flags.arch, parse_arch));
@@ -54,12 +56,14 @@ Device chosen_device(const Flags& flags, const Catalog& catalog) {
     const std::string all = devices.empty() ? "none" : list_names(devices);
     std::erase_if(devices, [&](const Device& device) { return !is_named(device, *flags.device); });
     if (devices.size() == 1) return devices.front();
-    refuse("--device {}: name just one tuned model ({}), or give a GPU's number or --arch", *flags.device, all);
+    refuse("--device {}: name just one tuned model ({}), or give a GPU's number or --arch",
+           *flags.device, all);
   }
   try {
     return chosen_gpu(flags).model;
   } catch (const Error&) {
-    if (devices.size() > 1) refuse("there is no GPU here; pick one of {} with --device", list_names(devices));
+    if (devices.size() > 1)
+      refuse("there is no GPU here; pick one of {} with --device", list_names(devices));
     return devices.empty() ? some_device(0) : devices.front();
   }
 }
@@ -74,10 +78,11 @@ void print_as_json(const Problem& problem, const Device& device, const Choice& c
                {"blocks", as_json(blocks)},
                {"winner", nullptr}};
   if (choice.entry) {
-    json["winner"] = {{"source", choice.series->source},
-                      {"device", as_json(choice.series->device)},
-                      {"problem", as_json(to_record(choice.series->problem.at_size(choice.entry->size)))},
-                      {"time_us", choice.entry->timing.time_us}};
+    json["winner"] = {
+        {"source", choice.series->source},
+        {"device", as_json(choice.series->device)},
+        {"problem", as_json(to_record(choice.series->problem.at_size(choice.entry->size)))},
+        {"time_us", choice.entry->timing.time_us}};
   }
   print_json(json);
 }
@@ -85,7 +90,8 @@ void print_as_json(const Problem& problem, const Device& device, const Choice& c
 void print_as_text(const Problem& problem, const Device& device, const Choice& choice,
                    std::optional<unsigned> blocks) {
   TextTable table({"<problem", "<" + describe(problem)});
-  table.add({"device", device.arch == 0 ? device.name : fmt::format("{} (sm_{})", device.name, device.arch)});
+  table.add({"device",
+             device.arch == 0 ? device.name : fmt::format("{} (sm_{})", device.name, device.arch)});
   table.add({"match", fmt::format("{}: {}", info(choice.match).name, reason(choice))});
   if (choice.entry) {
     table.add({"source", choice.series->source});
@@ -95,7 +101,8 @@ void print_as_text(const Problem& problem, const Device& device, const Choice& c
   if (blocks) table.add({"blocks", std::to_string(*blocks)});
   for (const Tunable& tunable : tunables()) {
     const int value = tunable.get(choice.config);
-    table.add({std::string(tunable.name), tunable.value_names.empty() ? std::to_string(value) : tunable.label(value)});
+    table.add({std::string(tunable.name),
+               tunable.value_names.empty() ? std::to_string(value) : tunable.label(value)});
   }
   fmt::print("{}", table.text());
 }

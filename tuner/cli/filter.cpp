@@ -31,7 +31,8 @@ bool Filter::passes(const Device& device, const Problem& problem) const {
   };
   return (!model_ || device == *model_) && (!name_ || is_named(device, *name_)) &&
          std::ranges::count(ops_, problem.op) > 0 && std::ranges::any_of(dtypes_, is_chosen) &&
-         mode_.value_or(problem.mode) == problem.mode && input_.value_or(problem.input) == problem.input;
+         mode_.value_or(problem.mode) == problem.mode &&
+         input_.value_or(problem.input) == problem.input;
 }
 
 }  // namespace redux::tuner

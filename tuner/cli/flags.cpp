@@ -31,12 +31,14 @@ std::filesystem::path database_path(const Flags& flags) {
 }
 
 const Gpu& chosen_gpu(const Flags& flags) {
-  const std::size_t ordinal = parse_flag("--device", flags.device.value_or("0"), [](std::string_view text) {
-    if (text.empty() || text.size() > 6 || text.find_first_not_of("0123456789") != std::string_view::npos) {
-      refuse("not a GPU's number; `redux-tune devices` lists them");
-    }
-    return std::stoul(std::string(text));
-  });
+  const std::size_t ordinal =
+      parse_flag("--device", flags.device.value_or("0"), [](std::string_view text) {
+        if (text.empty() || text.size() > 6 ||
+            text.find_first_not_of("0123456789") != std::string_view::npos) {
+          refuse("not a GPU's number; `redux-tune devices` lists them");
+        }
+        return std::stoul(std::string(text));
+      });
   if (ordinal >= gpus().size()) {
     fail(REDUX_NO_DEVICE, "--device {}: the last GPU here is {}; `redux-tune devices` lists them",
          ordinal, gpus().size() - 1);
@@ -48,15 +50,16 @@ std::vector<Problem> chosen_families(const Flags& flags) {
   const auto chosen_ops = parse_flag("--ops", flags.ops.value_or("sum"), parse_ops);
   const Mode mode = parse_flag("--mode", flags.mode.value_or("repeatable"), parse_mode);
   const InputState input = parse_flag("--input", flags.input.value_or("cold"), parse_input_state);
-  return parse_flag("--dtypes", flags.dtypes.value_or("f32,f64,f16,i32"), [&](std::string_view text) {
-    std::set<Problem> families;
-    for (const DtypeChoice& choice : parse_dtypes(text)) {
-      for (const Op op : chosen_ops) {
-        families.insert(resolve({op, choice.dtype, choice.accumulator, mode, input, 0}));
-      }
-    }
-    return std::vector(families.begin(), families.end());
-  });
+  return parse_flag(
+      "--dtypes", flags.dtypes.value_or("f32,f64,f16,i32"), [&](std::string_view text) {
+        std::set<Problem> families;
+        for (const DtypeChoice& choice : parse_dtypes(text)) {
+          for (const Op op : chosen_ops) {
+            families.insert(resolve({op, choice.dtype, choice.accumulator, mode, input, 0}));
+          }
+        }
+        return std::vector(families.begin(), families.end());
+      });
 }
 
 Effort chosen_effort(const Flags& flags) {
@@ -80,9 +83,11 @@ Space chosen_space(const Flags& flags, const std::vector<Problem>& families) {
       refuse("--strategies {}: atomics add {} in any order; add --mode fast, or another strategy",
              flags.strategies.value_or(""), info(family.dtype).name);
     }
-    refuse("--elements-per-thread {}: no config fits {}; use a multiple of the unroll depth times "
-           "the {} elements of a load", flags.elements_per_thread.value_or(""),
-           info(family.dtype).name, 16 / info(family.dtype).bytes);
+    refuse(
+        "--elements-per-thread {}: no config fits {}; use a multiple of the unroll depth times "
+        "the {} elements of a load",
+        flags.elements_per_thread.value_or(""), info(family.dtype).name,
+        16 / info(family.dtype).bytes);
   }
   return space;
 }

@@ -44,8 +44,10 @@ void print_as_tables(const Listing& listing) {
     const Device& device = (*series)->device;
     fmt::print("{}{} (sm_{}, {} SMs)\n", series == listing.begin() ? "" : "\n",
                printable(device.name), device.arch, device.sm_count);
-    TextTable table({"<op", "<dtype", "<mode", "<input", "size", "<winner", "us", "GB/s", "of peak"});
-    for (; series != listing.end() && (*series)->device == device; ++series) add_rows(table, **series);
+    TextTable table(
+        {"<op", "<dtype", "<mode", "<input", "size", "<winner", "us", "GB/s", "of peak"});
+    for (; series != listing.end() && (*series)->device == device; ++series)
+      add_rows(table, **series);
     fmt::print("{}", table.text());
   }
 }
@@ -58,7 +60,8 @@ ExitStatus show_command(const Flags& flags) {
   Catalog catalog;
   if (std::error_code ignored; flags.db || std::filesystem::exists(file, ignored)) {
     const std::size_t unknown = catalog.add(file, db::Database(file, db::Access::recover).table());
-    if (unknown > 0) fmt::print(stderr, "{} winners are not shown: this release cannot run them.\n", unknown);
+    if (unknown > 0)
+      fmt::print(stderr, "{} winners are not shown: this release cannot run them.\n", unknown);
   }
 
   Listing listing;

@@ -19,14 +19,21 @@ constexpr std::size_t most_sizes = 10000;
 
 constexpr auto suffixes = std::to_array<core::Named<uint64_t>>({
     {1, ""},
-    {1'000, "k"},         {1'000'000, "m"},     {1'000'000'000, "g"}, {1'000'000'000'000, "t"},
-    {1ULL << 10, "ki"},   {1ULL << 20, "mi"},   {1ULL << 30, "gi"},   {1ULL << 40, "ti"},
+    {1'000, "k"},
+    {1'000'000, "m"},
+    {1'000'000'000, "g"},
+    {1'000'000'000'000, "t"},
+    {1ULL << 10, "ki"},
+    {1ULL << 20, "mi"},
+    {1ULL << 30, "gi"},
+    {1ULL << 40, "ti"},
 });
 
 // Takes a number off the front of `text`.
 std::optional<double> take_number(std::string_view& text) {
   double value = 0;
-  if (text.empty() || std::isdigit(static_cast<unsigned char>(text.front())) == 0) return std::nullopt;
+  if (text.empty() || std::isdigit(static_cast<unsigned char>(text.front())) == 0)
+    return std::nullopt;
   const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
   text.remove_prefix(end - text.data());
   return failure == std::errc() ? value : HUGE_VAL;
@@ -89,7 +96,8 @@ uint64_t parse_size(std::string_view text) {
   if (*value > double(core::max_size)) refuse("{} is beyond any GPU; use at most 2^52", text);
   // The slack is for a product such as 1.1 * 1000, which no double gets quite right.
   const double whole = std::round(*value);
-  if (std::fabs(*value - whole) > 4e-16 * whole) refuse("{} is not a whole number of elements", text);
+  if (std::fabs(*value - whole) > 4e-16 * whole)
+    refuse("{} is not a whole number of elements", text);
   if (whole < 1) refuse("{} is too small; a size is at least 1", text);
   return static_cast<uint64_t>(whole);
 }

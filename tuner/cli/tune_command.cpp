@@ -40,7 +40,8 @@ double work_of(const Problem& problem, const Device& device) {
 }
 
 std::string progress_line(const Result& result) {
-  if (result.status != Result::Status::tuned) return describe(result.problem) + ": " + result.reason;
+  if (result.status != Result::Status::tuned)
+    return describe(result.problem) + ": " + result.reason;
   return fmt::format("{}: {} us", describe(result.problem), time_cell(result.timing.time_us));
 }
 
@@ -54,7 +55,8 @@ std::vector<Result> run_job(const Job& job, const Gpu& gpu) {
     results.push_back(result);
     progress.advance(work_of(result.problem, gpu.model), progress_line(result));
   };
-  tune(job, gpu, {finished, [&](const std::string& line) { progress.note(line); }, [&] { progress.tick(); }});
+  tune(job, gpu,
+       {finished, [&](const std::string& line) { progress.note(line); }, [&] { progress.tick(); }});
   std::ranges::sort(results, {}, &Result::problem);
   return results;
 }
@@ -69,9 +71,12 @@ ExitStatus tune_command(const Flags& flags) {
   const std::vector<Result> results = run_job(job, gpu);
   print_summary({gpu.model, job.database, Clock::now() - start, results}, flags.json);
 
-  const auto count = [&](Result::Status status) { return std::ranges::count(results, status, &Result::status); };
+  const auto count = [&](Result::Status status) {
+    return std::ranges::count(results, status, &Result::status);
+  };
   if (count(Result::Status::failed) > 0) fail(REDUX_INTERNAL_ERROR, "some problems have no winner");
-  if (count(Result::Status::tuned) == 0) fail(REDUX_INTERNAL_ERROR, "nothing was tuned: {}", results.front().reason);
+  if (count(Result::Status::tuned) == 0)
+    fail(REDUX_INTERNAL_ERROR, "nothing was tuned: {}", results.front().reason);
   return done;
 }
 

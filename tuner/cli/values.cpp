@@ -9,11 +9,24 @@ namespace {
 
 // NumPy's and PyTorch's names, and C's where they cannot mislead.
 constexpr auto dtype_aliases = std::to_array<Named<Dtype>>({
-    {REDUX_F32, "float32"}, {REDUX_F32, "fp32"},   {REDUX_F32, "float"},  {REDUX_F64, "float64"},
-    {REDUX_F64, "fp64"},    {REDUX_F64, "double"}, {REDUX_F16, "float16"}, {REDUX_F16, "fp16"},
-    {REDUX_F16, "half"},    {REDUX_BF16, "bfloat16"}, {REDUX_I8, "int8"}, {REDUX_I16, "int16"},
-    {REDUX_I32, "int32"},   {REDUX_I64, "int64"},  {REDUX_U8, "uint8"},   {REDUX_U16, "uint16"},
-    {REDUX_U32, "uint32"},  {REDUX_U64, "uint64"},
+    {REDUX_F32, "float32"},
+    {REDUX_F32, "fp32"},
+    {REDUX_F32, "float"},
+    {REDUX_F64, "float64"},
+    {REDUX_F64, "fp64"},
+    {REDUX_F64, "double"},
+    {REDUX_F16, "float16"},
+    {REDUX_F16, "fp16"},
+    {REDUX_F16, "half"},
+    {REDUX_BF16, "bfloat16"},
+    {REDUX_I8, "int8"},
+    {REDUX_I16, "int16"},
+    {REDUX_I32, "int32"},
+    {REDUX_I64, "int64"},
+    {REDUX_U8, "uint8"},
+    {REDUX_U16, "uint16"},
+    {REDUX_U32, "uint32"},
+    {REDUX_U64, "uint64"},
 });
 
 Dtype parse_one_dtype(std::string_view text) {
@@ -66,7 +79,8 @@ int parse_arch(std::string_view text) {
   std::string digits = lower_case(trim(text));
   if (digits.starts_with("sm")) digits.erase(0, digits.find_first_not_of("sm_"));
   std::erase(digits, '.');
-  if (digits.size() < 2 || digits.size() > 3 || digits.find_first_not_of("0123456789") != std::string::npos) {
+  if (digits.size() < 2 || digits.size() > 3 ||
+      digits.find_first_not_of("0123456789") != std::string::npos) {
     refuse("'{}' is not an architecture; write it as sm_90", text);
   }
   return std::stoi(digits);

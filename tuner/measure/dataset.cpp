@@ -123,11 +123,13 @@ Answer Dataset::poison() const { return {~encode(problem_.accumulator, value_), 
 std::optional<std::string> Dataset::fault_in(const Answer& answer) const {
   const Number value = decode(problem_.accumulator, answer.value);
   const bool value_is_right = value == value_ || std::fabs(value - value_) <= tolerance_;
-  if (value_is_right && (!info(problem_.op).has_index || answer.index == index_)) return std::nullopt;
+  if (value_is_right && (!info(problem_.op).has_index || answer.index == index_))
+    return std::nullopt;
 
   const std::string input = fmt::format("{} elements at offset {}", recipe_.size, recipe_.offset);
   if (answer.value == poison().value) return "wrote no result for " + input;
-  if (value_is_right) return fmt::format("gave index {}, not {}, for {}", answer.index, index_, input);
+  if (value_is_right)
+    return fmt::format("gave index {}, not {}, for {}", answer.index, index_, input);
   return fmt::format("gave {:.20g}, not {:.20g}, for {}", value, value_, input);
 }
 

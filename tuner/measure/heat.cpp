@@ -16,7 +16,8 @@ db::Resources resources_of(const Candidate& candidate, const Gpu& gpu) {
   db::Resources resources;
   int resident = 0;
   REDUX_CU(FuncGetAttribute, &resources.registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
-  REDUX_CU(FuncGetAttribute, &resources.shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+  REDUX_CU(FuncGetAttribute, &resources.shared_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+           function);
   REDUX_CU(OccupancyMaxActiveBlocksPerMultiprocessor, &resident, function, block_size, 0);
   resources.occupancy = 1.0 * resident * block_size / gpu.threads_per_sm;
   return resources;
@@ -34,7 +35,8 @@ class Heat {
         stride_((problem.bytes() + 255) / 256 * 256),
         calls_(calls_per_sample()) {
     for (const Candidate& candidate : candidates) {
-      trials_.push_back({.outcome = outcome::ok, .resources = resources_of(candidate, testbed.gpu())});
+      trials_.push_back(
+          {.outcome = outcome::ok, .resources = resources_of(candidate, testbed.gpu())});
     }
   }
 
@@ -74,7 +76,8 @@ class Heat {
     const std::vector<uint64_t> guards(64, dataset.guard());
     testbed_.poke(input - guards.size() * width, guards, problem.dtype);
     testbed_.poke(input + problem.bytes(), guards, problem.dtype);
-    if (recipe.marker) testbed_.poke(input + *recipe.marker * width, {dataset.marker()}, problem.dtype);
+    if (recipe.marker)
+      testbed_.poke(input + *recipe.marker * width, {dataset.marker()}, problem.dtype);
 
     for_each_runner([&](std::size_t i) {
       const Answer answer = testbed_.run(candidates_[i], problem, input, dataset.poison());
@@ -89,7 +92,8 @@ class Heat {
   bool time(int samples) {
     std::vector<std::vector<double>> times(candidates_.size());
     for (int i = 0; i < samples; ++i) {
-      for_each_runner([&](std::size_t which) { times[which].push_back(sample(candidates_[which])); });
+      for_each_runner(
+          [&](std::size_t which) { times[which].push_back(sample(candidates_[which])); });
     }
     const bool disturbed = testbed_.is_disturbed();
     for (std::size_t i = 0; i < trials_.size(); ++i) {

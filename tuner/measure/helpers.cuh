@@ -53,7 +53,8 @@ extern "C" __global__ void redux_helper_read(HelperArguments a) {
 // Holds the stream until the host has counted `from` up to `count`, or for `period` nanoseconds.
 extern "C" __global__ void redux_helper_gate(HelperArguments a) {
   const unsigned long long end = nanoseconds() + a.period;
-  while (*static_cast<const volatile unsigned long long*>(a.from) < a.count && nanoseconds() < end) {
+  while (*static_cast<const volatile unsigned long long*>(a.from) < a.count &&
+         nanoseconds() < end) {
   }
 }
 

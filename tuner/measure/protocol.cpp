@@ -47,7 +47,9 @@ void send_frame(int socket, const json& message) {
 }
 
 std::optional<json> receive_frame(int socket) {
-  const auto receive = [socket](void* data, std::size_t count) { return recv(socket, data, count, 0); };
+  const auto receive = [socket](void* data, std::size_t count) {
+    return recv(socket, data, count, 0);
+  };
   std::size_t size = 0;
   if (!transfer_all(&size, sizeof size, receive)) return std::nullopt;
   std::vector<std::uint8_t> frame(size);
@@ -64,8 +66,9 @@ void Channel::send(const Request& request) const {
   for (const Config& config : request.round.candidates) candidates.push_back(pack(config));
   json cubins = json::object();
   for (const auto& [name, image] : request.cubins) cubins[name] = json::binary(image);
-  send_frame(socket_, json::array({pack(request.problem), request.round.phase, request.round.samples,
-                                   std::move(candidates), std::move(cubins)}));
+  send_frame(socket_,
+             json::array({pack(request.problem), request.round.phase, request.round.samples,
+                          std::move(candidates), std::move(cubins)}));
 }
 
 std::optional<Request> Channel::receive_request() const {
@@ -85,8 +88,8 @@ std::optional<Request> Channel::receive_request() const {
 void Channel::send(const Reply& reply) const {
   json trials = json::array();
   for (const Trial& trial : reply.trials) {
-    trials.push_back(json::array(
-        {trial.outcome, trial.detail, pack(trial.screen), pack(trial.final), pack(trial.resources)}));
+    trials.push_back(json::array({trial.outcome, trial.detail, pack(trial.screen),
+                                  pack(trial.final), pack(trial.resources)}));
   }
   send_frame(socket_, json::array({reply.kind, pack(reply.candidate), std::move(trials),
                                    reply.reason, reply.status}));

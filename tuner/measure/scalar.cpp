@@ -32,7 +32,8 @@ struct FloatFormat {
     if (std::isnan(magnitude)) return infinity | uint64_t{1} << (fraction_bits - 1);
     const int exponent = std::max(std::ilogb(magnitude), least_exponent);
     if (exponent > 1 - least_exponent) return infinity;
-    const auto significand = uint64_t(std::nearbyint(std::ldexp(magnitude, fraction_bits - exponent)));
+    const auto significand =
+        uint64_t(std::nearbyint(std::ldexp(magnitude, fraction_bits - exponent)));
     return (uint64_t(exponent - least_exponent) << fraction_bits) + significand;
   }
 
@@ -47,7 +48,8 @@ Number decode(core::Dtype dtype, uint64_t bits) {
   const DtypeInfo& type = core::info(dtype);
   const bool has_sign = (bits & sign_bit(type)) != 0;
   const uint64_t rest = bits & (sign_bit(type) - 1);
-  if (type.is_float()) return std::copysign(FloatFormat(type).decode(rest), has_sign ? -1.0L : 1.0L);
+  if (type.is_float())
+    return std::copysign(FloatFormat(type).decode(rest), has_sign ? -1.0L : 1.0L);
   const Number top = has_sign ? Number(sign_bit(type)) : 0;
   return type.kind == core::Kind::signed_integer ? Number(rest) - top : Number(rest) + top;
 }

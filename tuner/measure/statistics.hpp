@@ -27,7 +27,8 @@ inline bool is_possible(double time_us, const Problem& problem, const Device& de
   const double cached = problem.input == REDUX_COLD ? 0 : double(device.l2_bytes);
   const double from_memory = double(problem.bytes()) - cached;
   constexpr double slack = 1.05;
-  return time_us > 0 && (device.peak_gbs <= 0 || from_memory <= slack * 1e3 * device.peak_gbs * time_us);
+  return time_us > 0 &&
+         (device.peak_gbs <= 0 || from_memory <= slack * 1e3 * device.peak_gbs * time_us);
 }
 
 }  // namespace redux::tuner

@@ -11,7 +11,6 @@
 #include <set>
 #include <system_error>
 
-#include "tuner/interrupt.hpp"
 #include "tuner/measure/protocol.hpp"
 #include "tuner/measure/worker.hpp"
 
@@ -32,7 +31,8 @@ int spawn_worker(int ordinal, pid_t& pid) {
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
   std::array<std::string, 3> words = {"redux-tune", worker_command, std::to_string(ordinal)};
   std::array<char*, 4> arguments = {words[0].data(), words[1].data(), words[2].data(), nullptr};
-  const int cause = posix_spawn(&pid, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
+  const int cause =
+      posix_spawn(&pid, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   if (cause == 0) return ends[0];
@@ -59,11 +59,11 @@ class Supervisor::Process {
   }
 
   // Empty if none came in time. The worker's death comes as a reply of kind `failed`.
-  std::optional<Reply> next_reply(Seconds timeout) {
+  std::optional<Reply> next_reply(Seconds timeout, const std::function<void()>& while_waiting) {
     // Counted in waits, not by the clock, so that time spent suspended is not held against it.
     constexpr Seconds slice{0.05};
     for (Seconds waited{0}; waited < timeout; waited += slice) {
-      check_interrupt();
+      while_waiting();
       if (!channel_.wait(slice)) continue;
       if (auto reply = channel_.receive_reply()) return reply;
       return Reply{.kind = Reply::Kind::failed, .reason = end(), .status = REDUX_INTERNAL_ERROR};
@@ -78,8 +78,9 @@ class Supervisor::Process {
     kill(pid_, SIGKILL);
     int status = 0;
     waitpid(std::exchange(pid_, 0), &status, 0);
-    return WIFSIGNALED(status) ? fmt::format("the worker died: {}", strsignal(WTERMSIG(status)))
-                               : fmt::format("the worker ended with status {}", WEXITSTATUS(status));
+    return WIFSIGNALED(status)
+               ? fmt::format("the worker died: {}", strsignal(WTERMSIG(status)))
+               : fmt::format("the worker ended with status {}", WEXITSTATUS(status));
   }
 
   pid_t pid_ = 0;
@@ -87,7 +88,8 @@ class Supervisor::Process {
   std::set<std::string> loaded_;
 };
 
-Supervisor::Supervisor(int ordinal, Seconds timeout) : ordinal_(ordinal), timeout_(timeout) {}
+Supervisor::Supervisor(int ordinal, Seconds timeout, std::function<void()> while_waiting)
+    : ordinal_(ordinal), timeout_(timeout), while_waiting_(std::move(while_waiting)) {}
 
 Supervisor::~Supervisor() = default;
 
@@ -101,7 +103,7 @@ Trials Supervisor::measure(const Problem& problem, const Round& round, const Cub
 
   std::optional<std::size_t> running;
   std::optional<Reply> reply;
-  while ((reply = worker_->next_reply(running ? timeout_ : setup_timeout)) &&
+  while ((reply = worker_->next_reply(running ? timeout_ : setup_timeout, while_waiting_)) &&
          reply->kind == Reply::Kind::running) {
     running = reply->candidate;
   }
@@ -115,13 +117,15 @@ Trials Supervisor::measure(const Problem& problem, const Round& round, const Cub
   }
 
   worker_.reset();
-  if (!running && !reply) fail(REDUX_CUDA_ERROR, "GPU {} stopped answering; check nvidia-smi", ordinal_);
+  if (!running && !reply)
+    fail(REDUX_CUDA_ERROR, "GPU {} stopped answering; check nvidia-smi", ordinal_);
   if (!running || (reply && reply->status == REDUX_OUT_OF_MEMORY)) {
     fail(reply->status, "GPU {}: {}", ordinal_, reply->reason);
   }
   const Trial trial =
       reply ? Trial{.outcome = outcome::crashed, .detail = reply->reason}
-            : Trial{.outcome = outcome::hung, .detail = fmt::format("still ran after {:g} s", timeout_.count())};
+            : Trial{.outcome = outcome::hung,
+                    .detail = fmt::format("still ran after {:g} s", timeout_.count())};
   return {{round.candidates.at(*running), trial}};
 }
 

@@ -1,4 +1,5 @@
-// The parent's side of the worker: starts it, watches it, and replaces it when a candidate kills it.
+// The parent's side of the worker: starts it, watches it, and replaces it when a candidate kills
+// it.
 #pragma once
 
 #include <functional>
@@ -20,7 +21,8 @@ class Supervisor {
   using CubinOf = std::function<const db::Cubin&(const Config&)>;
 
   // A candidate that keeps the GPU for longer than `timeout` counts as hung.
-  Supervisor(int ordinal, Seconds timeout);
+  // `while_waiting` is called often during a round, and may end it by throwing.
+  Supervisor(int ordinal, Seconds timeout, std::function<void()> while_waiting);
   ~Supervisor();
 
   // Starts the worker now, if it is not running, so that it is ready by the first round.
@@ -34,6 +36,7 @@ class Supervisor {
 
   int ordinal_;
   Seconds timeout_;
+  std::function<void()> while_waiting_;
   std::unique_ptr<Process> worker_;
 };
 

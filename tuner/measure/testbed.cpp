@@ -33,7 +33,8 @@ uint64_t evictor_bytes(const Gpu& gpu) { return 3 * gpu.model.l2_bytes; }
 
 std::vector<std::uint8_t> compile_helpers(int arch) {
   const std::string source = embedded_helpers().front().text;
-  return compile_cached(fmt::format("helpers_{:x}", db::Checksum().add(source).value()), source, arch);
+  return compile_cached(fmt::format("helpers_{:x}", db::Checksum().add(source).value()), source,
+                        arch);
 }
 
 Testbed::Testbed(const Gpu& gpu)
@@ -66,7 +67,7 @@ uint64_t Testbed::capacity() const {
 void Testbed::reserve(uint64_t bytes) {
   if (bytes <= reserved_) return;
   if (const uint64_t room = capacity(); bytes > room) {
-    fail(REDUX_OUT_OF_MEMORY, "it needs {:.3g} GB of GPU memory, and {:.3g} GB is free",
+    fail(REDUX_OUT_OF_MEMORY, "it needs {:.1f} GB of GPU memory, and {:.1f} GB is free",
          1e-9 * double(bytes), 1e-9 * double(room));
   }
   wait();
@@ -92,7 +93,8 @@ void Testbed::produce(uint64_t bytes) {
 void Testbed::poke(char* address, const std::vector<uint64_t>& elements, Dtype dtype) {
   const std::size_t width = info(dtype).bytes;
   std::vector<char> packed(elements.size() * width);
-  for (std::size_t i = 0; i < elements.size(); ++i) std::memcpy(&packed[i * width], &elements[i], width);
+  for (std::size_t i = 0; i < elements.size(); ++i)
+    std::memcpy(&packed[i * width], &elements[i], width);
   // From pageable memory, the copy is staged before the call returns.
   REDUX_CU(MemcpyHtoDAsync, to_address(address), packed.data(), packed.size(), stream_.get());
 }
@@ -104,7 +106,8 @@ void Testbed::launch(const Candidate& candidate, const Problem& problem, const c
                         .value_dtype = problem.accumulator};
   const Scratch scratch =
       info(candidate.config.strategy).is_multi_block ? workspace_->next_call() : Scratch{};
-  core::launch(candidate.kernel, candidate.config, problem, buffers, scratch, {gpu(), stream_.get()});
+  core::launch(candidate.kernel, candidate.config, problem, buffers, scratch,
+               {gpu(), stream_.get()});
 }
 
 Answer Testbed::run(const Candidate& candidate, const Problem& problem, const char* input,

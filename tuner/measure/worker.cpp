@@ -57,7 +57,8 @@ int run_worker(int ordinal) {
     while (const auto request = channel.receive_request()) channel.send(worker.serve(*request));
     return 0;
   } catch (const Error& error) {
-    channel.send(Reply{.kind = Reply::Kind::failed, .reason = error.what(), .status = error.status()});
+    channel.send(
+        Reply{.kind = Reply::Kind::failed, .reason = error.what(), .status = error.status()});
     return 1;
   }
 }

@@ -3,9 +3,12 @@
 namespace redux::tuner {
 
 Json as_json(const Device& device) {
-  return {{"name", device.name},         {"arch", device.arch},
-          {"sm_count", device.sm_count}, {"l2_bytes", device.l2_bytes},
-          {"memory_gib", device.memory_gib}, {"peak_gbs", device.peak_gbs}};
+  return {{"name", device.name},
+          {"arch", device.arch},
+          {"sm_count", device.sm_count},
+          {"l2_bytes", device.l2_bytes},
+          {"memory_gib", device.memory_gib},
+          {"peak_gbs", device.peak_gbs}};
 }
 
 Json as_json(const db::Problem& problem) {

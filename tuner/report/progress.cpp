@@ -53,7 +53,8 @@ std::string Progress::time_left() const {
   Seconds left = elapsed * (work_ - work_done_) / work_done_;
   if (budget_) left = std::clamp(*budget_ - elapsed, Seconds(0), left);
   const auto seconds = static_cast<long>(std::ceil(left.count()));
-  return seconds < 120 ? fmt::format("{} s left", seconds) : fmt::format("{} min left", (seconds + 30) / 60);
+  return seconds < 120 ? fmt::format("{} s left", seconds)
+                       : fmt::format("{} min left", (seconds + 30) / 60);
 }
 
 void Progress::draw() {

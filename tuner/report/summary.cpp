@@ -12,7 +12,9 @@ namespace {
 
 constexpr std::array status_names = {"tuned", "skipped", "failed"};
 
-const char* status_name(const Result& result) { return status_names.at(std::size_t(result.status)); }
+const char* status_name(const Result& result) {
+  return status_names.at(std::size_t(result.status));
+}
 
 std::optional<double> gain_over_rule(const Result& result) {
   if (!result.rule_us) return std::nullopt;
@@ -56,12 +58,11 @@ std::vector<std::string> result_row(const Result& result, const Device& device) 
   }
   const double time_us = result.timing.time_us;
   const std::optional<double> gain = gain_over_rule(result);
-  row.insert(row.end(), {describe(result.winner),
-                         time_cell(time_us) + (result.timing.disturbed ? "*" : ""),
-                         bandwidth_cell(problem, time_us),
-                         share_cell(share_of_peak(problem, time_us, device)),
-                         gain ? fmt::format("{:.2f}x", *gain) : "-", time_cell(result.atomic_us),
-                         time_cell(result.multipass_us)});
+  row.insert(row.end(),
+             {describe(result.winner), time_cell(time_us) + (result.timing.disturbed ? "*" : ""),
+              bandwidth_cell(problem, time_us), share_cell(share_of_peak(problem, time_us, device)),
+              gain ? fmt::format("{:.2f}x", *gain) : "-", time_cell(result.atomic_us),
+              time_cell(result.multipass_us)});
   return row;
 }
 
@@ -78,7 +79,8 @@ void print_table(const Summary& summary) {
     is_disturbed |= result.timing.disturbed;
   }
   fmt::print("{}\n", table.text());
-  if (is_disturbed) fmt::print("* The GPU was busy or throttled. The same command times these again.\n");
+  if (is_disturbed)
+    fmt::print("* The GPU was busy or throttled. The same command times these again.\n");
   fmt::print("Tuned {} of {} problems on the {} in {:.1f} s, with {} new trials.\n", tuned,
              summary.results.size(), summary.device.name, summary.elapsed.count(), new_trials);
   fmt::print("The winners are in {}\n", summary.database.string());
@@ -89,7 +91,8 @@ void print_table(const Summary& summary) {
 void print_summary(const Summary& summary, bool as_json) {
   if (!as_json) return print_table(summary);
   Json results = Json::array();
-  for (const Result& result : summary.results) results.push_back(result_json(result, summary.device));
+  for (const Result& result : summary.results)
+    results.push_back(result_json(result, summary.device));
   print_json({{"device", tuner::as_json(summary.device)},
               {"database", summary.database.string()},
               {"seconds", summary.elapsed.count()},

@@ -11,11 +11,13 @@
 namespace redux::tuner {
 namespace {
 
-// A job scheduler may give us only some of the cores. Past the limit, NVRTC gains nothing from more.
+// A job scheduler may give us only some of the cores. Past the limit, NVRTC gains nothing from
+// more.
 int thread_count() {
   constexpr int limit = 16;
   cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? std::min(CPU_COUNT(&cores), limit) : limit;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? std::min(CPU_COUNT(&cores), limit)
+                                                         : limit;
 }
 
 }  // namespace
@@ -37,7 +39,8 @@ void CompilePool::work(const std::stop_token& stop) {
   setpriority(PRIO_PROCESS, gettid(), 10);  // the worker, which feeds the GPU, comes first
   while (true) {
     std::unique_lock lock(mutex_);
-    if (!wake_.wait(lock, stop, [this] { return !queue_.empty(); }) || stop.stop_requested()) return;
+    if (!wake_.wait(lock, stop, [this] { return !queue_.empty(); }) || stop.stop_requested())
+      return;
     auto task = std::move(queue_.front());
     queue_.pop_front();
     lock.unlock();

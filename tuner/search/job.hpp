@@ -20,8 +20,8 @@ struct Job {
   Space space{Effort::normal};
   std::optional<Seconds> budget;
   Seconds timeout{10};
-  bool retime = false;       // ignore the stored trials
-  std::size_t random = 0;    // further configs to draw from the widest space
+  bool retime = false;     // ignore the stored trials
+  std::size_t random = 0;  // further configs to draw from the widest space
   std::uint64_t seed = 0;
 };
 

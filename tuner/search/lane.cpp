@@ -79,8 +79,11 @@ void Lane::run_round() {
       uncompiled[config] = {.outcome = outcome::not_compiled, .detail = error.what()};
     }
   }
-  const auto cubin_of = [this](const Config& config) -> const db::Cubin& { return request(config).get(); };
-  record(uncompiled.empty() ? track_.supervisor.measure(problems_.front(), *round_, cubin_of) : uncompiled);
+  const auto cubin_of = [this](const Config& config) -> const db::Cubin& {
+    return request(config).get();
+  };
+  record(uncompiled.empty() ? track_.supervisor.measure(problems_.front(), *round_, cubin_of)
+                            : uncompiled);
 }
 
 void Lane::record(const Trials& trials) {
@@ -114,7 +117,8 @@ void Lane::pick_winners() {
     const Choice previous = track_.ledger.previous_choice(problem);
     const bool has_stored = previous.match == REDUX_MATCH_EXACT;
     const Trials finalists = finalists_for(problem);
-    const auto winner = pick_winner(finalists, has_stored ? std::optional(previous.config) : std::nullopt);
+    const auto winner =
+        pick_winner(finalists, has_stored ? std::optional(previous.config) : std::nullopt);
     if (!winner) continue;
 
     Pick pick{problem, *winner, *finalists.at(*winner).final};
@@ -146,8 +150,10 @@ void Lane::store_winners() {
 Result Lane::result() const {
   const Problem& problem = problems_.front();
   const Trials& trials = race_->trials();
-  Result result{.problem = problem, .trials = trials.size(), .new_trials = trials.size() - known_trials_};
-  result.failed_trials = std::ranges::count_if(trials, [](const auto& tried) { return !is_ok(tried.second); });
+  Result result{
+      .problem = problem, .trials = trials.size(), .new_trials = trials.size() - known_trials_};
+  result.failed_trials =
+      std::ranges::count_if(trials, [](const auto& tried) { return !is_ok(tried.second); });
 
   const auto pick = std::ranges::find(picks_, problem, &Pick::problem);
   if (pick == picks_.end()) {
@@ -166,7 +172,8 @@ Result Lane::result() const {
   result.previous_us = best_time(all, [&](const Config& c) { return c == previous.config; });
   result.rule_us = best_time(all, [&](const Config& c) { return c == rule; });
   result.atomic_us = best_time(all, [](const Config& c) { return c.strategy == Strategy::atomic; });
-  result.multipass_us = best_time(all, [](const Config& c) { return c.strategy == Strategy::multipass; });
+  result.multipass_us =
+      best_time(all, [](const Config& c) { return c.strategy == Strategy::multipass; });
   return result;
 }
 

@@ -7,7 +7,9 @@
 namespace redux::tuner {
 
 Ledger::Ledger(const std::filesystem::path& file, Device device, db::Toolchain toolchain)
-    : database_(file, db::Access::write), device_(std::move(device)), toolchain_(std::move(toolchain)) {
+    : database_(file, db::Access::write),
+      device_(std::move(device)),
+      toolchain_(std::move(toolchain)) {
   db::Table table = database_.table();
   for (const db::Winner& winner : table.winners) {
     const std::optional<Problem> problem = from_record(winner.problem);
@@ -21,8 +23,10 @@ Ledger::Ledger(const std::filesystem::path& file, Device device, db::Toolchain t
 Trials Ledger::trials(const Problem& problem) {
   Trials trials;
   for (const auto& mode : modes) {
-    for (Trial& trial : database_.trials(device_, to_record(problem.in_mode(mode.id)), toolchain_)) {
-      if (const auto config = parse_config_if_known(trial.config)) trials[*config] = std::move(trial);
+    for (Trial& trial :
+         database_.trials(device_, to_record(problem.in_mode(mode.id)), toolchain_)) {
+      if (const auto config = parse_config_if_known(trial.config))
+        trials[*config] = std::move(trial);
     }
   }
   return trials;
@@ -31,7 +35,8 @@ Trials Ledger::trials(const Problem& problem) {
 void Ledger::store(const Problem& problem, const Trials& trials) {
   std::map<Mode, std::vector<Trial>> by_mode;
   for (const auto& [config, trial] : trials) {
-    const Mode mode = objection(config, problem.in_mode(REDUX_REPEATABLE)) ? REDUX_FAST : REDUX_REPEATABLE;
+    const Mode mode =
+        objection(config, problem.in_mode(REDUX_REPEATABLE)) ? REDUX_FAST : REDUX_REPEATABLE;
     by_mode[mode].emplace_back(trial).config = to_json(config);
   }
   for (const auto& [mode, records] : by_mode) {
@@ -45,10 +50,11 @@ Choice Ledger::previous_choice(const Problem& problem) const {
 
 bool Ledger::has_winner(const Problem& problem, const Config& config, const Timing& timing) const {
   const auto has_code = [&](const Config& needed) {
-    return std::ranges::any_of(catalog_.cubins(kernel_name(problem, needed)), [&](const db::Cubin& cubin) {
-      return cubin.arch == device_.arch && cubin.templates == toolchain_.templates &&
-             cubin.cuda_major == toolchain_.nvrtc / 1000;
-    });
+    return std::ranges::any_of(
+        catalog_.cubins(kernel_name(problem, needed)), [&](const db::Cubin& cubin) {
+          return cubin.arch == device_.arch && cubin.templates == toolchain_.templates &&
+                 cubin.cuda_major == toolchain_.nvrtc / 1000;
+        });
   };
   const Choice stored = previous_choice(problem);
   return fresh_winners_.contains(problem) && stored.match == REDUX_MATCH_EXACT &&

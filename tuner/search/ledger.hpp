@@ -26,7 +26,8 @@ class Ledger {
 
   // Whether the winner and the code that it needs are stored just so.
   bool has_winner(const Problem& problem, const Config& config, const Timing& timing) const;
-  db::Winner winner_record(const Problem& problem, const Config& config, const Timing& timing) const;
+  db::Winner winner_record(const Problem& problem, const Config& config,
+                           const Timing& timing) const;
   void store(const db::Table& table) { database_.store(table); }
 
  private:

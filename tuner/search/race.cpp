@@ -25,7 +25,8 @@ void append_best(std::vector<Config>& list, const std::vector<Config>& standings
 
 void append_best_of_each_strategy(std::vector<Config>& list, const std::vector<Config>& standings) {
   for (const StrategyInfo& strategy : strategies) {
-    append_best(list, standings, 1, [&](const Config& config) { return config.strategy == strategy.id; });
+    append_best(list, standings, 1,
+                [&](const Config& config) { return config.strategy == strategy.id; });
   }
 }
 
@@ -79,7 +80,8 @@ std::optional<Round> Race::next() {
 
   // If one finalist needs a time, all are timed again, so that they are compared in one round.
   const std::vector<Config> chosen = finalists();
-  if (std::ranges::none_of(chosen, [this](const Config& config) { return lacks(config, Phase::final); })) {
+  if (std::ranges::none_of(chosen,
+                           [this](const Config& config) { return lacks(config, Phase::final); })) {
     return std::nullopt;
   }
   return Round{Phase::final, effort_.final_samples, chosen};
@@ -108,9 +110,10 @@ bool Race::refine() {
     const bool leads_its_strategy = seen.insert(leader.strategy).second;
     for (const Tunable& tunable : tunables()) {
       // Steps that cost a compile are for the best; a change of strategy, for one of each kind.
-      const bool is_due = tunable.name == "strategy"
-                              ? leads_its_strategy && seen.size() <= (seen.contains(Strategy::single) ? 2U : 1U)
-                              : rank < effort_.leaders || tunable.kernel_type.empty();
+      const bool is_due =
+          tunable.name == "strategy"
+              ? leads_its_strategy && seen.size() <= (seen.contains(Strategy::single) ? 2U : 1U)
+              : rank < effort_.leaders || tunable.kernel_type.empty();
       if (!is_due) continue;
       for (const Config& step : space_.steps(leader, tunable, problem_, gpu_)) enter(step);
     }
@@ -145,8 +148,9 @@ std::vector<Config> Race::finalists() const {
   const std::vector<Config> ranked = standings();
   std::vector<Config> chosen;
   for (const auto& mode : modes) {
-    append_best(chosen, ranked, effort_.finalists,
-                [&](const Config& config) { return !objection(config, problem_.in_mode(mode.id)); });
+    append_best(chosen, ranked, effort_.finalists, [&](const Config& config) {
+      return !objection(config, problem_.in_mode(mode.id));
+    });
   }
   append_best_of_each_strategy(chosen, ranked);
   for (const Config& config : references_) {

@@ -15,7 +15,9 @@ std::vector<int> list(Values... values) {
   return {static_cast<int>(values)...};
 }
 
-bool has(const std::vector<int>& values, int value) { return std::ranges::count(values, value) > 0; }
+bool has(const std::vector<int>& values, int value) {
+  return std::ranges::count(values, value) > 0;
+}
 
 bool needs_lock(const Config& config, const Problem& problem) {
   return config.strategy == Strategy::atomic && !info(problem.op).has_native_atomic;
@@ -81,9 +83,10 @@ std::vector<int> Space::values(const Tunable& tunable, const Config& config, Dty
 }
 
 bool Space::contains(const Config& config, const Problem& problem) const {
-  return !objection(config, problem) && std::ranges::all_of(tunables(), [&](const Tunable& tunable) {
-    return has(values(tunable, config, problem.dtype), tunable.get(config));
-  });
+  return !objection(config, problem) &&
+         std::ranges::all_of(tunables(), [&](const Tunable& tunable) {
+           return has(values(tunable, config, problem.dtype), tunable.get(config));
+         });
 }
 
 bool Space::is_plausible(const Config& config, const Problem& problem) const {
@@ -114,7 +117,8 @@ std::vector<Config> Space::kernels(const Problem& problem) const {
   }
   configs = vary(configs, "elements_per_thread", problem.dtype);
   for (Config& config : configs) config.blocks_per_sm = needs_lock(config, problem) ? 1 : 0;
-  std::erase_if(configs, [&](const Config& config) { return objection(config, problem).has_value(); });
+  std::erase_if(configs,
+                [&](const Config& config) { return objection(config, problem).has_value(); });
   return configs;
 }
 
@@ -125,15 +129,19 @@ std::vector<Config> Space::opening(const Problem& problem, const Gpu& gpu) const
   for (Config config : kernels(problem)) {
     if (!is_plausible(config, problem)) continue;
     // The first kernel of each corner has the likeliest strategy, width and hint.
-    const bool is_first = corners.emplace(info(config.strategy).is_multi_block, config.block_size,
-                                          config.unroll, lists_elements ? config.elements_per_thread : 0).second;
+    const bool is_first =
+        corners
+            .emplace(info(config.strategy).is_multi_block, config.block_size, config.unroll,
+                     lists_elements ? config.elements_per_thread : 0)
+            .second;
     if (!is_first && effort_ != Effort::exhaustive) continue;
 
     config.prefetch_tiles = 1;
     config.sweep = problem.input == REDUX_PRODUCED ? Direction::backward : Direction::forward;
     for (const int threads : {0, gpu.threads_per_sm / 2, gpu.threads_per_sm}) {
       config.blocks_per_sm = threads / config.block_size;
-      if (contains(settle(config, problem, gpu), problem)) configs.push_back(settle(config, problem, gpu));
+      if (contains(settle(config, problem, gpu), problem))
+        configs.push_back(settle(config, problem, gpu));
     }
   }
   return configs;
@@ -145,8 +153,10 @@ std::vector<Config> Space::steps(const Config& config, const Tunable& tunable,
   const auto move_to = [&](int value) {
     Config moved = config;
     tunable.set(moved, value);
-    if (!values_.contains("elements_per_thread") && moved.batch_elements(dtype) != config.batch_elements(dtype)) {
-      moved.elements_per_thread = config.elements_per_thread / config.batch_elements(dtype) * moved.batch_elements(dtype);
+    if (!values_.contains("elements_per_thread") &&
+        moved.batch_elements(dtype) != config.batch_elements(dtype)) {
+      moved.elements_per_thread =
+          config.elements_per_thread / config.batch_elements(dtype) * moved.batch_elements(dtype);
     }
     return settle(moved, problem, gpu);
   };
@@ -178,7 +188,8 @@ std::vector<Config> Space::sample(std::size_t count, std::uint64_t seed, const P
   std::mt19937_64 random(seed);
   const auto pick = [&random](const auto& among) { return among[random() % among.size()]; };
   std::set<Config> drawn;
-  for (std::size_t draw = 0; !compiled.empty() && drawn.size() < count && draw < 20 * count; ++draw) {
+  for (std::size_t draw = 0; !compiled.empty() && drawn.size() < count && draw < 20 * count;
+       ++draw) {
     Config config = pick(compiled);
     for (const char* name : {"blocks_per_sm", "prefetch_tiles", "sweep"}) {
       config = pick(vary({config}, name, problem.dtype));

@@ -17,7 +17,8 @@ constexpr std::size_t most_open_lanes = 6;
 
 // A fault here would otherwise be stored against every candidate.
 void check_toolchain(const Gpu& gpu) {
-  if (const auto objection = arch_objection(gpu.model.arch)) throw Error(REDUX_NO_DEVICE, *objection);
+  if (const auto objection = arch_objection(gpu.model.arch))
+    throw Error(REDUX_NO_DEVICE, *objection);
   check_driver_loads(nvrtc_version() / 1000);
 }
 
@@ -39,34 +40,65 @@ Seconds allowance(const std::list<Lane>& lanes, Seconds left) {
   return 0.5 * left * double(std::min(lanes.size(), most_open_lanes)) / double(problems);
 }
 
+struct OutOfTime {};
+
+class Deadline {
+ public:
+  explicit Deadline(std::optional<Seconds> budget) : budget_(budget) {}
+
+  std::optional<Seconds> left() const {
+    if (!budget_) return std::nullopt;
+    return *budget_ - (Clock::now() - start_);
+  }
+
+  void check() const {
+    if (budget_ && *left() <= Seconds(0)) throw OutOfTime{};
+  }
+
+ private:
+  std::optional<Seconds> budget_;
+  Clock::time_point start_ = Clock::now();
+};
+
+// Gives a step to each open lane that can take one. False if none could.
+bool step_lanes(std::list<Lane>& lanes, const Deadline& deadline) {
+  bool has_stepped = false;
+  std::size_t open = 0;
+  for (auto lane = lanes.begin(); lane != lanes.end() && open < most_open_lanes; ++open) {
+    if (lane->is_ready()) {
+      const std::optional<Seconds> left = deadline.left();
+      lane->step(left ? std::optional(allowance(lanes, *left)) : std::nullopt);
+      has_stepped = true;
+    }
+    lane = lane->problems_left() == 0 ? lanes.erase(lane) : std::next(lane);
+  }
+  return has_stepped;
+}
+
 }  // namespace
 
 void tune(const Job& job, const Gpu& gpu, const Observer& observer) {
-  const Clock::time_point start = Clock::now();
+  const Deadline deadline(job.budget);
+  const auto attend = [&] {
+    check_interrupt();
+    deadline.check();
+    observer.tick();
+  };
   check_toolchain(gpu);
   Ledger ledger(job.database, gpu.model,
                 {templates_hash(), nvrtc_version(), driver().version, timing_method});
   CompilePool compiler;
-  Supervisor supervisor(gpu.ordinal, job.timeout);
+  Supervisor supervisor(gpu.ordinal, job.timeout, attend);
   const Track track{job, gpu, observer, ledger, compiler, supervisor};
 
   std::list<Lane> lanes = make_lanes(track);
-  while (!lanes.empty()) {
-    bool has_stepped = false;
-    std::size_t open = 0;
-    for (auto lane = lanes.begin(); lane != lanes.end() && open < most_open_lanes; ++open) {
-      check_interrupt();
-      observer.tick();
-      const auto left = job.budget ? std::optional(*job.budget - (Clock::now() - start)) : std::nullopt;
-      if (left && *left <= Seconds(0)) {
-        lane->give_up("the budget ran out; the same command goes on from here");
-      } else if (lane->is_ready()) {
-        lane->step(left ? std::optional(allowance(lanes, *left)) : std::nullopt);
-        has_stepped = true;
-      }
-      lane = lane->problems_left() == 0 ? lanes.erase(lane) : std::next(lane);
+  try {
+    while (!lanes.empty()) {
+      attend();
+      if (!step_lanes(lanes, deadline)) std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
-    if (!has_stepped) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  } catch (const OutOfTime&) {
+    for (Lane& lane : lanes) lane.give_up("the budget ran out; the same command goes on from here");
   }
 }
 

@@ -44,12 +44,12 @@ typedef struct redux_workspace redux_workspace;
 typedef REDUX_ENUM(redux_status){
     REDUX_OK = 0,
     REDUX_INVALID_ARGUMENT = 1,
-    REDUX_UNSUPPORTED = 2,   /* a fair request that this release or this GPU does not serve */
-    REDUX_NO_DEVICE = 3,     /* no driver, too old a driver, or no GPU */
-    REDUX_BAD_TABLE = 4,     /* a named file is missing, damaged, foreign or too new */
-    REDUX_NO_KERNEL = 5,     /* no stored cubin fits, and none could be compiled */
+    REDUX_UNSUPPORTED = 2, /* a fair request that this release or this GPU does not serve */
+    REDUX_NO_DEVICE = 3,   /* no driver, too old a driver, or no GPU */
+    REDUX_BAD_TABLE = 4,   /* a named file is missing, damaged, foreign or too new */
+    REDUX_NO_KERNEL = 5,   /* no stored cubin fits, and none could be compiled */
     REDUX_OUT_OF_MEMORY = 6,
-    REDUX_CUDA_ERROR = 7,    /* redux_last_cuda_error() has the driver's code */
+    REDUX_CUDA_ERROR = 7, /* redux_last_cuda_error() has the driver's code */
     REDUX_INTERNAL_ERROR = 8,
 } redux_status;
 
@@ -58,11 +58,9 @@ typedef REDUX_ENUM(redux_op){
 } redux_op;
 
 typedef REDUX_ENUM(redux_dtype){
-    REDUX_AUTO = 0,
-    REDUX_F32 = 1, REDUX_F64 = 2, REDUX_F16 = 3, REDUX_BF16 = 4,
-    REDUX_I8 = 5, REDUX_I16 = 6, REDUX_I32 = 7, REDUX_I64 = 8,
-    REDUX_U8 = 9, REDUX_U16 = 10, REDUX_U32 = 11, REDUX_U64 = 12,
-    REDUX_BOOL = 13, /* bytes that are 0 or 1 */
+    REDUX_AUTO = 0, REDUX_F32 = 1,  REDUX_F64 = 2,  REDUX_F16 = 3,   REDUX_BF16 = 4,
+    REDUX_I8 = 5,   REDUX_I16 = 6,  REDUX_I32 = 7,  REDUX_I64 = 8,   REDUX_U8 = 9,
+    REDUX_U16 = 10, REDUX_U32 = 11, REDUX_U64 = 12, REDUX_BOOL = 13, /* bytes that are 0 or 1 */
 } redux_dtype;
 
 typedef REDUX_ENUM(redux_mode){
@@ -79,10 +77,8 @@ typedef REDUX_ENUM(redux_input_state){
 
 /* Where a plan's config came from, best first. */
 typedef REDUX_ENUM(redux_match){
-    REDUX_MATCH_EXACT = 0,
-    REDUX_MATCH_NEAREST_SIZE = 1,
-    REDUX_MATCH_LIKE_PROBLEM = 2,
-    REDUX_MATCH_SAME_ARCHITECTURE = 3,
+    REDUX_MATCH_EXACT = 0,         REDUX_MATCH_NEAREST_SIZE = 1,
+    REDUX_MATCH_LIKE_PROBLEM = 2,  REDUX_MATCH_SAME_ARCHITECTURE = 3,
     REDUX_MATCH_BUILT_IN_RULE = 4,
 } redux_match;
 
@@ -100,8 +96,8 @@ typedef struct redux_problem {
 /* Pointers that the GPU can reach, each aligned to its element. */
 typedef struct redux_buffers {
   size_t struct_size;
-  const void* input;          /* may be NULL when the size is 0 */
-  void* value;                /* argmin and argmax need only one of value and index */
+  const void* input; /* may be NULL when the size is 0 */
+  void* value;       /* argmin and argmax need only one of value and index */
   void* index;
   redux_workspace* workspace; /* NULL: the library provides one */
   redux_dtype value_dtype;    /* REDUX_AUTO: the input's, but 64 bits for a sum of integers */

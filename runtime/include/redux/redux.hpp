@@ -274,7 +274,8 @@ class Plan {
 
   void run(Input input, Output value, Output index, Stream stream, Workspace* workspace) const {
     if (input.dtype != dtype_) {
-      throw Error(REDUX_INVALID_ARGUMENT, "the input's type is not the dtype of the plan's problem");
+      throw Error(REDUX_INVALID_ARGUMENT,
+                  "the input's type is not the dtype of the plan's problem");
     }
     const redux_buffers buffers = detail::to_c(input, value, index, workspace);
     detail::check((redux_plan_run)(handle(), &buffers, stream.handle()));
@@ -308,7 +309,9 @@ class Library {
     handle_.reset(library);
   }
 
-  Plan plan(const Problem& problem, Stream stream = {}) const { return {handle(), problem, stream}; }
+  Plan plan(const Problem& problem, Stream stream = {}) const {
+    return {handle(), problem, stream};
+  }
 
   void sum(Input in, std::uint64_t n, Output out, Stream stream = {},
            const Options& options = {}) const {

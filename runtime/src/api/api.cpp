@@ -73,7 +73,8 @@ std::shared_ptr<Workspace> workspace_over(void* memory, std::size_t bytes, const
   if (bytes < Workspace::bytes) {
     refuse("a workspace needs {} bytes, and was given {}", Workspace::bytes, bytes);
   }
-  if (capturing_graph(stream)) refuse("make a workspace over your memory before the capture begins");
+  if (capturing_graph(stream))
+    refuse("make a workspace over your memory before the capture begins");
   const RelaxedCapture relaxed;
   auto workspace = std::make_shared<Workspace>(
       device_pointer(memory, "workspace's memory", gpu, /*is_captured=*/false), gpu, stream);

@@ -44,7 +44,8 @@ Struct take_struct(const Struct* given, std::size_t first_size, std::string_view
   check_struct_size(given, first_size, what);
   const std::size_t shared = std::min(given->struct_size, sizeof(Struct));
   const auto* bytes = reinterpret_cast<const unsigned char*>(given);
-  if (std::any_of(bytes + shared, bytes + given->struct_size, [](auto byte) { return byte != 0; })) {
+  if (std::any_of(bytes + shared, bytes + given->struct_size,
+                  [](auto byte) { return byte != 0; })) {
     fail(REDUX_UNSUPPORTED, "{} sets a field that is newer than this libredux; upgrade it", what);
   }
   Struct taken{};

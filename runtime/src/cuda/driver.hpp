@@ -80,7 +80,9 @@ inline void check(CUresult result, std::string_view call) {
   if (result != CUDA_SUCCESS) throw_cuda_error(result, call);
 }
 
-inline CUdeviceptr to_address(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
+inline CUdeviceptr to_address(const void* pointer) {
+  return reinterpret_cast<CUdeviceptr>(pointer);
+}
 inline void* to_pointer(CUdeviceptr address) {
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
 }

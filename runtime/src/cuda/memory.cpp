@@ -42,8 +42,10 @@ void* device_pointer(const void* data, std::string_view what, const Gpu& gpu, bo
   // Memory that the graph itself allocates is not mapped until the graph runs.
   if (on_host ? gpu.shares_page_tables : is_captured) return const_cast<void*>(data);
   if (on_host) {
-    refuse("the {} ({}) is ordinary host memory, which the GPU cannot reach; use device, managed "
-           "or pinned memory", what, data);
+    refuse(
+        "the {} ({}) is ordinary host memory, which the GPU cannot reach; use device, managed "
+        "or pinned memory",
+        what, data);
   }
   refuse("the {} ({}) is not memory that GPU {} can reach; was it freed, or is it on another GPU?",
          what, data, gpu.ordinal);

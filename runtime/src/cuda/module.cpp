@@ -6,7 +6,9 @@ namespace redux::core {
 
 void check_driver_loads(int cuda_major) {
   if (cuda_major <= driver().version / 1000) return;
-  fail(REDUX_NO_KERNEL, "NVRTC is from CUDA {0}, and the driver serves only {1}; install a driver for CUDA {0}, or NVRTC {1}",
+  fail(REDUX_NO_KERNEL,
+       "NVRTC is from CUDA {0}, and the driver serves only {1}; install a driver for CUDA {0}, or "
+       "NVRTC {1}",
        cuda_major, driver().version / 1000);
 }
 

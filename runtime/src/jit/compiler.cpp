@@ -41,7 +41,8 @@ void write_entry(const std::filesystem::path& file, const Image& image) {
 Image compile_cached(const std::string& name, const std::string& source, int arch) {
   const auto folder = compile_cache_path();
   if (!folder) return compile_source(source, arch);
-  const auto file = *folder / fmt::format("{}-nvrtc{}-sm_{}", templates_hash(), nvrtc_version(), arch) / name;
+  const auto file =
+      *folder / fmt::format("{}-nvrtc{}-sm_{}", templates_hash(), nvrtc_version(), arch) / name;
   if (auto cached = read_entry(file)) return *std::move(cached);
 
   log(fmt::format("compiling {} for sm_{}", name, arch));

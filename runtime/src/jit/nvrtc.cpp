@@ -55,7 +55,8 @@ std::vector<path> candidate_files() {
   const bool driver_has_13 = installed_driver_version().value_or(13000) >= 13000;
   std::vector<path> files;
   for (const int major : driver_has_13 ? std::array{13, 12} : std::array{12, 13}) {
-    for (const path& folder : folders) files.push_back(folder / fmt::format("libnvrtc.so.{}", major));
+    for (const path& folder : folders)
+      files.push_back(folder / fmt::format("libnvrtc.so.{}", major));
   }
   return files;
 }
@@ -185,8 +186,9 @@ std::optional<std::string> arch_objection(int arch) {
   constexpr int oldest = 70;  // the first with the memory model that the templates use
   std::erase_if(archs, [](int served) { return served < oldest; });
   if (std::ranges::count(archs, arch) > 0) return std::nullopt;
-  return fmt::format("NVRTC {}.{} cannot compile for sm_{}; it serves sm_{}", nvrtc_version() / 1000,
-                     nvrtc_version() % 1000 / 10, arch, fmt::join(archs, ", sm_"));
+  return fmt::format("NVRTC {}.{} cannot compile for sm_{}; it serves sm_{}",
+                     nvrtc_version() / 1000, nvrtc_version() % 1000 / 10, arch,
+                     fmt::join(archs, ", sm_"));
 }
 
 std::vector<std::uint8_t> compile_source(const std::string& source, int arch) {

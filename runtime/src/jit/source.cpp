@@ -21,7 +21,8 @@ std::string entry_point(const std::string& name, std::string_view method) {
   return fmt::format(R"(
 extern "C" __global__ void __launch_bounds__(Tuning::block_size, 1)
 {}(const __grid_constant__ Arguments arguments) {{ Strategy::{}(arguments); }}
-)", name, method);
+)",
+                     name, method);
 }
 
 std::string hash_templates() {
@@ -52,16 +53,18 @@ std::string kernel_source(const Problem& problem, const Config& config) {
   const OpInfo& op = info(problem.op);
   const StrategyInfo& strategy = info(config.strategy);
   const std::vector<std::string> names = entry_points(problem, config);
-  std::string source = fmt::format(R"(#include "templates/finish/{}.cuh"
+  std::string source =
+      fmt::format(R"(#include "templates/finish/{}.cuh"
 #include "templates/ops/{}"
 using namespace redux::kernel;
 {}
 using Op = {}<{}, {}>;
 using Strategy = {}<Op, Tuning>;
 static_assert(sizeof(Op::Accumulator) == {} && sizeof(Op::Accumulator) <= max_partial_bytes);
-)", strategy.name, op.header, tuning_struct(config), op.kernel_template,
-      info(problem.dtype).kernel_type, info(problem.accumulator).kernel_type,
-      strategy.kernel_template, problem.partial_bytes());
+)",
+                  strategy.name, op.header, tuning_struct(config), op.kernel_template,
+                  info(problem.dtype).kernel_type, info(problem.accumulator).kernel_type,
+                  strategy.kernel_template, problem.partial_bytes());
   source += entry_point(names.front(), "run");
   if (strategy.has_second_pass) source += entry_point(names.back(), "second_pass");
   return source;

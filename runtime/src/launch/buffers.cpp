@@ -21,7 +21,8 @@ Dtype resolve_index(const redux_buffers& given, const Problem& problem) {
 }  // namespace
 
 Buffers check_buffers(const redux_buffers& given, const Problem& problem, const Target& target) {
-  if (!given.input && problem.size > 0) refuse("the input is null, but the size is {}", problem.size);
+  if (!given.input && problem.size > 0)
+    refuse("the input is null, but the size is {}", problem.size);
   if (!given.value && !given.index) refuse("the output is null");
   const Dtype value_dtype = resolve_value(problem, given.value ? given.value_dtype : REDUX_AUTO);
   const Dtype index_dtype = resolve_index(given, problem);

@@ -20,7 +20,8 @@ class LoadedKernels {
     return kernels;
   }
 
-  Kernel load(const Problem& problem, const Config& config, const db::Cubin& cubin, const Gpu& gpu) {
+  Kernel load(const Problem& problem, const Config& config, const db::Cubin& cubin,
+              const Gpu& gpu) {
     const std::lock_guard lock(mutex_);
     const Key key{cubin.kernel, cubin.templates, gpu.ordinal};
     if (!kernels_.contains(key)) kernels_.emplace(key, load_kernel(problem, config, cubin.image));
@@ -71,7 +72,8 @@ Kernel obtain_kernel(const Problem& problem, const Config& config, const Catalog
     return loaded.load(problem, config, cubin, gpu);
   } catch (const Error& error) {
     if (const auto kernel = load_stored(/*fresh=*/false)) return *kernel;
-    throw Error(error.status(), fmt::format("no kernel for {}: {}", describe(problem), error.what()),
+    throw Error(error.status(),
+                fmt::format("no kernel for {}: {}", describe(problem), error.what()),
                 error.cuda_error());
   }
 }

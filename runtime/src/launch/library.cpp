@@ -20,7 +20,8 @@ std::pair<Plan, Choice> Library::plan(const Problem& problem, const Gpu& gpu) {
       const auto& [lookup, kernels] = family->second;
       const Choice choice = lookup.choose(problem.size);
       if (const auto found = kernels.find(choice.config); found != kernels.end()) {
-        return {{problem, choice.config, &gpu, found->second.tuned, found->second.stateless}, choice};
+        return {{problem, choice.config, &gpu, found->second.tuned, found->second.stateless},
+                choice};
       }
     }
     lock.unlock();

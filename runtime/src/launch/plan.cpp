@@ -20,11 +20,13 @@ struct Call {
   }
 
   void stateless_with(void* partials) const {
-    launch(plan.stateless_kernel, stateless(plan.config), plan.problem, buffers, {partials}, target);
+    launch(plan.stateless_kernel, stateless(plan.config), plan.problem, buffers, {partials},
+           target);
   }
 
   std::size_t partials_bytes() const {
-    return std::size_t{geometry(plan.config, plan.problem, target.gpu.model.sm_count, buffers.input).blocks} *
+    return std::size_t{geometry(plan.config, plan.problem, target.gpu.model.sm_count, buffers.input)
+                           .blocks} *
            plan.problem.partial_bytes();
   }
 
@@ -46,7 +48,9 @@ struct Call {
       return with(lease->workspace.next_call());
     }
     const RelaxedCapture relaxed;
-    const auto free = [&](void* memory) { driver().MemFreeAsync(to_address(memory), target.stream); };
+    const auto free = [&](void* memory) {
+      driver().MemFreeAsync(to_address(memory), target.stream);
+    };
     const std::unique_ptr<void, decltype(free)> partials(
         allocate_on(target.stream, partials_bytes(), target.gpu), free);
     stateless_with(partials.get());

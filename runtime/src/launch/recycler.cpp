@@ -68,7 +68,8 @@ void tie_to_graph(CUgraph graph, std::shared_ptr<void> resource) {
   REDUX_CU(UserObjectCreate, &object, holder.get(), let_go, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
   [[maybe_unused]] const Holder* now_the_objects = holder.release();
 
-  const CUresult result = driver().GraphRetainUserObject(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE);
+  const CUresult result =
+      driver().GraphRetainUserObject(graph, object, 1, CU_GRAPH_USER_OBJECT_MOVE);
   if (result != CUDA_SUCCESS) driver().UserObjectRelease(object, 1);
   check(result, "cuGraphRetainUserObject");
 }

@@ -14,7 +14,8 @@ void add_file(Catalog& catalog, const std::filesystem::path& file,
   const std::size_t left_out =
       catalog.add(file.string(), db::Database(file, db::Access::read, patience).table());
   if (left_out > 0) {
-    log(fmt::format("{}: left out {} winners that this release cannot run", file.string(), left_out));
+    log(fmt::format("{}: left out {} winners that this release cannot run", file.string(),
+                    left_out));
   }
 }
 

@@ -41,7 +41,8 @@ bool Workspace::is_idle() const {
   // The receipt shows that the last call has issued its last store, and the clear state that those
   // stores have landed.
   const SideStream side;
-  if (read_words(&memory_->receipt, sizeof memory_->receipt, side)[0] != last_receipt_) return false;
+  if (read_words(&memory_->receipt, sizeof memory_->receipt, side)[0] != last_receipt_)
+    return false;
   return std::ranges::all_of(read_words(&memory_->state, sizeof memory_->state, side),
                              [](std::uint64_t word) { return word == 0; });
 }

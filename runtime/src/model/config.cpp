@@ -153,7 +153,8 @@ std::string to_json(const Config& config) {
   for (const Tunable& tunable : tunables()) {
     const int value = tunable.get(config);
     nlohmann::json& field = object[std::string(tunable.name)];
-    field = tunable.value_names.empty() ? nlohmann::json(value) : nlohmann::json(tunable.label(value));
+    field =
+        tunable.value_names.empty() ? nlohmann::json(value) : nlohmann::json(tunable.label(value));
   }
   return object.dump();
 }

@@ -78,7 +78,8 @@ Lookup::Lookup(const Catalog& catalog, const Problem& problem, Device device)
             .mode = tuned.mode != problem.mode}]
         .push_back(&series);
   }
-  for (auto& [difference, series] : ranked) tiers_.push_back({difference.match(), std::move(series)});
+  for (auto& [difference, series] : ranked)
+    tiers_.push_back({difference.match(), std::move(series)});
 }
 
 Choice Lookup::choose(std::uint64_t size) const {

@@ -8,7 +8,8 @@ namespace {
 // Whether `wide` has every value of `narrow`.
 bool holds(const DtypeInfo& wide, const DtypeInfo& narrow) {
   if (wide.id == narrow.id) return true;
-  if (wide.is_float()) return wide.bytes > narrow.bytes && wide.digits >= std::max(24, narrow.digits);
+  if (wide.is_float())
+    return wide.bytes > narrow.bytes && wide.digits >= std::max(24, narrow.digits);
   const bool loses_sign = wide.kind == Kind::unsigned_integer && narrow.kind != wide.kind;
   return !narrow.is_float() && !loses_sign && wide.digits >= narrow.digits;
 }
@@ -63,7 +64,8 @@ Dtype resolve_value(const Problem& problem, Dtype value) {
 
   const DtypeInfo& result = info(value);
   const auto require = [&](bool holds, std::string_view fix) {
-    if (!holds) refuse("{} of {} cannot be stored as {}; {}", op.name, element.name, result.name, fix);
+    if (!holds)
+      refuse("{} of {} cannot be stored as {}; {}", op.name, element.name, result.name, fix);
   };
   if (op.selects) {
     require(holds(result, element), "use a type that has all the input's values");

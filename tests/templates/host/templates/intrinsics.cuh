@@ -38,7 +38,9 @@ T& block_shared() {
   return *static_cast<T*>(fibers::block_shared(&key, sizeof(T)));
 }
 
-inline u32 shuffle_xor(u32 word, int mask) { return fibers::gather_warp(word)[thread_index() % 32 ^ mask]; }
+inline u32 shuffle_xor(u32 word, int mask) {
+  return fibers::gather_warp(word)[thread_index() % 32 ^ mask];
+}
 inline u32 warp_max(u32 word) { return std::ranges::max(fibers::gather_warp(word)); }
 inline u32 warp_add(u32 word) {
   const auto words = fibers::gather_warp(word);
@@ -53,7 +55,10 @@ T read_aligned(const T* from) {
 
 inline void prefetch_to_l2(const void* address, u32 bytes) {
   const auto* units = static_cast<const __int128*>(address);
-  const volatile auto ends = units[0] ^ read_aligned(reinterpret_cast<const __int128*>(static_cast<const char*>(address) + bytes) - 1);
+  const volatile auto ends =
+      units[0] ^
+      read_aligned(reinterpret_cast<const __int128*>(static_cast<const char*>(address) + bytes) -
+                   1);
   static_cast<void>(ends);
 }
 
@@ -115,7 +120,8 @@ i32 add_packed(u32 word, i32 sum) {
 
 // bf16 is left out, to try the path that older GPUs take for every float.
 template <class T>
-inline constexpr bool has_extreme_packed = is_same<T, i16> || is_same<T, u16> || is_same<T, f16> || is_same<T, f32>;
+inline constexpr bool has_extreme_packed =
+    is_same<T, i16> || is_same<T, u16> || is_same<T, f16> || is_same<T, f32>;
 
 template <class T, bool largest>
 u32 extreme_packed(u32 a, u32 b) {

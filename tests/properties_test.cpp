@@ -1,0 +1,57 @@
+// Properties that hold for any input, tried on seeded random ones.
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+#include <rapidcheck/gtest.h>
+
+#include "runtime/src/model/geometry.hpp"
+#include "tests/support/samples.hpp"
+#include "tuner/cli/sizes.hpp"
+#include "tuner/search/space.hpp"
+
+namespace redux::test {
+namespace {
+
+std::uint64_t any_size() {
+  const int bits = *rc::gen::resize(100, rc::gen::inRange(1, 52));
+  return *rc::gen::resize(100, rc::gen::inRange<std::uint64_t>(1, (std::uint64_t{1} << bits) + 1));
+}
+
+RC_GTEST_PROP(Geometry, CoversTheInputExactlyWithAlignedLoads,
+              (std::uint16_t offset, std::uint64_t seed)) {
+  const core::DtypeInfo dtype = *rc::gen::elementOf(core::dtypes);
+  const core::Problem problem = problem_of(REDUX_MAX, dtype.id, any_size());
+  const core::Config config =
+      tuner::Space(tuner::Effort::quick).sample(1, seed, problem, h100_gpu()).at(0);
+  const CUdeviceptr address = 4096 + std::uint64_t{offset} * dtype.bytes;
+  const auto [sweep, tiles, blocks] =
+      core::geometry(config, problem, 132, core::to_pointer(address));
+
+  RC_ASSERT(sweep.edges + sweep.vectors * config.vector_bytes / dtype.bytes == problem.size);
+  RC_ASSERT(core::to_address(sweep.body) == address + std::uint64_t{sweep.head} * dtype.bytes);
+  RC_ASSERT(sweep.vectors == 0 || core::to_address(sweep.body) % 16 == 0);
+  RC_ASSERT(sweep.head <= sweep.edges && sweep.edges <= 30);
+  RC_ASSERT(blocks >= 1 && blocks <= kernel::max_blocks &&
+            blocks <= std::max<std::uint64_t>(tiles, 1));
+  RC_ASSERT(sweep.origin < std::max<std::uint64_t>(sweep.vectors, 1));
+}
+
+RC_GTEST_PROP(Sizes, ReadBackAsTheyArePrinted, ()) {
+  std::uint64_t size = any_size();
+  if (*rc::gen::arbitrary<bool>())
+    size = (size % 999 + 1) * *rc::gen::element(100ULL, 100'000ULL, 1'000'000'000ULL);
+  RC_ASSERT(tuner::parse_size(core::size_label(size)) == size);
+}
+
+RC_GTEST_PROP(Sizes, AreValidOrRefused, ()) {
+  const auto text =
+      *rc::gen::container<std::string>(rc::gen::elementOf(std::string("01259..,,e^:xkMi_ -")));
+  try {
+    for (const std::uint64_t size : tuner::parse_sizes(text.substr(0, 9)))
+      RC_ASSERT(size >= 1 && size <= core::max_size);
+  } catch (const core::Error& error) {
+    RC_ASSERT(error.status() == REDUX_INVALID_ARGUMENT);
+  }
+}
+
+}  // namespace
+}  // namespace redux::test

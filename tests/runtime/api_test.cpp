@@ -1,0 +1,234 @@
+// The public interface, over the scripted driver.
+#include <dlfcn.h>
+
+#include <redux/redux.hpp>
+#include <thread>
+
+#include "runtime/src/files.hpp"
+#include "runtime/src/jit/compiler.hpp"
+#include "runtime/src/launch/stream_workspaces.hpp"
+#include "tests/support/samples.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace redux::test {
+namespace {
+
+using testing::HasSubstr;
+
+int driver_calls(const char* function) {
+  static void* const count = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "fake_cuda_calls");
+  return reinterpret_cast<int (*)(const char*)>(count)(function);
+}
+
+class Api : public testing::Test {
+ protected:
+  static constexpr std::size_t size = 1000;
+
+  template <class T>
+  static T* on_device(std::size_t count) {
+    CUdeviceptr address = 0;
+    REDUX_CU(MemAlloc, &address, count * sizeof(T));
+    return static_cast<T*>(core::to_pointer(address));
+  }
+
+  static CUstream make_stream() {
+    CUstream stream = nullptr;
+    REDUX_CU(StreamCreate, &stream, 0);
+    return stream;
+  }
+
+  void SetUp() override { std::fill_n(input, size, 2.0F); }
+
+  // The kernels are loaded once for the process, so each test takes a block size of its own.
+  std::string table_with(int block_size, const std::function<void(db::Cubin&)>& alter = {}) {
+    const core::Config config = config_of(core::Strategy::multipass, block_size);
+    db::Table table{{winner_of(f32_sum(size), config, core::gpus().front().model)}, {}};
+    if (alter) alter(table.cubins.emplace_back(core::compile_kernel(f32_sum(size), config, 90)));
+    std::string file = folder / (std::to_string(block_size) + ".db");
+    write_table(file, table);
+    return file;
+  }
+
+  ScratchFolder folder;
+  float* input = on_device<float>(size);
+  float* total = on_device<float>(1);
+  Problem problem{Op::sum, Dtype::f32, size};
+};
+
+TEST_F(Api, LoadsTheStoredWinner) {
+  const std::string file = table_with(64);
+  const Plan plan = Library{file}.plan(problem);
+  plan(input, total);
+  EXPECT_EQ(*total, 2 * size);
+  EXPECT_EQ(plan.choice().match, Match::exact);
+  EXPECT_EQ(plan.choice().source, file);
+  EXPECT_THAT(plan.choice().config, HasSubstr("\"block_size\":64"));
+}
+
+TEST_F(Api, TakesItsSourcesInOrder) {
+  const std::array files = {table_with(64), table_with(96), table_with(128)};
+  const ScopedVariable database("REDUX_DB", files[2]);
+  EXPECT_EQ(Library().plan(problem).choice().source, files[2]);
+  const ScopedVariable tables("REDUX_TABLES", ":" + files[1] + ":" + files[0]);
+  EXPECT_EQ(Library().plan(problem).choice().source, files[1]);
+  EXPECT_EQ(Library{files[0]}.plan(problem).choice().source, files[0]);
+  EXPECT_EQ(Library({}, {.isolated = true}).plan(problem).choice().match, Match::built_in_rule);
+}
+
+TEST_F(Api, RunsDespiteABadDefaultDatabaseButNotABadNamedOne) {
+  const std::string locked = table_with(64);
+  db::Connection holder(locked, db::Access::write, {});
+  holder.execute("BEGIN EXCLUSIVE");
+  core::replace_file(folder / "corrupt.db", std::string(5000, 'x'));
+  for (const std::string& file : {locked, folder / "corrupt.db", folder / "missing.db"}) {
+    const ScopedVariable database("REDUX_DB", file);
+    *total = 0;
+    Library().sum(input, size, total);
+    EXPECT_EQ(*total, 2 * size);
+  }
+  EXPECT_FALSE(std::filesystem::exists(folder / "missing.db"));
+  EXPECT_THAT([&] { Library{folder / "corrupt.db"}; },
+              throws_with<Error>("corrupt.db: not a redux database"));
+  const ScopedVariable tables("REDUX_TABLES", folder / "missing.db");
+  EXPECT_THAT([] { Library(); }, throws_with<Error>("missing.db: no such file"));
+}
+
+TEST_F(Api, NeedsNoCompilerForAStoredCubinEvenAStaleOne) {
+  const std::array files = {table_with(160, [](db::Cubin&) {}),
+                            table_with(192, [](db::Cubin& cubin) { cubin.templates = "older"; }),
+                            table_with(224, [](db::Cubin& cubin) { ++cubin.abi; }),
+                            table_with(288, [](db::Cubin& cubin) { cubin.cuda_major = 99; })};
+  // A process looks for NVRTC only until it has found it.
+  const ScopedVariable nvrtc("REDUX_NVRTC", folder / "absent.so");
+  const auto runs_without_nvrtc = [&] {
+    const auto fails = [&](const std::string& file) {
+      return testing::Value([&] { Library{file}.sum(input, size, total); },
+                            throws_with<Error>("NVRTC was not found"));
+    };
+    return !fails(files[0]) && !fails(files[1]) && *total == 2 * size && fails(files[2]) &&
+           fails(files[3]);
+  };
+  EXPECT_EXIT(std::_Exit(runs_without_nvrtc() ? 0 : 1), testing::ExitedWithCode(0), "");
+}
+
+TEST_F(Api, RecompilesAStoredCubinThatWillNotLoad) {
+  Library{table_with(320, [](db::Cubin& cubin) { cubin.image[1] = 0; })}.sum(input, size, total);
+  EXPECT_EQ(*total, 2 * size);
+}
+
+TEST_F(Api, NamesEachBadArgument) {
+  float on_host = 0;
+  auto* index = on_device<std::int32_t>(1);
+  const auto expect = [](const std::function<void()>& call, const std::string& words) {
+    EXPECT_THAT(call, throws_with<Error>(words));
+  };
+  expect([&] { sum(input, size, &on_host); }, "is ordinary host memory");
+  expect([&] { sum(&on_host, 1, total); }, "the input (");
+  expect([&] { sum({nullptr, Dtype::f32}, size, total); }, "the input is null");
+  expect([&] { sum({&on_host, Dtype::automatic}, 1, total); }, "no dtype");
+  expect(
+      [&] {
+        sum({core::to_pointer(64), Dtype::f32}, 1, total);
+      },
+      "is not memory that GPU 0 can reach");
+  expect([&] { sum({reinterpret_cast<char*>(input) + 1, Dtype::f32}, 1, total); }, "not aligned");
+  expect([&] { sum(input, size, nullptr); }, "the output is null");
+  expect([&] { sum(input, -1, total); }, "negative");
+  expect([&] { sum(input, size, index); }, "cannot be stored as i32");
+  expect([&] { sum(input, size, total, nullptr, Mode(7)); }, "7 is not a valid mode");
+  expect([&] { argmax(input, size, nullptr, total); }, "index cannot be stored as f32");
+  expect([&] { argmax(input, (1ULL << 31) + 1, total, index); }, "may not fit in i32");
+  expect([&] { Plan{problem}(index, total); }, "dtype of the plan");
+  expect([&] { Plan{problem}(input, total, index, nullptr); }, "gives no index");
+  expect([&] { Workspace(input, 100); }, "a workspace needs");
+}
+
+TEST_F(Api, KeepsTheDriversCode) {
+  const ScopedVariable script("FAKE_CUDA", "fault=redux_sum");
+  try {
+    sum(input, size, total);
+    FAIL();
+  } catch (const Error& error) {
+    EXPECT_EQ(error.status(), REDUX_CUDA_ERROR);
+    EXPECT_EQ(error.cuda_error(), CUDA_ERROR_ILLEGAL_ADDRESS);
+  }
+}
+
+TEST_F(Api, TakesTheStructsOfANewerCallerUnlessTheyAskForMore) {
+  struct {
+    redux_problem known = REDUX_PROBLEM_INIT;
+    std::uint64_t newer = 0;
+  } wide;
+  wide.known.struct_size = sizeof wide;
+  wide.known.dtype = REDUX_F32;
+  wide.known.size = size;
+  redux_buffers buffers = REDUX_BUFFERS_INIT;
+  buffers.input = input;
+  buffers.value = total;
+  EXPECT_EQ(redux_reduce(nullptr, &wide.known, &buffers, nullptr), REDUX_OK);
+  EXPECT_EQ(*total, 2 * size);
+
+  wide.newer = 1;
+  EXPECT_EQ(redux_reduce(nullptr, &wide.known, &buffers, nullptr), REDUX_UNSUPPORTED);
+  wide.known.struct_size = 0;
+  EXPECT_EQ(redux_reduce(nullptr, &wide.known, &buffers, nullptr), REDUX_INVALID_ARGUMENT);
+  EXPECT_THAT(redux_last_error(), HasSubstr("_INIT"));
+  EXPECT_EQ(redux_reduce(nullptr, nullptr, &buffers, nullptr), REDUX_INVALID_ARGUMENT);
+  EXPECT_EQ(redux_plan_run(nullptr, &buffers, nullptr), REDUX_INVALID_ARGUMENT);
+}
+
+TEST_F(Api, LeavesTheThreadsContextAsItWas) {
+  sum(input, size, total, make_stream());
+  CUcontext current = nullptr;
+  REDUX_CU(CtxGetCurrent, &current);
+  EXPECT_EQ(current, nullptr);
+}
+
+TEST_F(Api, APlanNeitherLoadsNorAllocatesNorWaitsAfterAStreamsFirstUse) {
+  const Plan plan = Library{table_with(64)}.plan(problem);
+  CUstream stream = make_stream();
+  const int loads = driver_calls("LibraryLoadData");
+  plan(input, total, stream);
+  const std::array before = {driver_calls("MemAllocFromPoolAsync"),
+                             driver_calls("StreamSynchronize")};
+  for (int i = 0; i < 10; ++i) plan(input, total, stream);
+  EXPECT_THAT(before, testing::ElementsAre(driver_calls("MemAllocFromPoolAsync"),
+                                           driver_calls("StreamSynchronize")));
+  EXPECT_EQ(driver_calls("LibraryLoadData"), loads);
+}
+
+TEST_F(Api, ReusesAWorkspaceOnlyOnceItsWorkHasEnded) {
+  constexpr int capacity = core::StreamWorkspaces::capacity;
+  const Plan plan = Library{table_with(64)}.plan(problem);
+  const auto allocations_for = [&](int streams) {
+    const int before = driver_calls("MemAllocFromPoolAsync");
+    for (int i = 0; i < streams; ++i) plan(input, total, make_stream());
+    return driver_calls("MemAllocFromPoolAsync") - before;
+  };
+  EXPECT_LE(allocations_for(capacity), capacity);
+  EXPECT_EQ(allocations_for(2 * capacity), 0);
+
+  // Now nothing ends, so past the bound each call brings scratch of its own, and frees it.
+  const ScopedVariable script("FAKE_CUDA", "stall=1");
+  EXPECT_EQ(allocations_for(capacity), 0);
+  const int frees = driver_calls("MemFreeAsync");
+  EXPECT_EQ(allocations_for(10), 10);
+  EXPECT_EQ(driver_calls("MemFreeAsync"), frees + 10);
+}
+
+TEST_F(Api, HandsOutADestroyedWorkspaceOnlyOnceItsWorkHasEnded) {
+  const Plan plan = Library{table_with(64)}.plan(problem);
+  const auto allocations_for_one = [&] {
+    const int before = driver_calls("MemAllocFromPoolAsync");
+    Workspace workspace;
+    plan(input, total, nullptr, workspace);
+    return driver_calls("MemAllocFromPoolAsync") - before;
+  };
+  allocations_for_one();
+  const ScopedVariable script("FAKE_CUDA", "stall=1");
+  EXPECT_EQ(allocations_for_one(), 0);
+  EXPECT_EQ(allocations_for_one(), 1);
+}
+
+}  // namespace
+}  // namespace redux::test

@@ -1,0 +1,167 @@
+// What NVRTC makes of the templates, and the compile cache.
+#include <nvrtc.h>
+
+#include <csignal>
+#include <set>
+
+#include "runtime/src/files.hpp"
+#include "runtime/src/jit/compiler.hpp"
+#include "runtime/src/jit/embedded.hpp"
+#include "runtime/src/jit/nvrtc.hpp"
+#include "runtime/src/jit/source.hpp"
+#include "tests/support/samples.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace redux::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// The product keeps only the cubin, so this asks NVRTC directly.
+struct Listing {
+  Listing(const core::Problem& problem, const core::Config& config, int arch) {
+    std::vector<const char*> texts;
+    std::vector<const char*> paths;
+    for (const core::EmbeddedFile& file : core::embedded_templates()) {
+      texts.push_back(file.text);
+      paths.push_back(file.path);
+    }
+    nvrtcProgram program = nullptr;
+    nvrtcCreateProgram(&program, core::kernel_source(problem, config).c_str(), "kernel.cu",
+                       int(texts.size()), texts.data(), paths.data());
+    const std::string target = "-arch=sm_" + std::to_string(arch);
+    std::vector options = {target.c_str(), "-std=c++20", "-default-device", "--ptxas-options=-v"};
+    if (core::nvrtc_version() >= 12090) options.push_back("-no-cache");
+    const nvrtcResult result = nvrtcCompileProgram(program, int(options.size()), options.data());
+    log = text_of(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+    ptx = text_of(program, nvrtcGetPTXSize, nvrtcGetPTX);
+    nvrtcDestroyProgram(&program);
+    EXPECT_EQ(result, NVRTC_SUCCESS) << log;
+  }
+
+  static std::string text_of(nvrtcProgram program, decltype(&nvrtcGetPTXSize) size_of,
+                             decltype(&nvrtcGetPTX) read) {
+    std::size_t size = 0;
+    size_of(program, &size);
+    std::string text(size, '\0');
+    read(program, text.data());
+    return text;
+  }
+
+  int count(const std::string& word) const {
+    int found = 0;
+    for (std::size_t at = ptx.find(word); at != std::string::npos; at = ptx.find(word, at + 1))
+      ++found;
+    return found;
+  }
+
+  std::string log;
+  std::string ptx;
+};
+
+class Templates : public testing::TestWithParam<int> {};
+
+TEST_P(Templates, CompileToWideLoadsWithNoSpills) {
+  if (const auto objection = core::arch_objection(GetParam())) GTEST_SKIP() << *objection;
+  std::size_t turn = 0;
+  for (const core::OpInfo& op : core::ops) {
+    for (const core::DtypeInfo& dtype : core::dtypes) {
+      // The most registers that any config wants, where there are fewest to be had.
+      core::Config config = config_of(core::strategies.at(++turn % 5).id, 1024);
+      config.unroll = 8;
+      config.elements_per_thread = config.batch_elements(dtype.id);
+      config.load_hint = core::LoadHint::evict_first;
+      const core::Problem problem = problem_of(op.id, dtype.id, 0);
+      SCOPED_TRACE(core::kernel_name(problem, config));
+      const Listing listing(problem, config, GetParam());
+      EXPECT_GE(listing.count("ld.global.cs.v4.u32"), 8);
+      EXPECT_EQ(listing.count("ld.global.nc"), 0);
+      EXPECT_EQ(listing.count("griddepcontrol.wait") > 0, GetParam() >= 90);
+      EXPECT_THAT(listing.log, HasSubstr(" 0 bytes stack frame, 0 bytes spill stores"));
+      EXPECT_THAT(listing.log, Not(HasSubstr("warning")));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Nvrtc, Templates, testing::Values(75, 90, 120),
+                         testing::PrintToStringParamName());
+
+TEST(Tunables, EachChangeTheGeneratedCode) {
+  const core::Config base{.strategy = core::Strategy::atomic, .elements_per_thread = 32};
+  const std::map<std::string_view, int> changes = {{"strategy", int(core::Strategy::ticket)},
+                                                   {"block_size", 128},
+                                                   {"elements_per_thread", 64},
+                                                   {"unroll", 2},
+                                                   {"vector_bytes", 8},
+                                                   {"load_hint", 1},
+                                                   {"block_stage", 1},
+                                                   {"atomic_scope", 1}};
+  std::set<std::string> bodies;
+  const auto add = [&](const core::Config& config) {
+    std::string ptx = Listing(f32_sum(0), config, 90).ptx;
+    const std::string name = core::kernel_name(f32_sum(0), config);
+    for (std::size_t at = 0; (at = ptx.find(name)) != std::string::npos;)
+      ptx.erase(at, name.size());
+    bodies.insert(ptx);
+  };
+  add(base);
+  for (const auto& [name, value] : changes) {
+    core::Config changed = base;
+    core::tunable_named(name).set(changed, value);
+    add(changed);
+  }
+  EXPECT_EQ(bodies.size(), changes.size() + 1);
+}
+
+class CompileCache : public testing::Test {
+ protected:
+  std::filesystem::path only_entry() const {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder / "cache")) {
+      if (entry.is_regular_file()) return entry;
+    }
+    return {};
+  }
+
+  ScratchFolder folder;
+  ScopedVariable cache{"REDUX_CACHE", folder / "cache"};
+  std::string source = "extern \"C\" __global__ void k() {}";
+};
+
+TEST_F(CompileCache, ServesASecondRequestWithoutCompiling) {
+  const auto image = core::compile_cached("k", source, 90);
+  EXPECT_EQ(core::compile_cached("k", "this would not compile", 90), image);
+  EXPECT_THAT([] { core::compile_cached("k", "this would not compile", 80); },
+              throws_with("kernel.cu(1)"));
+}
+
+TEST_F(CompileCache, MendsADamagedEntry) {
+  const auto image = core::compile_cached("k", source, 90);
+  const std::string whole = *core::read_file(only_entry());
+  for (const std::string& damaged : {std::string(), whole.substr(0, 100), "?" + whole.substr(1)}) {
+    core::replace_file(only_entry(), damaged);
+    EXPECT_EQ(core::compile_cached("k", source, 90), image);
+    EXPECT_EQ(core::read_file(only_entry()), whole);
+  }
+}
+
+TEST_F(CompileCache, IsNotNeeded) {
+  core::replace_file(folder / "cache", "a file where the folder should be");
+  EXPECT_THAT(core::compile_cached("k", source, 90), Not(testing::IsEmpty()));
+}
+
+TEST_F(CompileCache, LeavesSignalHandlersAsTheyWere) {
+  struct sigaction ours {};
+  ours.sa_sigaction = [](int, siginfo_t*, void*) {};
+  ours.sa_flags = SA_SIGINFO;
+  struct sigaction before {};
+  sigaction(SIGINT, &ours, &before);
+  core::compile_cached("k", source, 90);
+  struct sigaction after {};
+  sigaction(SIGINT, &before, &after);
+  EXPECT_EQ(after.sa_sigaction, ours.sa_sigaction);
+  EXPECT_NE(after.sa_flags & SA_SIGINFO, 0);
+}
+
+}  // namespace
+}  // namespace redux::test

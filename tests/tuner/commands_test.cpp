@@ -1,0 +1,115 @@
+// The commands other than tuning, and bad usage of all of them.
+#include "runtime/src/files.hpp"
+#include "tests/tuner/command_test.hpp"
+
+namespace redux::test {
+namespace {
+
+using Commands = CommandTest;
+
+TEST_F(Commands, DevicesListsTheGpus) {
+  const auto devices = run_json("devices", "gpus=2")["devices"];
+  ASSERT_EQ(devices.size(), 2);
+  EXPECT_EQ(devices[1]["arch"], 90);
+  EXPECT_EQ(devices[1]["peak_gbs"], 1024);
+  EXPECT_THAT(run("devices").out, testing::ContainsRegex("0 +Scripted GPU +sm_90 +8"));
+}
+
+TEST_F(Commands, ShowFiltersTheWinnersWithNoGpu) {
+  EXPECT_EQ(run_json("show", "gpus=0")["winners"].size(), 0);
+  core::Device other = h100();
+  other.name = "RTX 4090\x1b[2J";
+  write_table(database,
+              {{winner_of(f32_sum(1000), {}), winner_of(problem_of(REDUX_MAX, REDUX_I32, 7), {}),
+                winner_of(f32_sum(2000), {}, other)},
+               {}});
+  EXPECT_EQ(run_json("show", "gpus=0")["winners"].size(), 3);
+  EXPECT_EQ(run_json("show --ops max")["winners"][0]["size"], 7);
+  EXPECT_EQ(run_json("show --device 4090")["winners"][0]["size"], 2000);
+  EXPECT_EQ(run_json("show --device h100 --dtypes f32")["winners"].size(), 1);
+  EXPECT_EQ(run_json("show --mode fast")["winners"].size(), 0);
+  EXPECT_THAT(run("show").out, testing::HasSubstr("RTX 4090?[2J"));
+}
+
+TEST_F(Commands, ExplainSaysWhereTheChoiceComesFrom) {
+  EXPECT_EQ(run_json("explain --size 1e5", "gpus=0")["match"], "built_in_rule");
+  const auto tuned = tune("--sizes 1e5");
+  for (const char* script : {"", "gpus=0"}) {
+    const auto exact = run_json("explain --op sum --dtype f32 --size 1e5", script);
+    EXPECT_EQ(exact["match"], "exact");
+    EXPECT_EQ(exact["config"], tuned["config"]);
+    EXPECT_EQ(exact["winner"]["source"], database);
+  }
+  EXPECT_EQ(run_json("explain --size 3e5 --db " + database)["match"], "nearest_size");
+  EXPECT_EQ(run_json("explain --size 1e5 --op min")["match"], "like_problem");
+  EXPECT_EQ(run_json("explain --size 1e5", "name=Sibling")["match"], "same_architecture");
+  EXPECT_EQ(run_json("explain --size 1e5 --arch sm_80")["match"], "built_in_rule");
+  EXPECT_THAT(run("explain --size 3e5").out,
+              testing::HasSubstr("the nearest tuned size is sum f32 at 1e5"));
+}
+
+TEST_F(Commands, CompileFillsTheCacheWithNoGpu) {
+  const Finished finished =
+      Process("REDUX_CACHE=" + folder / "cache " +
+              command("compile --arch sm_80 --json --strategies single,ticket" +
+                          std::string(small_space),
+                      "gpus=0"))
+          .wait();
+  EXPECT_EQ(nlohmann::json::parse(finished.out)["kernels"], 4);
+  const auto entries = std::filesystem::recursive_directory_iterator(folder / "cache");
+  EXPECT_EQ(std::count_if(begin(entries), end(entries),
+                          [](const auto& entry) { return entry.is_regular_file(); }),
+            4);
+}
+
+TEST_F(Commands, EachHasExamplesInItsHelp) {
+  for (const std::string name : {"", "devices", "show", "explain", "compile"}) {
+    const Finished finished = run(name + " --help", "gpus=0");
+    EXPECT_EQ(finished.status, 0);
+    EXPECT_THAT(finished.out, testing::HasSubstr("Examples:\n  redux-tune " + name));
+  }
+}
+
+TEST_F(Commands, BadUsageGetsOneLineWithOrWithoutAGpu) {
+  const std::map<std::string, std::string> messages = {
+      {"--sizes 1e9..1e3", "--sizes 1e9..1e3: the range runs backward; did you mean 1e3..1e9?"},
+      {"--dtypes f32,f33", "'f33' is not one of f32"},
+      {"--dtypes f64:f32", "cannot accumulate in f32"},
+      {"--ops mode", "'mode' is not one of sum"},
+      {"--mode exact", "'exact' is not one of repeatable, fast"},
+      {"--device gpu", "--device gpu: not a GPU's number"},
+      {"--budget soon", "write it as 60s"},
+      {"--block-sizes 100", "100 is not a multiple of 32"},
+      {"--unrolls 0", "from 1 to 8"},
+      {"--elements-per-thread 3", "no config fits"},
+      {"--strategies atomic", "add --mode fast"},
+      {"--db ''", "the name is empty"},
+      {"--colour", "--colour"},
+      {"shwo", "shwo"},
+      {"--budget 1s show", "--budget is not a flag of `show`"},
+      {"explain", "--size is required"},
+      {"explain --size 1 --device V100", "name just one tuned model"},
+      {"compile --arch sm_20", "cannot compile for sm_20"},
+  };
+  for (const auto& [arguments, words] : messages) expect_failure(arguments, 2, words, "gpus=0");
+}
+
+TEST_F(Commands, AMissingGpuOrDriverIsNamed) {
+  expect_failure("", 3, "no usable GPU", "gpus=0");
+  expect_failure("devices", 3, "install 525 or later", "driver=11080");
+  expect_failure("--device 3", 3, "--device 3: the last GPU here is 0");
+}
+
+TEST_F(Commands, ABadDatabaseIsNamedAndLeftAlone) {
+  const std::string notes(3000, 'x');
+  core::replace_file(database, notes);
+  expect_failure("", 1, database + ": not a redux database");
+  expect_failure("show", 1, database + ": not a redux database");
+  EXPECT_EQ(core::read_file(database), notes);
+  expect_failure("--db " + database + "/under.db", 1, "cannot create its folder");
+  expect_failure("show --db " + folder / "missing.db", 1, "no such file");
+  expect_failure("explain --size 1 --db " + folder / "", 1, "is a folder");
+}
+
+}  // namespace
+}  // namespace redux::test
