@@ -103,7 +103,7 @@ std::vector<Trial> Database::trials(const Device& device, const Problem& problem
   if (stored_format_version(connection_) == 0) return {};
   Statement row = connection_.query(
       R"sql(
-      SELECT json, outcome, detail, registers, shared_bytes, occupancy,
+      SELECT json, outcome, detail, registers, shared_bytes, occupancy, chained_us,
              screen_us, screen_noise_us, screen_disturbed, final_us, final_noise_us, final_disturbed
       FROM trials
       JOIN devices ON devices.id = device_id
@@ -120,7 +120,7 @@ std::vector<Trial> Database::trials(const Device& device, const Problem& problem
   while (row.next()) {
     Trial& trial = trials.emplace_back();
     row.read(trial.config, trial.outcome, trial.detail, trial.resources.registers,
-             trial.resources.shared_bytes, trial.resources.occupancy);
+             trial.resources.shared_bytes, trial.resources.occupancy, trial.chained_us);
     trial.screen = TimingColumns::read(row);
     trial.final = TimingColumns::read(row);
   }
@@ -135,14 +135,14 @@ void Database::store(const Device& device, const Problem& problem, const Toolcha
   const std::int64_t problem_id = id_of(problem);
   const std::int64_t toolchain_id = id_of(toolchain);
   Statement insert(connection_,
-                   "REPLACE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+                   "REPLACE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   for (const Trial& trial : trials) {
     const auto screen = TimingColumns::of(trial.screen);
     const auto final = TimingColumns::of(trial.final);
     insert
         .bind(device_id, problem_id, toolchain_id, id_of_config(trial.config), trial.outcome,
               trial.detail, screen.time_us, screen.noise_us, screen.disturbed, final.time_us,
-              final.noise_us, final.disturbed, trial.resources.registers,
+              final.noise_us, final.disturbed, trial.chained_us, trial.resources.registers,
               trial.resources.shared_bytes, trial.resources.occupancy)
         .next();
   }

@@ -65,6 +65,7 @@ struct Trial {
   std::optional<Timing> screen;
   std::optional<Timing> final;
   Resources resources;
+  std::optional<double> chained_us;  // in the final, with calls back to back
 };
 
 struct Winner {

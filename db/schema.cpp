@@ -54,6 +54,7 @@ CREATE TABLE trials (
   final_us REAL,
   final_noise_us REAL NOT NULL,
   final_disturbed INTEGER NOT NULL,
+  chained_us REAL,
   registers INTEGER NOT NULL,
   shared_bytes INTEGER NOT NULL,
   occupancy REAL NOT NULL,

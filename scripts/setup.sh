@@ -12,6 +12,7 @@ die() {
 }
 
 # A need is PACKAGE:PROOF, where the proof is a command, or a header in angle brackets.
+# shellcheck disable=SC2034  # for the scripts that source this one
 build_needs=(g++:c++ cmake:cmake make:make 'libsqlite3-dev:<sqlite3.h>' 'libfmt-dev:<fmt/core.h>'
   'nlohmann-json3-dev:<nlohmann/json.hpp>' 'libcli11-dev:<CLI/CLI.hpp>')
 

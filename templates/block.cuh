@@ -1,6 +1,7 @@
 // Stage 3: combines the accumulators of a block's threads, in a fixed order.
 #pragma once
 
+#include "templates/combine.cuh"
 #include "templates/intrinsics.cuh"
 
 namespace redux::kernel {
@@ -26,16 +27,6 @@ inline typename Op::Accumulator reduce_warp(typename Op::Accumulator value) {
       value = Op::combine(value, shuffle_value_xor(value, mask));
     }
     return value;
-  }
-}
-
-template <class Op, u32 count>
-inline typename Op::Accumulator combine_pairwise(const typename Op::Accumulator* values) {
-  if constexpr (count == 1) {
-    return values[0];
-  } else {
-    return Op::combine(combine_pairwise<Op, count / 2>(values),
-                       combine_pairwise<Op, count - count / 2>(values + count / 2));
   }
 }
 

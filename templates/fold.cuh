@@ -8,41 +8,17 @@
 //   result(accumulator)                  -> a number
 // and any of these:
 //   index(accumulator)                   -> a second result, for argmin and argmax
-//   fold_vector(accumulator, vector)     a faster way to fold all the elements of one load
+//   fold_vector(vector)                  a faster way to fold all the elements of one load
 //   Folder<Loaded>                       replaces the Folder below
 //   Wide                                 a wider accumulator, for long chains of combine()
 //   reduce_warp(accumulator)             a faster way than shuffles and combine()
 //   combine_atomically(Wide*, value)     a native atomic, on a cell that starts as zero bytes
 #pragma once
 
+#include "templates/combine.cuh"
 #include "templates/load.cuh"
 
 namespace redux::kernel {
-
-template <class Op>
-struct WideOf {
-  using Type = typename Op::Accumulator;
-};
-template <class Op>
-requires requires { typename Op::Wide; }
-struct WideOf<Op> {
-  using Type = typename Op::Wide;
-};
-
-// Combines any number of accumulators, one after another. The rounding error of a float sum grows
-// with the length of such a chain, so the chain is kept in the operator's wide type.
-template <class Op>
-class Chain {
- public:
-  using Accumulator = typename Op::Accumulator;
-
-  void add(Accumulator value) { total_ = Op::combine(total_, Wide(value)); }
-  Accumulator total() const { return Accumulator(total_); }
-
- private:
-  using Wide = typename WideOf<Op>::Type;
-  Wide total_ = Op::identity();
-};
 
 // Folds a batch of loads at the accumulator's width, and chains the batches.
 template <class Op, class Loaded>
@@ -52,21 +28,22 @@ class Folder {
 
   template <class Batch>
   void add(const Batch& batch) {
-    Accumulator total = Op::identity();
+    Accumulator totals[Batch::count];
 #pragma unroll
-    for (int i = 0; i < batch.count; ++i) {
-      if (batch.has(i)) total = fold_vector(total, batch.vectors[i], batch.index(i));
+    for (int i = 0; i < Batch::count; ++i) {
+      totals[i] = batch.has(i) ? fold_vector(batch.vectors[i], batch.index(i)) : Op::identity();
     }
-    chain_.add(total);
+    chain_.add(combine_pairwise<Op, Batch::count>(totals));
   }
 
   Accumulator total() const { return chain_.total(); }
 
  private:
-  static Accumulator fold_vector(Accumulator total, const Loaded& vector, u64 first_index) {
-    if constexpr (requires { Op::fold_vector(total, vector); }) {
-      return Op::fold_vector(total, vector);
+  static Accumulator fold_vector(const Loaded& vector, u64 first_index) {
+    if constexpr (requires { Op::fold_vector(vector); }) {
+      return Op::fold_vector(vector);
     } else {
+      Accumulator total = Op::identity();
 #pragma unroll
       for (int lane = 0; lane < Loaded::lanes; ++lane) {
         total = Op::fold(total, vector[lane], first_index + lane);

@@ -54,6 +54,8 @@ inline void await_previous_kernel() {
 
 inline u32 shuffle_xor(u32 word, int mask) { return __shfl_xor_sync(~0U, word, mask); }
 
+inline bool warp_all(bool vote) { return __all_sync(~0U, vote); }
+
 inline u32 warp_add(u32 word) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_add_sync(~0U, word);
@@ -87,21 +89,28 @@ inline void prefetch_to_l2(const void* address, u32 bytes) {
 #define REDUX_NO_ALLOCATE "ld.global.L1::no_allocate"
 #endif
 
-#define REDUX_LOAD(instruction)                                                                 \
-  if constexpr (sizeof(T) == 16) {                                                              \
-    asm volatile(instruction ".v4.u32 {%0, %1, %2, %3}, [%4];"                                  \
-                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])                           \
-                 : "l"(from));                                                                  \
-  } else if constexpr (sizeof(T) == 8) {                                                        \
-    asm volatile(instruction ".v2.u32 {%0, %1}, [%2];" : "=r"(to[0]), "=r"(to[1]) : "l"(from)); \
-  } else {                                                                                      \
-    asm volatile(instruction ".u32 %0, [%1];" : "=r"(to[0]) : "l"(from));                       \
+#define REDUX_IF "{ .reg .pred p; setp.ne.u32 p, "
+
+#define REDUX_LOAD(instruction)                                                           \
+  if constexpr (sizeof(T) == 16) {                                                        \
+    asm volatile(REDUX_IF "%5, 0; @p " instruction ".v4.u32 {%0, %1, %2, %3}, [%4]; }"    \
+                 : "+r"(to.word[0]), "+r"(to.word[1]), "+r"(to.word[2]), "+r"(to.word[3]) \
+                 : "l"(from), "r"(u32{wanted}));                                          \
+  } else if constexpr (sizeof(T) == 8) {                                                  \
+    asm volatile(REDUX_IF "%3, 0; @p " instruction ".v2.u32 {%0, %1}, [%2]; }"            \
+                 : "+r"(to.word[0]), "+r"(to.word[1])                                     \
+                 : "l"(from), "r"(u32{wanted}));                                          \
+  } else {                                                                                \
+    asm volatile(REDUX_IF "%2, 0; @p " instruction ".u32 %0, [%1]; }"                     \
+                 : "+r"(to.word[0])                                                       \
+                 : "l"(from), "r"(u32{wanted}));                                          \
   }
 
-// One load of 4, 8 or 16 bytes, aligned to its size.
+// One load of 1, 2 or 4 words, aligned to its size. Unless `wanted`, it reads nothing and gives
+// zeros.
 template <LoadHint hint, class T>
-inline T load_global(const T* from) {
-  u32 to[sizeof(T) / 4];
+inline T load_vector_if(bool wanted, const T* from) {
+  T to = {};
   if constexpr (hint == LoadHint::no_allocate) {
     REDUX_LOAD(REDUX_NO_ALLOCATE)
   } else if constexpr (hint == LoadHint::evict_first) {
@@ -109,7 +118,7 @@ inline T load_global(const T* from) {
   } else {
     REDUX_LOAD("ld.global")
   }
-  return bit_cast<T>(to);
+  return to;
 }
 
 template <class T>

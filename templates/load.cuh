@@ -108,7 +108,7 @@ class Loader {
 #pragma unroll
     for (int i = 0; i < batch.count; ++i) {
       const Loaded* from = from_ + ahead + i * Tuning::block_size;
-      if (batch.has(i)) batch.vectors[i] = load_global<Tuning::load_hint>(from);
+      batch.vectors[i] = load_vector_if<Tuning::load_hint>(batch.has(i), from);
     }
     // An empty body needs no test. This one is here as a branch that the assembler cannot see
     // through: in straight code it saves registers by using the first load before issuing the last.

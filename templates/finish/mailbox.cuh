@@ -16,43 +16,44 @@ template <class Accumulator>
 struct Slots {
   static constexpr int words = Words<Accumulator>::count;
   static constexpr u64 full = u64{1} << 32;
-  struct Fetched {
-    u64 word[words];
-  };
   u64* memory;
+
+  u64* word(u32 block, int which) const { return memory + u64{block} * words + which; }
 
   void put(u32 block, Accumulator value) const {
     const auto payload = bit_cast<Words<Accumulator>>(value);
 #pragma unroll
-    for (int i = 0; i < words; ++i) store_relaxed(slot(block) + i, full | payload.word[i]);
+    for (int w = 0; w < words; ++w) store_relaxed(word(block, w), full | payload.word[w]);
   }
 
-  Fetched fetch(u32 block) const {
-    Fetched fetched;
+  // Waits for the partials of those blocks that are below `count`, and clears their slots. The end
+  // of the kernel orders the clearing before the next call's posts.
+  template <u32 depth>
+  void take(const u32 (&blocks)[depth], u32 count, Accumulator (&partials)[depth]) const {
+    const auto each = [](auto action) {
 #pragma unroll
-    for (int i = 0; i < words; ++i) fetched.word[i] = load_relaxed(slot(block) + i);
-    return fetched;
-  }
-
-  bool is_ready(const Fetched& fetched) const {
-    u64 flags = full;
-#pragma unroll
-    for (const u64 word : fetched.word) flags &= word;
-    return flags != 0;
-  }
-
-  // Also clears the slot. The end of the kernel orders that before the next call's posts.
-  Accumulator take(const Fetched& fetched, u32 block) const {
-    Words<Accumulator> payload;
-#pragma unroll
-    for (int i = 0; i < words; ++i) {
-      payload.word[i] = u32(fetched.word[i]);
-      store_relaxed(slot(block) + i, 0);
+      for (u32 i = 0; i < depth * words; ++i) action(i / words, i % words);
+    };
+    Words<Accumulator> payloads[depth];
+    u64 mail[depth][words];
+    each([&](u32 i, int w) {
+      mail[i][w] = blocks[i] < count ? 0 : full | bit_cast<Words<Accumulator>>(partials[i]).word[w];
+    });
+    // A warp leaves the loop as one: were it split, the shuffles after it would take a slow path.
+    for (u32 flags = 0; !warp_all(flags != 0);) {
+      each([&](u32 i, int w) {
+        if (mail[i][w] < full) mail[i][w] = load_relaxed(word(blocks[i], w));
+      });
+      flags = 1;
+      each([&](u32 i, int w) { flags &= u32(mail[i][w] >> 32); });
     }
-    return bit_cast<Accumulator>(payload);
+    each([&](u32 i, int w) {
+      payloads[i].word[w] = u32(mail[i][w]);
+      if (blocks[i] < count) store_relaxed(word(blocks[i], w), 0);
+    });
+#pragma unroll
+    for (u32 i = 0; i < depth; ++i) partials[i] = bit_cast<Accumulator>(payloads[i]);
   }
-
-  u64* slot(u32 block) const { return memory + u64{block} * words; }
 };
 
 template <class Op, class Tuning>

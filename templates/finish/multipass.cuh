@@ -13,7 +13,7 @@ struct Multipass {
 
   static void run(const Arguments& arguments) {
     const auto partial = reduce_block<Op, Tuning>(fold_input<Op, Tuning>(arguments));
-    if (thread_index() == 0) Partials{arguments.partials}.put(block_index(), partial);
+    if (thread_index() == 0) Partials(arguments).put(block_index(), partial);
   }
 
   static void second_pass(const Arguments& arguments) {
@@ -22,7 +22,7 @@ struct Multipass {
   }
 
   static void combine_partials(const Arguments& arguments) {
-    const auto chained = chain_partials<Op, Tuning>(arguments.blocks, Partials{arguments.partials});
+    const auto chained = chain_partials<Op, Tuning>(arguments.blocks, Partials(arguments));
     const auto total = reduce_block<Op, Tuning>(chained);
     if (thread_index() == 0) store_result<Op>(arguments, total);
   }

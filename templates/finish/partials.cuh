@@ -8,28 +8,22 @@
 namespace redux::kernel {
 
 // Thread t chains partials t, t + block size, and so on; the block stage then combines the chains.
-// It fetches several at a time, since each fetch is a trip to L2.
+// It fetches four at a time, since each fetch is a trip to L2.
 template <class Op, class Tuning, class Source>
 inline typename Op::Accumulator chain_partials(u32 count, Source source) {
   constexpr u32 depth = 4;
   Chain<Op> chain;
 #pragma unroll 1
-  for (u32 first = thread_index(); first < count; first += depth * Tuning::block_size) {
-    const auto each = [&](auto action) {
+  for (u32 base = 0; base < count; base += depth * Tuning::block_size) {
+    u32 blocks[depth];
+    typename Op::Accumulator partials[depth];
 #pragma unroll
-      for (u32 i = 0; i < depth; ++i) {
-        const u32 block = first + i * Tuning::block_size;
-        if (block < count) action(i, block);
-      }
-    };
-    typename Source::Fetched fetched[depth] = {};
-    bool ready = false;
-    while (!ready) {
-      ready = true;
-      each([&](u32 i, u32 block) { fetched[i] = source.fetch(block); });
-      each([&](u32 i, u32) { ready &= source.is_ready(fetched[i]); });
+    for (u32 i = 0; i < depth; ++i) {
+      blocks[i] = base + i * Tuning::block_size + thread_index();
+      partials[i] = Op::identity();
     }
-    each([&](u32 i, u32 block) { chain.add(source.take(fetched[i], block)); });
+    source.take(blocks, count, partials);
+    chain.add(combine_pairwise<Op, depth>(partials));
   }
   return chain.total();
 }
@@ -37,13 +31,21 @@ inline typename Op::Accumulator chain_partials(u32 count, Source source) {
 // Partials in a plain array, all written before the first is read.
 template <class Accumulator>
 struct PlainPartials {
-  using Fetched = Accumulator;
-  void* memory;
+  Accumulator* memory;
 
-  void put(u32 block, Accumulator value) const { static_cast<Accumulator*>(memory)[block] = value; }
-  Fetched fetch(u32 block) const { return static_cast<const Accumulator*>(memory)[block]; }
-  bool is_ready(const Fetched&) const { return true; }
-  Accumulator take(const Fetched& fetched, u32) const { return fetched; }
+  explicit PlainPartials(const Arguments& arguments)
+      : memory(static_cast<Accumulator*>(arguments.partials)) {}
+
+  void put(u32 block, Accumulator value) const { memory[block] = value; }
+
+  // Reads the partials of those blocks that are below `count`.
+  template <u32 depth>
+  void take(const u32 (&blocks)[depth], u32 count, Accumulator (&partials)[depth]) const {
+#pragma unroll
+    for (u32 i = 0; i < depth; ++i) {
+      if (blocks[i] < count) partials[i] = memory[blocks[i]];
+    }
+  }
 };
 
 }  // namespace redux::kernel

@@ -20,9 +20,8 @@ struct Extreme {
   static void combine_atomically(Rank* cell, Rank rank) { max_relaxed(cell, rank); }
 
   template <class Loaded>
-  requires(Ranks::is_packed || !is_float<T>) static Rank
-      fold_vector(Rank best, const Loaded& vector) {
-    return fold(best, Ranks::best_of(vector), 0);
+  requires(Ranks::is_packed || !is_float<T>) static Rank fold_vector(const Loaded& vector) {
+    return Ranks::of(Ranks::best_of(vector));
   }
 };
 

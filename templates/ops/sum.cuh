@@ -5,8 +5,8 @@
 
 namespace redux::kernel {
 
-// An f32 total is rounded at most 32 times on its way: 9 in a batch, 1 as it leaves the wide chain,
-// 1 for an edge element, 10 in the block, then 1 and 10 across blocks. 32 * 2^-24 is below 2e-6.
+// An f32 element is rounded at most 30 times on its way: 5 in a batch, 1 as it leaves the chain, 1
+// with an edge element, 10 in the block, then 2, 1 and 10 across blocks. 30 * 2^-24 is below 2e-6.
 template <class T, class Total>
 struct FloatSum {
   using Element = T;
@@ -24,8 +24,8 @@ struct FloatSum {
   }
 
   template <class Loaded>
-  static Total fold_vector(Total total, const Loaded& vector) {
-    return total + add_pairwise<0, Loaded::lanes>(vector);
+  static Total fold_vector(const Loaded& vector) {
+    return add_pairwise<0, Loaded::lanes>(vector);
   }
 
   template <int first, int count, class Loaded>
@@ -52,11 +52,11 @@ struct IntegerSum {
   static void combine_atomically(u64* cell, u64 value) { add_relaxed(cell, value); }
 
   template <class Loaded>
-  requires(sizeof(T) < 4) static u64 fold_vector(u64 total, const Loaded& vector) {
+  requires(sizeof(T) < 4) static u64 fold_vector(const Loaded& vector) {
     i32 sum = 0;
 #pragma unroll
     for (const u32 word : vector.word) sum = add_packed<T>(word, sum);
-    return total + u64(i64{sum});
+    return u64(i64{sum});
   }
 
   // The hardware adds 32-bit words, so go in three pieces that leave room for the carries.

@@ -134,6 +134,16 @@ TEST_F(Verdict, BreaksATieTheSameWayWhoeverIsAhead) {
   EXPECT_EQ(pick({10.30, 0.02}, {10.00, 0.02}), b);
 }
 
+TEST_F(Verdict, LetsTheChainedTimeDecideOnlyNearTheBest) {
+  const auto pick_with_b_at = [&](double time_us) {
+    return tuner::pick_winner({{a, {.final = db::Timing{10}, .chained_us = 9}},
+                               {b, {.final = db::Timing{time_us}, .chained_us = 6}}},
+                              std::nullopt);
+  };
+  EXPECT_EQ(pick_with_b_at(10.08), b);
+  EXPECT_EQ(pick_with_b_at(10.20), a);
+}
+
 TEST_F(Verdict, KeepsTheStoredWinnerUnlessItIsClearlyBeaten) {
   EXPECT_EQ(pick({10.00, 0.01}, {10.08, 0.01}, b), b);
   EXPECT_EQ(pick({10.00, 0.20}, {10.50, 0.20}, b), b);

@@ -51,6 +51,7 @@ class Heat {
     // A disturbance is often brief, so it gets a second try.
     if (!time(samples)) time(samples);
     for (Trial& trial : trials_) refuse_if_impossible(trial);
+    if (phase_ == Phase::final && calls_ > 1) time_chained();
     return trials_;
   }
 
@@ -92,8 +93,9 @@ class Heat {
   bool time(int samples) {
     std::vector<std::vector<double>> times(candidates_.size());
     for (int i = 0; i < samples; ++i) {
-      for_each_runner(
-          [&](std::size_t which) { times[which].push_back(sample(candidates_[which])); });
+      for_each_runner([&](std::size_t which) {
+        times[which].push_back(sample(candidates_[which], /*follows_kernel=*/true));
+      });
     }
     const bool disturbed = testbed_.is_disturbed();
     for (std::size_t i = 0; i < trials_.size(); ++i) {
@@ -102,8 +104,17 @@ class Heat {
     return !disturbed;
   }
 
-  // The `after-kernel` method: an ordinary kernel, then the call, as in an application.
-  double sample(const Candidate& candidate) {
+  // Calls back to back, where each starts before the last has ended.
+  void time_chained() {
+    for_each_runner([&](std::size_t which) {
+      std::vector<double> times(3);
+      for (double& time : times) time = sample(candidates_[which], /*follows_kernel=*/false);
+      trials_[which].chained_us = median(times);
+    });
+  }
+
+  // With `follows_kernel`, an ordinary kernel comes before each call, as in an application.
+  double sample(const Candidate& candidate, bool follows_kernel) {
     const bool is_cold = problem_.input == REDUX_COLD;
     const auto set_input_state = [&] {
       if (problem_.input == REDUX_PRODUCED) testbed_.produce(problem_.bytes());
@@ -111,7 +122,7 @@ class Heat {
     };
     const auto calls = [&] {
       for (uint64_t call = 0; call < calls_; ++call) {
-        testbed_.launch_empty_kernel();
+        if (follows_kernel) testbed_.launch_empty_kernel();
         testbed_.launch(candidate, problem_, testbed_.input() + (is_cold ? call * stride_ : 0));
       }
     };

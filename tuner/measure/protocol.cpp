@@ -88,8 +88,9 @@ std::optional<Request> Channel::receive_request() const {
 void Channel::send(const Reply& reply) const {
   json trials = json::array();
   for (const Trial& trial : reply.trials) {
-    trials.push_back(json::array({trial.outcome, trial.detail, pack(trial.screen),
-                                  pack(trial.final), pack(trial.resources)}));
+    trials.push_back(
+        json::array({trial.outcome, trial.detail, pack(trial.screen), pack(trial.final),
+                     pack(trial.resources), pack(trial.chained_us)}));
   }
   send_frame(socket_, json::array({reply.kind, pack(reply.candidate), std::move(trials),
                                    reply.reason, reply.status}));
@@ -108,6 +109,7 @@ std::optional<Reply> Channel::receive_reply() const {
     unpack(fields.at(2), trial.screen);
     unpack(fields.at(3), trial.final);
     unpack(fields.at(4), trial.resources);
+    unpack(fields.at(5), trial.chained_us);
   }
   message->at(3).get_to(reply.reason);
   message->at(4).get_to(reply.status);

@@ -48,7 +48,8 @@ void Progress::note(const std::string& line) {
 
 std::string Progress::time_left() const {
   if (steps_done_ == steps_) return "done";
-  if (work_done_ == 0) return "starting";
+  if (work_done_ < 0.05 * work_ && (work_done_ == 0 || Clock::now() - start_ < Seconds(10)))
+    return "starting";
   const Seconds elapsed = Clock::now() - start_;
   Seconds left = elapsed * (work_ - work_done_) / work_done_;
   if (budget_) left = std::clamp(*budget_ - elapsed, Seconds(0), left);

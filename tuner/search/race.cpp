@@ -62,6 +62,11 @@ void Race::enter(const Config& config) {
   if (entered_.insert(config).second) entrants_.push_back(config);
 }
 
+// The default mode gets most of the search.
+bool Race::is_repeatable(const Config& config) const {
+  return !objection(config, problem_.in_mode(REDUX_REPEATABLE));
+}
+
 bool Race::lacks(const Config& config, Phase phase) const {
   const auto found = trials_.find(config);
   if (found == trials_.end()) return true;
@@ -92,6 +97,7 @@ const Trial& Race::record(const Config& config, const Trial& trial) {
   if (is_ok(kept) && is_ok(trial)) {
     update(kept.screen, trial.screen);
     update(kept.final, trial.final);
+    if (trial.final && kept.final == trial.final) kept.chained_us = trial.chained_us;
   } else {
     kept = trial;
   }
@@ -103,20 +109,24 @@ bool Race::refine() {
   if (refinements_left_ == 0) return false;
   --refinements_left_;
   const std::size_t before = entrants_.size();
-  std::set<Strategy> seen;
-  const std::vector<Config> ranked = leaders();
-  for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
-    const Config& leader = ranked[rank];
-    const bool leads_its_strategy = seen.insert(leader.strategy).second;
+  const auto step_around = [this](const Config& leader, auto is_due) {
     for (const Tunable& tunable : tunables()) {
-      // Steps that cost a compile are for the best; a change of strategy, for one of each kind.
-      const bool is_due =
-          tunable.name == "strategy"
-              ? leads_its_strategy && seen.size() <= (seen.contains(Strategy::single) ? 2U : 1U)
-              : rank < effort_.leaders || tunable.kernel_type.empty();
-      if (!is_due) continue;
+      if (!is_due(tunable)) continue;
       for (const Config& step : space_.steps(leader, tunable, problem_, gpu_)) enter(step);
     }
+  };
+  const std::vector<Config> ranked = leaders();
+  const std::vector<Config> fastest = standings();
+  std::set<bool> kinds;
+  for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
+    const Config& leader = ranked[rank];
+    // Steps that cost a compile are for the best. A change of strategy is for the best with one
+    // block and the best with many.
+    const bool is_best = rank < effort_.leaders || leader == fastest.front();
+    const bool leads_its_kind = kinds.insert(info(leader.strategy).is_multi_block).second;
+    step_around(leader, [&](const Tunable& tunable) {
+      return tunable.name == "strategy" ? leads_its_kind : is_best || tunable.kernel_type.empty();
+    });
   }
   return entrants_.size() > before;
 }
@@ -139,7 +149,8 @@ std::vector<Config> Race::standings() const {
 std::vector<Config> Race::leaders() const {
   const std::vector<Config> ranked = standings();
   std::vector<Config> best;
-  append_best(best, ranked, effort_.leaders, [](const Config&) { return true; });
+  append_best(best, ranked, effort_.leaders,
+              [this](const Config& config) { return is_repeatable(config); });
   append_best_of_each_strategy(best, ranked);
   return best;
 }
@@ -147,11 +158,13 @@ std::vector<Config> Race::leaders() const {
 std::vector<Config> Race::finalists() const {
   const std::vector<Config> ranked = standings();
   std::vector<Config> chosen;
-  for (const auto& mode : modes) {
-    append_best(chosen, ranked, effort_.finalists, [&](const Config& config) {
-      return !objection(config, problem_.in_mode(mode.id));
-    });
-  }
+  const auto is_repeatable = [this](const Config& config) { return this->is_repeatable(config); };
+  append_best(chosen, ranked, effort_.finalists, is_repeatable);
+  append_best(chosen, ranked, effort_.leaders, [](const Config&) { return true; });
+  // A prefetch may tie here, and win where calls are chained.
+  append_best(chosen, ranked, effort_.leaders, [&](const Config& config) {
+    return is_repeatable(config) && config.prefetch_tiles > 0;
+  });
   append_best_of_each_strategy(chosen, ranked);
   for (const Config& config : references_) {
     if (!trials_.contains(config) || is_ok(trials_.at(config))) append_new(chosen, config);

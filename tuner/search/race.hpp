@@ -45,6 +45,7 @@ class Race {
   bool refine();
   std::vector<Config> standings() const;
   std::vector<Config> finalists() const;
+  bool is_repeatable(const Config& config) const;
   bool lacks(const Config& config, Phase phase) const;
 
   Problem problem_;

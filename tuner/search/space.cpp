@@ -48,7 +48,7 @@ Space::Space(Effort effort) : effort_(effort), batches_(list(1, 2)) {
       {"block_size", list(64, 128, 256, 512, 1024)},
       {"unroll", list(1, 2, 4, 8)},
       {"vector_bytes", list(16)},
-      {"load_hint", list(LoadHint::plain, LoadHint::no_allocate, LoadHint::evict_first)},
+      {"load_hint", list(LoadHint::no_allocate, LoadHint::plain, LoadHint::evict_first)},
       {"block_stage", list(BlockStage::shuffle)},
       {"atomic_scope", list(AtomicScope::block)},
       {"blocks_per_sm", list(0, 1, 2, 3, 4, 6, 8, 12, 16, 32)},
@@ -58,7 +58,7 @@ Space::Space(Effort effort) : effort_(effort), batches_(list(1, 2)) {
   if (effort == Effort::quick) {
     values_["block_size"] = list(128, 256, 512, 1024);
     values_["unroll"] = list(2, 4, 8);
-    values_["load_hint"] = list(LoadHint::plain);
+    values_["load_hint"] = list(LoadHint::no_allocate);
     batches_ = list(1);
   } else if (effort == Effort::exhaustive) {
     values_["vector_bytes"] = list(16, 8, 4);
@@ -136,7 +136,6 @@ std::vector<Config> Space::opening(const Problem& problem, const Gpu& gpu) const
             .second;
     if (!is_first && effort_ != Effort::exhaustive) continue;
 
-    config.prefetch_tiles = 1;
     config.sweep = problem.input == REDUX_PRODUCED ? Direction::backward : Direction::forward;
     for (const int threads : {0, gpu.threads_per_sm / 2, gpu.threads_per_sm}) {
       config.blocks_per_sm = threads / config.block_size;

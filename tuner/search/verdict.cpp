@@ -7,37 +7,52 @@
 namespace redux::tuner {
 namespace {
 
-// Whether `a` beats `b` by more than `share` of the time, and by more than `errors` standard
-// errors.
-bool beats(const Timing& a, const Timing& b, double share, double errors) {
+// Differences below this share of the time do not count for much.
+constexpr double near = 0.01;
+
+bool clearly_beats(const Timing& a, const Timing& b) {
   if (a.disturbed != b.disturbed) return b.disturbed;
-  const double margin = std::max(share * b.time_us, errors * std::hypot(a.noise_us, b.noise_us));
-  return a.time_us < b.time_us - margin;
+  return b.time_us - a.time_us > std::max(near * b.time_us, 3 * std::hypot(a.noise_us, b.noise_us));
 }
 
-// Among ties: the same bits in every mode; then a prefetch, which pays where reductions follow
-// each other; then any fixed order.
+// One winner serves all callers, so the chained time has a say among those near the best.
+double score(const Trial& trial) {
+  constexpr double chained_weight = 0.25;
+  return std::lerp(trial.final->time_us, trial.chained_us.value_or(trial.final->time_us),
+                   chained_weight);
+}
+
+// Among ties: the same bits in every mode, then any fixed order.
 auto preference(const Config& config) {
-  return std::tuple(!info(config.strategy).keeps_order, config.prefetch_tiles == 0, config);
+  return std::pair(!info(config.strategy).keeps_order, config);
+}
+
+const Trial& best_of(const Trials& trials, auto measure) {
+  return std::ranges::min_element(trials, {},
+                                  [&](const auto& tried) { return measure(tried.second); })
+      ->second;
 }
 
 }  // namespace
 
 std::optional<Config> pick_winner(const Trials& finalists, const std::optional<Config>& stored) {
   if (finalists.empty()) return std::nullopt;
-  const auto order = [](const auto& finalist) {
-    return std::pair(finalist.second.final->disturbed, finalist.second.final->time_us);
-  };
-  const Timing& best = *std::ranges::min_element(finalists, {}, order)->second.final;
+  const Timing& fastest = *best_of(finalists, [](const Trial& trial) {
+                             return std::pair(trial.final->disturbed, trial.final->time_us);
+                           }).final;
   if (stored && finalists.contains(*stored) &&
-      !beats(best, *finalists.at(*stored).final, 0.01, 3)) {
+      !clearly_beats(fastest, *finalists.at(*stored).final))
     return stored;
-  }
 
+  Trials contenders = finalists;
+  std::erase_if(contenders, [&](const auto& tried) {
+    const Timing& timing = *tried.second.final;
+    return timing.disturbed != fastest.disturbed || timing.time_us > (1 + near) * fastest.time_us;
+  });
+  const Trial& best = best_of(contenders, score);
   std::optional<Config> winner;
-  for (const auto& [config, trial] : finalists) {
-    const bool is_tied =
-        !beats(best, *trial.final, 0.001, 1) && trial.final->time_us <= 1.005 * best.time_us;
+  for (const auto& [config, trial] : contenders) {
+    const bool is_tied = score(trial) <= score(best) + best.final->noise_us;
     if (is_tied && (!winner || preference(config) < preference(*winner))) winner = config;
   }
   return winner;

@@ -12,7 +12,7 @@
 #define REDUX_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus
-#define REDUX_ENUM(name) enum name : int
+#define REDUX_AS_INT : int
 #define REDUX_INIT(type) (::redux::detail::sized<type>())
 namespace redux {
 namespace detail {
@@ -26,7 +26,7 @@ constexpr Struct sized() {
 } /* namespace redux */
 extern "C" {
 #else
-#define REDUX_ENUM(name) enum name
+#define REDUX_AS_INT
 #define REDUX_INIT(type) \
   { .struct_size = sizeof(type) }
 #endif
@@ -41,45 +41,62 @@ typedef struct redux_plan redux_plan;
 /* Device memory for the state that blocks share. It serves one reduction at a time. */
 typedef struct redux_workspace redux_workspace;
 
-typedef REDUX_ENUM(redux_status){
-    REDUX_OK = 0,
-    REDUX_INVALID_ARGUMENT = 1,
-    REDUX_UNSUPPORTED = 2, /* a fair request that this release or this GPU does not serve */
-    REDUX_NO_DEVICE = 3,   /* no driver, too old a driver, or no GPU */
-    REDUX_BAD_TABLE = 4,   /* a named file is missing, damaged, foreign or too new */
-    REDUX_NO_KERNEL = 5,   /* no stored cubin fits, and none could be compiled */
-    REDUX_OUT_OF_MEMORY = 6,
-    REDUX_CUDA_ERROR = 7, /* redux_last_cuda_error() has the driver's code */
-    REDUX_INTERNAL_ERROR = 8,
+typedef enum redux_status REDUX_AS_INT {
+  REDUX_OK = 0,
+  REDUX_INVALID_ARGUMENT = 1,
+  REDUX_UNSUPPORTED = 2, /* a fair request that this release or this GPU does not serve */
+  REDUX_NO_DEVICE = 3,   /* no driver, too old a driver, or no GPU */
+  REDUX_BAD_TABLE = 4,   /* a named file is missing, damaged, foreign or too new */
+  REDUX_NO_KERNEL = 5,   /* no stored cubin fits, and none could be compiled */
+  REDUX_OUT_OF_MEMORY = 6,
+  REDUX_CUDA_ERROR = 7, /* redux_last_cuda_error() has the driver's code */
+  REDUX_INTERNAL_ERROR = 8,
 } redux_status;
 
-typedef REDUX_ENUM(redux_op){
-    REDUX_SUM = 0, REDUX_MIN = 1, REDUX_MAX = 2, REDUX_ARGMIN = 3, REDUX_ARGMAX = 4,
+typedef enum redux_op REDUX_AS_INT {
+  REDUX_SUM = 0,
+  REDUX_MIN = 1,
+  REDUX_MAX = 2,
+  REDUX_ARGMIN = 3,
+  REDUX_ARGMAX = 4,
 } redux_op;
 
-typedef REDUX_ENUM(redux_dtype){
-    REDUX_AUTO = 0, REDUX_F32 = 1,  REDUX_F64 = 2,  REDUX_F16 = 3,   REDUX_BF16 = 4,
-    REDUX_I8 = 5,   REDUX_I16 = 6,  REDUX_I32 = 7,  REDUX_I64 = 8,   REDUX_U8 = 9,
-    REDUX_U16 = 10, REDUX_U32 = 11, REDUX_U64 = 12, REDUX_BOOL = 13, /* bytes that are 0 or 1 */
+typedef enum redux_dtype REDUX_AS_INT {
+  REDUX_AUTO = 0,
+  REDUX_F32 = 1,
+  REDUX_F64 = 2,
+  REDUX_F16 = 3,
+  REDUX_BF16 = 4,
+  REDUX_I8 = 5,
+  REDUX_I16 = 6,
+  REDUX_I32 = 7,
+  REDUX_I64 = 8,
+  REDUX_U8 = 9,
+  REDUX_U16 = 10,
+  REDUX_U32 = 11,
+  REDUX_U64 = 12,
+  REDUX_BOOL = 13, /* bytes that are 0 or 1 */
 } redux_dtype;
 
-typedef REDUX_ENUM(redux_mode){
-    REDUX_REPEATABLE = 0, /* the same bits for the same config, GPU model and address modulo 16 */
-    REDUX_FAST = 1,       /* floats may be added in any order */
+typedef enum redux_mode REDUX_AS_INT {
+  REDUX_REPEATABLE = 0, /* the same bits for the same config, GPU model and address modulo 16 */
+  REDUX_FAST = 1,       /* floats may be added in any order */
 } redux_mode;
 
 /* Where the input is when the reduction starts. It affects speed, and which winner is used. */
-typedef REDUX_ENUM(redux_input_state){
-    REDUX_COLD = 0,     /* in device memory */
-    REDUX_PRODUCED = 1, /* the kernel before has just written it */
-    REDUX_WARM = 2,     /* in the L2 cache */
+typedef enum redux_input_state REDUX_AS_INT {
+  REDUX_COLD = 0,     /* in device memory */
+  REDUX_PRODUCED = 1, /* the kernel before has just written it */
+  REDUX_WARM = 2,     /* in the L2 cache */
 } redux_input_state;
 
 /* Where a plan's config came from, best first. */
-typedef REDUX_ENUM(redux_match){
-    REDUX_MATCH_EXACT = 0,         REDUX_MATCH_NEAREST_SIZE = 1,
-    REDUX_MATCH_LIKE_PROBLEM = 2,  REDUX_MATCH_SAME_ARCHITECTURE = 3,
-    REDUX_MATCH_BUILT_IN_RULE = 4,
+typedef enum redux_match REDUX_AS_INT {
+  REDUX_MATCH_EXACT = 0,
+  REDUX_MATCH_NEAREST_SIZE = 1,
+  REDUX_MATCH_LIKE_PROBLEM = 2,
+  REDUX_MATCH_SAME_ARCHITECTURE = 3,
+  REDUX_MATCH_BUILT_IN_RULE = 4,
 } redux_match;
 
 typedef struct redux_problem {

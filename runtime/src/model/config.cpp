@@ -103,7 +103,7 @@ std::span<const Tunable> tunables() {
       choice<&Config::strategy>("strategy", "", strategy_names()),
       number<&Config::block_size>("block_size", "b", "int", 64, 1024),
       number<&Config::elements_per_thread>("elements_per_thread", "e", "int", 1, 4096),
-      // More than 8 would lengthen the chain of f32 additions past the error bound.
+      // More than 8 would not fit in the registers of the largest block.
       number<&Config::unroll>("unroll", "u", "int", 1, 8),
       number<&Config::vector_bytes>("vector_bytes", "v", "int", 4, 16),
       choice<&Config::load_hint>("load_hint", "LoadHint", {"plain", "no_allocate", "evict_first"}),

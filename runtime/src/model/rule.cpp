@@ -11,17 +11,20 @@ struct Band {
   bool is_single;
   int block_size;
   int unroll;
+  LoadHint load_hint;
   int blocks_per_sm;
+  int prefetch_tiles;
 };
 
 constexpr std::uint64_t kib = 1024;
 
 // Drawn from the winners on an H100.
 constexpr auto bands = std::to_array<Band>({
-    {8 * kib, true, 256, 2, 0},
-    {32 * kib, true, 512, 4, 0},
-    {1024 * kib, false, 128, 2, 0},
-    {~std::uint64_t{0}, false, 256, 4, 8},
+    {16 * kib, true, 256, 4, LoadHint::plain, 0, 1},
+    {64 * kib, true, 512, 8, LoadHint::plain, 0, 1},
+    {1024 * kib, false, 128, 2, LoadHint::no_allocate, 0, 1},
+    {256 * kib * kib, false, 256, 8, LoadHint::no_allocate, 4, 0},
+    {~std::uint64_t{0}, false, 512, 8, LoadHint::plain, 0, 1},
 });
 
 // `mailbox` relies on the order in which blocks start, which we have tested only on these.
@@ -37,8 +40,9 @@ Config built_in_rule(const Problem& problem, const Device& device) {
       .strategy = band.is_single ? Strategy::single : across_blocks,
       .block_size = band.block_size,
       .unroll = band.unroll,
+      .load_hint = band.load_hint,
       .blocks_per_sm = band.blocks_per_sm,
-      .prefetch_tiles = 1,
+      .prefetch_tiles = band.prefetch_tiles,
       .sweep = problem.input == REDUX_PRODUCED ? Direction::backward : Direction::forward,
   };
   config.elements_per_thread = config.batch_elements(problem.dtype);

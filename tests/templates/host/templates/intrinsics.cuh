@@ -41,6 +41,7 @@ T& block_shared() {
 inline u32 shuffle_xor(u32 word, int mask) {
   return fibers::gather_warp(word)[thread_index() % 32 ^ mask];
 }
+inline bool warp_all(bool vote) { return std::ranges::min(fibers::gather_warp(vote)) != 0; }
 inline u32 warp_max(u32 word) { return std::ranges::max(fibers::gather_warp(word)); }
 inline u32 warp_add(u32 word) {
   const auto words = fibers::gather_warp(word);
@@ -69,8 +70,8 @@ T load_element(const T* from) {
 }
 
 template <LoadHint, class T>
-T load_global(const T* from) {
-  return load_element(from);
+T load_vector_if(bool wanted, const T* from) {
+  return wanted ? load_element(from) : T{};
 }
 
 // Any other thread may run before each access that blocks share.

@@ -1,0 +1,43 @@
+// The two orders in which one thread combines accumulators.
+#pragma once
+
+#include "templates/types.cuh"
+
+namespace redux::kernel {
+
+template <class Op, u32 count>
+inline typename Op::Accumulator combine_pairwise(const typename Op::Accumulator* values) {
+  if constexpr (count == 1) {
+    return values[0];
+  } else {
+    return Op::combine(combine_pairwise<Op, count / 2>(values),
+                       combine_pairwise<Op, count - count / 2>(values + count / 2));
+  }
+}
+
+template <class Op>
+struct WideOf {
+  using Type = typename Op::Accumulator;
+};
+template <class Op>
+requires requires { typename Op::Wide; }
+struct WideOf<Op> {
+  using Type = typename Op::Wide;
+};
+
+// Combines any number of accumulators, one after another. The rounding error of a float sum grows
+// with the length of such a chain, so the chain is kept in the operator's wide type.
+template <class Op>
+class Chain {
+ public:
+  using Accumulator = typename Op::Accumulator;
+
+  void add(Accumulator value) { total_ = Op::combine(total_, Wide(value)); }
+  Accumulator total() const { return Accumulator(total_); }
+
+ private:
+  using Wide = typename WideOf<Op>::Type;
+  Wide total_ = Op::identity();
+};
+
+}  // namespace redux::kernel
