@@ -21,7 +21,7 @@ inline auto to_number(T element) {
 template <class Float>
 inline f32 to_f32_sticky(Float value) {
   const auto nearest = f32(value);
-  if (nearest == value || value != value) return nearest;
+  if (nearest == value || is_nan(value)) return nearest;
   const bool overshot = value > 0 ? nearest > value : nearest < value;
   return bit_cast<f32>((bit_cast<u32>(nearest) - u32{overshot}) | 1);
 }
@@ -29,7 +29,7 @@ inline f32 to_f32_sticky(Float value) {
 inline bf16 f32_to_bf16(f32 value) {
   const auto bits = bit_cast<u32>(value);
   const u32 nearest_even = bits + 0x7fff + ((bits >> 16) & 1);
-  return {value != value ? u16{0x7fff} : u16(nearest_even >> 16)};
+  return {is_nan(value) ? u16{0x7fff} : u16(nearest_even >> 16)};
 }
 
 }  // namespace redux::kernel

@@ -174,13 +174,17 @@ inline void max_relaxed(T* cell, T value) {
 
 // Arithmetic
 
-// `sum` plus the two or four integers of type T that are packed in `word`.
+#define REDUX_DOT(instruction) asm(instruction " %0, %1, 0x01010101, %0;" : "+r"(sum) : "r"(word))
+
+// `sum` plus the two or four integers of type T that are packed in `word`. In PTX, since NVRTC 12.0
+// cannot link __dp4a.
 template <class T>
 inline i32 add_packed(u32 word, i32 sum) {
-  if constexpr (is_same<T, i8>) return __dp4a(i32(word), 0x01010101, sum);
-  if constexpr (is_same<T, u8> || is_same<T, bool>) return __dp4a(word, 0x01010101U, u32(sum));
-  if constexpr (is_same<T, i16>) return __dp2a_lo(i32(word), 0x0101, sum);
-  if constexpr (is_same<T, u16>) return __dp2a_lo(word, 0x0101U, u32(sum));
+  if constexpr (is_same<T, i8>) REDUX_DOT("dp4a.s32.s32");
+  if constexpr (is_same<T, u8> || is_same<T, bool>) REDUX_DOT("dp4a.u32.u32");
+  if constexpr (is_same<T, i16>) REDUX_DOT("dp2a.lo.s32.s32");
+  if constexpr (is_same<T, u16>) REDUX_DOT("dp2a.lo.u32.u32");
+  return sum;
 }
 
 // Whether extreme_packed() takes elements of type T.

@@ -58,6 +58,14 @@ struct Words {
   u32 word[count];
 };
 
+template <class Number>
+constexpr bool is_nan(Number number) {
+  return number != number;  // NOLINT(misc-redundant-expression)
+}
+
+// Unlike &&, it evaluates both sides, and so needs no branch.
+constexpr bool both(bool a, bool b) { return a & b; }
+
 template <class T>
 constexpr T lesser(T a, T b) {
   return b < a ? b : a;

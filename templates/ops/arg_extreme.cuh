@@ -60,14 +60,14 @@ struct ArgExtreme {
 #pragma unroll
       for (int i = 1; i < batch.count; ++i) {
         const Number best = best_in(batch.vectors[i]);
-        if (batch.has(i) & Ranks::beats(best, leader.best)) {
+        if (both(batch.has(i), Ranks::beats(best, leader.best))) {
           leader = {best, batch.vectors[i]};
           which = i;
         }
       }
       const bool wins = batch.first_index < first_index_ ? !Ranks::beats(leader_.best, leader.best)
                                                          : Ranks::beats(leader.best, leader_.best);
-      if (batch.has(0) & wins) {
+      if (both(batch.has(0), wins)) {
         leader_ = leader;
         first_index_ = batch.index(which);
       }

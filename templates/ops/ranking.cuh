@@ -48,7 +48,7 @@ struct Ranking {
   // On numbers, which is quicker than on ranks. It takes the zeros, and all NaNs, as equal.
   template <class Number>
   static bool beats(Number a, Number b) {
-    return (largest ? !(a <= b) : !(a >= b)) & (b == b);
+    return both(largest ? !(a <= b) : !(a >= b), !is_nan(b));
   }
 
   // Bytes go through the 16-bit instruction, where the upper byte of each half decides.

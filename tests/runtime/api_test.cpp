@@ -139,7 +139,7 @@ TEST_F(Api, NamesEachBadArgument) {
   expect([&] { argmax(input, size, nullptr, total); }, "index cannot be stored as f32");
   expect([&] { argmax(input, (1ULL << 31) + 1, total, index); }, "may not fit in i32");
   expect([&] { Plan{problem}(index, total); }, "dtype of the plan");
-  expect([&] { Plan{problem}(input, total, index, nullptr); }, "gives no index");
+  expect([&] { Plan{problem}(input, total, index); }, "gives no index");
   expect([&] { Workspace(input, 100); }, "a workspace needs");
 }
 

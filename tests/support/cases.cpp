@@ -33,7 +33,7 @@ class CaseMaker {
 
  private:
   void add_float_cases() {
-    for (const Number infinity : {INFINITY, -INFINITY}) {
+    for (const Number infinity : {HUGE_VALL, -HUGE_VALL}) {
       add("one infinity", {infinity}, 0);
       add("ten infinities", Numbers(10, infinity));
       add("an infinity first", with(Numbers(length_, 1), {0}, infinity));

@@ -24,7 +24,7 @@ Number sum(const core::Problem& problem, const void* data) {
 }
 
 Number identity(const core::DtypeInfo& type, bool largest) {
-  if (type.is_float()) return largest ? -INFINITY : INFINITY;
+  if (type.is_float()) return largest ? -HUGE_VALL : HUGE_VALL;
   const Number range = std::ldexp(1.0L, type.digits);
   if (!largest) return range - 1;
   return type.kind == core::Kind::signed_integer ? -range : 0;

@@ -126,8 +126,9 @@ tuner::Answer Emulator::run(const Emulated& kernel, const std::vector<std::uint8
     EXPECT_TRUE(fibers::run(launch, [&] { kernel.second_pass(arguments); }));
   }
 
-  static const State clear{};
-  EXPECT_EQ(std::memcmp(&workspace_->state, &clear, sizeof clear), 0) << "the state is left dirty";
+  static const std::vector<char> clear(sizeof(State));
+  const void* state = &workspace_->state;
+  EXPECT_EQ(std::memcmp(state, clear.data(), clear.size()), 0) << "the state is left dirty";
   EXPECT_EQ(workspace_->receipt, calls_);
   return answer;
 }

@@ -86,7 +86,8 @@ void Dataset::find_sum() {
   const auto add_up = [this](auto term) {
     decltype(term(0)) total = 0;
     for (uint64_t place = 0; place < std::min(period, recipe_.size); ++place) {
-      total += term(unmarked(place)) * ((recipe_.size - 1 - place) / period + 1);
+      const uint64_t repeats = (recipe_.size - 1 - place) / period + 1;
+      total += term(unmarked(place)) * repeats;
     }
     return recipe_.marker ? total + term(marker_) - term(unmarked(*recipe_.marker)) : total;
   };

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <set>
 #include <system_error>
+#include <utility>
 
 #include "tuner/measure/protocol.hpp"
 #include "tuner/measure/worker.hpp"
@@ -40,6 +41,11 @@ int spawn_worker(int ordinal, pid_t& pid) {
   throw std::system_error(cause, std::generic_category(), "cannot start the worker");
 }
 
+std::string describe_end(int status) {
+  if (WIFSIGNALED(status)) return fmt::format("the worker died: {}", strsignal(WTERMSIG(status)));
+  return fmt::format("the worker ended with status {}", WEXITSTATUS(status));
+}
+
 }  // namespace
 
 class Supervisor::Process {
@@ -66,21 +72,19 @@ class Supervisor::Process {
       while_waiting();
       if (!channel_.wait(slice)) continue;
       if (auto reply = channel_.receive_reply()) return reply;
-      return Reply{.kind = Reply::Kind::failed, .reason = end(), .status = REDUX_INTERNAL_ERROR};
+      return Reply{.kind = Reply::Kind::failed,
+                   .reason = describe_end(end()),
+                   .status = REDUX_INTERNAL_ERROR};
     }
     return std::nullopt;
   }
 
  private:
-  // Says how it ended.
-  std::string end() {
-    if (pid_ == 0) return {};
-    kill(pid_, SIGKILL);
+  // Returns its wait status.
+  int end() noexcept {
     int status = 0;
-    waitpid(std::exchange(pid_, 0), &status, 0);
-    return WIFSIGNALED(status)
-               ? fmt::format("the worker died: {}", strsignal(WTERMSIG(status)))
-               : fmt::format("the worker ended with status {}", WEXITSTATUS(status));
+    if (pid_ != 0 && kill(pid_, SIGKILL) == 0) waitpid(std::exchange(pid_, 0), &status, 0);
+    return status;
   }
 
   pid_t pid_ = 0;

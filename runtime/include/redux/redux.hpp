@@ -246,6 +246,10 @@ class Plan {
   }
 
   // For argmin and argmax.
+  template <class Index, std::enable_if_t<std::is_integral_v<Index>, int> = 0>
+  void operator()(Input input, Output value, Index* index, Stream stream = {}) const {
+    run(input, value, index, stream, nullptr);
+  }
   void operator()(Input input, Output value, Output index, Stream stream) const {
     run(input, value, index, stream, nullptr);
   }

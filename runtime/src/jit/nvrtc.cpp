@@ -37,6 +37,7 @@ namespace {
 using std::filesystem::path;
 
 struct Nvrtc {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a name
 #define REDUX_MEMBER(function) decltype(&nvrtc##function) function;
   REDUX_NVRTC_FUNCTIONS(REDUX_MEMBER)
 #undef REDUX_MEMBER
