@@ -65,6 +65,17 @@ TEST_F(Api, LoadsTheStoredWinner) {
   EXPECT_THAT(plan.choice().config, HasSubstr("\"block_size\":64"));
 }
 
+TEST_F(Api, NeverTakesOneCallsPlanForAnothers) {
+  Library{table_with(64)}.sum(input, size, total);
+  const ScopedVariable script("FAKE_CUDA", "fault=_b64_");
+  const Library next{table_with(96)};  // likely at the same address
+  next.sum(input, size, total);
+  next.sum(input, size / 2, total);
+  EXPECT_EQ(*total, size);
+  next.max(input, size / 2, total);
+  EXPECT_EQ(*total, 2);
+}
+
 TEST_F(Api, TakesItsSourcesInOrder) {
   const std::array files = {table_with(64), table_with(96), table_with(128)};
   const ScopedVariable database("REDUX_DB", files[2]);

@@ -101,7 +101,7 @@ redux_status redux_reduce(redux_library* library, const redux_problem* problem,
     const redux_buffers taken = take_buffers(buffers);
     const Problem resolved = take_problem(problem, taken.value_dtype);
     const ContextScope scope(stream, any_pointer(taken));
-    run(library_or_default(library).plan(resolved, scope.gpu()).first, taken, scope.gpu(), stream);
+    run(library_or_default(library).recent_plan(resolved, scope.gpu()), taken, scope.gpu(), stream);
   });
 }
 

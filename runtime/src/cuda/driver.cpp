@@ -33,6 +33,8 @@ std::string describe(const Driver& api, CUresult result) {
   return fmt::format("{} ({})", text, name);
 }
 
+}  // namespace
+
 Driver open_driver() {
   const std::optional<int> version = installed_driver_version();
   if (!version) {
@@ -56,13 +58,6 @@ Driver open_driver() {
                             describe(api, result)),
                 result);
   }
-  return api;
-}
-
-}  // namespace
-
-const Driver& driver() {
-  static const Driver api = open_driver();
   return api;
 }
 

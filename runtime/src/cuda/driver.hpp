@@ -69,7 +69,12 @@ struct Driver {
 };
 
 // Opens and initialises the driver. Throws REDUX_NO_DEVICE with what is missing.
-const Driver& driver();
+Driver open_driver();
+
+inline const Driver& driver() {
+  static const Driver api = open_driver();
+  return api;
+}
 
 // The driver's CUDA version, if one is installed. Does not initialise it.
 std::optional<int> installed_driver_version();

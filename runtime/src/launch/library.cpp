@@ -1,11 +1,21 @@
 #include "runtime/src/launch/library.hpp"
 
+#include <atomic>
 #include <mutex>
 
 #include "runtime/src/environment.hpp"
 #include "runtime/src/launch/kernel_store.hpp"
 
 namespace redux::core {
+
+namespace {
+
+std::atomic<std::uint64_t> libraries_made = 0;
+
+}  // namespace
+
+Library::Library(const Sources& sources)
+    : serial_(++libraries_made), catalog_(read_sources(sources)) {}
 
 Library& Library::process_default() {
   static auto& library = *new Library(Sources{});
@@ -27,6 +37,14 @@ std::pair<Plan, Choice> Library::plan(const Problem& problem, const Gpu& gpu) {
     lock.unlock();
     load(problem, gpu);
   }
+}
+
+const Plan& Library::recent_plan(const Problem& problem, const Gpu& gpu) {
+  thread_local std::pair<std::uint64_t, Plan> recent{};
+  auto& [serial, made] = recent;
+  if (serial != serial_ || made.gpu != &gpu || made.problem != problem)
+    recent = {serial_, plan(problem, gpu).first};
+  return made;
 }
 
 // Compiles outside the lock, so that calls whose kernels are loaded go on meanwhile.

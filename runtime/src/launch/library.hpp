@@ -12,13 +12,17 @@ namespace redux::core {
 
 class Library {
  public:
-  explicit Library(const Sources& sources) : catalog_(read_sources(sources)) {}
+  explicit Library(const Sources& sources);
 
   // The one that the one-line calls use.
   static Library& process_default();
 
   // A context of `gpu` must be current. The choice points into this library.
   std::pair<Plan, Choice> plan(const Problem& problem, const Gpu& gpu);
+
+  // The same plan, quicker when this thread asked for it last. It stands until the thread's next
+  // call.
+  const Plan& recent_plan(const Problem& problem, const Gpu& gpu);
 
  private:
   struct Kernels {
@@ -34,6 +38,7 @@ class Library {
 
   void load(const Problem& problem, const Gpu& gpu);
 
+  const std::uint64_t serial_;  // unlike its address, never reused
   const Catalog catalog_;
   std::shared_mutex mutex_;
   std::map<std::pair<Problem, int>, Family> families_;
