@@ -38,7 +38,7 @@ class CaseMaker {
       add("ten infinities", Numbers(10, infinity));
       add("an infinity first", with(Numbers(length_, 1), {0}, infinity));
     }
-    add("both infinities", {INFINITY, -INFINITY});
+    add("both infinities", {HUGE_VALL, -HUGE_VALL});
     for (const Number nan : {NAN, -NAN}) {
       add("NaN last", {3, 1, 7, nan}, 0);
       add("NaN first", {nan, 3, 1, 7}, 0);
