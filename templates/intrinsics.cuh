@@ -27,6 +27,10 @@ inline i32 compute_now(i32 number) {
   return number;
 }
 
+inline void trap_if(bool condition) {
+  if (condition) __trap();
+}
+
 // Threads and blocks
 
 inline u32 thread_index() { return threadIdx.x; }

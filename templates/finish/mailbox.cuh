@@ -63,6 +63,7 @@ struct Mailbox {
     const bool is_collector = block_index() == arguments.blocks;
     typename Op::Accumulator value;
     if (is_collector) {
+      touch_outputs(arguments);
       await_previous_kernel();
       value = chain_partials<Op, Tuning>(arguments.blocks, slots);
     } else {

@@ -21,6 +21,11 @@ inline void store_number(void* to, Encoding encoding, Number number) {
   }
 }
 
+// Reads the arguments that store_result() needs, so that it will find them in the constant cache.
+inline void touch_outputs(const Arguments& arguments) {
+  trap_if(both(arguments.receipt == 1, arguments.value == arguments.index));  // never true
+}
+
 // Call it only once every use of the workspace has been issued.
 template <class Op>
 inline void store_result(const Arguments& arguments, typename Op::Accumulator total) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <ucontext.h>
 
+#include <algorithm>
 #include <list>
 #include <map>
 #include <memory>

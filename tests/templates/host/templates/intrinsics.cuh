@@ -28,6 +28,9 @@ T compute_now(T value) {
   return value;
 }
 
+inline void trap_if(bool condition) {
+  if (condition) std::abort();
+}
 inline void sync_block() { fibers::sync_block(false); }
 inline bool sync_block_any(bool vote) { return fibers::sync_block(vote); }
 inline void await_previous_kernel() { fibers::note_wait(); }
