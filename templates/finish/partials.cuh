@@ -8,10 +8,11 @@
 namespace redux::kernel {
 
 // Thread t chains partials t, t + block size, and so on; the block stage then combines the chains.
-// It fetches four at a time, since each fetch is a trip to L2.
+// It fetches several at a time, since each fetch is a trip to L2; fewer, if they take many
+// registers.
 template <class Op, class Tuning, class Source>
 inline typename Op::Accumulator chain_partials(u32 count, Source source) {
-  constexpr u32 depth = 4;
+  constexpr u32 depth = sizeof(typename Op::Accumulator) <= 8 ? 4 : 2;
   Chain<Op> chain;
 #pragma unroll 1
   for (u32 base = 0; base < count; base += depth * Tuning::block_size) {

@@ -22,8 +22,9 @@ inline void store_number(void* to, Encoding encoding, Number number) {
 }
 
 // Reads the arguments that store_result() needs, so that it will find them in the constant cache.
+// The assembler drops a read that has no effect, so they feed a test that no real call passes.
 inline void touch_outputs(const Arguments& arguments) {
-  trap_if(both(arguments.receipt == 1, arguments.value == arguments.index));  // never true
+  trap_if(both(arguments.receipt == 1, arguments.value == arguments.index));
 }
 
 // Call it only once every use of the workspace has been issued.

@@ -23,8 +23,8 @@ constexpr auto bands = std::to_array<Band>({
     {16 * kib, true, 256, 4, LoadHint::plain, 0, 1},
     {64 * kib, true, 512, 8, LoadHint::plain, 0, 1},
     {1024 * kib, false, 128, 2, LoadHint::no_allocate, 0, 1},
-    {256 * kib * kib, false, 256, 8, LoadHint::no_allocate, 4, 0},
-    {~std::uint64_t{0}, false, 512, 8, LoadHint::plain, 0, 1},
+    {32 * kib * kib, false, 256, 8, LoadHint::no_allocate, 4, 0},
+    {~std::uint64_t{0}, false, 256, 8, LoadHint::no_allocate, 0, 0},
 });
 
 // `mailbox` relies on the order in which blocks start, which we have tested only on these.
@@ -45,6 +45,8 @@ Config built_in_rule(const Problem& problem, const Device& device) {
       .prefetch_tiles = band.prefetch_tiles,
       .sweep = problem.input == REDUX_PRODUCED ? Direction::backward : Direction::forward,
   };
+  // An index makes each block's finish dearer, so such operators take fewer blocks.
+  if (info(problem.op).has_index && &band == &bands.back()) config.blocks_per_sm = 8;
   config.elements_per_thread = config.batch_elements(problem.dtype);
   return config;
 }
