@@ -45,8 +45,9 @@ Config built_in_rule(const Problem& problem, const Device& device) {
       .prefetch_tiles = band.prefetch_tiles,
       .sweep = problem.input == REDUX_PRODUCED ? Direction::backward : Direction::forward,
   };
-  // An index makes each block's finish dearer, so such operators take fewer blocks.
-  if (info(problem.op).has_index && &band == &bands.back()) config.blocks_per_sm = 8;
+  // An index makes each block's finish dearer, so until that is negligible, take fewer blocks.
+  if (info(problem.op).has_index && &band == &bands.back() && problem.bytes() < 2 * kib * kib * kib)
+    config.blocks_per_sm = 8;
   config.elements_per_thread = config.batch_elements(problem.dtype);
   return config;
 }
