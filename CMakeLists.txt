@@ -3,6 +3,7 @@ project(redux VERSION 1.0.0 DESCRIPTION "Auto-tuned CUDA reductions" LANGUAGES C
 
 option(REDUX_BUILD_TESTS "Build the tests whose dependencies are present" ${PROJECT_IS_TOP_LEVEL})
 option(REDUX_BUILD_BENCH "Build the benchmark and examples, if there is nvcc" ${PROJECT_IS_TOP_LEVEL})
+option(REDUX_INSTALL "Install redux with the project" ${PROJECT_IS_TOP_LEVEL})
 option(REDUX_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -30,6 +31,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 include(GNUInstallDirs)
 include(cmake/Embed.cmake)
+include(cmake/EmbedTable.cmake)
 
 find_package(CUDAToolkit 12.0 QUIET)
 if(NOT CUDAToolkit_FOUND)
@@ -48,6 +50,10 @@ target_include_directories(redux_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(redux_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${REDUX_WERROR}>>:-Werror>")
+# GCC 12 sees overlaps in its own std::string (GCC bug 105329).
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  target_compile_options(redux_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
+endif()
 
 add_subdirectory(db)
 add_subdirectory(runtime)
@@ -65,4 +71,9 @@ if(REDUX_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
 
-include(cmake/Install.cmake)
+if(REDUX_INSTALL)
+  include(cmake/Install.cmake)
+endif()
+if(REDUX_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
+endif()

@@ -1,9 +1,23 @@
+set(REDUX_BENCH_TABLE "" CACHE FILEPATH "A table to embed in redux-bench and redux-first-call")
+
+add_executable(redux-open-table open_table.cpp)
+target_link_libraries(redux-open-table PRIVATE redux::redux redux_options fmt::fmt-header-only)
+
+function(redux_add_gpu_bench target)
+  add_executable(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE
+    redux::redux redux_options CUDA::cudart_static fmt::fmt-header-only)
+  if(REDUX_BENCH_TABLE)
+    redux_embed_table(${target} "${REDUX_BENCH_TABLE}")
+  endif()
+endfunction()
+
+redux_add_gpu_bench(redux-first-call first_call.cpp)
+
 # The peer is called through the interface that CUB has had since CUDA 12.9.
 if(CUDAToolkit_VERSION VERSION_LESS 12.9)
-  message(STATUS "redux: leaving out the benchmark, which needs CUDA 12.9 or later")
+  message(STATUS "redux: leaving out redux-bench, which needs CUDA 12.9 or later")
   return()
 endif()
-
-add_executable(redux-bench cub_call.cu kernels.cu main.cpp redux_call.cpp stopwatch.cpp)
-target_link_libraries(redux-bench PRIVATE
-  redux::redux redux_options CUDA::cudart_static CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+redux_add_gpu_bench(redux-bench cub_call.cu kernels.cu main.cpp redux_call.cpp stopwatch.cpp)
+target_link_libraries(redux-bench PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)

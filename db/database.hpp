@@ -1,9 +1,11 @@
-// A redux database: trials, winners and the winners' cubins.
+// A redux database, or a table: a sealed database that has only winners and cubins.
 #pragma once
 
 #include <chrono>
 #include <filesystem>
-#include <span>
+#include <functional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "db/records.hpp"
@@ -11,39 +13,38 @@
 
 namespace redux::db {
 
-// All that the runtime needs of a file.
-struct Table {
-  std::vector<Winner> winners;  // sorted by device, then problem
-  std::vector<Cubin> cubins;
-};
-
-// Each method is one transaction.
+// Each method is one transaction. Those that read throw if they find damage.
 class Database {
  public:
   // With Access::write, also creates the file's folder and migrates the file.
   Database(const std::filesystem::path& file, Access access,
            std::chrono::milliseconds patience = std::chrono::minutes(1));
+  // Reads a file's bytes, which must outlive this. `name` is for errors.
+  Database(const std::string& name, std::string_view image);
+
+  // Throws for a file of no bytes: a new database, but also what a failed copy leaves.
+  Database& require_filled();
+  // Whether it is an exported table that nothing has been stored in since.
+  bool is_sealed();
 
   Table table();
+  // Also has SQLite check the whole file.
+  Contents contents();
   std::vector<Trial> trials(const Device& device, const Problem& problem,
                             const Toolchain& toolchain);
 
-  // Each replaces the records that have the same key.
-  void store(const Device& device, const Problem& problem, const Toolchain& toolchain,
-             std::span<const Trial> trials);
+  // Each replaces the records that have the same key, except that a pinned winner stays.
+  void store(const TrialGroup& group);
   void store(const Table& table);
 
+  // Stores the records that `change` returns, given the present ones. Pins get no protection.
+  void update(const std::function<Contents(const Contents&)>& change);
+
  private:
-  std::vector<Winner> read_winners();
-  std::vector<Cubin> read_cubins();
-
-  // The id of the record, which is added if it is new.
-  std::int64_t id_of(const Device& device);
-  std::int64_t id_of(const Problem& problem);
-  std::int64_t id_of(const Toolchain& toolchain);
-  std::int64_t id_of_config(const std::string& json);
-
   Connection connection_;
 };
+
+// The bytes of a table file. With one version of SQLite, equal tables give equal bytes.
+std::string table_image(Table table);
 
 }  // namespace redux::db

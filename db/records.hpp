@@ -1,6 +1,7 @@
 // What the database holds, as plain values. Names are text, so this layer knows nothing of CUDA.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -20,6 +21,7 @@ struct Device {
 
   auto identity() const { return std::tie(name, arch, sm_count, l2_bytes, memory_gib); }
   bool operator==(const Device& other) const { return identity() == other.identity(); }
+  auto operator<=>(const Device& other) const { return identity() <=> other.identity(); }
 };
 
 struct Problem {
@@ -30,7 +32,7 @@ struct Problem {
   std::string input;
   std::int64_t size = 0;
 
-  bool operator==(const Problem&) const = default;
+  auto operator<=>(const Problem&) const = default;
 };
 
 // What a measurement depends on, besides the device. When any part changes, the trial is stale.
@@ -40,7 +42,7 @@ struct Toolchain {
   int driver = 0;
   std::string method;
 
-  bool operator==(const Toolchain&) const = default;
+  auto operator<=>(const Toolchain&) const = default;
 };
 
 struct Timing {
@@ -48,7 +50,7 @@ struct Timing {
   double noise_us = 0;     // the standard error of time_us
   bool disturbed = false;  // the GPU was busy or throttled
 
-  bool operator==(const Timing&) const = default;
+  auto operator<=>(const Timing&) const = default;
 };
 
 // What a compiled kernel asks of an SM.
@@ -56,6 +58,8 @@ struct Resources {
   int registers = 0;
   int shared_bytes = 0;
   double occupancy = 0;
+
+  auto operator<=>(const Resources&) const = default;
 };
 
 struct Trial {
@@ -66,6 +70,18 @@ struct Trial {
   std::optional<Timing> final;
   Resources resources;
   std::optional<double> chained_us;  // in the final, with calls back to back
+
+  auto operator<=>(const Trial&) const = default;
+};
+
+// Trials that can be compared with one another.
+struct TrialGroup {
+  Device device;
+  Problem problem;
+  Toolchain toolchain;
+  std::vector<Trial> trials;
+
+  auto key() const { return std::tie(device, problem, toolchain); }
 };
 
 struct Winner {
@@ -73,7 +89,11 @@ struct Winner {
   Problem problem;
   std::string config;
   Toolchain toolchain;
-  Timing timing;
+  std::optional<Timing> timing;  // only a pinned winner may lack one
+  bool pinned = false;           // a person chose it, so no tuning replaces it
+
+  auto key() const { return std::tie(device, problem); }
+  bool operator==(const Winner&) const = default;
 };
 
 struct Cubin {
@@ -83,6 +103,21 @@ struct Cubin {
   std::string templates;
   int abi = 0;
   std::vector<std::uint8_t> image;
+
+  auto key() const { return std::tie(kernel, arch, cuda_major); }
+  bool operator==(const Cubin&) const = default;
+};
+
+// All that the runtime needs of a file. As read, both lists are sorted by key.
+struct Table {
+  std::vector<Winner> winners;
+  std::vector<Cubin> cubins;
+};
+
+// All that a file holds.
+struct Contents {
+  Table table;
+  std::vector<TrialGroup> trials;
 };
 
 }  // namespace redux::db

@@ -16,7 +16,7 @@ CREATE TABLE devices (
   sm_count INTEGER NOT NULL,
   l2_bytes INTEGER NOT NULL,
   memory_gib INTEGER NOT NULL,
-  peak_gbs REAL NOT NULL,
+  peak_gbs REAL NOT NULL DEFAULT 0,
   UNIQUE (name, arch, sm_count, l2_bytes, memory_gib)
 );
 CREATE TABLE problems (
@@ -65,7 +65,8 @@ CREATE TABLE wins (
   problem_id INTEGER NOT NULL REFERENCES problems,
   toolchain_id INTEGER NOT NULL REFERENCES toolchains,
   config_id INTEGER NOT NULL REFERENCES configs,
-  time_us REAL NOT NULL CHECK (time_us > 0),
+  pinned INTEGER NOT NULL,
+  time_us REAL CHECK (ifnull(time_us > 0, pinned)),
   noise_us REAL NOT NULL,
   disturbed INTEGER NOT NULL,
   PRIMARY KEY (device_id, problem_id)
@@ -80,9 +81,12 @@ CREATE TABLE cubins (
   image BLOB NOT NULL,
   PRIMARY KEY (kernel, arch, cuda_major)
 );
+CREATE TABLE seal (
+  checksum INTEGER NOT NULL
+);
 CREATE VIEW winners AS
   SELECT name AS device, op, dtype, accumulator, mode, input, size,
-         round(time_us, 2) AS time_us, json AS config
+         round(time_us, 2) AS time_us, pinned, json AS config
   FROM wins
   JOIN devices ON devices.id = device_id
   JOIN problems ON problems.id = problem_id
@@ -92,6 +96,11 @@ CREATE VIEW winners AS
 
 }  // namespace
 
+std::string too_new(std::int64_t version) {
+  return "has format " + std::to_string(version) + ", and this redux reads up to " +
+         std::to_string(format_version) + "; upgrade redux";
+}
+
 int stored_format_version(Connection& connection) {
   const auto id = connection.query("PRAGMA application_id").scalar();
   const auto version = connection.query("PRAGMA user_version").scalar();
@@ -99,11 +108,8 @@ int stored_format_version(Connection& connection) {
   if (id != application_id || version < 1) {
     throw Error(connection.file(), "an SQLite file, but not one of redux's; name another file");
   }
-  if (version > format_version) {
-    throw Error(connection.file(), "has format " + std::to_string(version) +
-                                       ", and this redux reads up to " +
-                                       std::to_string(format_version) + "; upgrade redux");
-  }
+  if (version > format_version) throw Error(connection.file(), too_new(version));
+  connection.check_length();
   return static_cast<int>(version);
 }
 

@@ -8,7 +8,10 @@ namespace redux::db {
 inline constexpr int application_id = 0x52445558;  // "RDUX"
 inline constexpr int format_version = 1;
 
-// 0 for an empty file. Throws for a foreign file, or one from a newer release.
+// The cause for refusing a file of this version.
+std::string too_new(std::int64_t version);
+
+// 0 for an empty file. Throws for a file that is foreign, cut short, or from a newer release.
 int stored_format_version(Connection& connection);
 
 // Brings an empty or older file up to format_version.

@@ -20,7 +20,7 @@ int open_flags(Access access) {
 std::string describe_failure(sqlite3* handle, int status) {
   switch (status) {
     case SQLITE_NOTADB: return "not a redux database or table";
-    case SQLITE_CORRUPT: return "the file is damaged or cut short; restore it, or tune afresh";
+    case SQLITE_CORRUPT: return "the file is damaged or cut short; restore it, or make it afresh";
     case SQLITE_BUSY: return "another process keeps it locked; try again when that has ended";
     case SQLITE_READONLY: return "cannot write to the file or its folder; check their permissions";
     case SQLITE_FULL: return "the disk is full";
@@ -44,16 +44,38 @@ Connection::Connection(std::filesystem::path file, Access access,
   if (std::filesystem::is_directory(file_, ignored)) throw Error(file_, "is a folder; name a file");
 
   // The prefix keeps SQLite from giving ":memory:" and "file:..." their special meanings.
-  const std::filesystem::path literal = std::filesystem::path(".") / file_;
+  open((std::filesystem::path(".") / file_).c_str(), access, nullptr);
+  check(sqlite3_busy_timeout(handle_.get(), static_cast<int>(patience.count())));
+}
+
+Connection::Connection(std::filesystem::path name, MemoryFile memory)
+    : file_(std::move(name)),
+      memory_(std::make_unique<MemoryFile>(memory)),
+      handle_(nullptr, sqlite3_close_v2) {
+  open(memory_->sqlite_name().c_str(), memory.storage ? Access::write : Access::read,
+       MemoryFile::sqlite_vfs());
+  if (memory.storage) execute("PRAGMA journal_mode = MEMORY");
+}
+
+void Connection::open(const char* name, Access access, const char* vfs) {
   sqlite3* handle = nullptr;
-  const int status = sqlite3_open_v2(literal.c_str(), &handle, open_flags(access), nullptr);
+  const int status = sqlite3_open_v2(name, &handle, open_flags(access) | SQLITE_OPEN_NOMUTEX, vfs);
   handle_.reset(handle);
   check(status);
-  check(sqlite3_busy_timeout(handle, static_cast<int>(patience.count())));
   // The file may be somebody else's.
   check(sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr));
   check(sqlite3_db_config(handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr));
   check(sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_FKEY, 1, nullptr));
+  execute("PRAGMA temp_store = MEMORY");  // there may be no folder that we can write to
+}
+
+void Connection::check_length() {
+  const std::int64_t page_size = query("PRAGMA page_size").scalar();
+  sqlite3_file* file = nullptr;
+  sqlite3_int64 length = 0;
+  check(sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file));
+  check(file->pMethods->xFileSize(file, &length));
+  if (length % page_size != 0) check(SQLITE_CORRUPT);
 }
 
 void Connection::execute(const std::string& script) {
@@ -81,7 +103,9 @@ bool Statement::next() {
 
 std::int64_t Statement::scalar() {
   if (!next()) throw Error(connection_->file(), "a row that must exist is missing");
-  return read_integer();
+  const std::int64_t value = read_integer();
+  reset();
+  return value;
 }
 
 void Statement::reset() {

@@ -12,6 +12,8 @@
 #include <string_view>
 #include <vector>
 
+#include "db/memory_file.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
@@ -32,13 +34,19 @@ enum class Access {
 
 class Statement;
 
+// For one thread at a time.
 class Connection {
  public:
   // `patience` is how long to wait for another process's lock.
   Connection(std::filesystem::path file, Access access, std::chrono::milliseconds patience);
+  // `name` is for errors.
+  Connection(std::filesystem::path name, MemoryFile memory);
 
   const std::filesystem::path& file() const { return file_; }
   void execute(const std::string& script);
+
+  // Throws if the file ends within a page. SQLite notices only the loss of whole ones.
+  void check_length();
 
   // Prepares `sql` and binds the values to its parameters in order.
   template <class... Values>
@@ -47,9 +55,11 @@ class Connection {
  private:
   friend class Statement;
   friend class Transaction;
+  void open(const char* name, Access access, const char* vfs);
   void check(int status) const;
 
   std::filesystem::path file_;
+  std::unique_ptr<MemoryFile> memory_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 

@@ -1,16 +1,22 @@
 # All of the tuner but its command line's grammar. The tests link this too.
 add_library(redux_tuner STATIC
-  cli/compile_command.cpp cli/devices_command.cpp cli/explain_command.cpp cli/filter.cpp
-  cli/flags.cpp cli/show_command.cpp cli/sizes.cpp cli/text.cpp cli/tune_command.cpp cli/values.cpp
+  cli/compile_command.cpp cli/csv.cpp cli/devices_command.cpp cli/explain_command.cpp
+  cli/export_command.cpp cli/filter.cpp cli/flags.cpp cli/import_command.cpp cli/show_command.cpp
+  cli/sizes.cpp cli/text.cpp cli/text_file.cpp cli/tune_command.cpp cli/values.cpp
+  cli/verify_command.cpp cli/workload.cpp
+  deploy/files.cpp deploy/inspection.cpp deploy/needs.cpp
   interrupt.cpp
   measure/dataset.cpp measure/heat.cpp measure/protocol.cpp measure/scalar.cpp
   measure/supervisor.cpp measure/testbed.cpp measure/worker.cpp
-  report/json.cpp report/progress.cpp report/summary.cpp report/text_table.cpp
-  search/compile_pool.cpp search/lane.cpp search/ledger.cpp search/race.cpp search/space.cpp
-  search/tune.cpp search/verdict.cpp)
+  report/explanation.cpp report/json.cpp report/progress.cpp report/summary.cpp
+  report/text_table.cpp
+  search/compile_pool.cpp search/fleet.cpp search/lane.cpp search/ledger.cpp search/race.cpp
+  search/share.cpp search/space.cpp search/tune.cpp search/verdict.cpp)
 redux_embed_text(redux_tuner embedded_helpers "${CMAKE_CURRENT_SOURCE_DIR}/measure/helpers.cuh")
-target_link_libraries(redux_tuner PUBLIC redux_core)
+target_link_libraries(redux_tuner PUBLIC redux_forms redux_core)
 
 add_executable(redux-tune cli/app.cpp main.cpp)
+add_executable(redux::tune ALIAS redux-tune)
+set_target_properties(redux-tune PROPERTIES EXPORT_NAME tune)
 target_compile_definitions(redux-tune PRIVATE "REDUX_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(redux-tune PRIVATE redux_tuner CLI11::CLI11)

@@ -1,5 +1,6 @@
 #include "tuner/interrupt.hpp"
 
+#include <atomic>
 #include <csignal>
 #include <ctime>
 
@@ -24,7 +25,9 @@ void defer_interrupts() {
 void check_interrupt() {
   const sigset_t signals = interrupts();
   const timespec no_wait{};
-  if (sigtimedwait(&signals, nullptr, &no_wait) > 0) throw Interrupted();
+  static std::atomic<bool> has_come = false;  // only one thread receives it, and all must stop
+  if (sigtimedwait(&signals, nullptr, &no_wait) > 0) has_come = true;
+  if (has_come) throw Interrupted();
 }
 
 }  // namespace redux::tuner

@@ -1,5 +1,6 @@
 #include "runtime/src/environment.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <sstream>
@@ -41,6 +42,15 @@ std::vector<path> environment_tables() {
     if (!file.empty()) files.emplace_back(file);
   }
   return files;
+}
+
+Policy tightened_by_environment(Policy policy) {
+  const std::string forbids = environment("REDUX_NO_COMPILE").value_or("0");
+  if (forbids != "0" && forbids != "1") refuse("REDUX_NO_COMPILE is '{}'; use 0 or 1", forbids);
+  const std::string name = environment("REDUX_DEMAND").value_or("any");
+  const std::optional<Demand> demand = id_named(demands, name);
+  if (!demand) refuse("REDUX_DEMAND is '{}'; use one of {}", name, list_names(demands));
+  return {policy.may_compile && forbids == "0", std::max(policy.demand, *demand)};
 }
 
 void log(std::string_view message) {

@@ -1,4 +1,4 @@
-// Everything that the environment decides: default paths and logging.
+// Everything that the environment decides: default paths, policy and logging.
 #pragma once
 
 #include <filesystem>
@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "runtime/src/model/policy.hpp"
 
 namespace redux::core {
 
@@ -18,6 +20,9 @@ std::optional<std::filesystem::path> compile_cache_path();
 
 // The files in REDUX_TABLES.
 std::vector<std::filesystem::path> environment_tables();
+
+// With what REDUX_NO_COMPILE and REDUX_DEMAND add. Refuses a value that it does not know.
+Policy tightened_by_environment(Policy policy);
 
 // Writes a line to standard error if REDUX_LOG is set.
 void log(std::string_view message);

@@ -1,22 +1,20 @@
 #include "runtime/src/files.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <array>
 #include <cerrno>
-#include <cstdio>
-#include <memory>
 #include <random>
 #include <system_error>
 
 namespace redux::core {
-namespace {
 
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+File open_file(const std::filesystem::path& file, const char* mode) {
+  return {std::fopen(file.c_str(), mode), std::fclose};
+}
 
-}  // namespace
-
-std::optional<std::string> read_file(const std::filesystem::path& file) {
-  const File stream(std::fopen(file.c_str(), "rbe"), std::fclose);
-  if (!stream) return std::nullopt;
+std::optional<std::string> read_rest(const File& stream) {
   std::string content;
   std::array<char, 16384> chunk{};
   while (const std::size_t size = std::fread(chunk.data(), 1, chunk.size(), stream.get())) {
@@ -26,12 +24,28 @@ std::optional<std::string> read_file(const std::filesystem::path& file) {
   return content;
 }
 
-void replace_file(const std::filesystem::path& file, std::string_view content) {
+std::optional<std::string> read_file(const std::filesystem::path& file) {
+  const File stream = open_file(file, "rbe");
+  return stream ? read_rest(stream) : std::nullopt;
+}
+
+void replace_file(const std::filesystem::path& file, std::string_view content,
+                  Durability durability) {
+  struct stat old {};
+  const bool exists = stat(file.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    throw std::system_error(S_ISDIR(old.st_mode) ? EISDIR : ENOTSUP, std::generic_category(),
+                            "cannot replace " + file.string());
+  }
+  const std::string target = exists ? std::filesystem::canonical(file) : file;
   // A random name, since machines that share a folder may have the same process ids.
-  const std::string draft = file.string() + ".tmp" + std::to_string(std::random_device{}());
-  File stream(std::fopen(draft.c_str(), "wbxe"), std::fclose);
+  const std::string draft = target + ".tmp" + std::to_string(std::random_device{}());
+  File stream = open_file(draft, "wbxe");
+  if (stream && exists) fchmod(fileno(stream.get()), old.st_mode & 0777);
   if (stream && std::fwrite(content.data(), 1, content.size(), stream.get()) == content.size() &&
-      std::fclose(stream.release()) == 0 && std::rename(draft.c_str(), file.c_str()) == 0) {
+      std::fflush(stream.get()) == 0 &&
+      (durability == Durability::may_be_damaged || fsync(fileno(stream.get())) == 0) &&
+      std::fclose(stream.release()) == 0 && std::rename(draft.c_str(), target.c_str()) == 0) {
     return;
   }
   const int cause = errno;

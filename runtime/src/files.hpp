@@ -1,17 +1,28 @@
 // Reading and writing whole files.
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace redux::core {
 
-// Empty, with errno set, if the file cannot be read.
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+// These three give nothing, with errno set, if they fail.
+File open_file(const std::filesystem::path& file, const char* mode);
+std::optional<std::string> read_rest(const File& stream);
 std::optional<std::string> read_file(const std::filesystem::path& file);
 
-// Readers see the old file or the new one, never a part. Throws std::system_error.
-void replace_file(const std::filesystem::path& file, std::string_view content);
+// What a power cut may do to a file that has just been replaced.
+enum class Durability { may_be_damaged, stays_whole };
+
+// Readers see the old file or the new one, never a part. A link is followed, and the old file's
+// permissions are kept. Throws std::system_error.
+void replace_file(const std::filesystem::path& file, std::string_view content,
+                  Durability durability = Durability::may_be_damaged);
 
 }  // namespace redux::core

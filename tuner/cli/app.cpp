@@ -3,6 +3,8 @@
 #include <CLI/CLI.hpp>
 #include <map>
 
+#include "runtime/src/model/policy.hpp"
+
 namespace redux::tuner {
 namespace {
 
@@ -21,13 +23,29 @@ class Command {
     return app_.add_option_function<std::string>(name, store, help)->type_name(value);
   }
 
-  void toggle(const std::string& name, bool Flags::*flag, const std::string& help) {
-    app_.add_flag(name, flags_.*flag, help);
+  CLI::Option* toggle(const std::string& name, bool Flags::*flag, const std::string& help) {
+    return app_.add_flag(name, flags_.*flag, help);
   }
 
-  void database() {
-    option("--db", &Flags::db, "FILE",
-           "The database [$REDUX_DB, else ~/.local/share/redux/redux.db]");
+  CLI::Option* files(const std::string& help) {
+    return app_.add_option("FILE", flags_.files, help)->required()->type_name("");
+  }
+
+  CLI::Option* database(const std::string& what = "The database") {
+    return option("--db", &Flags::db, "FILE",
+                  what + " [$REDUX_DB, else ~/.local/share/redux/redux.db]");
+  }
+
+  // In place of the flags that name problems, which must be declared by now.
+  void workload(const std::string& help) {
+    CLI::Option* list = app_.add_option("--workload", flags_.workloads, help)->type_name("CSV");
+    for (const char* name : {"--op", "--dtype", "--size"}) {
+      if (CLI::Option* other = app_.get_option_no_throw(name)) list->excludes(other);
+    }
+  }
+
+  void timeout() {
+    option("--timeout", &Flags::timeout, "TIME", "When a kernel counts as hung [10s]");
   }
 
   void families(const std::string& default_ops, const std::string& default_dtypes) {
@@ -62,12 +80,17 @@ class Command {
 void declare_tune(CLI::App& app, Flags& flags) {
   Command command(app, flags, R"(  redux-tune --device 0 --sizes 1e3..1e9
   redux-tune --ops max,argmax --dtypes f16,bf16 --sizes 2^10..2^30:x4
-  redux-tune --dtypes f32 --sizes 1.6e7 --input produced --budget 20s)");
-  command.option("--device", &Flags::device, "N", "The GPU to tune [0]");
+  redux-tune --dtypes f32 --sizes 1.6e7 --input produced --budget 20s
+  redux-tune --device all --workload calls.csv)");
+  command.option("--device", &Flags::device, "LIST", "The GPUs to tune, or all [0]");
   command.option("--sizes,--size", &Flags::sizes, "LIST",
                  "Sizes (1000, 1e6, 2^20, 4k, 1Mi) and ranges (A..B, A..B:x2) [1e3..1e9]");
   command.families("sum", "f32,f64,f16,i32");
   command.mode_and_input(": whose winners to print; both are stored [repeatable]", " [cold]");
+  command.workload("Tune the problems in these files, as REDUX_RECORD writes them");
+  command.option("--shard", &Flags::shard, "I/N",
+                 "Only the I-th of N even shares, counting from 1");
+  command.toggle("--dry-run", &Flags::dry_run, "Only print the problems; it needs no GPU");
   command.database();
   command.option("--budget", &Flags::budget, "TIME",
                  "Fit the run into this time, such as 60s or 5m");
@@ -76,7 +99,7 @@ void declare_tune(CLI::App& app, Flags& flags) {
   command.option("--random", &Flags::random, "N",
                  "Also race N random configs, to check the search");
   command.option("--seed", &Flags::seed, "N", "The seed of --random [0]");
-  command.option("--timeout", &Flags::timeout, "TIME", "When a candidate counts as hung [10s]");
+  command.timeout();
 }
 
 void declare_devices(CLI::App& app, Flags& flags) {
@@ -85,8 +108,11 @@ void declare_devices(CLI::App& app, Flags& flags) {
 
 void declare_show(CLI::App& app, Flags& flags) {
   Command command(app, flags, R"(  redux-tune show
-  redux-tune show --db tuned.db --device H100 --dtypes f32 --mode repeatable)");
-  command.database();
+  redux-tune show --db tuned.db --device H100 --dtypes f32 --mode repeatable
+  redux-tune show --shipped)");
+  CLI::Option* database = command.database("A database, a table or JSON");
+  command.toggle("--shipped", &Flags::shipped, "The winners that come with redux")
+      ->excludes(database);
   command.option("--device", &Flags::device, "N|NAME", "Only this GPU's model, or models so named");
   command.families("all", "all");
   command.mode_and_input(" [all]", " [all]");
@@ -94,16 +120,23 @@ void declare_show(CLI::App& app, Flags& flags) {
 
 void declare_explain(CLI::App& app, Flags& flags) {
   Command command(app, flags, R"(  redux-tune explain --op sum --dtype f32 --size 3e6
-  redux-tune explain --op argmax --dtype f16 --size 50257 --db tuned.db --device H100)");
+  redux-tune explain --op argmax --dtype f16 --size 50257 --db tuned.db --device H100
+  redux-tune explain --workload calls.csv --db h100.redux --arch sm_80 --no-compile)");
   command.option("--op", &Flags::ops, "NAME", list_names(ops) + " [sum]");
   command.option("--dtype", &Flags::dtypes, "NAME", list_names(dtypes) + " [f32]");
-  command.option("--size", &Flags::sizes, "SIZE", "The number of elements")->required();
+  command.option("--size", &Flags::sizes, "SIZE", "The number of elements");
+  command.workload("Explain the problems in these files");
   command.mode_and_input(" [repeatable]", " [cold]");
-  command.database();
+  command.database("A database, a table or JSON");
   CLI::Option* device =
       command.option("--device", &Flags::device, "N|NAME", "A GPU here, or a tuned model [0]");
   command.option("--arch", &Flags::arch, "ARCH", "An untuned GPU of this architecture")
       ->excludes(device);
+  command.toggle("--no-compile", &Flags::no_compile,
+                 "As where there is no NVRTC; a hole is a failure");
+  command.toggle("--isolated", &Flags::isolated, "With no source but --db");
+  command.option("--demand", &Flags::demand, "NAME",
+                 "The worst match to accept: " + list_names(demands) + " [any]");
 }
 
 void declare_compile(CLI::App& app, Flags& flags) {
@@ -112,6 +145,41 @@ void declare_compile(CLI::App& app, Flags& flags) {
   command.option("--arch", &Flags::arch, "LIST", "The architectures, such as sm_90")->required();
   command.families("sum", "f32,f64,f16,i32");
   command.space();
+}
+
+void declare_export(CLI::App& app, Flags& flags) {
+  Command command(app, flags, R"(  redux-tune export -o h100.redux
+  redux-tune export --db tuned.db --device H100 --ops sum --arch sm_80,sm_89 -o table.cpp
+  redux-tune export --db tuned.db -o winners.json)");
+  command
+      .option("-o,--output", &Flags::output, "FILE",
+              "Its extension picks the form: .redux, .cpp, .json or .csv")
+      ->required();
+  command.database("A database, a table or JSON");
+  command.option("--device", &Flags::device, "N|NAME", "Only this GPU's model, or models so named");
+  command.families("all", "all");
+  command.workload("Only the operators and dtypes in these files, tuned or not");
+  command.option("--arch", &Flags::arch, "LIST",
+                 "Add the built-in rule's kernels for these, such as sm_80");
+}
+
+void declare_import(CLI::App& app, Flags& flags) {
+  Command command(app, flags, R"(  redux-tune import task-*.db --db tuned.db
+  redux-tune import pins.json --replace)");
+  command.files("Databases, tables and JSON");
+  command.database();
+  command.toggle("--replace", &Flags::replace,
+                 "Let the files' winners replace even better or pinned ones");
+}
+
+void declare_verify(CLI::App& app, Flags& flags) {
+  Command command(app, flags, R"(  redux-tune verify h100.redux
+  redux-tune verify winners.json --device 1 --dtypes f32)");
+  command.files("A table, a database or JSON")->expected(1)->allow_extra_args(false);
+  command.option("--device", &Flags::device, "N", "The GPU to use [0]");
+  command.families("all", "all");
+  command.mode_and_input(" [all]", " [all]");
+  command.timeout();
 }
 
 struct Subcommand {
@@ -128,6 +196,10 @@ constexpr auto subcommands = std::to_array<Subcommand>({
      explain_command},
     {"compile", "Compile the search space into the cache, with no GPU", declare_compile,
      compile_command},
+    {"export", "Write the winners as a table, a source file, JSON or CSV", declare_export,
+     export_command},
+    {"import", "Merge databases, tables and JSON into a database", declare_import, import_command},
+    {"verify", "Check and time a file's winners on a GPU", declare_verify, verify_command},
 });
 
 // A flag before a command is the tuner's; it may stay only if the command has it too.

@@ -12,5 +12,8 @@ ExitStatus devices_command(const Flags& flags);
 ExitStatus show_command(const Flags& flags);
 ExitStatus explain_command(const Flags& flags);
 ExitStatus compile_command(const Flags& flags);
+ExitStatus export_command(const Flags& flags);
+ExitStatus import_command(const Flags& flags);
+ExitStatus verify_command(const Flags& flags);
 
 }  // namespace redux::tuner

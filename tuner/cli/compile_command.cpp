@@ -2,10 +2,8 @@
 #include <deque>
 
 #include "runtime/src/environment.hpp"
-#include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/values.hpp"
 #include "tuner/interrupt.hpp"
 #include "tuner/report/json.hpp"
 #include "tuner/report/progress.hpp"
@@ -14,29 +12,19 @@
 namespace redux::tuner {
 namespace {
 
-int parse_served_arch(std::string_view text) {
-  const int arch = parse_arch(text);
-  if (const auto objection = arch_objection(arch)) refuse("{}", *objection);
-  return arch;
-}
-
 struct Compile {
   std::string what;
   FutureCubin cubin;
 };
 
 // Waits for them all, and returns the failures.
-Json await(std::deque<Compile> compiles) {
+Json await_all(std::deque<Compile> compiles) {
   Json failures = Json::array();
   Progress progress(compiles.size(), double(compiles.size()));
   for (; !compiles.empty(); compiles.pop_front()) {
     const auto& [what, cubin] = compiles.front();
-    do {
-      check_interrupt();
-      progress.tick();
-    } while (cubin.wait_for(Seconds(0.05)) != std::future_status::ready);
     try {
-      cubin.get();
+      await(cubin, [&] { progress.tick(); });
     } catch (const Error& error) {
       progress.note(fmt::format("{}: {}", what, error.what()));
       failures.push_back({{"kernel", what}, {"error", error.what()}});
@@ -53,8 +41,7 @@ ExitStatus compile_command(const Flags& flags) {
   const std::vector<Problem> families = chosen_families(flags);
   const Space space = chosen_space(flags, families);
   defer_interrupts();
-  const std::vector<int> archs =
-      parse_flag("--arch", flags.arch.value_or(""), each(parse_served_arch));
+  const std::set<int> archs = chosen_archs(flags);
 
   CompilePool pool;
   std::deque<Compile> compiles;
@@ -67,7 +54,7 @@ ExitStatus compile_command(const Flags& flags) {
     }
   }
   const std::size_t count = compiles.size();
-  const Json failures = await(std::move(compiles));
+  const Json failures = await_all(std::move(compiles));
 
   const Seconds elapsed = Clock::now() - start;
   const std::optional<std::string> cache = compile_cache_path();

@@ -2,15 +2,13 @@
 #include <algorithm>
 
 #include "runtime/src/environment.hpp"
+#include "runtime/src/launch/kernel_store.hpp"
 #include "runtime/src/launch/sources.hpp"
-#include "runtime/src/model/geometry.hpp"
-#include "runtime/src/model/lookup.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/filter.hpp"
 #include "tuner/cli/sizes.hpp"
-#include "tuner/report/figures.hpp"
-#include "tuner/report/json.hpp"
-#include "tuner/report/text_table.hpp"
+#include "tuner/deploy/files.hpp"
+#include "tuner/report/explanation.hpp"
 
 namespace redux::tuner {
 namespace {
@@ -27,19 +25,15 @@ Problem chosen_problem(const Flags& flags) {
 }
 
 // As the runtime reads them, with --db in the default database's place.
-Catalog chosen_catalog(const Flags& flags) {
-  if (!flags.db) return read_sources({});
-  Sources sources{.files = environment_tables(), .isolated = true};
-  sources.files.push_back(database_path(flags));
-  return read_sources(sources);
-}
-
-std::vector<Device> tuned_devices(const Catalog& catalog) {
-  std::vector<Device> devices;
-  for (const Series& series : catalog.series()) {
-    if (std::ranges::count(devices, series.device) == 0) devices.push_back(series.device);
+Catalog own_catalog(const Flags& flags) {
+  Catalog catalog;
+  if (!flags.isolated) add_environment_tables(catalog);
+  if (flags.db) {
+    add_to_catalog(catalog, *flags.db, read_table(database_path(flags)));
+  } else if (!flags.isolated) {
+    add_default_database(catalog);
   }
-  return devices;
+  return catalog;
 }
 
 // A model of which only the architecture is known.
@@ -47,76 +41,86 @@ Device some_device(int arch) {
   return {.name = arch == 0 ? "unknown GPU" : "untuned GPU", .arch = arch};
 }
 
-Device chosen_device(const Flags& flags, const Catalog& catalog) {
-  if (flags.arch) return some_device(parse_flag("--arch", *flags.arch, parse_arch));
-  if (flags.device && is_ordinal(*flags.device)) return chosen_gpu(flags).model;
+Device named_device(const std::string& name, const Catalog& catalog) {
+  std::vector<Device> devices = catalog.devices();
+  const std::string all = devices.empty() ? "none" : list_names(devices);
+  std::erase_if(devices, [&](const Device& device) { return !is_named(device, name); });
+  if (devices.size() == 1) return devices.front();
+  refuse("--device {}: name just one tuned model ({}), or give a GPU's number or --arch", name,
+         all);
+}
 
-  std::vector<Device> devices = tuned_devices(catalog);
+// `own` are the models that the user has tuned.
+Device chosen_device(const Flags& flags, const Catalog& catalog, const std::vector<Device>& own) {
+  if (flags.arch) return some_device(parse_flag("--arch", *flags.arch, parse_arch));
   if (flags.device) {
-    const std::string all = devices.empty() ? "none" : list_names(devices);
-    std::erase_if(devices, [&](const Device& device) { return !is_named(device, *flags.device); });
-    if (devices.size() == 1) return devices.front();
-    refuse("--device {}: name just one tuned model ({}), or give a GPU's number or --arch",
-           *flags.device, all);
+    return is_ordinal(*flags.device) ? chosen_gpu(flags).model
+                                     : named_device(*flags.device, catalog);
   }
   try {
     return chosen_gpu(flags).model;
   } catch (const Error&) {
-    if (devices.size() > 1)
-      refuse("there is no GPU here; pick one of {} with --device", list_names(devices));
-    return devices.empty() ? some_device(0) : devices.front();
+    if (own.size() > 1)
+      refuse("there is no GPU here; pick one of {} with --device", list_names(own));
+    return own.empty() ? some_device(0) : own.front();
   }
 }
 
-void print_as_json(const Problem& problem, const Device& device, const Choice& choice,
-                   std::optional<unsigned> blocks) {
-  Json json = {{"problem", as_json(to_record(problem))},
-               {"device", as_json(device)},
-               {"match", info(choice.match).name},
-               {"reason", reason(choice)},
-               {"config", as_json(choice.config)},
-               {"blocks", as_json(blocks)},
-               {"winner", nullptr}};
-  if (choice.entry) {
-    json["winner"] = {
-        {"source", choice.series->source},
-        {"device", as_json(choice.series->device)},
-        {"problem", as_json(to_record(choice.series->problem.at_size(choice.entry->size)))},
-        {"time_us", choice.entry->timing.time_us}};
-  }
-  print_json(json);
+Policy chosen_policy(const Flags& flags) {
+  const auto parse_demand = [](std::string_view text) { return parse_name(demands, text); };
+  return tightened_by_environment(
+      {!flags.no_compile, parse_flag("--demand", flags.demand.value_or("any"), parse_demand)});
 }
 
-void print_as_text(const Problem& problem, const Device& device, const Choice& choice,
-                   std::optional<unsigned> blocks) {
-  TextTable table({"<problem", "<" + describe(problem)});
-  table.add({"device",
-             device.arch == 0 ? device.name : fmt::format("{} (sm_{})", device.name, device.arch)});
-  table.add({"match", fmt::format("{}: {}", info(choice.match).name, reason(choice))});
-  if (choice.entry) {
-    table.add({"source", choice.series->source});
-    table.add({"time", fmt::format("{} us at {}", time_cell(choice.entry->timing.time_us),
-                                   size_label(choice.entry->size))});
+Explanation explain(const Problem& problem, const Device& device, const Catalog& catalog,
+                    const Policy& policy) {
+  const auto has_code = [&](const Config& config) {
+    return !stored_cubins(problem, config, catalog, device.arch).empty() &&
+           !stored_cubins(problem, stateless(config), catalog, device.arch).empty();
+  };
+  const auto is_barred = [&](const Config& config) {
+    return !policy.may_compile && !has_code(config);
+  };
+  const Choice choice =
+      policy.choose(Lookup(catalog, problem.at_size(0), device), problem.size, is_barred);
+  Explanation explanation{problem, choice, has_code(choice.config)};
+  if (!policy.accepts(choice, problem.size)) {
+    explanation.hole =
+        fmt::format("no {} match; run: {}", info(policy.demand).name, command_to_tune(problem));
+  } else if (is_barred(choice.config)) {
+    explanation.hole = "no kernel; run: " + command_to_compile(problem, device.arch);
   }
-  if (blocks) table.add({"blocks", std::to_string(*blocks)});
-  for (const Tunable& tunable : tunables()) {
-    const int value = tunable.get(choice.config);
-    table.add({std::string(tunable.name),
-               tunable.value_names.empty() ? std::to_string(value) : tunable.label(value)});
-  }
-  fmt::print("{}", table.text());
+  return explanation;
 }
 
 }  // namespace
 
 ExitStatus explain_command(const Flags& flags) {
-  const Problem problem = chosen_problem(flags);
-  const Catalog catalog = chosen_catalog(flags);
-  const Device device = chosen_device(flags, catalog);
-  const Choice choice = Lookup(catalog, problem.at_size(0), device).choose(problem.size);
-  std::optional<unsigned> blocks;
-  if (device.sm_count > 0) blocks = geometry(choice.config, problem, device.sm_count).blocks;
-  (flags.json ? print_as_json : print_as_text)(problem, device, choice, blocks);
+  if (!flags.sizes && flags.workloads.empty()) refuse("--size is required, or else --workload");
+  const std::vector<Problem> problems =
+      flags.workloads.empty() ? std::vector{chosen_problem(flags)} : chosen_problems(flags);
+  const Policy policy = chosen_policy(flags);
+  Catalog catalog = own_catalog(flags);
+  const std::vector<Device> own = catalog.devices();
+  if (!flags.isolated) add_shipped(catalog);
+  const Device device = chosen_device(flags, catalog, own);
+  if (device.arch == 0 && !policy.may_compile) {
+    refuse("there is no GPU here, and kernels depend on it; give --arch or --device");
+  }
+
+  std::vector<Explanation> explanations;
+  explanations.reserve(problems.size());
+  for (const Problem& problem : problems) {
+    explanations.push_back(explain(problem, device, catalog, policy));
+  }
+  if (flags.workloads.empty()) {
+    print_explanation(device, explanations.front(), flags.json);
+  } else {
+    print_explanations(device, explanations, flags.json);
+  }
+  const auto holes = std::ranges::count_if(
+      explanations, [](const Explanation& one) { return one.hole.has_value(); });
+  if (holes > 0) fail(REDUX_NO_KERNEL, "{} of {} calls would fail", holes, problems.size());
   return done;
 }
 

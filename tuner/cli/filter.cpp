@@ -17,11 +17,40 @@ Filter::Filter(const Flags& flags)
       dtypes_(parse_flag("--dtypes", flags.dtypes.value_or("all"), parse_dtypes)) {
   if (flags.mode) mode_ = parse_flag("--mode", *flags.mode, parse_mode);
   if (flags.input) input_ = parse_flag("--input", *flags.input, parse_input_state);
-  if (flags.device && is_ordinal(*flags.device)) {
-    model_ = chosen_gpu(flags).model;
-  } else {
-    name_ = flags.device;
+  if (!flags.device || lower_case(*flags.device) == "all") return;
+  for (const std::string_view item : split(*flags.device, ",")) {
+    if (is_ordinal(item)) {
+      models_.push_back(chosen_gpu({.device = std::string(item)}).model);
+    } else {
+      names_.emplace_back(item);
+    }
   }
+}
+
+void Filter::narrow_to(const std::set<Problem>& families) {
+  for (const Problem& family : families)
+    families_.emplace(family.op, family.dtype, family.accumulator);
+}
+
+Filter Filter::of_problems(Flags flags) {
+  flags.device.reset();
+  return Filter(flags);
+}
+
+std::vector<db::Winner> Filter::pick(const std::vector<db::Winner>& winners) const {
+  std::vector<db::Winner> picked;
+  std::ranges::copy_if(winners, std::back_inserter(picked), [this](const db::Winner& winner) {
+    const std::optional<Problem> problem = from_record(winner.problem);
+    if (!problem || !passes(winner.device, *problem)) return false;
+    const std::optional<Config> config = parse_config_if_known(winner.config);
+    return config && !objection(*config, *problem);
+  });
+  return picked;
+}
+
+bool Filter::passes(const Device& device) const {
+  return (models_.empty() && names_.empty()) || std::ranges::count(models_, device) > 0 ||
+         std::ranges::any_of(names_, [&](const auto& name) { return is_named(device, name); });
 }
 
 bool Filter::passes(const Device& device, const Problem& problem) const {
@@ -29,7 +58,9 @@ bool Filter::passes(const Device& device, const Problem& problem) const {
     return choice.dtype == problem.dtype &&
            (choice.accumulator == REDUX_AUTO || choice.accumulator == problem.accumulator);
   };
-  return (!model_ || device == *model_) && (!name_ || is_named(device, *name_)) &&
+  return passes(device) &&
+         (families_.empty() ||
+          families_.contains({problem.op, problem.dtype, problem.accumulator})) &&
          std::ranges::count(ops_, problem.op) > 0 && std::ranges::any_of(dtypes_, is_chosen) &&
          mode_.value_or(problem.mode) == problem.mode &&
          input_.value_or(problem.input) == problem.input;

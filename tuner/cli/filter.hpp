@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,16 +20,26 @@ bool is_ordinal(std::string_view text);
 class Filter {
  public:
   explicit Filter(const Flags& flags);
+  // For a command whose --device is no filter.
+  static Filter of_problems(Flags flags);
+
+  // To their operators and dtypes, unless there are none.
+  void narrow_to(const std::set<Problem>& families);
 
   bool passes(const Device& device, const Problem& problem) const;
+  // Those that pass, and that this release can run.
+  std::vector<db::Winner> pick(const std::vector<db::Winner>& winners) const;
 
  private:
-  std::optional<Device> model_;
-  Flag name_;
+  bool passes(const Device& device) const;
+
+  std::vector<Device> models_;
+  std::vector<std::string> names_;
   std::vector<Op> ops_;
   std::vector<DtypeChoice> dtypes_;
   std::optional<Mode> mode_;
   std::optional<InputState> input_;
+  std::set<std::tuple<Op, Dtype, Dtype>> families_;  // empty for all
 };
 
 }  // namespace redux::tuner

@@ -5,7 +5,12 @@
 #include <set>
 
 #include "runtime/src/environment.hpp"
+#include "runtime/src/jit/nvrtc.hpp"
+#include "tuner/cli/sizes.hpp"
+#include "tuner/cli/text_file.hpp"
 #include "tuner/cli/values.hpp"
+#include "tuner/cli/workload.hpp"
+#include "tuner/report/text_table.hpp"
 
 namespace redux::tuner {
 namespace {
@@ -19,6 +24,26 @@ void narrow_numbers(Space& space, std::string_view flag, const Flag& text, std::
     return value;
   };
   space.narrow(name, parse_flag(flag, *text, each(parse)));
+}
+
+Mode chosen_mode(const Flags& flags) {
+  return parse_flag("--mode", flags.mode.value_or("repeatable"), parse_mode);
+}
+
+InputState chosen_input(const Flags& flags) {
+  return parse_flag("--input", flags.input.value_or("cold"), parse_input_state);
+}
+
+std::vector<Problem> read_workload(const std::string& file, const Flags& flags) {
+  const Mode mode = chosen_mode(flags);
+  const InputState input = chosen_input(flags);
+  const Workload workload = parse_flag("--workload", file, [&](std::string_view) {
+    return parse_workload(read_text_file(file), mode, input);
+  });
+  for (const std::string& column : workload.ignored_columns) {
+    fmt::print(stderr, "{}: ignoring the column '{}'.\n", file, printable(column));
+  }
+  return workload.problems;
 }
 
 }  // namespace
@@ -46,10 +71,33 @@ const Gpu& chosen_gpu(const Flags& flags) {
   return gpus()[ordinal];
 }
 
+std::vector<const Gpu*> chosen_gpus(const Flags& flags) {
+  std::set<const Gpu*> chosen;
+  const std::string list = lower_case(flags.device.value_or("0"));
+  if (list == "all") {
+    for (const Gpu& gpu : gpus()) chosen.insert(&gpu);
+  } else {
+    for (const std::string_view item : split(list, ",")) {
+      chosen.insert(&chosen_gpu({.device = std::string(item)}));
+    }
+  }
+  return {chosen.begin(), chosen.end()};
+}
+
+std::set<int> chosen_archs(const Flags& flags) {
+  const auto parse_served = [](std::string_view text) {
+    const int arch = parse_arch(text);
+    if (const auto objection = arch_objection(arch)) refuse("{}", *objection);
+    return arch;
+  };
+  const std::vector<int> archs = parse_flag("--arch", flags.arch.value_or(""), each(parse_served));
+  return {archs.begin(), archs.end()};
+}
+
 std::vector<Problem> chosen_families(const Flags& flags) {
   const auto chosen_ops = parse_flag("--ops", flags.ops.value_or("sum"), parse_ops);
-  const Mode mode = parse_flag("--mode", flags.mode.value_or("repeatable"), parse_mode);
-  const InputState input = parse_flag("--input", flags.input.value_or("cold"), parse_input_state);
+  const Mode mode = chosen_mode(flags);
+  const InputState input = chosen_input(flags);
   return parse_flag(
       "--dtypes", flags.dtypes.value_or("f32,f64,f16,i32"), [&](std::string_view text) {
         std::set<Problem> families;
@@ -60,6 +108,25 @@ std::vector<Problem> chosen_families(const Flags& flags) {
         }
         return std::vector(families.begin(), families.end());
       });
+}
+
+std::vector<Problem> chosen_problems(const Flags& flags) {
+  std::set<Problem> problems;
+  for (const std::string& file : flags.workloads) {
+    for (const Problem& problem : read_workload(file, flags)) problems.insert(problem);
+  }
+  if (flags.workloads.empty()) {
+    const std::vector<Problem> families = chosen_families(flags);
+    for (const auto size : parse_flag("--sizes", flags.sizes.value_or("1e3..1e9"), parse_sizes)) {
+      for (const Problem& family : families) problems.insert(family.at_size(size));
+    }
+  }
+  if (problems.empty()) refuse("--workload {}: it lists no problems", flags.workloads.front());
+  return {problems.begin(), problems.end()};
+}
+
+Seconds chosen_timeout(const Flags& flags) {
+  return parse_flag("--timeout", flags.timeout.value_or("10s"), parse_duration);
 }
 
 Effort chosen_effort(const Flags& flags) {

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,12 +20,14 @@ struct Flags {
   Flag arch;
   Flag db;
   bool json = false;
+  std::vector<std::string> files;
 
   Flag ops;
   Flag dtypes;
   Flag sizes;
   Flag mode;
   Flag input;
+  std::vector<std::string> workloads;
 
   Flag effort;
   Flag block_sizes;
@@ -36,7 +39,16 @@ struct Flags {
   Flag timeout;
   Flag random;
   Flag seed;
+  Flag shard;
   bool retime = false;
+  bool dry_run = false;
+
+  Flag output;
+  Flag demand;
+  bool no_compile = false;
+  bool isolated = false;
+  bool shipped = false;
+  bool replace = false;
 };
 
 // --db, else the default.
@@ -44,10 +56,19 @@ std::filesystem::path database_path(const Flags& flags);
 
 // --device as an ordinal; GPU 0 without it.
 const Gpu& chosen_gpu(const Flags& flags);
+// --device as a list of ordinals, or "all".
+std::vector<const Gpu*> chosen_gpus(const Flags& flags);
+
+// --arch as a list of architectures that NVRTC serves.
+std::set<int> chosen_archs(const Flags& flags);
 
 // Each of --ops for each of --dtypes, with --mode and --input, at size 0.
 std::vector<Problem> chosen_families(const Flags& flags);
 
+// Those of --workload, else each family at each of --sizes. Sorted, and never empty.
+std::vector<Problem> chosen_problems(const Flags& flags);
+
+Seconds chosen_timeout(const Flags& flags);
 Effort chosen_effort(const Flags& flags);
 
 // The effort's space, narrowed by the flags. Refuses one that has no config for a family.

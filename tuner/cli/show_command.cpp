@@ -1,7 +1,8 @@
 // `redux-tune show`: lists the stored winners.
-#include "runtime/src/model/catalog.hpp"
+#include "runtime/src/launch/sources.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/filter.hpp"
+#include "tuner/deploy/files.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/json.hpp"
 #include "tuner/report/text_table.hpp"
@@ -18,9 +19,10 @@ void print_as_json(const Listing& listing) {
       Json& winner = winners.emplace_back(Json{{"device", as_json(series->device)}});
       winner.update(as_json(to_record(series->problem.at_size(entry.size))));
       winner.update({{"config", as_json(entry.config)},
-                     {"time_us", entry.timing.time_us},
-                     {"noise_us", entry.timing.noise_us},
-                     {"disturbed", entry.timing.disturbed}});
+                     {"pinned", entry.pinned},
+                     {"time_us", as_json(time_of(entry.timing))},
+                     {"noise_us", entry.timing ? Json(entry.timing->noise_us) : Json()},
+                     {"disturbed", entry.timing && entry.timing->disturbed}});
     }
   }
   print_json({{"winners", winners}});
@@ -29,13 +31,13 @@ void print_as_json(const Listing& listing) {
 void add_rows(TextTable& table, const Series& series) {
   for (const Entry& entry : series.entries) {
     const Problem problem = series.problem.at_size(entry.size);
-    const double time_us = entry.timing.time_us;
-    table.add({std::string(info(problem.op).name), dtype_label(problem),
-               std::string(info(problem.mode).name), std::string(info(problem.input).name),
-               size_label(problem.size), describe(entry.config),
-               time_cell(time_us) + (entry.timing.disturbed ? "*" : ""),
-               bandwidth_cell(problem, time_us),
-               share_cell(share_of_peak(problem, time_us, series.device))});
+    const std::optional<double> time_us = time_of(entry.timing);
+    table.add(
+        {std::string(info(problem.op).name), dtype_label(problem),
+         std::string(info(problem.mode).name), std::string(info(problem.input).name),
+         size_label(problem.size), winner_cell(entry.config, entry.pinned),
+         timing_cell(entry.timing), time_us ? bandwidth_cell(problem, *time_us) : "-",
+         share_cell(time_us ? share_of_peak(problem, *time_us, series.device) : std::nullopt)});
   }
 }
 
@@ -56,12 +58,13 @@ void print_as_tables(const Listing& listing) {
 
 ExitStatus show_command(const Flags& flags) {
   const Filter filter(flags);
-  const std::filesystem::path file = database_path(flags);
+  const std::filesystem::path file = flags.shipped ? "redux" : database_path(flags);
   Catalog catalog;
-  if (std::error_code ignored; flags.db || std::filesystem::exists(file, ignored)) {
-    const std::size_t unknown = catalog.add(file, db::Database(file, db::Access::recover).table());
-    if (unknown > 0)
-      fmt::print(stderr, "{} winners are not shown: this release cannot run them.\n", unknown);
+  std::error_code failure;
+  if (flags.shipped) {
+    add_shipped(catalog);
+  } else if (flags.db || (std::filesystem::file_size(file, failure) > 0 && !failure)) {
+    add_to_catalog(catalog, file, read_table(file));
   }
 
   Listing listing;

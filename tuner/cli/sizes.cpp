@@ -1,5 +1,6 @@
 #include "tuner/cli/sizes.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -86,6 +87,45 @@ void add_range(std::set<uint64_t>& sizes, std::string_view range) {
   }
 }
 
+bool is_digits(std::string_view text, std::size_t least, std::size_t most) {
+  return text.size() >= least && text.size() <= most &&
+         text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+// Without the marks, if they cut the whole part of `text` into thousands, or into India's lakhs.
+std::optional<std::string> ungrouped(std::string_view text, std::string_view mark) {
+  const std::size_t point = std::min(mark == "."   ? text.find(',')
+                                     : mark == "," ? text.find('.')
+                                                   : text.find_first_of(".,"),
+                                     text.size());
+  const auto groups = split(text.substr(0, point), mark);
+  if (groups.size() < 2 || !is_digits(groups.front(), 1, 3) || !is_digits(groups.back(), 3, 3)) {
+    return std::nullopt;
+  }
+  std::string digits(groups.front());
+  for (std::size_t i = 1; i < groups.size(); ++i) {
+    if (!is_digits(groups[i], 2, 3)) return std::nullopt;
+    digits += groups[i];
+  }
+  return digits.append(text.substr(point));
+}
+
+std::string without_grouping(std::string_view text, char separator) {
+  const bool could_be_decimal = text.size() > 4 && is_digits(text.substr(text.size() - 3), 3, 3) &&
+                                is_digits(text.substr(0, text.size() - 4), 1, 3);
+  // Besides spaces and apostrophes, their typographic forms, and Latin-1's no-break space.
+  for (const std::string_view mark :
+       {",", ".", " ", "'", "\u00a0", "\u202f", "\u2009", "\u2019", "\xa0"}) {
+    const std::optional<std::string> plain = ungrouped(text, mark);
+    if (!plain) continue;
+    if (could_be_decimal && (mark == "." || (mark == "," && separator != ','))) {
+      refuse("'{}' could be {} or a decimal; write it with no '{}'", text, *plain, mark);
+    }
+    return *plain;
+  }
+  return std::string(text);
+}
+
 }  // namespace
 
 uint64_t parse_size(std::string_view text) {
@@ -116,6 +156,14 @@ std::vector<uint64_t> parse_sizes(std::string_view text) {
     if (sizes.size() > most_sizes) refuse("that is over {} sizes; use a larger step", most_sizes);
   }
   return {sizes.begin(), sizes.end()};
+}
+
+std::vector<uint64_t> parse_size_cell(std::string_view text, char separator) {
+  if (text.find("..") != std::string_view::npos) return parse_sizes(text);
+  if (text == "0") return {};
+  std::string number = without_grouping(text, separator);
+  if (std::ranges::count(number, ',') == 1) std::ranges::replace(number, ',', '.');
+  return {parse_size(number)};
 }
 
 }  // namespace redux::tuner

@@ -14,4 +14,8 @@ std::uint64_t parse_size(std::string_view text);
 // Sorted, without repeats.
 std::vector<std::uint64_t> parse_sizes(std::string_view text);
 
+// The same, or a size as a spreadsheet writes it: "1,000,000", "1 000 000", "1,00E+06". A size of 0
+// gives none. `separator` is that of the file's cells, which tells how it writes decimals.
+std::vector<std::uint64_t> parse_size_cell(std::string_view text, char separator);
+
 }  // namespace redux::tuner

@@ -29,12 +29,18 @@ constexpr auto dtype_aliases = std::to_array<Named<Dtype>>({
     {REDUX_U64, "uint64"},
 });
 
-Dtype parse_one_dtype(std::string_view text) {
-  if (const auto dtype = id_named(dtype_aliases, lower_case(text))) return *dtype;
-  return parse_name(dtypes, text);
+}  // namespace
+
+std::optional<Dtype> dtype_named(std::string_view text) {
+  const std::string name = lower_case(trim(text));
+  const std::optional<Dtype> alias = id_named(dtype_aliases, name);
+  return alias ? alias : id_named(dtypes, name);
 }
 
-}  // namespace
+Dtype parse_one_dtype(std::string_view text) {
+  const std::optional<Dtype> dtype = dtype_named(text);
+  return dtype ? *dtype : parse_name(dtypes, text);
+}
 
 DtypeChoice parse_dtype(std::string_view text) {
   const auto parts = split(text, ":");
@@ -84,6 +90,14 @@ int parse_arch(std::string_view text) {
     refuse("'{}' is not an architecture; write it as sm_90", text);
   }
   return std::stoi(digits);
+}
+
+Shard parse_shard(std::string_view text) {
+  const auto parts = split(text, "/");
+  if (parts.size() != 2) refuse("write it as 2/8, for the second of eight");
+  const std::int64_t count = parse_integer(parts[1], 1, 1'000'000);
+  if (parts[0] == "0") refuse("shards count from 1, up to {}", count);
+  return {std::size_t(parse_integer(parts[0], 1, count) - 1), std::size_t(count)};
 }
 
 }  // namespace redux::tuner

@@ -1,12 +1,14 @@
 // Reads the values of flags, other than sizes. Bad text is refused with the cause and the fix.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tuner/cli/text.hpp"
+#include "tuner/search/share.hpp"
 #include "tuner/trial.hpp"
 
 namespace redux::tuner {
@@ -40,6 +42,10 @@ auto each(Parse parse) {
   };
 }
 
+// By any of its names, in any letter case.
+std::optional<Dtype> dtype_named(std::string_view text);
+Dtype parse_one_dtype(std::string_view text);
+
 struct DtypeChoice {
   Dtype dtype;
   Dtype accumulator;
@@ -60,5 +66,8 @@ std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64
 Seconds parse_duration(std::string_view text);
 // "sm_90", "90" or "9.0".
 int parse_arch(std::string_view text);
+
+// "2/8", the second of eight.
+Shard parse_shard(std::string_view text);
 
 }  // namespace redux::tuner

@@ -20,7 +20,10 @@ inline Timing summarise(std::vector<double> samples, bool disturbed) {
   const double time = median(samples);
   for (double& sample : samples) sample = std::fabs(sample - time);
   constexpr double normal_scale = 1.2533 * 1.4826;
-  return {time, normal_scale * median(samples) / std::sqrt(double(samples.size())), disturbed};
+  const double noise = normal_scale * median(samples) / std::sqrt(double(samples.size()));
+  // People read these in exports, and further digits would be noise.
+  const auto rounded = [](double us) { return std::round(1e4 * us) / 1e4; };
+  return {rounded(time), rounded(noise), disturbed};
 }
 
 inline bool is_possible(double time_us, const Problem& problem, const Device& device) {

@@ -22,6 +22,19 @@ inline std::string time_cell(std::optional<double> time_us) {
   return time_us ? fmt::format("{:.{}f}", *time_us, *time_us < 100 ? 2 : 1) : "-";
 }
 
+inline std::optional<double> time_of(const std::optional<Timing>& timing) {
+  return timing ? std::optional(timing->time_us) : std::nullopt;
+}
+
+// A star marks a time from a busy or throttled GPU.
+inline std::string timing_cell(const std::optional<Timing>& timing) {
+  return time_cell(time_of(timing)) + (timing && timing->disturbed ? "*" : "");
+}
+
+inline std::string winner_cell(const Config& config, bool is_pinned) {
+  return describe(config) + (is_pinned ? " (pinned)" : "");
+}
+
 inline std::string bandwidth_cell(const Problem& problem, double time_us) {
   const double gbs = bandwidth_gbs(problem, time_us);
   return fmt::format("{:.{}f}", gbs, gbs < 100 ? 1 : 0);

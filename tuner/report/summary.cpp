@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "tuner/report/figures.hpp"
 #include "tuner/report/json.hpp"
@@ -21,9 +22,12 @@ std::optional<double> gain_over_rule(const Result& result) {
   return *result.rule_us / result.timing.time_us;
 }
 
-Json result_json(const Result& result, const Device& device) {
+Json result_json(const Result& result) {
+  const Device& device = result.gpu->model;
   Json json = as_json(to_record(result.problem));
-  json.update({{"status", status_name(result)},
+  json.update({{"device", as_json(device)},
+               {"gpu", result.gpu->ordinal},
+               {"status", status_name(result)},
                {"trials", result.trials},
                {"new_trials", result.new_trials},
                {"failed_trials", result.failed_trials}});
@@ -34,6 +38,7 @@ Json result_json(const Result& result, const Device& device) {
   const double time_us = result.timing.time_us;
   json.update({{"config", as_json(result.winner)},
                {"kept", result.is_kept},
+               {"pinned", result.is_pinned},
                {"time_us", time_us},
                {"noise_us", result.timing.noise_us},
                {"disturbed", result.timing.disturbed},
@@ -48,7 +53,8 @@ Json result_json(const Result& result, const Device& device) {
   return json;
 }
 
-std::vector<std::string> result_row(const Result& result, const Device& device) {
+std::vector<std::string> result_row(const Result& result) {
+  const Device& device = result.gpu->model;
   const Problem& problem = result.problem;
   std::vector<std::string> row = {std::string(info(problem.op).name), dtype_label(problem),
                                   size_label(problem.size)};
@@ -59,44 +65,54 @@ std::vector<std::string> result_row(const Result& result, const Device& device) 
   const double time_us = result.timing.time_us;
   const std::optional<double> gain = gain_over_rule(result);
   row.insert(row.end(),
-             {describe(result.winner), time_cell(time_us) + (result.timing.disturbed ? "*" : ""),
+             {winner_cell(result.winner, result.is_pinned), timing_cell(result.timing),
               bandwidth_cell(problem, time_us), share_cell(share_of_peak(problem, time_us, device)),
               gain ? fmt::format("{:.2f}x", *gain) : "-", time_cell(result.atomic_us),
               time_cell(result.multipass_us)});
   return row;
 }
 
-void print_table(const Summary& summary) {
-  TextTable table({"<op", "<dtype", "size", "<winner", "us", "GB/s", "of peak", "vs rule",
-                   "atomic us", "multipass us"});
+void print_tables(const Summary& summary) {
+  const TextTable empty({"<op", "<dtype", "size", "<winner", "us", "GB/s", "of peak", "vs rule",
+                         "atomic us", "multipass us"});
+  std::map<Device, TextTable> tables;
   std::size_t tuned = 0;
   std::size_t new_trials = 0;
   bool is_disturbed = false;
   for (const Result& result : summary.results) {
-    table.add(result_row(result, summary.device));
+    tables.try_emplace(result.gpu->model, empty).first->second.add(result_row(result));
     tuned += result.status == Result::Status::tuned ? 1 : 0;
     new_trials += result.new_trials;
     is_disturbed |= result.timing.disturbed;
   }
-  fmt::print("{}\n", table.text());
+  for (const auto& [model, table] : tables) fmt::print("{}\n{}\n", model.name, table.text());
   if (is_disturbed)
     fmt::print("* The GPU was busy or throttled. The same command times these again.\n");
-  fmt::print("Tuned {} of {} problems on the {} in {:.1f} s, with {} new trials.\n", tuned,
-             summary.results.size(), summary.device.name, summary.elapsed.count(), new_trials);
+  fmt::print("Tuned {} of {} problems in {:.1f} s, with {} new trials.\n", tuned,
+             summary.results.size(), summary.elapsed.count(), new_trials);
   fmt::print("The winners are in {}\n", summary.database.string());
 }
 
 }  // namespace
 
 void print_summary(const Summary& summary, bool as_json) {
-  if (!as_json) return print_table(summary);
+  if (!as_json) return print_tables(summary);
   Json results = Json::array();
-  for (const Result& result : summary.results)
-    results.push_back(result_json(result, summary.device));
-  print_json({{"device", tuner::as_json(summary.device)},
-              {"database", summary.database.string()},
+  for (const Result& result : summary.results) results.push_back(result_json(result));
+  print_json({{"database", summary.database.string()},
               {"seconds", summary.elapsed.count()},
               {"results", results}});
+}
+
+void print_problems(const std::vector<Problem>& problems, bool as_json) {
+  Json list = Json::array();
+  TextTable table({"<op", "<dtype", "size", "<mode", "<input"});
+  for (const Problem& problem : problems) {
+    const db::Problem names = to_record(problem);
+    list.push_back(tuner::as_json(names));
+    table.add({names.op, dtype_label(problem), size_label(problem.size), names.mode, names.input});
+  }
+  as_json ? print_json({{"problems", list}}) : fmt::print("{}", table.text());
 }
 
 }  // namespace redux::tuner

@@ -9,12 +9,14 @@
 namespace redux::tuner {
 
 struct Summary {
-  Device device;
   std::filesystem::path database;
   Seconds elapsed;
-  std::vector<Result> results;  // sorted by problem
+  std::vector<Result> results;  // sorted by GPU model, then problem
 };
 
 void print_summary(const Summary& summary, bool as_json);
+
+// For a run that only says what it would tune.
+void print_problems(const std::vector<Problem>& problems, bool as_json);
 
 }  // namespace redux::tuner

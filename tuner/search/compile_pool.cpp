@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "runtime/src/jit/compiler.hpp"
+#include "tuner/interrupt.hpp"
 
 namespace redux::tuner {
 namespace {
@@ -21,6 +22,14 @@ int thread_count() {
 }
 
 }  // namespace
+
+const db::Cubin& await(const FutureCubin& cubin, const std::function<void()>& tick) {
+  do {
+    check_interrupt();
+    tick();
+  } while (cubin.wait_for(Seconds(0.05)) != std::future_status::ready);
+  return cubin.get();
+}
 
 CompilePool::CompilePool() {
   for (int i = thread_count(); i > 0; --i) {

@@ -3,6 +3,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <future>
 #include <mutex>
 #include <thread>
@@ -14,6 +15,9 @@ namespace redux::tuner {
 
 // get() throws core::Error if the kernel did not compile.
 using FutureCubin = std::shared_future<db::Cubin>;
+
+// Its get(), but open to Ctrl-C, and calling `tick` often meanwhile.
+const db::Cubin& await(const FutureCubin& cubin, const std::function<void()>& tick);
 
 class CompilePool {
  public:

@@ -1,4 +1,4 @@
-// What a tuning run is asked to do, and what it tells while it runs.
+// How a tuning run is to go, and what it tells while it runs.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,6 @@
 namespace redux::tuner {
 
 struct Job {
-  std::vector<Problem> problems;  // their mode picks the winner to report; both are stored
   std::filesystem::path database;
   Effort effort = Effort::normal;
   Space space{Effort::normal};

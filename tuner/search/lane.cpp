@@ -97,40 +97,47 @@ void Lane::record(const Trials& trials) {
   track_.ledger.store(problems_.front(), merged);
 }
 
-// A reference can win only if it is in the space, or is the stored winner.
-Trials Lane::finalists_for(const Problem& problem) const {
-  const Choice previous = track_.ledger.previous_choice(problem);
+// A reference can win only if it is in the space, or is the stored winner. A pin has no rival.
+Trials Lane::finalists_for(const Problem& problem, const Entry* stored) const {
   Trials finalists = race_->results();
   std::erase_if(finalists, [&](const auto& finalist) {
     const Config& config = finalist.first;
-    const bool is_stored = previous.match == REDUX_MATCH_EXACT && config == previous.config;
+    if (stored && (config == stored->config || stored->pinned)) return config != stored->config;
     return objection(config, problem) ||
-           !(is_stored || race_->is_entered(config) || track_.job.space.contains(config, problem));
+           !(race_->is_entered(config) || track_.job.space.contains(config, problem));
   });
   return finalists;
+}
+
+std::optional<Lane::Pick> Lane::pick_for(const Problem& problem) const {
+  const Entry* stored = track_.ledger.stored_winner(problem);
+  const Trials finalists = finalists_for(problem, stored);
+  const auto winner = pick_winner(finalists, stored ? std::optional(stored->config) : std::nullopt);
+  if (!winner) {
+    if (stored && stored->pinned) {
+      track_.observer.warn(describe(problem) + ": the pinned config did not pass; pin another");
+    }
+    return std::nullopt;
+  }
+  const Timing& timing = *finalists.at(*winner).final;
+  const bool is_pinned = stored && stored->pinned;
+  if (timing.disturbed && stored && stored->timing && !stored->timing->disturbed &&
+      finalists.contains(stored->config)) {
+    track_.observer.warn(describe(problem) + ": the GPU was busy, so the stored winner stays");
+    return Pick{problem, {problem.size, stored->config, stored->timing, is_pinned}};
+  }
+  const Entry entry{problem.size, *winner, timing, is_pinned};
+  return Pick{problem, entry, !track_.ledger.has_winner(problem, entry)};
 }
 
 void Lane::pick_winners() {
   picks_.clear();
   for (const auto& mode : modes) {
-    const Problem problem = problems_.front().in_mode(mode.id);
-    const Choice previous = track_.ledger.previous_choice(problem);
-    const bool has_stored = previous.match == REDUX_MATCH_EXACT;
-    const Trials finalists = finalists_for(problem);
-    const auto winner =
-        pick_winner(finalists, has_stored ? std::optional(previous.config) : std::nullopt);
-    if (!winner) continue;
-
-    Pick pick{problem, *winner, *finalists.at(*winner).final};
-    if (pick.timing.disturbed && has_stored && !previous.entry->timing.disturbed &&
-        finalists.contains(previous.config)) {
-      pick = {problem, previous.config, previous.entry->timing};
-      track_.observer.warn(describe(problem) + ": the GPU was busy, so the stored winner stays");
-    } else if (!track_.ledger.has_winner(problem, pick.config, pick.timing)) {
-      pick.is_news = true;
-      awaited_.insert(awaited_.end(), {request(pick.config), request(stateless(pick.config))});
-    }
-    picks_.push_back(pick);
+    const std::optional<Pick> pick = pick_for(problems_.front().in_mode(mode.id));
+    if (!pick) continue;
+    const Config& config = picks_.emplace_back(*pick).entry.config;
+    if (pick->is_news)
+      awaited_.insert(awaited_.end(), {request(config), request(stateless(config))});
   }
 }
 
@@ -138,9 +145,9 @@ void Lane::store_winners() {
   db::Table table;
   for (const Pick& pick : picks_) {
     if (!pick.is_news) continue;
-    table.winners.push_back(track_.ledger.winner_record(pick.problem, pick.config, pick.timing));
-    table.cubins.push_back(request(pick.config).get());
-    table.cubins.push_back(request(stateless(pick.config)).get());
+    table.winners.push_back(track_.ledger.winner_record(pick.problem, pick.entry));
+    table.cubins.push_back(request(pick.entry.config).get());
+    table.cubins.push_back(request(stateless(pick.entry.config)).get());
   }
   if (!table.winners.empty()) track_.ledger.store(table);
   seeds_ = race_->leaders();
@@ -162,12 +169,14 @@ Result Lane::result() const {
     return result;
   }
   const Choice previous = track_.ledger.previous_choice(problem);
+  const Entry* stored = track_.ledger.stored_winner(problem);
   const Config rule = built_in_rule(problem, track_.gpu.model);
   const Trials all = race_->results();
   result.status = Result::Status::tuned;
-  result.winner = pick->config;
-  result.timing = pick->timing;
-  result.is_kept = previous.match == REDUX_MATCH_EXACT && previous.config == pick->config;
+  result.winner = pick->entry.config;
+  result.timing = pick->entry.timing.value();
+  result.is_kept = stored && stored->config == result.winner;
+  result.is_pinned = pick->entry.pinned;
   result.fastest_us = best_time(all, [&](const Config& c) { return !objection(c, problem); });
   result.previous_us = best_time(all, [&](const Config& c) { return c == previous.config; });
   result.rule_us = best_time(all, [&](const Config& c) { return c == rule; });
@@ -177,7 +186,8 @@ Result Lane::result() const {
   return result;
 }
 
-void Lane::finish(const Result& result) {
+void Lane::finish(Result result) {
+  result.gpu = &track_.gpu;
   track_.observer.finished(result);
   problems_.pop_front();
   race_.reset();

@@ -40,8 +40,7 @@ class Lane {
  private:
   struct Pick {
     Problem problem;
-    Config config;
-    Timing timing;
+    Entry entry;
     bool is_news = false;  // to the database
   };
 
@@ -51,9 +50,10 @@ class Lane {
   void record(const Trials& trials);
   void pick_winners();
   void store_winners();
-  Trials finalists_for(const Problem& problem) const;
+  Trials finalists_for(const Problem& problem, const Entry* stored) const;
+  std::optional<Pick> pick_for(const Problem& problem) const;
   Result result() const;
-  void finish(const Result& result);
+  void finish(Result result);
   const FutureCubin& request(const Config& config);
 
   const Track& track_;

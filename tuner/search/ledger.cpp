@@ -3,8 +3,14 @@
 #include <algorithm>
 
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/launch/sources.hpp"
 
 namespace redux::tuner {
+namespace {
+
+const char* const own_source = "the database";
+
+}  // namespace
 
 Ledger::Ledger(const std::filesystem::path& file, Device device, db::Toolchain toolchain)
     : database_(file, db::Access::write),
@@ -17,7 +23,8 @@ Ledger::Ledger(const std::filesystem::path& file, Device device, db::Toolchain t
       fresh_winners_.insert(*problem);
     }
   }
-  catalog_.add(file.string(), std::move(table));
+  catalog_.add(own_source, std::move(table));
+  add_shipped(catalog_);
 }
 
 Trials Ledger::trials(const Problem& problem) {
@@ -40,7 +47,7 @@ void Ledger::store(const Problem& problem, const Trials& trials) {
     by_mode[mode].emplace_back(trial).config = to_json(config);
   }
   for (const auto& [mode, records] : by_mode) {
-    database_.store(device_, to_record(problem.in_mode(mode)), toolchain_, records);
+    database_.store(db::TrialGroup{device_, to_record(problem.in_mode(mode)), toolchain_, records});
   }
 }
 
@@ -48,7 +55,13 @@ Choice Ledger::previous_choice(const Problem& problem) const {
   return Lookup(catalog_, problem.at_size(0), device_).choose(problem.size);
 }
 
-bool Ledger::has_winner(const Problem& problem, const Config& config, const Timing& timing) const {
+const Entry* Ledger::stored_winner(const Problem& problem) const {
+  const Choice choice = previous_choice(problem);
+  const bool is_own = choice.match == REDUX_MATCH_EXACT && choice.series->source == own_source;
+  return is_own ? choice.entry : nullptr;
+}
+
+bool Ledger::has_winner(const Problem& problem, const Entry& entry) const {
   const auto has_code = [&](const Config& needed) {
     return std::ranges::any_of(
         catalog_.cubins(kernel_name(problem, needed)), [&](const db::Cubin& cubin) {
@@ -56,15 +69,15 @@ bool Ledger::has_winner(const Problem& problem, const Config& config, const Timi
                  cubin.cuda_major == toolchain_.nvrtc / 1000;
         });
   };
-  const Choice stored = previous_choice(problem);
-  return fresh_winners_.contains(problem) && stored.match == REDUX_MATCH_EXACT &&
-         stored.config == config && stored.entry->timing == timing && has_code(config) &&
-         has_code(stateless(config));
+  const Entry* stored = stored_winner(problem);
+  return fresh_winners_.contains(problem) && stored && stored->config == entry.config &&
+         stored->timing == entry.timing && has_code(entry.config) &&
+         has_code(stateless(entry.config));
 }
 
-db::Winner Ledger::winner_record(const Problem& problem, const Config& config,
-                                 const Timing& timing) const {
-  return {device_, to_record(problem), to_json(config), toolchain_, timing};
+db::Winner Ledger::winner_record(const Problem& problem, const Entry& entry) const {
+  return {device_,    to_record(problem), to_json(entry.config),
+          toolchain_, entry.timing,       entry.pinned};
 }
 
 }  // namespace redux::tuner

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 
+#include "db/database.hpp"
 #include "runtime/src/model/lookup.hpp"
 #include "tuner/trial.hpp"
 
@@ -23,18 +24,19 @@ class Ledger {
 
   // What the runtime would have chosen when this run began.
   Choice previous_choice(const Problem& problem) const;
+  // The database's own winner when this run began, or null.
+  const Entry* stored_winner(const Problem& problem) const;
 
   // Whether the winner and the code that it needs are stored just so.
-  bool has_winner(const Problem& problem, const Config& config, const Timing& timing) const;
-  db::Winner winner_record(const Problem& problem, const Config& config,
-                           const Timing& timing) const;
+  bool has_winner(const Problem& problem, const Entry& entry) const;
+  db::Winner winner_record(const Problem& problem, const Entry& entry) const;
   void store(const db::Table& table) { database_.store(table); }
 
  private:
   db::Database database_;
   Device device_;
   db::Toolchain toolchain_;
-  Catalog catalog_;
+  Catalog catalog_;  // the database, then the shipped tables
   std::set<Problem> fresh_winners_;
 };
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "runtime/src/cuda/gpu.hpp"
 #include "tuner/trial.hpp"
 
 namespace redux::tuner {
@@ -17,12 +18,14 @@ struct Result {
   };
 
   Problem problem;
+  const Gpu* gpu = nullptr;
   Status status = Status::skipped;
   std::string reason;  // unless tuned
 
   Config winner;
   Timing timing;
   bool is_kept = false;  // the winner was stored before this run
+  bool is_pinned = false;
 
   // From the same final as the winner's time.
   std::optional<double> fastest_us;   // of any finalist that the mode allows

@@ -15,16 +15,9 @@ namespace {
 // Enough lanes at once to keep both the GPU and the cores busy.
 constexpr std::size_t most_open_lanes = 6;
 
-// A fault here would otherwise be stored against every candidate.
-void check_toolchain(const Gpu& gpu) {
-  if (const auto objection = arch_objection(gpu.model.arch))
-    throw Error(REDUX_NO_DEVICE, *objection);
-  check_driver_loads(nvrtc_version() / 1000);
-}
-
-std::list<Lane> make_lanes(const Track& track) {
+std::list<Lane> make_lanes(const Track& track, const std::vector<Problem>& all) {
   std::map<Problem, std::deque<Problem>> families;
-  for (const Problem& problem : track.job.problems) families[problem.at_size(0)].push_back(problem);
+  for (const Problem& problem : all) families[problem.at_size(0)].push_back(problem);
   std::list<Lane> lanes;
   for (auto& [family, problems] : families) {
     std::ranges::sort(problems);
@@ -77,21 +70,27 @@ bool step_lanes(std::list<Lane>& lanes, const Deadline& deadline) {
 
 }  // namespace
 
-void tune(const Job& job, const Gpu& gpu, const Observer& observer) {
+void check_toolchain(const Gpu& gpu) {
+  if (const auto objection = arch_objection(gpu.model.arch))
+    throw Error(REDUX_NO_DEVICE, *objection);
+  check_driver_loads(nvrtc_version() / 1000);
+}
+
+void tune(const Job& job, const std::vector<Problem>& problems, const Gpu& gpu,
+          CompilePool& compiler, const Observer& observer) {
   const Deadline deadline(job.budget);
   const auto attend = [&] {
     check_interrupt();
     deadline.check();
     observer.tick();
   };
-  check_toolchain(gpu);
+  check_toolchain(gpu);  // a fault here would otherwise be stored against every candidate
   Ledger ledger(job.database, gpu.model,
                 {templates_hash(), nvrtc_version(), driver().version, timing_method});
-  CompilePool compiler;
   Supervisor supervisor(gpu.ordinal, job.timeout, attend);
   const Track track{job, gpu, observer, ledger, compiler, supervisor};
 
-  std::list<Lane> lanes = make_lanes(track);
+  std::list<Lane> lanes = make_lanes(track, problems);
   try {
     while (!lanes.empty()) {
       attend();

@@ -1,11 +1,17 @@
-// A whole tuning run.
+// A tuning run on one GPU.
 #pragma once
 
+#include "tuner/search/compile_pool.hpp"
 #include "tuner/search/job.hpp"
 
 namespace redux::tuner {
 
-// Tells the observer of each problem once. Everything measured is committed as it goes.
-void tune(const Job& job, const Gpu& gpu, const Observer& observer);
+// Throws unless NVRTC is here, and makes code that the GPU and its driver can run.
+void check_toolchain(const Gpu& gpu);
+
+// Tells the observer of each problem once. A problem's mode picks the winner to report; those of
+// all modes are stored. Everything measured is committed as it goes.
+void tune(const Job& job, const std::vector<Problem>& problems, const Gpu& gpu,
+          CompilePool& compiler, const Observer& observer);
 
 }  // namespace redux::tuner

@@ -46,11 +46,12 @@ typedef enum redux_status REDUX_AS_INT {
   REDUX_INVALID_ARGUMENT = 1,
   REDUX_UNSUPPORTED = 2, /* a fair request that this release or this GPU does not serve */
   REDUX_NO_DEVICE = 3,   /* no driver, too old a driver, or no GPU */
-  REDUX_BAD_TABLE = 4,   /* a named file is missing, damaged, foreign or too new */
+  REDUX_BAD_TABLE = 4,   /* a named table is missing, damaged, foreign or too new */
   REDUX_NO_KERNEL = 5,   /* no stored cubin fits, and none could be compiled */
   REDUX_OUT_OF_MEMORY = 6,
   REDUX_CUDA_ERROR = 7, /* redux_last_cuda_error() has the driver's code */
   REDUX_INTERNAL_ERROR = 8,
+  REDUX_NOT_TUNED = 9, /* no winner is as good a match as was demanded */
 } redux_status;
 
 typedef enum redux_op REDUX_AS_INT {
@@ -122,11 +123,27 @@ typedef struct redux_buffers {
 } redux_buffers;
 #define REDUX_BUFFERS_INIT REDUX_INIT(redux_buffers)
 
+/* The worst match that a library accepts. A problem with no elements is always accepted. */
+typedef enum redux_demand REDUX_AS_INT {
+  REDUX_DEMAND_ANY = 0,
+  REDUX_DEMAND_TUNED = 1, /* this problem on this GPU model, at this size or one nearby */
+  REDUX_DEMAND_EXACT = 2, /* at this very size */
+} redux_demand;
+
+/* A table or a database: the file of this name, or else its bytes. This struct never grows. */
+typedef struct redux_table {
+  const char* name; /* with data, it is only for messages, and may be NULL */
+  const void* data;
+  size_t size;
+} redux_table;
+
 typedef struct redux_library_options {
   size_t struct_size;
-  const char* const* paths; /* databases or tables, first choice first */
-  size_t path_count;
-  int isolated; /* not 0: use no other source, so that no hidden file changes a result's bits */
+  const redux_table* tables; /* first choice first */
+  size_t table_count;
+  int isolated;   /* not 0: only these and the embedded ones, so no hidden file changes a result */
+  int no_compile; /* not 0: only stored cubins; NVRTC is never opened */
+  redux_demand demand;
 } redux_library_options;
 #define REDUX_LIBRARY_OPTIONS_INIT REDUX_INIT(redux_library_options)
 
@@ -134,7 +151,7 @@ typedef struct redux_library_options {
 typedef struct redux_choice {
   size_t struct_size;
   const char* config; /* JSON */
-  const char* source; /* the file that held the winner, or "" */
+  const char* source; /* the table that held the winner, "shipped", or "" */
   const char* reason; /* a sentence for people */
   redux_match match;
 } redux_choice;
@@ -146,10 +163,16 @@ REDUX_API const char* redux_version(void);
 REDUX_API const char* redux_last_error(void);
 REDUX_API int redux_last_cuda_error(void);
 
-/* Reads the files and closes them. Needs no GPU. `options` may be NULL. */
+/* Reads the tables, and keeps no hold on them. Needs no GPU. `options` may be NULL. */
 REDUX_API redux_status redux_library_create(const redux_library_options* options,
                                             redux_library** library);
 REDUX_API void redux_library_destroy(redux_library* library);
+
+/* Makes a table a source of the default library, and of every library that is created later. It is
+ * read only then, so the struct and its bytes must stay until redux_forget_table(). The source file
+ * that `redux-tune export` writes calls both. */
+REDUX_API redux_status redux_embed_table(const redux_table* table);
+REDUX_API void redux_forget_table(const redux_table* table);
 
 /* Looks the problem up, loads its kernels on first need, and launches. With REDUX_AUTO, the
  * accumulator is wide enough for the value. */

@@ -57,6 +57,13 @@ enum class Match {
   built_in_rule = REDUX_MATCH_BUILT_IN_RULE,
 };
 
+// The worst match that a library accepts. `tuned` is Match::exact or Match::nearest_size.
+enum class Demand {
+  any = REDUX_DEMAND_ANY,
+  tuned = REDUX_DEMAND_TUNED,
+  exact = REDUX_DEMAND_EXACT
+};
+
 class Error : public std::runtime_error {
  public:
   Error(redux_status status, const std::string& message, int cuda_error = 0)
@@ -194,7 +201,7 @@ struct Problem {
 struct Choice {
   Match match;
   std::string config;  // JSON
-  std::string source;  // the file that held the winner, or empty
+  std::string source;  // the table that held the winner, "shipped", or empty
   std::string reason;
 };
 
@@ -289,25 +296,54 @@ class Plan {
   detail::Handle<redux_plan> handle_{nullptr, redux_plan_destroy};
 };
 
-struct LibraryOptions {
-  bool isolated = false;  // use only the named files, so that no hidden one changes a result's bits
+// A table or a database. Made from a file's name, or by in_memory().
+class Table {
+ public:
+  template <class Name,
+            std::enable_if_t<std::is_convertible_v<Name, std::filesystem::path>, int> = 0>
+  Table(const Name& file) : name_(std::filesystem::path(file).string()) {}
+
+  // The bytes are needed only while a library is being made. The name is for messages.
+  static Table in_memory(const void* data, std::size_t size,
+                         const std::string& name = "the table in memory") {
+    Table table(name);
+    table.data_ = size == 0 ? "" : data;
+    table.size_ = size;
+    return table;
+  }
+
+ private:
+  friend class Library;
+
+  std::string name_;
+  const void* data_ = nullptr;
+  std::size_t size_ = 0;
 };
 
-// Winners from the named files, then from the default sources. Threads may share one.
+struct LibraryOptions {
+  bool isolated = false;    // only named and embedded tables, so no hidden file changes a result
+  bool no_compile = false;  // only stored cubins; NVRTC is never opened
+  Demand demand = Demand::any;
+};
+
+// Winners from the named tables, then from the default sources. Threads may share one.
 class Library {
  public:
-  Library() : Library(std::vector<std::filesystem::path>{}, {}) {}
-  Library(std::initializer_list<std::filesystem::path> files) : Library(files, {}) {}
-  explicit Library(const std::filesystem::path& file) : Library({file}) {}
+  Library() : Library(std::vector<Table>{}, {}) {}
+  Library(std::initializer_list<Table> tables) : Library(tables, {}) {}
+  explicit Library(const Table& table) : Library({table}) {}
 
-  Library(const std::vector<std::filesystem::path>& files, const LibraryOptions& options) {
-    std::vector<const char*> paths;
-    paths.reserve(files.size());
-    for (const auto& file : files) paths.push_back(file.c_str());
+  Library(const std::vector<Table>& tables, const LibraryOptions& options) {
+    std::vector<redux_table> list;
+    list.reserve(tables.size());
+    for (const Table& table : tables)
+      list.push_back({table.name_.c_str(), table.data_, table.size_});
     redux_library_options c = REDUX_LIBRARY_OPTIONS_INIT;
-    c.paths = paths.data();
-    c.path_count = paths.size();
+    c.tables = list.data();
+    c.table_count = list.size();
     c.isolated = options.isolated;
+    c.no_compile = options.no_compile;
+    c.demand = static_cast<redux_demand>(options.demand);
     redux_library* library = nullptr;
     detail::check(redux_library_create(&c, &library));
     handle_.reset(library);

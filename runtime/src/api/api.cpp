@@ -7,6 +7,7 @@
 #include "runtime/src/api/boundary.hpp"
 #include "runtime/src/cuda/context.hpp"
 #include "runtime/src/cuda/memory.hpp"
+#include "runtime/src/launch/embedded_tables.hpp"
 #include "runtime/src/launch/library.hpp"
 #include "runtime/src/launch/pools.hpp"
 
@@ -33,7 +34,7 @@ namespace {
 // The sizes of the structs in the first release.
 constexpr std::size_t first_problem_size = 40;
 constexpr std::size_t first_buffers_size = 48;
-constexpr std::size_t first_options_size = 32;
+constexpr std::size_t first_options_size = 40;
 constexpr std::size_t first_choice_size = 40;
 
 Library& library_or_default(redux_library* library) {
@@ -49,12 +50,10 @@ redux_buffers take_buffers(const redux_buffers* given) {
   return take_struct(given, first_buffers_size, "the buffers struct");
 }
 
-Sources take_sources(const redux_library_options* given) {
-  if (!given) return {};
-  const auto options = take_struct(given, first_options_size, "the options struct");
-  Sources sources{.files = {}, .isolated = options.isolated != 0};
-  for (std::size_t i = 0; i < options.path_count; ++i) {
-    sources.files.emplace_back(&require((&require(options.paths, "paths"))[i], "a path"));
+Sources sources_in(const redux_library_options& options) {
+  Sources sources{.named = {}, .isolated = options.isolated != 0};
+  for (std::size_t i = 0; i < options.table_count; ++i) {
+    sources.named.push_back(source_of((&require(options.tables, "tables"))[i]));
   }
   return sources;
 }
@@ -89,11 +88,19 @@ const char* redux_version() { return REDUX_VERSION; }
 redux_status redux_library_create(const redux_library_options* options, redux_library** library) {
   return guarded([&] {
     require(library, "the pointer to receive the library") = nullptr;
-    *library = new redux_library(take_sources(options));
+    const auto taken = options ? take_struct(options, first_options_size, "the options struct")
+                               : redux_library_options{};
+    *library = new redux_library(sources_in(taken), {taken.no_compile == 0, info(taken.demand).id});
   });
 }
 
 void redux_library_destroy(redux_library* library) { delete library; }
+
+redux_status redux_embed_table(const redux_table* table) {
+  return guarded([&] { embedded_tables().add(&require(table, "the table")); });
+}
+
+void redux_forget_table(const redux_table* table) { embedded_tables().remove(table); }
 
 redux_status redux_reduce(redux_library* library, const redux_problem* problem,
                           const redux_buffers* buffers, redux_stream stream) {

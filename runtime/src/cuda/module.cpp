@@ -7,8 +7,8 @@ namespace redux::core {
 void check_driver_loads(int cuda_major) {
   if (cuda_major <= driver().version / 1000) return;
   fail(REDUX_NO_KERNEL,
-       "NVRTC is from CUDA {0}, and the driver serves only {1}; install a driver for CUDA {0}, or "
-       "NVRTC {1}",
+       "code from CUDA {0} needs a newer driver than this one, which serves {1}; install one for "
+       "CUDA {0}, or compile with NVRTC {1}",
        cuda_major, driver().version / 1000);
 }
 

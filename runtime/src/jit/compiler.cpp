@@ -61,4 +61,6 @@ db::Cubin compile_kernel(const Problem& problem, const Config& config, int arch)
           .image = compile_cached(name, kernel_source(problem, config), arch)};
 }
 
+bool is_fresh(const db::Cubin& cubin) { return cubin.templates == templates_hash(); }
+
 }  // namespace redux::core

@@ -17,4 +17,7 @@ std::vector<std::uint8_t> compile_cached(const std::string& name, const std::str
 
 db::Cubin compile_kernel(const Problem& problem, const Config& config, int arch);
 
+// Whether it was made from this release's templates.
+bool is_fresh(const db::Cubin& cubin);
+
 }  // namespace redux::core

@@ -28,7 +28,7 @@ extern "C" __global__ void __launch_bounds__(Tuning::block_size, 1)
 std::string hash_templates() {
   db::Checksum checksum;
   for (const EmbeddedFile& file : embedded_templates()) checksum.add(std::string_view(file.text));
-  return fmt::format("{:016x}", checksum.add(kernel_source({}, {})).value());
+  return checksum.add(kernel_source({}, {})).text();
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "runtime/src/launch/kernel_store.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <tuple>
@@ -41,40 +42,54 @@ class LoadedKernels {
   std::map<Key, Kernel> kernels_;
 };
 
-bool is_launchable(const db::Cubin& cubin, const Gpu& gpu) {
-  return cubin.arch == gpu.model.arch && cubin.abi == kernel::abi_version &&
-         cubin.cuda_major <= driver().version / 1000;
-}
-
 }  // namespace
 
+std::vector<const db::Cubin*> stored_cubins(const Problem& problem, const Config& config,
+                                            const Catalog& catalog, int arch) {
+  std::vector<const db::Cubin*> found;
+  for (const db::Cubin& cubin : catalog.cubins(kernel_name(problem, config))) {
+    if (cubin.arch == arch && cubin.abi == kernel::abi_version) found.push_back(&cubin);
+  }
+  std::ranges::stable_sort(found, {}, [](const db::Cubin* cubin) {
+    return std::pair(!is_fresh(*cubin), cubin->cuda_major);
+  });
+  return found;
+}
+
 Kernel obtain_kernel(const Problem& problem, const Config& config, const Catalog& catalog,
-                     const Gpu& gpu) {
+                     const Gpu& gpu, bool may_compile) {
   LoadedKernels& loaded = LoadedKernels::instance();
-  const std::string name = kernel_name(problem, config);
+  const auto load = [&](const db::Cubin& cubin) {
+    check_driver_loads(cubin.cuda_major);
+    return loaded.load(problem, config, cubin, gpu);
+  };
+  std::string stored_cause = "no table has its cubin";
   const auto load_stored = [&](bool fresh) -> std::optional<Kernel> {
-    for (const db::Cubin& cubin : catalog.cubins(name)) {
-      if (!is_launchable(cubin, gpu) || (cubin.templates == templates_hash()) != fresh) continue;
+    for (const db::Cubin* cubin : stored_cubins(problem, config, catalog, gpu.model.arch)) {
       try {
-        return loaded.load(problem, config, cubin, gpu);
+        if (is_fresh(*cubin) == fresh) return load(*cubin);
       } catch (const Error& error) {
-        log(fmt::format("skipping the stored {}: {}", name, error.what()));
+        if (error.status() == REDUX_OUT_OF_MEMORY) throw;
+        stored_cause = fmt::format("the stored cubin does not load ({})", error.what());
+        log(fmt::format("{}: {}", cubin->kernel, stored_cause));
       }
     }
     return std::nullopt;
   };
 
-  if (const auto kernel = loaded.find_fresh(name, gpu)) return *kernel;
   if (const auto kernel = load_stored(/*fresh=*/true)) return *kernel;
   try {
-    const db::Cubin cubin = compile_kernel(problem, config, gpu.model.arch);
-    check_driver_loads(cubin.cuda_major);
-    return loaded.load(problem, config, cubin, gpu);
+    if (!may_compile) fail(REDUX_NO_KERNEL, "compiling is forbidden");
+    if (const auto kernel = loaded.find_fresh(kernel_name(problem, config), gpu)) return *kernel;
+    return load(compile_kernel(problem, config, gpu.model.arch));
   } catch (const Error& error) {
     if (const auto kernel = load_stored(/*fresh=*/false)) return *kernel;
-    throw Error(error.status(),
-                fmt::format("no kernel for {}: {}", describe(problem), error.what()),
-                error.cuda_error());
+    if (error.status() != REDUX_NO_KERNEL) throw;
+    fail(REDUX_NO_KERNEL,
+         "no kernel for {}: {}, and {}. On a machine with NVRTC, `{}` makes a table that has one; "
+         "name it in REDUX_TABLES",
+         describe(problem), stored_cause, error.what(),
+         command_to_compile(problem, gpu.model.arch));
   }
 }
 

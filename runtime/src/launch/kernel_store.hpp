@@ -6,9 +6,14 @@
 
 namespace redux::core {
 
+// The stored cubins that can serve the config, given a driver that is new enough: fresh before
+// stale, then the oldest CUDA first.
+std::vector<const db::Cubin*> stored_cubins(const Problem& problem, const Config& config,
+                                            const Catalog& catalog, int arch);
+
 // Takes the first that loads of: a stored cubin made from today's templates; the compile cache or
 // NVRTC; a stored cubin made from other templates. A context of `gpu` must be current.
 Kernel obtain_kernel(const Problem& problem, const Config& config, const Catalog& catalog,
-                     const Gpu& gpu);
+                     const Gpu& gpu, bool may_compile);
 
 }  // namespace redux::core

@@ -4,38 +4,62 @@
 #include <mutex>
 
 #include "runtime/src/environment.hpp"
+#include "runtime/src/launch/embedded_tables.hpp"
 #include "runtime/src/launch/kernel_store.hpp"
 
 namespace redux::core {
-
 namespace {
 
 std::atomic<std::uint64_t> libraries_made = 0;
 
 }  // namespace
 
-Library::Library(const Sources& sources)
-    : serial_(++libraries_made), catalog_(read_sources(sources)) {}
+Library::Library(const Sources& sources, Policy policy)
+    : serial_(++libraries_made),
+      tables_embedded_(embedded_tables().additions()),
+      policy_(tightened_by_environment(policy)),
+      catalog_(read_sources(sources)),
+      recorder_(Recorder::from_environment()) {}
 
+// One that is replaced is never freed, since other threads may be using it.
 Library& Library::process_default() {
-  static auto& library = *new Library(Sources{});
-  return library;
+  static std::atomic<Library*> current = nullptr;
+  static std::mutex making;
+  const auto is_current = [](const Library* library) {
+    return library && library->tables_embedded_ == embedded_tables().additions();
+  };
+  if (Library* library = current; is_current(library)) return *library;
+  const std::lock_guard lock(making);
+  if (!is_current(current)) current = new Library({}, {});
+  return *current;
 }
 
 std::pair<Plan, Choice> Library::plan(const Problem& problem, const Gpu& gpu) {
+  if (recorder_) recorder_->add(problem);
+  Family& family = family_of(problem, gpu);
+  const auto is_barred = [&family](const Config& config) { return family.barred.contains(config); };
   while (true) {
     std::shared_lock lock(mutex_);
-    if (const auto family = families_.find({problem.at_size(0), gpu.ordinal});
-        family != families_.end()) {
-      const auto& [lookup, kernels] = family->second;
-      const Choice choice = lookup.choose(problem.size);
-      if (const auto found = kernels.find(choice.config); found != kernels.end()) {
-        return {{problem, choice.config, &gpu, found->second.tuned, found->second.stateless},
-                choice};
-      }
+    const Choice choice = policy_.choose(family.lookup, problem.size, is_barred);
+    if (!policy_.accepts(choice, problem.size)) {
+      fail(REDUX_NOT_TUNED, "{} has no {} match on the {}: {}; tune it there with `{}`",
+           describe(problem), info(policy_.demand).name, gpu.model.name, reason(choice),
+           command_to_tune(problem));
     }
+    if (const auto found = family.kernels.find(choice.config); found != family.kernels.end()) {
+      return {{problem, choice.config, &gpu, found->second.tuned, found->second.stateless}, choice};
+    }
+    const bool is_last_resort = !choice.entry || is_barred(choice.config);
     lock.unlock();
-    load(problem, gpu);
+
+    try {
+      load(family, choice, problem, gpu);
+    } catch (const Error& error) {
+      if (is_last_resort || error.status() != REDUX_NO_KERNEL) throw;
+      log(fmt::format("passing over {}: {}", describe(choice.config), error.what()));
+      const std::lock_guard barring(mutex_);
+      family.barred.insert(choice.config);
+    }
   }
 }
 
@@ -47,17 +71,26 @@ const Plan& Library::recent_plan(const Problem& problem, const Gpu& gpu) {
   return made;
 }
 
-// Compiles outside the lock, so that calls whose kernels are loaded go on meanwhile.
-void Library::load(const Problem& problem, const Gpu& gpu) {
-  const Lookup lookup(catalog_, problem.at_size(0), gpu.model);
-  const Choice choice = lookup.choose(problem.size);
-  log(fmt::format("{}: {}; {}", describe(problem), describe(choice.config), reason(choice)));
-  const Kernels kernels{obtain_kernel(problem, choice.config, catalog_, gpu),
-                        obtain_kernel(problem, stateless(choice.config), catalog_, gpu)};
-
+Library::Family& Library::family_of(const Problem& problem, const Gpu& gpu) {
+  const std::pair key(problem.at_size(0), gpu.ordinal);
+  {
+    const std::shared_lock lock(mutex_);
+    if (const auto found = families_.find(key); found != families_.end()) return found->second;
+  }
+  Family family{Lookup(catalog_, key.first, gpu.model)};
   const std::lock_guard lock(mutex_);
-  const auto family = families_.try_emplace({problem.at_size(0), gpu.ordinal}, Family{lookup, {}});
-  family.first->second.kernels.emplace(choice.config, kernels);
+  return families_.try_emplace(key, std::move(family)).first->second;
+}
+
+// Compiles outside the lock, so that calls whose kernels are loaded go on meanwhile.
+void Library::load(Family& family, const Choice& choice, const Problem& problem, const Gpu& gpu) {
+  log(fmt::format("{}: {}; {}", describe(problem), describe(choice.config), reason(choice)));
+  const auto obtain = [&](const Config& config) {
+    return obtain_kernel(problem, config, catalog_, gpu, policy_.may_compile);
+  };
+  const Kernels kernels{obtain(choice.config), obtain(stateless(choice.config))};
+  const std::lock_guard lock(mutex_);
+  family.kernels.emplace(choice.config, kernels);
 }
 
 }  // namespace redux::core

@@ -2,19 +2,24 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <set>
 #include <shared_mutex>
 #include <utility>
 
 #include "runtime/src/launch/plan.hpp"
+#include "runtime/src/launch/recorder.hpp"
 #include "runtime/src/launch/sources.hpp"
+#include "runtime/src/model/policy.hpp"
 
 namespace redux::core {
 
 class Library {
  public:
-  explicit Library(const Sources& sources);
+  // The environment may tighten the policy.
+  Library(const Sources& sources, Policy policy);
 
-  // The one that the one-line calls use.
+  // The one that the one-line calls use. It is made anew when a table has been embedded.
   static Library& process_default();
 
   // A context of `gpu` must be current. The choice points into this library.
@@ -34,13 +39,18 @@ class Library {
   struct Family {
     Lookup lookup;
     std::map<Config, Kernels> kernels;
+    std::set<Config> barred;  // for want of a kernel
   };
 
-  void load(const Problem& problem, const Gpu& gpu);
+  Family& family_of(const Problem& problem, const Gpu& gpu);
+  void load(Family& family, const Choice& choice, const Problem& problem, const Gpu& gpu);
 
   const std::uint64_t serial_;  // unlike its address, never reused
+  const std::uint64_t tables_embedded_;
+  const Policy policy_;
   const Catalog catalog_;
-  std::shared_mutex mutex_;
+  const std::unique_ptr<Recorder> recorder_;  // may be null
+  std::shared_mutex mutex_;                   // over the families and all that is in them
   std::map<std::pair<Problem, int>, Family> families_;
 };
 

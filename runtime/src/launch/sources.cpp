@@ -2,48 +2,67 @@
 
 #include <chrono>
 
+#include "db/database.hpp"
+#include "db/shipped.hpp"
 #include "runtime/src/environment.hpp"
+#include "runtime/src/launch/embedded_tables.hpp"
 
 namespace redux::core {
 namespace {
 
 using namespace std::chrono_literals;
 
-void add_file(Catalog& catalog, const std::filesystem::path& file,
-              std::chrono::milliseconds patience) {
-  const std::size_t left_out =
-      catalog.add(file.string(), db::Database(file, db::Access::read, patience).table());
-  if (left_out > 0) {
-    log(fmt::format("{}: left out {} winners that this release cannot run", file.string(),
-                    left_out));
-  }
-}
-
-void add_named(Catalog& catalog, const std::vector<std::filesystem::path>& files) {
-  try {
-    for (const auto& file : files) add_file(catalog, file, 10s);
-  } catch (const db::Error& error) {
-    throw Error(REDUX_BAD_TABLE, error.what());
-  }
-}
-
-void add_default_database(Catalog& catalog) {
-  try {
-    // Long enough to sit out a tuner's commit.
-    if (const auto file = default_database_path()) add_file(catalog, *file, 500ms);
-  } catch (const db::Error& error) {
-    log(fmt::format("going on without the default database: {}", error.what()));
+void add_table(Catalog& catalog, const std::string& name, db::Table table) {
+  if (const std::size_t left_out = catalog.add(name, std::move(table)); left_out > 0) {
+    log(fmt::format("{}: left out {} winners that this release cannot run", name, left_out));
   }
 }
 
 }  // namespace
 
+Source source_of(const redux_table& table) {
+  if (!table.data) {
+    if (!table.name) refuse("a table has neither a file's name nor data");
+    if (table.size > 0) refuse("the table {} has a size, but its data is null", table.name);
+    return {table.name};
+  }
+  return {table.name ? table.name : "the table in memory",
+          std::string_view(static_cast<const char*>(table.data), table.size)};
+}
+
+void add_source(Catalog& catalog, const Source& source) try {
+  db::Database database = source.image ? db::Database(source.name, *source.image)
+                                       : db::Database(source.name, db::Access::read, 10s);
+  add_table(catalog, source.name, database.require_filled().table());
+} catch (const db::Error& error) {
+  fail(REDUX_BAD_TABLE, "{}{}", error.what(),
+       source.name.ends_with(".json") ? "; `redux-tune export` makes a table of it" : "");
+}
+
+void add_environment_tables(Catalog& catalog) {
+  for (const std::filesystem::path& file : environment_tables()) add_source(catalog, {file});
+}
+
+void add_default_database(Catalog& catalog) try {
+  if (const auto file = default_database_path()) {
+    // Long enough to sit out a tuner's commit.
+    add_table(catalog, *file, db::Database(*file, db::Access::read, 500ms).table());
+  }
+} catch (const db::Error& error) {
+  log(fmt::format("going on without the default database: {}", error.what()));
+}
+
+void add_shipped(Catalog& catalog) { add_source(catalog, {"shipped", db::shipped_image()}); }
+
 Catalog read_sources(const Sources& sources) {
   Catalog catalog;
-  add_named(catalog, sources.files);
+  for (const Source& source : sources.named) add_source(catalog, source);
+  embedded_tables().for_each(
+      [&](const redux_table& table) { add_source(catalog, source_of(table)); });
   if (!sources.isolated) {
-    add_named(catalog, environment_tables());
+    add_environment_tables(catalog);
     add_default_database(catalog);
+    add_shipped(catalog);
   }
   return catalog;
 }

@@ -1,5 +1,6 @@
 #include "runtime/src/model/catalog.hpp"
 
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -21,10 +22,16 @@ std::size_t Catalog::add(const std::string& source, db::Table table) {
     if (!current || current->problem != problem->at_size(0) || current->device != winner.device) {
       current = &series_.emplace_back(Series{source, winner.device, problem->at_size(0), {}});
     }
-    current->entries.push_back({problem->size, *config, winner.timing});
+    current->entries.push_back({problem->size, *config, winner.timing, winner.pinned});
   }
   for (db::Cubin& cubin : table.cubins) cubins_[cubin.kernel].push_back(std::move(cubin));
   return left_out;
+}
+
+std::vector<Device> Catalog::devices() const {
+  std::set<Device> all;
+  for (const Series& one : series_) all.insert(one.device);
+  return {all.begin(), all.end()};
 }
 
 std::span<const db::Cubin> Catalog::cubins(const std::string& kernel) const {

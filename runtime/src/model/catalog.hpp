@@ -4,11 +4,12 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "db/database.hpp"
+#include "db/records.hpp"
 #include "runtime/src/model/config.hpp"
 
 namespace redux::core {
@@ -16,7 +17,8 @@ namespace redux::core {
 struct Entry {
   std::uint64_t size;
   Config config;
-  db::Timing timing;
+  std::optional<db::Timing> timing;  // only a pinned entry may lack one
+  bool pinned;
 };
 
 // One table's winners for a problem at all its tuned sizes, on one device.
@@ -33,6 +35,7 @@ class Catalog {
   std::size_t add(const std::string& source, db::Table table);
 
   const std::deque<Series>& series() const { return series_; }
+  std::vector<Device> devices() const;  // sorted
   std::span<const db::Cubin> cubins(const std::string& kernel) const;
 
  private:

@@ -1,6 +1,7 @@
 #include "runtime/src/model/lookup.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -63,6 +64,15 @@ std::array<const Entry*, 2> neighbours(const Series& series, const Problem& want
           above != entries.begin() && usable(*(above - 1)) ? &*(above - 1) : nullptr};
 }
 
+Config lend(const Series& series, const Entry& entry, const Problem& wanted) {
+  Config config = entry.config;
+  // The end of a freshly written input is still in L2.
+  if (wanted.input == REDUX_PRODUCED && series.problem.input != REDUX_PRODUCED) {
+    config.sweep = Direction::backward;
+  }
+  return config;
+}
+
 }  // namespace
 
 Lookup::Lookup(const Catalog& catalog, const Problem& problem, Device device)
@@ -82,36 +92,46 @@ Lookup::Lookup(const Catalog& catalog, const Problem& problem, Device device)
     tiers_.push_back({difference.match(), std::move(series)});
 }
 
-Choice Lookup::choose(std::uint64_t size) const {
+Choice Lookup::choose(std::uint64_t size, const IsBarred& is_barred) const {
   const Problem wanted = problem_.at_size(std::max<std::uint64_t>(size, 1));
+  const auto distance = [&](const Entry* entry) {
+    return entry ? ratio(entry->size, wanted.size) : HUGE_VAL;
+  };
   for (const Tier& tier : tiers_) {
     Choice best{{}, tier.match};
     for (const Series* series : tier.series) {
       for (const Entry* entry : neighbours(*series, wanted)) {
-        if (!entry) continue;
-        if (!best.entry || ratio(entry->size, wanted.size) < ratio(best.entry->size, wanted.size)) {
-          best = {entry->config, tier.match, series, entry};
-        }
+        if (distance(entry) >= distance(best.entry)) continue;
+        const Config config = lend(*series, *entry, wanted);
+        if (!is_barred || !is_barred(config)) best = {config, tier.match, series, entry};
       }
     }
     if (!best.entry) continue;
     if (best.match == REDUX_MATCH_NEAREST_SIZE && best.entry->size == size) {
       best.match = REDUX_MATCH_EXACT;
     }
-    // The end of a freshly written input is still in L2.
-    if (wanted.input == REDUX_PRODUCED && best.series->problem.input != REDUX_PRODUCED) {
-      best.config.sweep = Direction::backward;
-    }
     return best;
   }
   return {built_in_rule(wanted, device_), REDUX_MATCH_BUILT_IN_RULE};
+}
+
+std::set<std::uint64_t> Lookup::tuned_sizes() const {
+  std::set<std::uint64_t> sizes;
+  for (const Tier& tier : tiers_) {
+    for (const Series* series : tier.series) {
+      for (const Entry& entry : series->entries) sizes.insert(entry.size);
+    }
+  }
+  return sizes;
 }
 
 std::string reason(const Choice& choice) {
   if (!choice.entry) return "nothing near this problem was tuned, so the built-in rule chose";
   const std::string tuned = describe(choice.series->problem.at_size(choice.entry->size));
   switch (choice.match) {
-    case REDUX_MATCH_EXACT: return "this problem was tuned on this GPU model";
+    case REDUX_MATCH_EXACT:
+      return choice.entry->pinned ? "this config is pinned for this problem on this GPU model"
+                                  : "this problem was tuned on this GPU model";
     case REDUX_MATCH_NEAREST_SIZE: return fmt::format("the nearest tuned size is {}", tuned);
     case REDUX_MATCH_LIKE_PROBLEM: return fmt::format("borrowed from a like problem, {}", tuned);
     default:

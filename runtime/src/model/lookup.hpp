@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,12 +33,18 @@ struct Choice {
 // A sentence on where the choice came from.
 std::string reason(const Choice& choice);
 
+using IsBarred = std::function<bool(const Config&)>;
+
 // Ranks the catalog once for a problem of any size, so that choosing for a size is quick.
 class Lookup {
  public:
   Lookup(const Catalog& catalog, const Problem& problem, Device device);
 
-  Choice choose(std::uint64_t size) const;
+  // Passes over the winners that are barred. The built-in rule never is.
+  Choice choose(std::uint64_t size, const IsBarred& is_barred = {}) const;
+
+  // Of all the winners that it draws on.
+  std::set<std::uint64_t> tuned_sizes() const;
 
  private:
   // Series that are equally like the problem.

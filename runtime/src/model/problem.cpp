@@ -120,7 +120,12 @@ std::optional<Problem> from_record(const db::Problem& record) {
   if (!op || !dtype || !accumulator || !mode || !input || size == 0 || size > max_size) {
     return std::nullopt;
   }
-  return Problem{*op, *dtype, *accumulator, *mode, *input, size};
+  try {
+    const Problem problem{*op, *dtype, *accumulator, *mode, *input, size};
+    return resolve(problem) == problem ? std::optional(problem) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace redux::core

@@ -18,7 +18,8 @@ struct Band {
 
 constexpr std::uint64_t kib = 1024;
 
-// Drawn from the winners on an H100.
+// Drawn from the winners on an H100. Exported tables count on these kernels as their last resort
+// where nothing may be compiled, so a later rule must leave this one in lookup behind it.
 constexpr auto bands = std::to_array<Band>({
     {16 * kib, true, 256, 4, LoadHint::plain, 0, 1},
     {64 * kib, true, 512, 8, LoadHint::plain, 0, 1},

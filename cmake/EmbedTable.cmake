@@ -1,0 +1,33 @@
+# redux_embed_table(TARGET FILE) links a table into TARGET, where libredux finds it by itself.
+# FILE is a .redux table, or a database or JSON to export at build time, or an exported .cpp.
+function(redux_embed_table target file)
+  get_filename_component(file "${file}" ABSOLUTE)
+  get_filename_component(name "${file}" NAME)
+  string(MD5 key "${target} ${file}")
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/redux-${key}/${name}.cpp")
+  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/redux-${key}")
+  if(name MATCHES "\\.cpp$")
+    set(command "${CMAKE_COMMAND}" -E copy "${file}" "${source}")
+  else()
+    set(command "$<TARGET_FILE:redux::tune>" export --db "${file}" -o "${source}")
+  endif()
+  add_custom_command(OUTPUT "${source}" COMMAND ${command} DEPENDS "${file}" VERBATIM)
+
+  # A library of its own, so that TARGET may belong to any folder.
+  set(table redux_table_${key})
+  add_library(${table} OBJECT "${source}")
+  target_include_directories(${table} PRIVATE
+    "$<TARGET_PROPERTY:redux::redux,INTERFACE_INCLUDE_DIRECTORIES>")
+  set_target_properties(${table} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
+    set_source_files_properties("${source}" PROPERTIES LANGUAGE C)
+  endif()
+
+  # A linker takes from an archive only what is called, so the table goes to whatever links it.
+  get_target_property(type ${target} TYPE)
+  if(type MATCHES "^(STATIC|OBJECT|INTERFACE)_LIBRARY$")
+    target_sources(${target} INTERFACE "$<BUILD_INTERFACE:$<TARGET_OBJECTS:${table}>>")
+  else()
+    target_sources(${target} PRIVATE "$<TARGET_OBJECTS:${table}>")
+  endif()
+endfunction()

@@ -1,0 +1,160 @@
+#include "db/forms/json.hpp"
+
+#include <limits>
+
+#include "db/checksum.hpp"
+#include "db/forms/json_object.hpp"
+#include "db/schema.hpp"
+
+namespace redux::db {
+namespace {
+
+using Fields = nlohmann::ordered_json;
+
+const char* const format_name = "redux-winners";
+constexpr int most_int = std::numeric_limits<int>::max();
+constexpr std::int64_t most_exact = std::int64_t{1} << 53;
+
+// Ties a time to what was timed, so that an edit shows.
+std::string checksum_of(const Problem& problem, const nlohmann::json& config) {
+  return Checksum()
+      .add(problem.op, problem.dtype, problem.accumulator, problem.mode, problem.input,
+           problem.size, config.dump())
+      .text();
+}
+
+std::string one_line(const Fields& fields) {
+  return fields.dump(-1, ' ', /*ensure_ascii=*/true, Fields::error_handler_t::replace);
+}
+
+std::string winner_line(const Winner& winner) {
+  const auto& [op, dtype, accumulator, mode, input, size] = winner.problem;
+  const auto config = nlohmann::json::parse(winner.config);
+  Fields fields = {
+      {"op", op},       {"dtype", dtype}, {"accumulator", accumulator}, {"mode", mode},
+      {"input", input}, {"size", size},   {"pinned", winner.pinned},    {"config", config}};
+  if (winner.timing) {
+    fields["measured"] = {
+        {"time_us", winner.timing->time_us},     {"noise_us", winner.timing->noise_us},
+        {"disturbed", winner.timing->disturbed}, {"templates", winner.toolchain.templates},
+        {"nvrtc", winner.toolchain.nvrtc},       {"driver", winner.toolchain.driver},
+        {"method", winner.toolchain.method},     {"checksum", checksum_of(winner.problem, config)}};
+  }
+  return one_line(fields);
+}
+
+// Up to the bracket that opens its winners.
+std::string device_opening(const Device& device) {
+  const Fields fields = {{"name", device.name},
+                         {"arch", device.arch},
+                         {"sm_count", device.sm_count},
+                         {"l2_bytes", device.l2_bytes},
+                         {"memory_gib", device.memory_gib},
+                         {"peak_gbs", device.peak_gbs}};
+  std::string text = "\n    {\n";
+  for (const auto& field : fields.items()) {
+    text += "      \"" + field.key() + "\": " + one_line(field.value()) + ",\n";
+  }
+  return text + "      \"winners\": [";
+}
+
+Device parse_device(const JsonObject& object) {
+  object.allow_only({"name", "arch", "sm_count", "l2_bytes", "memory_gib", "peak_gbs", "winners"});
+  return {object.text("name"),
+          int(object.whole("arch", 1, most_int)),
+          int(object.whole("sm_count", 1, most_int)),
+          object.whole("l2_bytes", 0, most_exact),
+          int(object.whole("memory_gib", 0, most_int)),
+          object.amount("peak_gbs")};
+}
+
+void parse_measurement(const JsonObject& object, Winner& winner) {
+  object.allow_only(
+      {"time_us", "noise_us", "disturbed", "templates", "nvrtc", "driver", "method", "checksum"});
+  winner.timing = {object.amount("time_us"), object.amount("noise_us"), object.flag("disturbed")};
+  if (winner.timing->time_us == 0) throw std::invalid_argument("time_us is 0; no call is so fast");
+  winner.toolchain = {object.text("templates"), int(object.whole("nvrtc", 0, most_int)),
+                      int(object.whole("driver", 0, most_int)), object.text("method")};
+}
+
+Winner parse_winner(const JsonObject& object, const Device& device) {
+  object.allow_only(
+      {"op", "dtype", "accumulator", "mode", "input", "size", "pinned", "config", "measured"});
+  const nlohmann::json& config = object.object("config").json();
+  Winner winner{device,
+                {object.text("op"), object.text("dtype"), object.text("accumulator"),
+                 object.text("mode"), object.text("input"), object.whole("size", 1, most_exact)},
+                config.dump()};
+  if (object.has("measured") &&
+      object.object("measured").text("checksum") == checksum_of(winner.problem, config)) {
+    parse_measurement(object.object("measured"), winner);
+  }
+  winner.pinned = object.flag("pinned") || !winner.timing;
+  return winner;
+}
+
+void check_format(const nlohmann::json& document) {
+  if (!document.is_object() || document.value("format", nlohmann::json()) != format_name) {
+    throw std::invalid_argument("JSON, but not what `redux-tune export` writes");
+  }
+  const auto version = JsonObject(document, "the file").whole("version", 1, most_int);
+  if (version > format_version) throw std::invalid_argument(too_new(version));
+}
+
+// "winner 3 (sum f32 1000)", as far as it can be told.
+std::string winner_label(std::size_t index, const nlohmann::json& winner) {
+  std::string key;
+  for (const char* field : {"op", "dtype", "mode", "size"}) {
+    if (!winner.contains(field)) continue;
+    const nlohmann::json& value = winner[field];
+    key += (key.empty() ? "" : " ") + (value.is_string() ? value.get<std::string>() : value.dump());
+  }
+  return "winner " + std::to_string(index + 1) + (key.empty() ? "" : " (" + key + ")");
+}
+
+}  // namespace
+
+std::string winners_json(std::span<const Winner> winners) {
+  std::string text = "{\n  \"format\": " + one_line(format_name) +
+                     ",\n  \"version\": " + std::to_string(format_version) + ",\n  \"devices\": [";
+  const char* const device_closing = "\n      ]\n    }";
+  const Device* device = nullptr;
+  for (const Winner& winner : winners) {
+    if (device && *device != winner.device) text += device_closing;
+    if (device) text += ',';
+    if (!device || *device != winner.device) text += device_opening(winner.device);
+    device = &winner.device;
+    text += "\n        " + winner_line(winner);
+  }
+  return text + (device ? device_closing : "") + "\n  ]\n}\n";
+}
+
+std::vector<Winner> parse_winners(const std::filesystem::path& file, std::string_view text,
+                                  const Vet& vet) {
+  std::string place;
+  try {
+    const nlohmann::json document = parse_json(text);
+    check_format(document);
+    const JsonObject top(document, "the file");
+    top.allow_only({"format", "version", "devices"});
+
+    std::vector<Winner> winners;
+    const nlohmann::json& devices = top.list("devices");
+    for (std::size_t d = 0; d < devices.size(); ++d) {
+      place = "device " + std::to_string(d + 1) + ": ";
+      const JsonObject object(devices[d], "a device");
+      const Device device = parse_device(object);
+      const nlohmann::json& list = object.list("winners");
+      for (std::size_t w = 0; w < list.size(); ++w) {
+        place = device.name + ", " + winner_label(w, list[w]) + ": ";
+        winners.push_back(parse_winner({list[w], "a winner"}, device));
+        if (vet) vet(winners.back());
+      }
+    }
+    return winners;
+  } catch (const std::exception& error) {
+    throw Error(file, place + error.what());
+  }
+}
+
+}  // namespace redux::db

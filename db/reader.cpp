@@ -1,0 +1,212 @@
+#include "db/reader.hpp"
+
+#include <algorithm>
+#include <string>
+#include <unordered_map>
+
+#include "db/checksum.hpp"
+
+namespace redux::db {
+namespace {
+
+[[noreturn]] void refuse_as_damaged(const Connection& connection, const std::string& what) {
+  throw Error(connection.file(), what + "; restore the file, or make it afresh");
+}
+
+void read_record(Statement& row, std::string& config) { row.read(config); }
+
+void read_record(Statement& row, Device& device) {
+  row.read(device.name, device.arch, device.sm_count, device.l2_bytes, device.memory_gib,
+           device.peak_gbs);
+}
+
+void read_record(Statement& row, Problem& problem) {
+  row.read(problem.op, problem.dtype, problem.accumulator, problem.mode, problem.input,
+           problem.size);
+}
+
+void read_record(Statement& row, Toolchain& toolchain) {
+  row.read(toolchain.templates, toolchain.nvrtc, toolchain.driver, toolchain.method);
+}
+
+void read_record(Statement& row, std::optional<Timing>& timing) {
+  std::optional<double> time_us;
+  Timing read;
+  row.read(time_us, read.noise_us, read.disturbed);
+  if (time_us) timing = Timing{*time_us, read.noise_us, read.disturbed};
+}
+
+// All of a trial but its config.
+const char* const trial_columns = R"sql(
+    outcome, detail, registers, shared_bytes, occupancy, chained_us,
+    screen_us, screen_noise_us, screen_disturbed, final_us, final_noise_us, final_disturbed )sql";
+
+void read_record(Statement& row, Trial& trial) {
+  row.read(trial.outcome, trial.detail, trial.resources.registers, trial.resources.shared_bytes,
+           trial.resources.occupancy, trial.chained_us);
+  read_record(row, trial.screen);
+  read_record(row, trial.final);
+}
+
+// A table that others refer to by id. Joining here is quicker than in SQL, and unlike a join it
+// notices a row that is missing.
+template <class Record>
+class Referred {
+ public:
+  Referred(Connection& connection, const std::string& table) : connection_(connection) {
+    for (Statement row = connection.query("SELECT * FROM " + table); row.next();) {
+      std::int64_t id = 0;
+      row.read(id);
+      read_record(row, records_[id]);
+    }
+  }
+
+  // The record whose id is the row's next column.
+  const Record& next(Statement& row) const {
+    std::int64_t id = 0;
+    row.read(id);
+    const auto found = records_.find(id);
+    if (found == records_.end()) refuse_as_damaged(connection_, "a record is damaged");
+    return found->second;
+  }
+
+ private:
+  const Connection& connection_;
+  std::unordered_map<std::int64_t, Record> records_;
+};
+
+struct Keys {
+  explicit Keys(Connection& connection)
+      : devices(connection, "devices"),
+        problems(connection, "problems"),
+        toolchains(connection, "toolchains"),
+        configs(connection, "configs") {}
+
+  Referred<Device> devices;
+  Referred<Problem> problems;
+  Referred<Toolchain> toolchains;
+  Referred<std::string> configs;
+};
+
+std::vector<Winner> read_winners(Connection& connection, const Keys& keys) {
+  std::vector<Winner> winners;
+  winners.reserve(connection.query("SELECT count(*) FROM wins").scalar());
+  Statement row = connection.query(R"sql(
+      SELECT device_id, problem_id, config_id, toolchain_id, time_us, noise_us, disturbed, pinned
+      FROM wins)sql");
+  while (row.next()) {
+    Winner& winner =
+        winners.emplace_back(Winner{keys.devices.next(row), keys.problems.next(row),
+                                    keys.configs.next(row), keys.toolchains.next(row)});
+    read_record(row, winner.timing);
+    row.read(winner.pinned);
+  }
+  if (!std::ranges::is_sorted(winners, {}, &Winner::key)) {
+    std::ranges::sort(winners, {}, &Winner::key);
+  }
+  return winners;
+}
+
+std::vector<Cubin> read_cubins(Connection& connection) {
+  Statement row = connection.query(
+      "SELECT kernel, arch, cuda_major, templates, abi, image, checksum FROM cubins");
+  std::vector<Cubin> cubins;
+  while (row.next()) {
+    Cubin& cubin = cubins.emplace_back();
+    std::uint64_t checksum = 0;
+    row.read(cubin.kernel, cubin.arch, cubin.cuda_major, cubin.templates, cubin.abi, cubin.image,
+             checksum);
+    // The driver takes an image without its length, and may crash on a damaged one.
+    if (Checksum().add(cubin.image).value() != checksum) {
+      refuse_as_damaged(connection, "the kernel " + cubin.kernel + " is damaged");
+    }
+  }
+  std::ranges::sort(cubins, {}, &Cubin::key);
+  return cubins;
+}
+
+std::vector<TrialGroup> read_trial_groups(Connection& connection, const Keys& keys) {
+  Statement row =
+      connection.query(std::string("SELECT device_id, problem_id, toolchain_id, config_id,") +
+                       trial_columns + "FROM trials ORDER BY device_id, problem_id, toolchain_id");
+  std::vector<TrialGroup> groups;
+  while (row.next()) {
+    TrialGroup group{keys.devices.next(row), keys.problems.next(row), keys.toolchains.next(row)};
+    if (groups.empty() || groups.back().key() != group.key()) groups.push_back(std::move(group));
+    read_record(row, groups.back().trials.emplace_back(Trial{keys.configs.next(row)}));
+  }
+  return groups;
+}
+
+Table read_checked_table(Connection& connection, const Keys& keys) {
+  Table table{read_winners(connection, keys), read_cubins(connection)};
+  if (const auto seal = read_seal(connection); seal && *seal != seal_of(table)) {
+    refuse_as_damaged(connection, "the table is damaged, or was changed after its export");
+  }
+  return table;
+}
+
+}  // namespace
+
+std::uint64_t seal_of(const Table& table) {
+  Checksum sum;
+  for (const auto& [device, problem, config, toolchain, timing, pinned] : table.winners) {
+    sum.add(device.name, device.arch, device.sm_count, device.l2_bytes, device.memory_gib,
+            device.peak_gbs);
+    sum.add(problem.op, problem.dtype, problem.accumulator, problem.mode, problem.input,
+            problem.size, config, pinned);
+    sum.add(toolchain.templates, toolchain.nvrtc, toolchain.driver, toolchain.method);
+    if (timing) sum.add(timing->time_us, timing->noise_us, timing->disturbed);
+  }
+  // An image has a checksum of its own.
+  for (const Cubin& cubin : table.cubins) {
+    sum.add(cubin.kernel, cubin.arch, cubin.cuda_major, cubin.templates, cubin.abi);
+  }
+  return sum.value();
+}
+
+std::optional<std::uint64_t> read_seal(Connection& connection) {
+  Statement row = connection.query("SELECT checksum FROM seal");
+  if (!row.next()) return std::nullopt;
+  std::uint64_t checksum = 0;
+  row.read(checksum);
+  return checksum;
+}
+
+Table read_table(Connection& connection) {
+  return read_checked_table(connection, Keys(connection));
+}
+
+Contents read_contents(Connection& connection) {
+  if (connection.query("SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'")
+          .next()) {
+    refuse_as_damaged(connection, "the file is damaged");
+  }
+  const Keys keys(connection);
+  return {read_checked_table(connection, keys), read_trial_groups(connection, keys)};
+}
+
+std::vector<Trial> read_trials(Connection& connection, const Device& device, const Problem& problem,
+                               const Toolchain& toolchain) {
+  Statement row = connection.query(
+      std::string("SELECT json,") + trial_columns + R"sql(
+      FROM trials
+      JOIN devices ON devices.id = device_id
+      JOIN problems ON problems.id = problem_id
+      JOIN toolchains ON toolchains.id = toolchain_id
+      JOIN configs ON configs.id = config_id
+      WHERE (name, arch, sm_count, l2_bytes, memory_gib) = (?, ?, ?, ?, ?)
+        AND (op, dtype, accumulator, mode, input, size) = (?, ?, ?, ?, ?, ?)
+        AND (templates, nvrtc, driver, method) = (?, ?, ?, ?))sql",
+      device.name, device.arch, device.sm_count, device.l2_bytes, device.memory_gib, problem.op,
+      problem.dtype, problem.accumulator, problem.mode, problem.input, problem.size,
+      toolchain.templates, toolchain.nvrtc, toolchain.driver, toolchain.method);
+  std::vector<Trial> trials;
+  while (row.next()) {
+    row.read(trials.emplace_back().config);
+    read_record(row, trials.back());
+  }
+  return trials;
+}
+
+}  // namespace redux::db

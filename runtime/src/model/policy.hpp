@@ -1,0 +1,32 @@
+// What a caller will not put up with, and the commands that remove the cause.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "runtime/src/model/lookup.hpp"
+
+namespace redux::core {
+
+using Demand = redux_demand;
+
+inline constexpr auto demands = std::to_array<Named<Demand>>(
+    {{REDUX_DEMAND_ANY, "any"}, {REDUX_DEMAND_TUNED, "tuned"}, {REDUX_DEMAND_EXACT, "exact"}});
+
+inline const Named<Demand>& info(Demand demand) { return row_of(demands, demand, "demand"); }
+
+struct Policy {
+  bool may_compile = true;
+  Demand demand = REDUX_DEMAND_ANY;
+
+  bool accepts(const Choice& choice, std::uint64_t size) const;
+
+  // The best choice that is neither barred nor below the demand. Failing that, the best of all.
+  Choice choose(const Lookup& lookup, std::uint64_t size, const IsBarred& is_barred) const;
+};
+
+std::string command_to_tune(const Problem& problem);
+// It needs no GPU, and makes a table that serves the problem at any size.
+std::string command_to_compile(const Problem& problem, int arch);
+
+}  // namespace redux::core

@@ -1,0 +1,145 @@
+// `redux-tune export`: writes winners as a table, as a source file, as JSON or as CSV.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "db/database.hpp"
+#include "db/forms/csv.hpp"
+#include "db/forms/json.hpp"
+#include "db/forms/source.hpp"
+#include "runtime/src/files.hpp"
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/filter.hpp"
+#include "tuner/deploy/files.hpp"
+#include "tuner/deploy/needs.hpp"
+#include "tuner/interrupt.hpp"
+#include "tuner/report/json.hpp"
+
+namespace redux::tuner {
+namespace {
+
+struct Form {
+  std::string_view name;
+  bool has_code;
+  std::string (*write)(const db::Table&);
+};
+
+constexpr auto forms = std::to_array<Form>({
+    {".redux", true, [](const db::Table& table) { return db::table_image(table); }},
+    {".cpp", true, [](const db::Table& table) { return db::table_source(db::table_image(table)); }},
+    {".json", false, [](const db::Table& table) { return db::winners_json(table.winners); }},
+    {".csv", false, [](const db::Table& table) { return db::winners_csv(table.winners); }},
+});
+
+const Form& chosen_form(const Flags& flags) {
+  const std::string& output = flags.output.value();
+  const auto* form = std::ranges::find(forms, form_of(output), &Form::name);
+  if (form == forms.end()) {
+    refuse("-o {}: the extension picks the form; use one of {}", output, list_names(forms));
+  }
+  if (flags.arch && !form->has_code) {
+    refuse("--arch adds kernels, and {} holds none; export .redux or .cpp", form->name);
+  }
+  return *form;
+}
+
+// Problems that get kernels even if they were never tuned, at size 0.
+std::set<Problem> named_families(const Flags& flags) {
+  std::set<Problem> families;
+  if (!flags.workloads.empty()) {
+    for (const Problem& problem : chosen_problems(flags)) families.insert(problem.at_size(0));
+  } else if (flags.arch && flags.ops && flags.dtypes) {
+    for (const Problem& family : chosen_families(flags)) families.insert(family);
+  }
+  return families;
+}
+
+// A table that is only changing its form keeps the very code that was verified.
+bool is_conversion(const Flags& flags, const std::filesystem::path& file) {
+  return !flags.device && !flags.ops && !flags.dtypes && !flags.arch && flags.workloads.empty() &&
+         form_of(file) != ".json" && db::Database(file, db::Access::read).is_sealed();
+}
+
+db::Table chosen_table(const Flags& flags, const Form& form) {
+  Filter filter(flags);
+  const std::set<int> archs = flags.arch ? chosen_archs(flags) : std::set<int>{};
+  std::set<Problem> families = named_families(flags);
+  if (!flags.workloads.empty()) filter.narrow_to(families);
+  const bool needs_winners = archs.empty() || families.empty();
+
+  const std::filesystem::path file = database_path(flags);
+  std::error_code ignored;
+  if (std::filesystem::equivalent(file, *flags.output, ignored)) {
+    refuse("-o {}: that is the file being exported; name another", *flags.output);
+  }
+  const bool has_file = flags.db || needs_winners || std::filesystem::exists(file, ignored);
+  db::Table source = has_file ? read_table(file) : db::Table{};
+  if (has_file && is_conversion(flags, file)) return source;
+
+  db::Table table{filter.pick(source.winners), {}};
+  Catalog stored;
+  add_to_catalog(stored, file, std::move(source));
+  if (table.winners.empty() && needs_winners) {
+    fail(REDUX_BAD_TABLE,
+         "{}: has no {}winners; tune some, or export the built-in rule with --arch, --ops and "
+         "--dtypes",
+         file.string(), stored.series().empty() ? "" : "such ");
+  }
+  if (form.has_code) {
+    for (const db::Winner& winner : table.winners) {
+      families.insert(from_record(winner.problem).value().at_size(0));
+    }
+    table.cubins = cubins_for(needs_of(table, families, archs), stored);
+  }
+  return table;
+}
+
+// The first branch of NVIDIA's driver that loads code from this major version of CUDA.
+std::optional<int> first_driver(int cuda_major) {
+  if (cuda_major > 13) return std::nullopt;
+  return cuda_major == 13 ? 580 : 525;
+}
+
+void print_receipt(const Flags& flags, const db::Table& table, const Form& form,
+                   std::size_t bytes) {
+  const std::size_t kernels = form.has_code ? table.cubins.size() : 0;
+  std::set<int> archs;
+  int cuda_major = 0;
+  for (const db::Cubin& cubin : std::span(table.cubins).first(kernels)) {
+    archs.insert(cubin.arch);
+    cuda_major = std::max(cuda_major, cubin.cuda_major);
+  }
+  const std::optional<int> branch = kernels > 0 ? first_driver(cuda_major) : std::nullopt;
+  if (flags.json) {
+    return print_json({{"file", *flags.output},
+                       {"bytes", bytes},
+                       {"winners", table.winners.size()},
+                       {"kernels", kernels},
+                       {"archs", archs},
+                       {"oldest_driver", as_json(branch)}});
+  }
+  fmt::print("Wrote {} winners{} to {}\n", table.winners.size(),
+             kernels > 0
+                 ? fmt::format(" and {} kernels for sm_{}", kernels, fmt::join(archs, ", sm_"))
+                 : "",
+             *flags.output);
+  if (kernels > 0) {
+    fmt::print("The oldest driver that loads it is {} (CUDA {}).\n",
+               branch ? std::to_string(*branch) : "the first for its CUDA", cuda_major);
+  }
+}
+
+}  // namespace
+
+ExitStatus export_command(const Flags& flags) {
+  defer_interrupts();
+  const Form& form = chosen_form(flags);
+  const db::Table table = chosen_table(flags, form);
+  const std::string bytes = form.write(table);
+  check_interrupt();
+  replace_file(*flags.output, bytes, Durability::stays_whole);
+  print_receipt(flags, table, form, bytes.size());
+  return done;
+}
+
+}  // namespace redux::tuner

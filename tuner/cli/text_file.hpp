@@ -1,0 +1,13 @@
+// Reads a file that a person typed, or saved from another program.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace redux::tuner {
+
+// As UTF-8, with no byte-order mark and with "\n" for every end of line. It takes UTF-16 too.
+// Throws REDUX_BAD_TABLE for a file that cannot be read or is not text.
+std::string read_text_file(const std::filesystem::path& file);
+
+}  // namespace redux::tuner

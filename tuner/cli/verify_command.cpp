@@ -1,0 +1,122 @@
+// `redux-tune verify`: checks and times a file's winners on a GPU.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "tuner/cli/commands.hpp"
+#include "tuner/cli/filter.hpp"
+#include "tuner/deploy/files.hpp"
+#include "tuner/deploy/inspection.hpp"
+#include "tuner/interrupt.hpp"
+#include "tuner/report/figures.hpp"
+#include "tuner/report/json.hpp"
+#include "tuner/report/progress.hpp"
+#include "tuner/report/text_table.hpp"
+#include "tuner/search/tune.hpp"
+
+namespace redux::tuner {
+namespace {
+
+using Findings = std::vector<Finding>;
+
+// Those of this model; failing that, those that lookup would lend it.
+std::vector<db::Winner> winners_for(const Device& model, std::vector<db::Winner> winners) {
+  const bool is_tuned = std::ranges::count(winners, model, &db::Winner::device) > 0;
+  std::erase_if(winners, [&](const db::Winner& winner) {
+    return is_tuned ? winner.device != model : winner.device.arch != model.arch;
+  });
+  return winners;
+}
+
+// The gravest that applies.
+std::string status_of(const Finding& finding) {
+  if (finding.fault) return "failed";
+  if (finding.skipped) return "skipped";
+  if (finding.is_slower) return "slower";
+  return finding.changes.empty() ? "ok" : "stale";
+}
+
+std::string detail_of(const Finding& finding) {
+  if (finding.fault || finding.skipped) return finding.fault ? *finding.fault : *finding.skipped;
+  if (finding.changes.empty()) return "";
+  return fmt::format("changed: {}", fmt::join(finding.changes, ", "));
+}
+
+std::size_t count_of(const Findings& findings, const std::string& status) {
+  return std::ranges::count(findings, status, status_of);
+}
+
+void print_findings_as_json(const Device& model, const Findings& findings) {
+  Json winners = Json::array();
+  for (const Finding& finding : findings) {
+    winners.emplace_back(as_json(finding.winner.problem))
+        .update({{"config", as_json(finding.config)},
+                 {"status", status_of(finding)},
+                 {"detail", detail_of(finding)},
+                 {"changed", finding.changes},
+                 {"recorded_us", as_json(time_of(finding.winner.timing))},
+                 {"time_us", as_json(time_of(finding.timing))},
+                 {"disturbed", finding.timing && finding.timing->disturbed}});
+  }
+  print_json({{"device", as_json(model)}, {"winners", winners}});
+}
+
+void print_findings_as_table(const Device& model, const Findings& findings) {
+  TextTable table({"<problem", "<winner", "recorded us", "us", "<status", "<"});
+  for (const Finding& finding : findings) {
+    table.add({describe(finding.problem), describe(finding.config),
+               timing_cell(finding.winner.timing), timing_cell(finding.timing), status_of(finding),
+               detail_of(finding)});
+  }
+  fmt::print("{}\nOf {} winners on the {}", table.text(), findings.size(), printable(model.name));
+  for (const char* status : {"ok", "stale", "slower", "skipped", "failed"}) {
+    if (const std::size_t count = count_of(findings, status)) fmt::print(", {} {}", count, status);
+  }
+  fmt::print(".\n");
+}
+
+}  // namespace
+
+ExitStatus verify_command(const Flags& flags) {
+  const std::string& file = flags.files.front();
+  const Filter filter = Filter::of_problems(flags);
+  const Seconds timeout = chosen_timeout(flags);
+  db::Table table = read_table(file);
+  defer_interrupts();
+  const Gpu& gpu = chosen_gpu(flags);
+  check_toolchain(gpu);
+
+  const std::vector<db::Winner> winners = winners_for(gpu.model, filter.pick(table.winners));
+  Catalog catalog;
+  add_to_catalog(catalog, file, std::move(table));
+  if (winners.empty()) {
+    fail(REDUX_BAD_TABLE,
+         "{}: has no such winners for the {} (sm_{}); `redux-tune show --db` lists them", file,
+         gpu.model.name, gpu.model.arch);
+  }
+
+  Findings findings;
+  {
+    Progress progress(winners.size(), double(winners.size()));
+    Inspector inspector(gpu, catalog, timeout, [&] {
+      check_interrupt();
+      progress.tick();
+    });
+    for (const db::Winner& winner : winners) {
+      const Finding& finding = findings.emplace_back(inspector.inspect(winner));
+      progress.advance(1, describe(finding.problem) + ": " + status_of(finding));
+    }
+  }
+  (flags.json ? print_findings_as_json : print_findings_as_table)(gpu.model, findings);
+
+  if (const std::size_t count = count_of(findings, "failed")) {
+    fail(REDUX_BAD_TABLE, "{}: {} winners failed; do not deploy it, and tune those again", file,
+         count);
+  }
+  if (count_of(findings, "skipped") == findings.size()) {
+    fail(REDUX_OUT_OF_MEMORY, "{}: no winner could be run: {}", file, *findings.front().skipped);
+  }
+  return done;
+}
+
+}  // namespace redux::tuner

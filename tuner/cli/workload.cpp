@@ -1,0 +1,177 @@
+#include "tuner/cli/workload.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "tuner/cli/csv.hpp"
+#include "tuner/cli/sizes.hpp"
+#include "tuner/cli/values.hpp"
+
+namespace redux::tuner {
+namespace {
+
+// In the order that a file with no header has.
+enum class Column { op, dtype, size, accumulator, mode, input };
+constexpr std::size_t column_count = 6;
+
+constexpr auto column_names = std::to_array<Named<Column>>({
+    {Column::op, "op"},
+    {Column::op, "ops"},
+    {Column::op, "operator"},
+    {Column::op, "operation"},
+    {Column::dtype, "dtype"},
+    {Column::dtype, "dtypes"},
+    {Column::dtype, "type"},
+    {Column::dtype, "datatype"},
+    {Column::size, "size"},
+    {Column::size, "sizes"},
+    {Column::size, "n"},
+    {Column::size, "elements"},
+    {Column::accumulator, "accumulator"},
+    {Column::mode, "mode"},
+    {Column::input, "input"},
+    {Column::input, "inputstate"},
+});
+
+std::optional<Column> column_named(std::string_view heading) {
+  std::string name = lower_case(heading);
+  std::erase_if(name, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+  return id_named(column_names, name);
+}
+
+bool is_header(const CsvRow& row) {
+  return std::ranges::count_if(
+             row.cells, [](const auto& cell) { return column_named(cell).has_value(); }) >= 2;
+}
+
+// A title has neither an operator nor a dtype among three cells, so a misspelt row is never taken
+// for one.
+bool is_problem(const CsvRow& row) {
+  return row.cells.size() >= 3 && std::ranges::any_of(row.cells, [](const std::string& cell) {
+           return id_named(ops, lower_case(cell)) || dtype_named(cell);
+         });
+}
+
+bool starts_table(const CsvRow& row) { return is_header(row) || is_problem(row); }
+
+class RowReader {
+ public:
+  RowReader(char separator, Mode mode, InputState input)
+      : separator_(separator), mode_(mode), input_(input) {
+    for (std::size_t i = 0; i < column_count; ++i) places_[Column(i)] = i;
+  }
+
+  // Files that were joined have a header each.
+  void read(const CsvRow& row) {
+    if (row.has_open_quote) refuse("a quote is never closed");
+    is_header(row) ? read_header(row.cells) : read_problem(row.cells);
+  }
+
+  Workload workload() const {
+    return {{problems_.begin(), problems_.end()}, {ignored_.begin(), ignored_.end()}};
+  }
+
+ private:
+  using Cells = std::vector<std::string>;
+
+  void read_header(const Cells& cells) {
+    places_.clear();
+    width_ = cells.size();
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const std::optional<Column> column = column_named(cells[i]);
+      if (!column && !cells[i].empty()) ignored_.insert(cells[i]);
+      if (column && !places_.emplace(*column, i).second) {
+        refuse("the columns '{}' and '{}' mean the same; keep one", cells[places_[*column]],
+               cells[i]);
+      }
+    }
+    for (const Column column : {Column::op, Column::dtype, Column::size}) {
+      if (!places_.contains(column)) refuse("the header has no column named {}", name_of(column));
+    }
+  }
+
+  void read_problem(const Cells& cells) {
+    refuse_if_shifted(cells);
+    const DtypeChoice type = parse(cells, Column::dtype, parse_dtype);
+    const DtypeChoice wide = parse(cells, Column::accumulator, parse_dtype, {{type.accumulator}});
+    if (type.accumulator != REDUX_AUTO && type.accumulator != wide.dtype) {
+      refuse("the dtype and the accumulator name different accumulators; keep one");
+    }
+    const Problem family = resolve({parse(cells, Column::op, parse_op), type.dtype, wide.dtype,
+                                    parse(cells, Column::mode, parse_mode, {mode_}),
+                                    parse(cells, Column::input, parse_input_state, {input_})});
+    const auto sizes = [this](std::string_view text) { return parse_size_cell(text, separator_); };
+    for (const std::uint64_t size : parse(cells, Column::size, sizes)) {
+      problems_.insert(family.at_size(size));
+    }
+  }
+
+  // A size such as 1,000 with no quotes falls into two cells.
+  void refuse_if_shifted(const Cells& cells) const {
+    const std::size_t size = places_.at(Column::size);
+    const bool is_split = separator_ == ',' && size + 1 < cells.size() && cells[size].size() <= 3 &&
+                          cells[size + 1].size() == 3 && cells[size + 1].starts_with('0');
+    if (is_split || cells.size() > width_) {
+      refuse("there are more cells than columns; a size with commas in it needs quotes");
+    }
+  }
+
+  template <class Parse, class Value = std::invoke_result_t<Parse, std::string_view>>
+  Value parse(const Cells& cells, Column column, Parse parse_cell,
+              std::optional<std::type_identity_t<Value>> otherwise = std::nullopt) const {
+    const auto place = places_.find(column);
+    if (place == places_.end() || place->second >= cells.size() || cells[place->second].empty()) {
+      if (!otherwise) refuse("the {} is missing", name_of(column));
+      return *otherwise;
+    }
+    try {
+      return parse_cell(cells[place->second]);
+    } catch (const Error& error) {
+      refuse("{}: {}", name_of(column), error.what());
+    }
+  }
+
+  static std::string_view name_of(Column column) { return row_of(column_names, column, "").name; }
+
+  char separator_;
+  Mode mode_;
+  InputState input_;
+  std::map<Column, std::size_t> places_;
+  std::size_t width_ = column_count;
+  std::set<Problem> problems_;
+  std::set<std::string> ignored_;
+};
+
+// The one under which the table starts soonest.
+char separator_of(std::string_view text) {
+  std::optional<std::pair<std::size_t, char>> best;
+  for (const char separator : {',', ';', '\t', '|', ' '}) {
+    if (separator == ' ' && best) break;  // any title has spaces
+    const std::vector<CsvRow> rows = csv_rows(text, separator);
+    const auto first = std::ranges::find_if(rows, starts_table);
+    if (first != rows.end() && (!best || first->line < best->first))
+      best = {first->line, separator};
+  }
+  if (!best) refuse("no line is a header or a problem; start with the line op,dtype,size");
+  return best->second;
+}
+
+}  // namespace
+
+Workload parse_workload(std::string_view text, Mode mode, InputState input) {
+  const char separator = separator_of(text);
+  const std::vector<CsvRow> rows = csv_rows(text, separator);
+  RowReader reader(separator, mode, input);
+  for (auto row = std::ranges::find_if(rows, starts_table); row != rows.end(); ++row) {
+    try {
+      reader.read(*row);
+    } catch (const Error& error) {
+      refuse("line {}: {}", row->line, error.what());
+    }
+  }
+  return reader.workload();
+}
+
+}  // namespace redux::tuner

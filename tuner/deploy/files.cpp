@@ -1,0 +1,62 @@
+#include "tuner/deploy/files.hpp"
+
+#include "db/database.hpp"
+#include "db/forms/json.hpp"
+#include "runtime/src/jit/source.hpp"
+#include "tuner/cli/text_file.hpp"
+#include "tuner/cli/values.hpp"
+
+namespace redux::tuner {
+namespace {
+
+void vet(db::Winner& winner) {
+  const db::Problem& names = winner.problem;
+  const Problem problem = resolve({parse_flag("op", names.op, parse_op),
+                                   parse_flag("dtype", names.dtype, parse_one_dtype),
+                                   parse_flag("accumulator", names.accumulator, parse_one_dtype),
+                                   parse_flag("mode", names.mode, parse_mode),
+                                   parse_flag("input", names.input, parse_input_state),
+                                   static_cast<std::uint64_t>(names.size)});
+  const Config config = parse_config(winner.config);
+  if (const auto objected = objection(config, problem)) refuse("{}", *objected);
+  winner.problem = to_record(problem);
+  winner.config = to_json(config);
+}
+
+db::Contents read_json(const std::filesystem::path& file) {
+  return db::unite({{{db::parse_winners(file, read_text_file(file), vet), {}}, {}}},
+                   this_release());
+}
+
+db::Database open_filled(const std::filesystem::path& file) {
+  if (form_of(file) == ".csv" || form_of(file) == ".cpp") {
+    throw db::Error(file, "this form is only written, never read; export .redux or .json");
+  }
+  db::Database database(file, db::Access::recover);
+  database.require_filled();
+  return database;
+}
+
+}  // namespace
+
+std::string form_of(const std::filesystem::path& file) {
+  return lower_case(file.extension().string());
+}
+
+db::Release this_release() { return {templates_hash(), timing_method}; }
+
+db::Contents read_contents(const std::filesystem::path& file) {
+  return form_of(file) == ".json" ? read_json(file) : open_filled(file).contents();
+}
+
+db::Table read_table(const std::filesystem::path& file) {
+  return form_of(file) == ".json" ? read_json(file).table : open_filled(file).table();
+}
+
+void add_to_catalog(Catalog& catalog, const std::string& name, db::Table table) {
+  if (const std::size_t unknown = catalog.add(name, std::move(table)); unknown > 0) {
+    fmt::print(stderr, "{}: left out {} winners that this release cannot run.\n", name, unknown);
+  }
+}
+
+}  // namespace redux::tuner

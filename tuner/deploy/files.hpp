@@ -1,0 +1,24 @@
+// Reads any file that holds winners: a database, a table, or JSON.
+#pragma once
+
+#include <filesystem>
+
+#include "db/merge.hpp"
+#include "runtime/src/model/catalog.hpp"
+#include "tuner/trial.hpp"
+
+namespace redux::tuner {
+
+// Its extension, in lower case.
+std::string form_of(const std::filesystem::path& file);
+
+db::Release this_release();
+
+// Both refuse an empty file, as well as a damaged one.
+db::Contents read_contents(const std::filesystem::path& file);
+db::Table read_table(const std::filesystem::path& file);
+
+// Tells standard error of the winners that this release cannot run.
+void add_to_catalog(Catalog& catalog, const std::string& name, db::Table table);
+
+}  // namespace redux::tuner

@@ -1,0 +1,44 @@
+// Checks and times stored winners on a GPU, with the code that their file holds.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/src/cuda/gpu.hpp"
+#include "runtime/src/model/catalog.hpp"
+#include "tuner/measure/supervisor.hpp"
+
+namespace redux::tuner {
+
+struct Finding {
+  db::Winner winner;
+  Problem problem;
+  Config config;
+
+  std::optional<std::string> fault;    // it was wrong, crashed or hung
+  std::optional<std::string> skipped;  // why it could not be run
+  std::optional<Timing> timing;
+  std::vector<std::string> changes;  // since it was measured; any makes it stale
+  bool is_slower = false;
+};
+
+class Inspector {
+ public:
+  Inspector(const Gpu& gpu, const Catalog& code, Seconds timeout, std::function<void()> tick);
+
+  // This release must be able to run the winner.
+  Finding inspect(const db::Winner& winner);
+
+ private:
+  const db::Cubin& cubin_of(const Problem& problem, const Config& config);
+  void measure(Finding& finding);
+
+  const Gpu& gpu_;
+  const Catalog& code_;
+  Supervisor supervisor_;
+  std::map<std::string, db::Cubin> compiled_;
+};
+
+}  // namespace redux::tuner

@@ -1,0 +1,107 @@
+#include "tuner/deploy/needs.hpp"
+
+#include "runtime/src/jit/compiler.hpp"
+#include "runtime/src/jit/nvrtc.hpp"
+#include "runtime/src/jit/source.hpp"
+#include "runtime/src/launch/kernel_store.hpp"
+#include "runtime/src/launch/sources.hpp"
+#include "runtime/src/model/lookup.hpp"
+#include "tuner/report/progress.hpp"
+#include "tuner/search/compile_pool.hpp"
+
+namespace redux::tuner {
+namespace {
+
+// A winner, like a band of the rule, is chosen for one unbroken run of sizes. So where two sizes
+// get the same choice, the sizes between can hide only a winner that was tuned between them.
+void add_choices_between(const Lookup& lookup, std::uint64_t low, std::uint64_t high,
+                         std::set<Config>& configs) {
+  const Choice first = lookup.choose(low);
+  const Choice last = lookup.choose(high);
+  configs.insert({first.config, last.config});
+  if (high - low <= 1 || (first.entry == last.entry && first.config == last.config)) return;
+  const std::uint64_t middle = low + (high - low) / 2;
+  add_choices_between(lookup, low, middle, configs);
+  add_choices_between(lookup, middle, high, configs);
+}
+
+void add_needs(Needs& needs, const Catalog& catalog, const Problem& problem, const Device& device) {
+  const Lookup lookup(catalog, problem, device);
+  std::set<std::uint64_t> marks = lookup.tuned_sizes();
+  for (std::uint64_t size = 1; size <= max_size; size *= 2) marks.insert(size);
+
+  std::set<Config> configs;
+  for (auto low = marks.begin(), high = std::next(low); high != marks.end(); low = high++) {
+    add_choices_between(lookup, *low, *high, configs);
+  }
+  for (const Config& chosen : configs) {
+    for (const Config& config : {chosen, stateless(chosen)}) {
+      needs.try_emplace({kernel_name(problem, config), device.arch}, Need{problem, config});
+    }
+  }
+}
+
+std::set<Problem> in_every_state(const std::set<Problem>& families) {
+  std::set<Problem> problems;
+  for (Problem problem : families) {
+    for (const auto& input : input_states) {
+      problem.input = input.id;
+      for (const auto& mode : modes) problems.insert(problem.in_mode(mode.id));
+    }
+  }
+  return problems;
+}
+
+// Whether NVRTC is here, and would do better than the stored cubin.
+bool can_improve_on(const db::Cubin& cubin) try {
+  return !arch_objection(cubin.arch) &&
+         (!is_fresh(cubin) || nvrtc_version() / 1000 < cubin.cuda_major);
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace
+
+Needs needs_of(const db::Table& table, const std::set<Problem>& families,
+               const std::set<int>& archs) {
+  const Catalog nothing;
+  Catalog alone;
+  Catalog with_shipped;
+  alone.add("", table);
+  with_shipped.add("", table);
+  add_shipped(with_shipped);
+
+  Needs needs;
+  for (const Problem& problem : in_every_state(families)) {
+    for (const Device& device : alone.devices()) {
+      for (const Catalog* catalog :
+           {&nothing, &std::as_const(alone), &std::as_const(with_shipped)}) {
+        add_needs(needs, *catalog, problem, device);
+      }
+    }
+    for (const int arch : archs) add_needs(needs, nothing, problem, {.arch = arch});
+  }
+  return needs;
+}
+
+std::vector<db::Cubin> cubins_for(const Needs& needs, const Catalog& stored) {
+  CompilePool pool;
+  std::vector<db::Cubin> cubins;
+  std::vector<FutureCubin> compiles;
+  for (const auto& [key, need] : needs) {
+    const auto found = stored_cubins(need.problem, need.config, stored, key.second);
+    if (found.empty() || can_improve_on(*found.front())) {
+      compiles.push_back(pool.submit(need.problem, need.config, key.second));
+    } else {
+      cubins.push_back(*found.front());
+    }
+  }
+  Progress progress(compiles.size(), double(compiles.size()));
+  for (const FutureCubin& compile : compiles) {
+    cubins.push_back(await(compile, [&] { progress.tick(); }));
+    progress.advance(1, "compiled " + cubins.back().kernel);
+  }
+  return cubins;
+}
+
+}  // namespace redux::tuner

@@ -1,0 +1,95 @@
+#include "tuner/report/explanation.hpp"
+
+#include <set>
+
+#include "runtime/src/model/geometry.hpp"
+#include "tuner/report/figures.hpp"
+#include "tuner/report/json.hpp"
+#include "tuner/report/text_table.hpp"
+
+namespace redux::tuner {
+namespace {
+
+std::optional<unsigned> blocks_of(const Device& device, const Explanation& explanation) {
+  if (device.sm_count == 0) return std::nullopt;
+  return geometry(explanation.choice.config, explanation.problem, device.sm_count).blocks;
+}
+
+std::string device_label(const Device& device) {
+  return device.arch == 0 ? device.name : fmt::format("{} (sm_{})", device.name, device.arch);
+}
+
+const char* code_label(const Explanation& explanation) {
+  if (explanation.hole) return "hole";
+  return explanation.has_stored_code ? "stored" : "compiled";
+}
+
+Json explanation_json(const Device& device, const Explanation& explanation) {
+  const Choice& choice = explanation.choice;
+  Json json = {{"problem", as_json(to_record(explanation.problem))},
+               {"match", info(choice.match).name},
+               {"reason", reason(choice)},
+               {"config", as_json(choice.config)},
+               {"blocks", as_json(blocks_of(device, explanation))},
+               {"kernel", code_label(explanation)},
+               {"hole", as_json(explanation.hole)},
+               {"winner", nullptr}};
+  if (choice.entry) {
+    json["winner"] = {
+        {"source", choice.series->source},
+        {"device", as_json(choice.series->device)},
+        {"problem", as_json(to_record(choice.series->problem.at_size(choice.entry->size)))},
+        {"time_us", as_json(time_of(choice.entry->timing))}};
+  }
+  return json;
+}
+
+}  // namespace
+
+void print_explanation(const Device& device, const Explanation& explanation, bool as_json) {
+  if (as_json) {
+    Json json = {{"device", tuner::as_json(device)}};
+    json.update(explanation_json(device, explanation));
+    return print_json(json);
+  }
+  const Choice& choice = explanation.choice;
+  TextTable table({"<problem", "<" + describe(explanation.problem)});
+  table.add({"device", device_label(device)});
+  table.add({"match", fmt::format("{}: {}", info(choice.match).name, reason(choice))});
+  if (choice.entry) {
+    table.add({"source", choice.series->source});
+    table.add({"time", fmt::format("{} us at {}", timing_cell(choice.entry->timing),
+                                   size_label(choice.entry->size))});
+  }
+  table.add({"kernel", explanation.hole.value_or(code_label(explanation))});
+  if (const auto blocks = blocks_of(device, explanation)) {
+    table.add({"blocks", std::to_string(*blocks)});
+  }
+  for (const Tunable& tunable : tunables()) {
+    const int value = tunable.get(choice.config);
+    table.add({std::string(tunable.name),
+               tunable.value_names.empty() ? std::to_string(value) : tunable.label(value)});
+  }
+  fmt::print("{}", table.text());
+}
+
+void print_explanations(const Device& device, const std::vector<Explanation>& explanations,
+                        bool as_json) {
+  if (as_json) {
+    Json problems = Json::array();
+    for (const Explanation& one : explanations) problems.push_back(explanation_json(device, one));
+    return print_json({{"device", tuner::as_json(device)}, {"problems", problems}});
+  }
+  TextTable table({"<problem", "<match", "<config", "<kernel", "<source"});
+  std::set<std::string> holes;
+  for (const Explanation& one : explanations) {
+    table.add({describe(one.problem), std::string(info(one.choice.match).name),
+               describe(one.choice.config), code_label(one),
+               one.choice.series ? one.choice.series->source : ""});
+    if (one.hole) holes.insert(*one.hole);
+  }
+  fmt::print("{}\n{}{}", printable(device_label(device)), table.text(), holes.empty() ? "" : "\n");
+  for (const std::string& hole : holes) fmt::print("{}\n", hole);
+}
+
+}  // namespace redux::tuner
