@@ -174,6 +174,8 @@ std::optional<std::uint64_t> read_seal(Connection& connection) {
 }
 
 Table read_table(Connection& connection) {
+  // Each page is read once, and fresh memory for a cache would take longer than the reading.
+  connection.execute("PRAGMA cache_size = 16");
   return read_checked_table(connection, Keys(connection));
 }
 

@@ -1,26 +1,44 @@
-# All of the runtime but its C entry points.
+add_library(redux_model OBJECT
+  src/model/catalog.cpp src/model/config.cpp src/model/geometry.cpp src/model/lookup.cpp
+  src/model/policy.cpp src/model/problem.cpp src/model/rule.cpp)
+target_include_directories(redux_model PUBLIC include)
+target_link_libraries(redux_model PUBLIC
+  redux_options fmt::fmt-header-only nlohmann_json::nlohmann_json)
+
+add_executable(redux_pack_shipped src/pack_shipped.cpp)
+target_link_libraries(redux_pack_shipped PRIVATE redux_model redux_forms redux_db)
+set_target_properties(redux_pack_shipped PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+file(GLOB shipped CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/db/shipped/*.json")
+add_custom_command(
+  OUTPUT shipped.cpp
+  COMMAND redux_pack_shipped shipped.cpp ${shipped}
+  DEPENDS redux_pack_shipped ${shipped}
+  VERBATIM)
+add_library(redux_shipped OBJECT "${CMAKE_CURRENT_BINARY_DIR}/shipped.cpp")
+target_link_libraries(redux_shipped PRIVATE redux_model)
+set_target_properties(redux_shipped PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+
+# The rest of the runtime, but for its C entry points.
 add_library(redux_runtime OBJECT
   src/cuda/context.cpp src/cuda/driver.cpp src/cuda/gpu.cpp src/cuda/memory.cpp src/cuda/module.cpp
   src/environment.cpp src/files.cpp
   src/jit/compiler.cpp src/jit/nvrtc.cpp src/jit/source.cpp
-  src/launch/buffers.cpp src/launch/kernel_store.cpp src/launch/launch.cpp src/launch/library.cpp
+  src/launch/arena.cpp src/launch/buffers.cpp src/launch/kernel_store.cpp src/launch/launch.cpp
+  src/launch/library.cpp
   src/launch/plan.cpp src/launch/recorder.cpp src/launch/recycler.cpp src/launch/sources.cpp
-  src/launch/stream_workspaces.cpp src/launch/workspace.cpp
-  src/model/catalog.cpp src/model/config.cpp src/model/geometry.cpp src/model/lookup.cpp
-  src/model/policy.cpp src/model/problem.cpp src/model/rule.cpp)
+  src/launch/stream_workspaces.cpp src/launch/workspace.cpp)
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/templates/*.cuh")
 redux_embed_text(redux_runtime embedded_templates ${templates})
 
 # Only CUDA's headers: the driver and NVRTC are opened at run time.
-target_include_directories(redux_runtime PUBLIC include)
 target_include_directories(redux_runtime SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_compile_definitions(redux_runtime PRIVATE
   "REDUX_TOOLKIT_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
-target_link_libraries(redux_runtime PUBLIC
-  redux_db fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(redux_runtime PUBLIC redux_model redux_db Threads::Threads ${CMAKE_DL_LIBS})
 
-# The same with the database, for the tuner and the tests.
-set(core_objects
+# All of those together, for the tuner and the tests.
+set(core_objects $<TARGET_OBJECTS:redux_model>
   $<TARGET_OBJECTS:redux_runtime> $<TARGET_OBJECTS:redux_db> $<TARGET_OBJECTS:redux_shipped>)
 add_library(redux_core STATIC ${core_objects})
 target_link_libraries(redux_core INTERFACE redux_runtime)

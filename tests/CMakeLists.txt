@@ -37,18 +37,25 @@ set_target_properties(fake_cuda PROPERTIES
 find_library(REDUX_NVRTC_LIBRARY nvrtc HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
 set(with_fake_cuda "LD_LIBRARY_PATH=${fake_cuda_dir}")
 redux_add_tests(host-tests
-  SOURCES db/database_test.cpp
+  SOURCES db/database_test.cpp db/table_test.cpp
           runtime/api_test.cpp runtime/jit_test.cpp runtime/lookup_test.cpp runtime/model_test.cpp
-          tuner/commands_test.cpp tuner/measure_test.cpp tuner/parsing_test.cpp
-          tuner/search_test.cpp tuner/tuning_test.cpp
+          runtime/tables_test.cpp
+          tuner/commands_test.cpp tuner/deploy_test.cpp tuner/fleet_test.cpp tuner/measure_test.cpp
+          tuner/parsing_test.cpp tuner/search_test.cpp tuner/tuning_test.cpp tuner/workload_test.cpp
   LIBRARIES redux::redux "${REDUX_NVRTC_LIBRARY}"
   ENVIRONMENT "${with_fake_cuda}")
-target_compile_definitions(host-tests PRIVATE "REDUX_TUNE=\"$<TARGET_FILE:redux-tune>\"")
+target_compile_definitions(host-tests PRIVATE
+  "REDUX_TUNE=\"$<TARGET_FILE:redux-tune>\"" "REDUX_ROOT=\"${PROJECT_SOURCE_DIR}\"")
+set_target_properties(host-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 add_dependencies(host-tests fake_cuda redux-tune)
 
-add_test(NAME Package.ServesProgramsOutsideTheCheckout
-  COMMAND env ${test_environment} "${with_fake_cuda}"
-          "${CMAKE_CURRENT_SOURCE_DIR}/package/installed_test.sh" "${PROJECT_BINARY_DIR}")
+foreach(way tarball deb pkg-config git)
+  add_test(NAME Package.ServesAConsumer/${way}
+    COMMAND env ${test_environment} "${with_fake_cuda}" "CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/.."
+            "${CMAKE_CURRENT_SOURCE_DIR}/package/consumer_test.sh" ${way} "${PROJECT_BINARY_DIR}")
+  set_tests_properties(Package.ServesAConsumer/${way} PROPERTIES
+    SKIP_RETURN_CODE 77 RESOURCE_LOCK cpack)
+endforeach()
 
 if(TARGET rapidcheck)
   redux_add_tests(property-tests SOURCES properties_test.cpp LIBRARIES rapidcheck

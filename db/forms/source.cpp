@@ -2,29 +2,31 @@
 
 namespace redux::db {
 
-// A string, since a compiler takes a hundred times as long over a list of numbers.
-std::string table_array(std::string_view image) {
+std::string string_literal(std::string_view bytes) {
   constexpr std::size_t bytes_a_line = 24;
-  std::string text = R"(#pragma GCC diagnostic ignored "-Woverlength-strings"
-static const char table[] = ")";
-  for (std::size_t i = 0; i < image.size(); ++i) {
-    if (i % bytes_a_line == 0) text += "\"\n\"";
-    const auto byte = static_cast<unsigned char>(image[i]);
+  std::string text = "\"";
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (i > 0 && i % bytes_a_line == 0) text += "\"\n\"";
+    const auto byte = static_cast<unsigned char>(bytes[i]);
     text += '\\';
     if (byte >= 64) text += char('0' + byte / 64);
     if (byte >= 8) text += char('0' + byte / 8 % 8);
     text += char('0' + byte % 8);
   }
-  return text + "\";\n";
+  return text + '"';
 }
 
+// A string, since compilers are slow over a long list of numbers.
 std::string table_source(std::string_view image) {
   return R"(/* A table of tuned kernels, made by `redux-tune export`. Link this file into a program, and
  * libredux uses the table. It is C as well as C++. */
 #include <redux/redux.h>
 
-)" + table_array(image) +
-         R"(
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+static const char table[] =
+)" + string_literal(image) +
+         R"(;
+
 static const redux_table embedded = {__FILE__, table, sizeof table - 1};
 
 /* The priority puts these outside the life of any static object that may use the table. */

@@ -6,8 +6,8 @@
 
 namespace redux::db {
 
-// Defines `static const char table[]`: the image and a final zero byte.
-std::string table_array(std::string_view image);
+// With its quotes, over as many lines as it takes.
+std::string string_literal(std::string_view bytes);
 
 // A file, valid as C and as C++, that registers the table for as long as it is loaded.
 std::string table_source(std::string_view image);

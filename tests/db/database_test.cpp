@@ -61,7 +61,7 @@ TEST_F(DatabaseTest, GivesOnlyTheTrialsOfTheSameToolchain) {
   const std::vector<db::Trial> trials = {
       {"a", "ok", "", db::Timing{3, 0.5, true}, {}, {40, 128, 0.5}},
       {"b", "hung", "why", {}, {}, {}}};
-  database.store(winner.device, winner.problem, winner.toolchain, trials);
+  database.store({winner.device, winner.problem, winner.toolchain, trials});
 
   const auto read = database.trials(winner.device, winner.problem, winner.toolchain);
   ASSERT_EQ(read.size(), 2);
@@ -78,7 +78,7 @@ TEST_F(DatabaseTest, KeepsEveryTrialOfSeveralWriters) {
     Database database(file, Access::write);
     for (int i = 0; i < 10; ++i) {
       const std::vector<db::Trial> trial = {{std::to_string(100 * writer + i), "ok"}};
-      database.store(winner.device, winner.problem, winner.toolchain, trial);
+      database.store({winner.device, winner.problem, winner.toolchain, trial});
     }
   };
   std::vector<std::jthread> writers(4);
@@ -91,7 +91,7 @@ TEST_F(DatabaseTest, KeepsEveryTrialOfSeveralWriters) {
 
 TEST_F(DatabaseTest, StoresAllOfATableOrNone) {
   db::Winner timeless = winner_of(f32_sum(2000), {});
-  timeless.timing.time_us = 0;
+  timeless.timing.reset();
   EXPECT_THROW(write_table(file, {{winner, timeless}, {}}), db::Error);
   EXPECT_THAT(Database(file, Access::read).table().winners, testing::IsEmpty());
 }

@@ -58,13 +58,14 @@ CUresult GetErrorString(CUresult, const char** text) { return give(text, "a scri
 CUresult DeviceGetCount(int* count) { return give(count, number("gpus", 1)); }
 CUresult DeviceGet(CUdevice* device, int ordinal) { return give(device, ordinal); }
 CUresult DeviceTotalMem(size_t* bytes, CUdevice) { return give(bytes, memory_bytes); }
-CUresult DeviceGetName(char* name, int size, CUdevice) {
-  std::snprintf(name, size, "%s", setting("name").value_or("Scripted GPU").c_str());
+CUresult DeviceGetName(char* name, int size, CUdevice device) {
+  const auto all = setting("name").value_or("Scripted GPU");
+  std::snprintf(name, size, "%s", setting("name" + std::to_string(device)).value_or(all).c_str());
   return ok;
 }
 CUresult DeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
   std::map<CUdevice_attribute, int> attributes = {
-      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, number("major", 9)},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 8},
       {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 1 << 20},
       {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 1'000'000},
@@ -72,6 +73,7 @@ CUresult DeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
       {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 2048},
       {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1'500'000},
       {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 1},
+      {CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, number("vmm", 1)},
   };
   return give(value, attributes[which]);
 }
@@ -111,6 +113,29 @@ CUresult MemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPool,
   return MemAlloc(address, bytes);
 }
 CUresult MemFreeAsync(CUdeviceptr address, CUstream) { return MemFree(address); }
+// Pages are so small that each allocation maps some, and a test can count them.
+CUresult MemGetAllocationGranularity(size_t* bytes, const CUmemAllocationProp*,
+                                     CUmemAllocationGranularity_flags) {
+  return give(bytes, 256);
+}
+
+CUresult MemAddressReserve(CUdeviceptr* address, size_t bytes, size_t, CUdeviceptr,
+                           unsigned long long) {
+  return MemAlloc(address, bytes);
+}
+
+CUresult MemAddressFree(CUdeviceptr address, size_t) { return MemFree(address); }
+CUresult MemCreate(CUmemGenericAllocationHandle*, size_t, const CUmemAllocationProp*,
+                   unsigned long long) {
+  return ok;
+}
+CUresult MemRelease(CUmemGenericAllocationHandle) { return ok; }
+CUresult MemMap(CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long) {
+  return ok;
+}
+CUresult MemUnmap(CUdeviceptr, size_t) { return ok; }
+CUresult MemSetAccess(CUdeviceptr, size_t, const CUmemAccessDesc*, size_t) { return ok; }
+
 CUresult MemHostAlloc(void** memory, size_t bytes, unsigned) {
   return give(memory, std::malloc(bytes));
 }

@@ -6,7 +6,8 @@
 //   instant, tie, boost    it takes no time; 0.3% less; 30% less
 //   unloadable             loading it fails
 // These apply to the whole machine:
-//   gpus=N, driver=VERSION, name=TEXT
+//   gpus=N, driver=VERSION, major=9, name=TEXT, and name2=TEXT for GPU 2
+//   vmm=0                  the GPUs cannot map pages
 //   busy=1                 another process shares the GPU
 //   stall=1                launches are queued, and never run
 #pragma once

@@ -238,6 +238,20 @@ TEST_F(Calls, KnowWhichDefaultStreamTheCallerMeans) {
   EXPECT_EQ(total[0], size);
 }
 
+TEST_F(Calls, DoNotWaitForOtherStreamsOnceTheirKernelsAreLoaded) {
+  constexpr int streams = 12;  // enough for the library to need more memory
+  const auto input = constant(1);
+  const DeviceArray<float> totals(streams);
+  const Plan plan({Op::sum, Dtype::f32, size});
+  const auto busy = make_stream();
+  std::vector<std::shared_ptr<CUstream_st>> others(streams);
+  std::ranges::generate(others, make_stream);
+  delay(1000, busy.get());
+  for (int i = 0; i < streams; ++i) plan(input.get(), totals.get() + i, others[i].get());
+  EXPECT_EQ(cudaStreamQuery(busy.get()), cudaErrorNotReady);
+  EXPECT_THAT(totals.read(streams), Each(size));
+}
+
 // These need a process of their own.
 class FreshProcess : public GpuTest {
  protected:

@@ -10,7 +10,7 @@ int main() {
   redux::Workspace workspace;
   redux::sum(in, 1000, out, 0, {redux::Mode::fast, workspace});
 
-  const redux::Library library{std::getenv("REDUX_DB")};
+  const redux::Library library({}, {/*isolated=*/true, /*no_compile=*/true, redux::Demand::exact});
   library.sum(in, 1000, out + 1);
   const auto plan = library.plan({redux::Op::sum, redux::dtype_of<float>, 1000});
   plan(in, out + 2, nullptr);

@@ -1,14 +1,12 @@
 // The public interface, over the scripted driver.
+#include "tests/runtime/api_test.hpp"
+
 #include <dlfcn.h>
 
-#include <redux/redux.hpp>
 #include <thread>
 
 #include "runtime/src/files.hpp"
-#include "runtime/src/jit/compiler.hpp"
 #include "runtime/src/launch/stream_workspaces.hpp"
-#include "tests/support/samples.hpp"
-#include "tests/support/scratch.hpp"
 
 namespace redux::test {
 namespace {
@@ -20,40 +18,7 @@ int driver_calls(const char* function) {
   return reinterpret_cast<int (*)(const char*)>(count)(function);
 }
 
-class Api : public testing::Test {
- protected:
-  static constexpr std::size_t size = 1000;
-
-  template <class T>
-  static T* on_device(std::size_t count) {
-    CUdeviceptr address = 0;
-    REDUX_CU(MemAlloc, &address, count * sizeof(T));
-    return static_cast<T*>(core::to_pointer(address));
-  }
-
-  static CUstream make_stream() {
-    CUstream stream = nullptr;
-    REDUX_CU(StreamCreate, &stream, 0);
-    return stream;
-  }
-
-  void SetUp() override { std::fill_n(input, size, 2.0F); }
-
-  // The kernels are loaded once for the process, so each test takes a block size of its own.
-  std::string table_with(int block_size, const std::function<void(db::Cubin&)>& alter = {}) {
-    const core::Config config = config_of(core::Strategy::multipass, block_size);
-    db::Table table{{winner_of(f32_sum(size), config, core::gpus().front().model)}, {}};
-    if (alter) alter(table.cubins.emplace_back(core::compile_kernel(f32_sum(size), config, 90)));
-    std::string file = folder / (std::to_string(block_size) + ".db");
-    write_table(file, table);
-    return file;
-  }
-
-  ScratchFolder folder;
-  float* input = on_device<float>(size);
-  float* total = on_device<float>(1);
-  Problem problem{Op::sum, Dtype::f32, size};
-};
+int allocations() { return driver_calls("MemMap") + driver_calls("MemAllocFromPoolAsync"); }
 
 TEST_F(Api, LoadsTheStoredWinner) {
   const std::string file = table_with(64);
@@ -200,11 +165,9 @@ TEST_F(Api, APlanNeitherLoadsNorAllocatesNorWaitsAfterAStreamsFirstUse) {
   CUstream stream = make_stream();
   const int loads = driver_calls("LibraryLoadData");
   plan(input, total, stream);
-  const std::array before = {driver_calls("MemAllocFromPoolAsync"),
-                             driver_calls("StreamSynchronize")};
+  const std::array before = {allocations(), driver_calls("StreamSynchronize")};
   for (int i = 0; i < 10; ++i) plan(input, total, stream);
-  EXPECT_THAT(before, testing::ElementsAre(driver_calls("MemAllocFromPoolAsync"),
-                                           driver_calls("StreamSynchronize")));
+  EXPECT_THAT(before, testing::ElementsAre(allocations(), driver_calls("StreamSynchronize")));
   EXPECT_EQ(driver_calls("LibraryLoadData"), loads);
 }
 
@@ -212,9 +175,9 @@ TEST_F(Api, ReusesAWorkspaceOnlyOnceItsWorkHasEnded) {
   constexpr int capacity = core::StreamWorkspaces::capacity;
   const Plan plan = Library{table_with(64)}.plan(problem);
   const auto allocations_for = [&](int streams) {
-    const int before = driver_calls("MemAllocFromPoolAsync");
+    const int before = allocations();
     for (int i = 0; i < streams; ++i) plan(input, total, make_stream());
-    return driver_calls("MemAllocFromPoolAsync") - before;
+    return allocations() - before;
   };
   EXPECT_LE(allocations_for(capacity), capacity);
   EXPECT_EQ(allocations_for(2 * capacity), 0);
@@ -227,13 +190,23 @@ TEST_F(Api, ReusesAWorkspaceOnlyOnceItsWorkHasEnded) {
   EXPECT_EQ(driver_calls("MemFreeAsync"), frees + 10);
 }
 
+TEST_F(Api, TakesItsMemoryFromThePoolWherePagesCannotBeMapped) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const ScopedVariable script("FAKE_CUDA", "vmm=0");
+  const auto uses_pool = [&] {
+    Library{table_with(64)}.sum(input, size, total);
+    return *total == 2 * size && driver_calls("MemMap") == 0 && allocations() == 1;
+  };
+  EXPECT_EXIT(std::_Exit(uses_pool() ? 0 : 1), testing::ExitedWithCode(0), "");
+}
+
 TEST_F(Api, HandsOutADestroyedWorkspaceOnlyOnceItsWorkHasEnded) {
   const Plan plan = Library{table_with(64)}.plan(problem);
   const auto allocations_for_one = [&] {
-    const int before = driver_calls("MemAllocFromPoolAsync");
+    const int before = allocations();
     Workspace workspace;
     plan(input, total, nullptr, workspace);
-    return driver_calls("MemAllocFromPoolAsync") - before;
+    return allocations() - before;
   };
   allocations_for_one();
   const ScopedVariable script("FAKE_CUDA", "stall=1");

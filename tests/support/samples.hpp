@@ -41,7 +41,7 @@ inline db::Winner winner_of(const core::Problem& problem, const core::Config& co
           core::to_record(problem),
           core::to_json(config),
           {"hash", 13000, 13000, "test"},
-          {5, 0.01}};
+          db::Timing{5, 0.01}};
 }
 
 inline void write_table(const std::string& file, const db::Table& table) {

@@ -63,7 +63,8 @@ TEST_F(Commands, CompileFillsTheCacheWithNoGpu) {
 }
 
 TEST_F(Commands, EachHasExamplesInItsHelp) {
-  for (const std::string name : {"", "devices", "show", "explain", "compile"}) {
+  for (const std::string name :
+       {"", "devices", "show", "explain", "compile", "export", "import", "verify"}) {
     const Finished finished = run(name + " --help", "gpus=0");
     EXPECT_EQ(finished.status, 0);
     EXPECT_THAT(finished.out, testing::HasSubstr("Examples:\n  redux-tune " + name));
@@ -89,6 +90,15 @@ TEST_F(Commands, BadUsageGetsOneLineWithOrWithoutAGpu) {
       {"--budget 1s show", "--budget is not a flag of `show`"},
       {"explain", "--size is required"},
       {"explain --size 1 --device V100", "name just one tuned model"},
+      {"--shard 0/4", "shards count from 1"},
+      {"--shard 5/4", "from 1 to 4"},
+      {"--workload w.csv --sizes 5", "excludes"},
+      {"export", "--output is required"},
+      {"export -o t.txt", "use one of .redux, .cpp, .json, .csv"},
+      {"export -o t.json --arch sm_80", "--arch adds kernels"},
+      {"import", "FILE is required"},
+      {"verify a b", "not expected"},
+      {"explain --size 1 --no-compile", "give --arch or --device"},
       {"compile --arch sm_20", "cannot compile for sm_20"},
   };
   for (const auto& [arguments, words] : messages) expect_failure(arguments, 2, words, "gpus=0");

@@ -48,8 +48,10 @@ TEST_F(Tuning, LaunchesNothingTheSecondTime) {
 }
 
 TEST_F(Tuning, TimesAgainUnderANewDriver) {
-  const auto first = tune("--sizes 1e3");
-  EXPECT_EQ(tune("--sizes 1e3", "driver=13020")["new_trials"], first["new_trials"]);
+  tune("--sizes 1e3");
+  const auto again = tune("--sizes 1e3", "driver=13020");
+  EXPECT_GT(again["trials"], 0);
+  EXPECT_EQ(again["new_trials"], again["trials"]);
   EXPECT_EQ(count("wins JOIN toolchains ON id = toolchain_id WHERE driver = 13020"), 2);
 }
 

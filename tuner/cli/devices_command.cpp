@@ -9,7 +9,7 @@ ExitStatus devices_command(const Flags& flags) {
   TextTable table(
       {"device", "<name", "<arch", "SMs", "threads/SM", "L2 MiB", "memory GiB", "peak GB/s"});
   Json list = Json::array();
-  for (const Gpu& gpu : gpus()) {
+  for (const Gpu& gpu : rated_gpus()) {
     const Device& model = gpu.model;
     table.add({std::to_string(gpu.ordinal), model.name, fmt::format("sm_{}", model.arch),
                std::to_string(model.sm_count), std::to_string(gpu.threads_per_sm),

@@ -64,18 +64,18 @@ const Gpu& chosen_gpu(const Flags& flags) {
         }
         return std::stoul(std::string(text));
       });
-  if (ordinal >= gpus().size()) {
+  if (ordinal >= rated_gpus().size()) {
     fail(REDUX_NO_DEVICE, "--device {}: the last GPU here is {}; `redux-tune devices` lists them",
-         ordinal, gpus().size() - 1);
+         ordinal, rated_gpus().size() - 1);
   }
-  return gpus()[ordinal];
+  return rated_gpus()[ordinal];
 }
 
 std::vector<const Gpu*> chosen_gpus(const Flags& flags) {
   std::set<const Gpu*> chosen;
   const std::string list = lower_case(flags.device.value_or("0"));
   if (list == "all") {
-    for (const Gpu& gpu : gpus()) chosen.insert(&gpu);
+    for (const Gpu& gpu : rated_gpus()) chosen.insert(&gpu);
   } else {
     for (const std::string_view item : split(list, ",")) {
       chosen.insert(&chosen_gpu({.device = std::string(item)}));

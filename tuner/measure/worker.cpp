@@ -53,7 +53,7 @@ int run_worker(int ordinal) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const Channel channel(STDIN_FILENO);
   try {
-    Worker worker(channel, gpus().at(ordinal));
+    Worker worker(channel, rated_gpus().at(ordinal));
     while (const auto request = channel.receive_request()) channel.send(worker.serve(*request));
     return 0;
   } catch (const Error& error) {

@@ -34,12 +34,20 @@
   X(LibraryGetKernel, 12000)                         \
   X(LibraryLoadData, 12000)                          \
   X(LibraryUnload, 12000)                            \
+  X(MemAddressFree, 10020)                           \
+  X(MemAddressReserve, 10020)                        \
   X(MemAlloc, 3020)                                  \
   X(MemAllocFromPoolAsync, 11020)                    \
+  X(MemCreate, 10020)                                \
   X(MemFree, 3020)                                   \
   X(MemFreeAsync, 11020)                             \
+  X(MemGetAllocationGranularity, 10020)              \
   X(MemGetInfo, 3020)                                \
   X(MemHostAlloc, 2020)                              \
+  X(MemMap, 10020)                                   \
+  X(MemRelease, 10020)                               \
+  X(MemSetAccess, 10020)                             \
+  X(MemUnmap, 10020)                                 \
   X(MemcpyDtoHAsync, 3020)                           \
   X(MemcpyHtoDAsync, 3020)                           \
   X(MemsetD8Async, 3020)                             \

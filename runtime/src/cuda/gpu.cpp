@@ -5,21 +5,23 @@
 namespace redux::core {
 namespace {
 
+int attribute_of(CUdevice handle, CUdevice_attribute which) {
+  int value = 0;
+  REDUX_CU(DeviceGetAttribute, &value, which, handle);
+  return value;
+}
+
 Gpu query(int ordinal) {
   CUdevice handle = 0;
   REDUX_CU(DeviceGet, &handle, ordinal);
-  const auto attribute = [handle](CUdevice_attribute which) {
-    int value = 0;
-    REDUX_CU(DeviceGetAttribute, &value, which, handle);
-    return value;
-  };
+  const auto attribute = [handle](CUdevice_attribute which) { return attribute_of(handle, which); };
+
   std::array<char, 256> name{};
   REDUX_CU(DeviceGetName, name.data(), name.size() - 1, handle);
   std::size_t memory = 0;
   REDUX_CU(DeviceTotalMem, &memory, handle);
 
   constexpr std::size_t gib = std::size_t{1} << 30;
-  const double transfers_per_ns = 2e-6 * attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
   const Device model{
       .name = name.data(),
       .arch = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
@@ -27,16 +29,15 @@ Gpu query(int ordinal) {
       .sm_count = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
       .l2_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
       .memory_gib = static_cast<int>((memory + gib - 1) / gib),
-      .peak_gbs = transfers_per_ns * attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8,
   };
   return {
       .ordinal = ordinal,
       .handle = handle,
       .model = model,
       .threads_per_sm = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
-      .clock_khz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE),
       .drives_display = attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0,
       .has_memory_pools = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0,
+      .has_virtual_memory = attribute(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED) != 0,
       .shares_page_tables =
           attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES) != 0,
   };
@@ -52,10 +53,25 @@ std::vector<Gpu> query_all() {
   return all;
 }
 
+std::vector<Gpu> with_rates(std::vector<Gpu> all) {
+  for (Gpu& gpu : all) {
+    const double memory_khz = attribute_of(gpu.handle, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
+    const double bus_bits = attribute_of(gpu.handle, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
+    gpu.model.peak_gbs = 2 * memory_khz * bus_bits / 8 / 1e6;
+    gpu.clock_khz = attribute_of(gpu.handle, CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
+  }
+  return all;
+}
+
 }  // namespace
 
 const std::vector<Gpu>& gpus() {
   static const auto& all = *new std::vector<Gpu>(query_all());
+  return all;
+}
+
+const std::vector<Gpu>& rated_gpus() {
+  static const auto& all = *new std::vector<Gpu>(with_rates(gpus()));
   return all;
 }
 

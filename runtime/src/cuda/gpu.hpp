@@ -14,13 +14,17 @@ struct Gpu {
   CUdevice handle;
   Device model;
   int threads_per_sm;
-  int clock_khz;
+  int clock_khz;  // only in rated_gpus()
   bool drives_display;
   bool has_memory_pools;
+  bool has_virtual_memory;
   bool shares_page_tables;  // with the host, so that it reaches ordinary host memory
 };
 
 // By ordinal, and never empty. They stay in place for the life of the process.
 const std::vector<Gpu>& gpus();
+
+// The same with their clock rates and peak bandwidths, which take a millisecond a GPU to ask for.
+const std::vector<Gpu>& rated_gpus();
 
 }  // namespace redux::core

@@ -27,6 +27,35 @@ bool is_host_memory(const void* data) {
   return is_readable;
 }
 
+std::span<char> map_pages(std::size_t bytes, const Gpu& gpu) {
+  CUmemAccessDesc access{};
+  access.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  access.location.id = gpu.ordinal;
+  access.flags = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+  CUmemAllocationProp kind{};
+  kind.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  kind.location = access.location;
+  std::size_t page = 0;
+  REDUX_CU(MemGetAllocationGranularity, &page, &kind, CU_MEM_ALLOC_GRANULARITY_MINIMUM);
+  const std::size_t size = (bytes + page - 1) / page * page;
+
+  CUdeviceptr address = 0;
+  REDUX_CU(MemAddressReserve, &address, size, 0, 0, 0);
+  try {
+    CUmemGenericAllocationHandle pages = 0;
+    REDUX_CU(MemCreate, &pages, size, &kind, 0);
+    const CUresult mapped = driver().MemMap(address, size, 0, pages, 0);
+    driver().MemRelease(pages);  // the mapping holds them now
+    check(mapped, "cuMemMap");
+    REDUX_CU(MemSetAccess, address, size, &access, 1);
+  } catch (...) {
+    driver().MemUnmap(address, size);
+    driver().MemAddressFree(address, size);
+    throw;
+  }
+  return {static_cast<char*>(to_pointer(address)), size};
+}
+
 }  // namespace
 
 const Gpu& owner_of(const void* data) {
@@ -63,6 +92,16 @@ void* allocate_on(CUstream stream, std::size_t bytes, const Gpu& gpu) {
   CUdeviceptr address = 0;
   REDUX_CU(MemAllocFromPoolAsync, &address, bytes, pool, stream);
   return to_pointer(address);
+}
+
+// The pool's first allocation takes 10 ms, where mapping pages ourselves takes 0.1.
+std::span<char> allocate_for_good(std::size_t bytes, const Gpu& gpu) {
+  const RelaxedCapture relaxed;
+  if (gpu.has_virtual_memory) return map_pages(bytes, gpu);
+  const SideStream side;
+  auto* memory = static_cast<char*>(allocate_on(side.get(), bytes, gpu));
+  side.wait();
+  return {memory, bytes};
 }
 
 }  // namespace redux::core

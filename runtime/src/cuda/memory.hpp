@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 
 #include "runtime/src/cuda/gpu.hpp"
@@ -17,5 +18,8 @@ void* device_pointer(const void* data, std::string_view what, const Gpu& gpu, bo
 
 // Stream-ordered memory, which unlike cuMemAlloc's survives a device reset.
 void* allocate_on(CUstream stream, std::size_t bytes, const Gpu& gpu);
+
+// At least `bytes`, never to be freed. It is ready for any stream, and survives a device reset.
+std::span<char> allocate_for_good(std::size_t bytes, const Gpu& gpu);
 
 }  // namespace redux::core

@@ -10,8 +10,9 @@
 namespace redux::core {
 
 struct Pools {
-  StreamWorkspaces streams;
-  Recycler recycler;
+  Arena arena;
+  StreamWorkspaces streams{arena};
+  Recycler recycler{arena};
 };
 
 inline Pools& pools_of(const Gpu& gpu) {

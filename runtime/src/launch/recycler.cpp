@@ -5,18 +5,13 @@
 #include <utility>
 
 #include "runtime/src/cuda/context.hpp"
-#include "runtime/src/cuda/memory.hpp"
 
 namespace redux::core {
 
 std::shared_ptr<void> Recycler::partials(std::size_t bytes, const Gpu& gpu) {
   const std::size_t rounded = std::bit_ceil(std::max<std::size_t>(bytes, 512));
   void* memory = take_spare_partials(rounded);
-  if (!memory) {
-    const SideStream side;
-    memory = allocate_on(side.get(), rounded, gpu);
-    side.wait();
-  }
+  if (!memory) memory = arena_.allocate(rounded, gpu);
   return {memory, [this, rounded](void* returned) {
             const std::lock_guard lock(mutex_);
             spare_partials_.emplace(rounded, returned);
@@ -27,8 +22,8 @@ std::shared_ptr<Workspace> Recycler::workspace(const Gpu& gpu) {
   Workspace* workspace = take_idle_workspace();
   if (!workspace) {
     const SideStream side;
-    auto fresh = std::make_unique<Workspace>(allocate_on(side.get(), Workspace::bytes, gpu), gpu,
-                                             side.get());
+    auto fresh =
+        std::make_unique<Workspace>(arena_.allocate(Workspace::bytes, gpu), gpu, side.get());
     side.wait();
     workspace = fresh.release();
   }

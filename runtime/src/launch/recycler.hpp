@@ -8,6 +8,7 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/src/launch/arena.hpp"
 #include "runtime/src/launch/workspace.hpp"
 
 namespace redux::core {
@@ -16,6 +17,8 @@ namespace redux::core {
 // is ready for any stream.
 class Recycler {
  public:
+  explicit Recycler(Arena& arena) : arena_(arena) {}
+
   // Only for a graph to hold: it is handed out again as soon as it is let go of.
   std::shared_ptr<void> partials(std::size_t bytes, const Gpu& gpu);
 
@@ -27,6 +30,7 @@ class Recycler {
   Workspace* take_idle_workspace();
   void put_back(Workspace* workspace);
 
+  Arena& arena_;
   std::mutex mutex_;  // never held during a call of CUDA
   std::multimap<std::size_t, void*> spare_partials_;
   std::vector<Workspace*> spare_workspaces_;

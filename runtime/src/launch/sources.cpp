@@ -3,9 +3,9 @@
 #include <chrono>
 
 #include "db/database.hpp"
-#include "db/shipped.hpp"
 #include "runtime/src/environment.hpp"
 #include "runtime/src/launch/embedded_tables.hpp"
+#include "runtime/src/model/shipped.hpp"
 
 namespace redux::core {
 namespace {
@@ -52,7 +52,11 @@ void add_default_database(Catalog& catalog) try {
   log(fmt::format("going on without the default database: {}", error.what()));
 }
 
-void add_shipped(Catalog& catalog) { add_source(catalog, {"shipped", db::shipped_image()}); }
+void add_shipped(Catalog& catalog) {
+  for (const auto& [device, problem, entries] : shipped_series()) {
+    catalog.add({"shipped", device, problem, {entries.begin(), entries.end()}});
+  }
+}
 
 Catalog read_sources(const Sources& sources) {
   Catalog catalog;

@@ -1,7 +1,5 @@
 #include "runtime/src/launch/stream_workspaces.hpp"
 
-#include "runtime/src/cuda/memory.hpp"
-
 namespace redux::core {
 
 std::optional<StreamWorkspaces::Lease> StreamWorkspaces::lease(const Target& target) {
@@ -26,7 +24,7 @@ std::optional<StreamWorkspaces::Lease> StreamWorkspaces::find(StreamId id) {
 std::optional<StreamWorkspaces::Lease> StreamWorkspaces::assign(StreamId id, const Target& target) {
   if (const std::size_t i = used_; i < capacity) {
     std::unique_lock lock(slots_[i].mutex);
-    void* memory = allocate_on(target.stream, Workspace::bytes, target.gpu);
+    void* memory = arena_.allocate(Workspace::bytes, target.gpu);
     Workspace& workspace = slots_[i].workspace.emplace(memory, target.gpu, target.stream);
     owners_[i] = id;
     ++used_;

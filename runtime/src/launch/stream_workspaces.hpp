@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 
+#include "runtime/src/launch/arena.hpp"
 #include "runtime/src/launch/workspace.hpp"
 
 namespace redux::core {
@@ -14,6 +15,8 @@ namespace redux::core {
 class StreamWorkspaces {
  public:
   static constexpr std::size_t capacity = 128;
+
+  explicit StreamWorkspaces(Arena& arena) : arena_(arena) {}
 
   // Held through all the launches of a call, since two threads can share a stream.
   struct Lease {
@@ -37,6 +40,7 @@ class StreamWorkspaces {
   std::optional<Lease> find(StreamId id);
   std::optional<Lease> assign(StreamId id, const Target& target);
 
+  Arena& arena_;
   std::array<std::atomic<StreamId>, capacity> owners_{};  // each changes under its slot's mutex
   std::array<Slot, capacity> slots_;
   std::atomic<std::size_t> used_ = 0;

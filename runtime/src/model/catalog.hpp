@@ -33,6 +33,7 @@ class Catalog {
  public:
   // Returns how many winners it left out because this release cannot run them.
   std::size_t add(const std::string& source, db::Table table);
+  void add(Series series) { series_.push_back(std::move(series)); }
 
   const std::deque<Series>& series() const { return series_; }
   std::vector<Device> devices() const;  // sorted

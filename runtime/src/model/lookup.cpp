@@ -14,6 +14,7 @@ namespace {
 struct Difference {
   bool device;
   bool input;
+  bool code;  // min and max, say, share theirs
   bool op;
   bool dtype;
   bool mode;
@@ -83,6 +84,7 @@ Lookup::Lookup(const Catalog& catalog, const Problem& problem, Device device)
     if (series.device.arch != device_.arch || !is_like(tuned, problem)) continue;
     ranked[{.device = series.device != device_,
             .input = tuned.input != problem.input,
+            .code = info(tuned.op).header != info(problem.op).header,
             .op = tuned.op != problem.op,
             .dtype = tuned.dtype != problem.dtype || tuned.accumulator != problem.accumulator,
             .mode = tuned.mode != problem.mode}]

@@ -1,0 +1,47 @@
+// What the tests of the public interface share. They run over the scripted driver.
+#pragma once
+
+#include <redux/redux.hpp>
+
+#include "runtime/src/jit/compiler.hpp"
+#include "tests/support/samples.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace redux::test {
+
+class Api : public testing::Test {
+ protected:
+  static constexpr std::size_t size = 1000;
+
+  template <class T>
+  static T* on_device(std::size_t count) {
+    CUdeviceptr address = 0;
+    REDUX_CU(MemAlloc, &address, count * sizeof(T));
+    return static_cast<T*>(core::to_pointer(address));
+  }
+
+  static CUstream make_stream() {
+    CUstream stream = nullptr;
+    REDUX_CU(StreamCreate, &stream, 0);
+    return stream;
+  }
+
+  void SetUp() override { std::fill_n(input, size, 2.0F); }
+
+  // The kernels are loaded once for the process, so each test takes a block size of its own.
+  std::string table_with(int block_size, const std::function<void(db::Cubin&)>& alter = {}) {
+    const core::Config config = config_of(core::Strategy::multipass, block_size);
+    db::Table table{{winner_of(f32_sum(size), config, core::gpus().front().model)}, {}};
+    if (alter) alter(table.cubins.emplace_back(core::compile_kernel(f32_sum(size), config, 90)));
+    std::string file = folder / (std::to_string(block_size) + ".db");
+    write_table(file, table);
+    return file;
+  }
+
+  ScratchFolder folder;
+  float* input = on_device<float>(size);
+  float* total = on_device<float>(1);
+  Problem problem{Op::sum, Dtype::f32, size};
+};
+
+}  // namespace redux::test
