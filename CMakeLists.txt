@@ -48,7 +48,7 @@ find_package(CLI11 2.1 REQUIRED)
 add_library(redux_options INTERFACE)
 target_include_directories(redux_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(redux_options INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-Wno-unknown-pragmas>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${REDUX_WERROR}>>:-Werror>")
 # GCC 12 sees overlaps in its own std::string (GCC bug 105329).
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")

@@ -19,5 +19,6 @@ if(CUDAToolkit_VERSION VERSION_LESS 12.9)
   message(STATUS "redux: leaving out redux-bench, which needs CUDA 12.9 or later")
   return()
 endif()
-redux_add_gpu_bench(redux-bench cub_call.cu kernels.cu main.cpp redux_call.cpp stopwatch.cpp)
-target_link_libraries(redux-bench PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+redux_add_gpu_bench(redux-bench
+  cub_call.cu cub_transform.cu cublas_call.cpp kernels.cu main.cpp redux_call.cpp stopwatch.cpp)
+target_link_libraries(redux-bench PRIVATE CUDA::cublas CLI11::CLI11 nlohmann_json::nlohmann_json)

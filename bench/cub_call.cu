@@ -23,16 +23,15 @@ template <class T>
 cudaError_t reduce(Op op, void* scratch, std::size_t& bytes, const T* input, int size,
                    Outputs* outputs, cudaStream_t stream) {
   using cub::DeviceReduce;
-  auto* value = reinterpret_cast<T*>(&outputs->value);
-  auto* total = reinterpret_cast<Total<T>*>(&outputs->value);
+  auto* value = reinterpret_cast<T*>(outputs);
+  auto* total = reinterpret_cast<Total<T>*>(outputs);
+  auto* index = reinterpret_cast<std::int64_t*>(outputs) + 1;
   switch (op) {
     case Op::min: return DeviceReduce::Min(scratch, bytes, input, value, size, stream);
     case Op::max: return DeviceReduce::Max(scratch, bytes, input, value, size, stream);
-    case Op::argmin:
-      return DeviceReduce::ArgMin(scratch, bytes, input, value, &outputs->index, size, stream);
-    case Op::argmax:
-      return DeviceReduce::ArgMax(scratch, bytes, input, value, &outputs->index, size, stream);
-    case Op::sum: break;
+    case Op::argmin: return DeviceReduce::ArgMin(scratch, bytes, input, value, index, size, stream);
+    case Op::argmax: return DeviceReduce::ArgMax(scratch, bytes, input, value, index, size, stream);
+    default: break;
   }
   if constexpr (std::is_arithmetic_v<T>) {
     return DeviceReduce::Sum(scratch, bytes, input, total, size, stream);
@@ -43,19 +42,15 @@ cudaError_t reduce(Op op, void* scratch, std::size_t& bytes, const T* input, int
 
 }  // namespace
 
-Call cub_call(const Case& job, cudaStream_t stream) {
-  return with_element(job.type.dtype, [&](auto element) -> Call {
+Contender cub_call(const Case& job, cudaStream_t stream) {
+  if (job.operation.input != Dtype::automatic) return cub_transform(job, stream);
+  return with_element(job.type.dtype, [&](auto element) -> Contender {
     using T = decltype(element);
-    const Op op = job.operation.op;
-    const auto size = static_cast<int>(job.size);
-    Outputs unused{};
-    std::size_t needed = 0;
-    check(reduce<T>(op, nullptr, needed, nullptr, size, &unused, stream));
-    const std::shared_ptr<void> scratch = allocate(needed);
-    return [=](const void* input, Outputs* outputs) {
-      std::size_t bytes = needed;
-      check(reduce(op, scratch.get(), bytes, static_cast<const T*>(input), size, outputs, stream));
-    };
+    return {
+        with_scratch([=](void* scratch, std::size_t& bytes, const void* input, Outputs* outputs) {
+          return reduce(job.operation.op, scratch, bytes, static_cast<const T*>(input),
+                        int(job.size), outputs, stream);
+        })};
   });
 }
 

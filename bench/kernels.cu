@@ -13,7 +13,7 @@ __device__ std::uint64_t thread_id() {
 }
 
 template <class T>
-__global__ void fill_kernel(T* data, std::uint64_t count) {
+__global__ void fill_kernel(T* data, std::uint64_t count, bool is_wide) {
   const std::uint64_t i = thread_id();
   if (i >= count) return;
   std::uint64_t bits = (i + 1) * 0x9e3779b97f4a7c15;
@@ -23,6 +23,9 @@ __global__ void fill_kernel(T* data, std::uint64_t count) {
     data[i] = bits & 1;
   } else if constexpr (std::is_integral_v<T>) {
     data[i] = T(bits);
+  } else if (is_wide && sizeof(T) >= 4) {
+    const double number = sizeof(T) == 8 ? __longlong_as_double(bits) : __uint_as_float(bits);
+    data[i] = T(isfinite(number) ? number : 1.0);
   } else {
     data[i] = T(float(bits >> 40) * 0x1p-24F);
   }
@@ -46,10 +49,10 @@ __global__ void gate_kernel(const volatile unsigned* opened, unsigned gate) {
 
 }  // namespace
 
-void fill_random(void* data, std::uint64_t count, Dtype dtype, cudaStream_t stream) {
+void fill_random(void* data, std::uint64_t count, Dtype dtype, cudaStream_t stream, bool is_wide) {
   with_element(dtype, [&](auto element) {
     fill_kernel<<<blocks_for(count), block_size, 0, stream>>>(static_cast<decltype(element)*>(data),
-                                                              count);
+                                                              count, is_wide);
   });
 }
 

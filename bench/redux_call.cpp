@@ -2,20 +2,17 @@
 
 namespace bench {
 
-Call redux_call(const Case& job, cudaStream_t stream, const redux::Options& options) {
-  return [=](const void* data, Outputs* outputs) {
-    const redux::Input input(data, job.type.dtype);
-    const redux::Output value(&outputs->value, job.value_dtype());
-    switch (job.operation.op) {
-      case Op::sum: return redux::sum(input, job.size, value, stream, options);
-      case Op::min: return redux::min(input, job.size, value, stream, options);
-      case Op::max: return redux::max(input, job.size, value, stream, options);
-      case Op::argmin:
-        return redux::argmin(input, job.size, value, &outputs->index, stream, options);
-      case Op::argmax:
-        return redux::argmax(input, job.size, value, &outputs->index, stream, options);
-    }
-  };
+Contender redux_call(const Case& job, cudaStream_t stream, const redux::Options& options) {
+  const Op op = job.user_op.value_or(job.operation.op);
+  const bool has_index = op == Op::argmin || op == Op::argmax;
+  return {[=](const void* data, Outputs* outputs) {
+    redux::Input input(data, job.type.dtype);
+    input.second = job.second_input(data);
+    const redux::Output value(outputs->data(), job.value_dtype());
+    const redux::Output second(has_index || op == Op::minmax ? outputs->data() + 1 : nullptr,
+                               has_index ? Dtype::i64 : job.value_dtype());
+    redux::reduce(op, input, job.size, value, second, stream, options);
+  }};
 }
 
 }  // namespace bench

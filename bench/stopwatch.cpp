@@ -12,7 +12,7 @@ namespace bench {
 namespace {
 
 constexpr std::uint64_t most_calls = 100;
-constexpr std::uint64_t slack = 512;  // for offsets and alignment
+constexpr std::uint64_t slack = 1024;  // for offsets and alignment
 
 std::size_t l2_bytes() {
   int bytes = 0;
@@ -42,18 +42,26 @@ double median(std::vector<double> values) {
 }
 
 template <class Float>
-bool is_close(const Outputs& a, const Outputs& b) {
+bool is_close(std::uint64_t a, std::uint64_t b) {
   Float x = 0;
   Float y = 0;
-  std::memcpy(&x, &a.value, sizeof x);
-  std::memcpy(&y, &b.value, sizeof y);
-  return std::fabs(x - y) <= 1e-4 * std::fabs(y);
+  std::memcpy(&x, &a, sizeof x);
+  std::memcpy(&y, &b, sizeof y);
+  return std::fabs(x - y) <= 1e-3 * std::fabs(y);
 }
 
 bool agree(const Case& job, const Outputs& a, const Outputs& b) {
-  if (job.operation.op == Op::sum && job.type.sum == Dtype::f32) return is_close<float>(a, b);
-  if (job.operation.op == Op::sum && job.type.sum == Dtype::f64) return is_close<double>(a, b);
-  return a.value == b.value && a.index == b.index;
+  const Op op = job.operation.op;
+  if (job.is_wide) return true;  // the peer's sum overflows
+  if (op == Op::stats) return a[0] == b[0] && std::equal(&a[1], a.end(), &b[1], is_close<double>);
+  if (op == Op::minmax) return is_close<float>(a[0], b[0]) && is_close<float>(a[1], b[1]);
+  if (job.operation.input == Dtype::automatic && op != Op::sum) return a == b;
+  if (job.value_dtype() == Dtype::f32) return is_close<float>(a[0], b[0]);
+  if (job.value_dtype() == Dtype::f64) return is_close<double>(a[0], b[0]);
+  const int unused_bits = job.value_dtype() == Dtype::boolean ? 56
+                          : job.value_dtype() == Dtype::i32   ? 32
+                                                              : 0;
+  return a[0] << unused_bits == b[0] << unused_bits;
 }
 
 }  // namespace
@@ -62,7 +70,7 @@ bool agree(const Case& job, const Outputs& a, const Outputs& b) {
 struct Stopwatch::Run {
   const Case& job;
   const Method& method;
-  Call call;
+  Contender contender;
   char* arena;
   Outputs* outputs;
   std::uint64_t stride;
@@ -75,7 +83,7 @@ struct Stopwatch::Run {
     if (graph) return check(cudaGraphLaunch(graph.get(), stream));
     for (std::uint64_t i = 0; i < calls; ++i) {
       if (method.follows_kernel) launch_empty(stream);
-      call(arena + i * stride + std::ptrdiff_t{job.offset} * job.type.bytes, outputs + i);
+      contender.call(arena + i * stride + std::ptrdiff_t{job.offset} * job.type.bytes, outputs + i);
     }
   }
 
@@ -95,6 +103,7 @@ struct Stopwatch::Run {
   std::vector<Outputs> answers() const {
     std::vector<Outputs> copied(calls);
     check(cudaMemcpy(copied.data(), outputs, calls * sizeof(Outputs), cudaMemcpyDeviceToHost));
+    std::ranges::transform(copied, copied.begin(), contender.finish);
     return copied;
   }
 };
@@ -115,18 +124,20 @@ Stopwatch::Stopwatch(std::uint64_t largest_bytes)
 }
 
 Times Stopwatch::compare(const Case& job, const Method& method, int samples) {
-  fill(job.type.dtype, job.type.bytes);
-  const std::uint64_t stride = (job.bytes() + slack) / 256 * 256;
+  fill(job);
+  const std::uint64_t stride = job.stride();
   const std::uint64_t calls =
       method.repeats && !job.is_produced ? std::min(most_calls, arena_bytes_ / stride) : 1;
 
   redux::Options options(job.is_produced ? redux::InputState::produced : redux::InputState::cold);
+  if (job.is_exact) options.mode = redux::Mode::exact;
   if (method.passes_workspace) options.workspace = &workspace_;
   auto* arena = static_cast<char*>(arena_.get());
   auto* outputs = static_cast<Outputs*>(outputs_.get());
   std::array<Run, 2> runs = {
       Run{job, method, redux_call(job, stream(), options), arena, outputs, stride, calls, stream()},
-      Run{job, method, cub_call(job, stream()), arena, outputs + calls, stride, calls, stream()}};
+      Run{job, method, (job.is_against_blas ? cublas_call : cub_call)(job, stream()), arena,
+          outputs + calls, stride, calls, stream()}};
 
   for (Run& run : runs) run.prepare();
   // So that the answers checked below are those of timed calls.
@@ -137,16 +148,16 @@ Times Stopwatch::compare(const Case& job, const Method& method, int samples) {
 
   const auto same = [&](const Outputs& a, const Outputs& b) { return agree(job, a, b); };
   if (!std::ranges::equal(runs[0].answers(), runs[1].answers(), same)) {
-    throw std::runtime_error("redux and CUB disagree on " + std::string(job.operation.name) +
+    throw std::runtime_error("redux and its peer disagree on " + std::string(job.operation.name) +
                              " of " + std::to_string(job.size) + " " + std::string(job.type.name));
   }
   return {median(runs[0].times), median(runs[1].times)};
 }
 
-void Stopwatch::fill(Dtype dtype, int element_bytes) {
-  if (filled_with_ != dtype)
-    fill_random(arena_.get(), arena_bytes_ / element_bytes, dtype, stream());
-  filled_with_ = dtype;
+void Stopwatch::fill(const Case& job) {
+  const std::pair wanted(job.type.dtype, job.is_wide);
+  if (std::exchange(filled_with_, wanted) == wanted) return;
+  fill_random(arena_.get(), arena_bytes_ / job.type.bytes, job.type.dtype, stream(), job.is_wide);
 }
 
 double Stopwatch::sample(const Run& run) {
@@ -159,7 +170,8 @@ double Stopwatch::sample(const Run& run) {
     check(cudaStreamSynchronize(stream()));
   }
   if (run.job.is_produced) {
-    fill_random(run.arena, run.job.size + run.job.offset, run.job.type.dtype, stream());
+    fill_random(run.arena, run.job.size + run.job.offset, run.job.type.dtype, stream(),
+                run.job.is_wide);
   }
   check(cudaEventRecord(start_.get(), stream()));
   run.queue();

@@ -1,8 +1,9 @@
-// Times redux beside CUB, by the methods that docs/performance.md describes.
+// Times redux beside a peer, by the methods that docs/performance.md describes.
 #pragma once
 
 #include <array>
 #include <string_view>
+#include <utility>
 
 #include "bench/case.hpp"
 #include "bench/cuda.hpp"
@@ -29,7 +30,7 @@ inline constexpr std::array<Method, 5> methods = {{
 // Medians, for one call.
 struct Times {
   double redux_us;
-  double cub_us;
+  double peer_us;
 };
 
 class Stopwatch {
@@ -43,7 +44,7 @@ class Stopwatch {
  private:
   struct Run;
 
-  void fill(Dtype dtype, int element_bytes);
+  void fill(const Case& job);
   double sample(const Run& run);
   cudaStream_t stream() const { return stream_.get(); }
 
@@ -57,7 +58,7 @@ class Stopwatch {
   Owned<cudaEvent_t> start_{nullptr, cudaEventDestroy};
   Owned<cudaEvent_t> stop_{nullptr, cudaEventDestroy};
   redux::Workspace workspace_;
-  Dtype filled_with_ = Dtype::automatic;
+  std::pair<Dtype, bool> filled_with_{};
 };
 
 }  // namespace bench

@@ -26,7 +26,9 @@ function(redux_embed_table target file)
   # A linker takes from an archive only what is called, so the table goes to whatever links it.
   get_target_property(type ${target} TYPE)
   if(type MATCHES "^(STATIC|OBJECT|INTERFACE)_LIBRARY$")
-    target_sources(${target} INTERFACE "$<BUILD_INTERFACE:$<TARGET_OBJECTS:${table}>>")
+    set_property(TARGET ${target} APPEND PROPERTY
+      INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:$<TARGET_OBJECTS:${table}>>")
+    add_dependencies(${target} ${table})
   else()
     target_sources(${target} PRIVATE "$<TARGET_OBJECTS:${table}>")
   endif()

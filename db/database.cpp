@@ -69,20 +69,24 @@ void Database::store(const TrialGroup& group) {
   writer.commit();
 }
 
-void Database::store(const Table& table) {
+void Database::store(Table table) {
   Writer writer(connection_);
-  for (const Winner& winner : table.winners) {
-    if (winner.pinned || !writer.has_pin(winner)) writer.put(winner);
-  }
-  for (const Cubin& cubin : table.cubins) writer.put(cubin);
+  std::erase_if(table.winners,
+                [&](const Winner& winner) { return !winner.pinned && writer.has_pin(winner); });
+  writer.put(table);
+  writer.commit();
+}
+
+void Database::drop_winner(const Device& device, const Problem& problem) {
+  Writer writer(connection_);
+  writer.drop_winner(device, problem);
   writer.commit();
 }
 
 void Database::update(const std::function<Contents(const Contents&)>& change) {
   Writer writer(connection_);
   const Contents changed = change(read_contents(connection_));
-  for (const Winner& winner : changed.table.winners) writer.put(winner);
-  for (const Cubin& cubin : changed.table.cubins) writer.put(cubin);
+  writer.put(changed.table);
   for (const TrialGroup& group : changed.trials) writer.put(group);
   writer.commit();
 }
@@ -90,6 +94,7 @@ void Database::update(const std::function<Contents(const Contents&)>& change) {
 std::string table_image(Table table) {
   std::ranges::sort(table.winners, {}, &Winner::key);
   std::ranges::sort(table.cubins, {}, &Cubin::key);
+  std::ranges::sort(table.operators, {}, &Operator::key);
 
   std::string image;
   Connection connection("a new table", MemoryFile{{}, &image});
@@ -97,8 +102,7 @@ std::string table_image(Table table) {
   connection.execute("PRAGMA page_size = 4096; PRAGMA auto_vacuum = 0; PRAGMA secure_delete = 1");
   migrate(connection);
   Writer writer(connection);
-  for (const Winner& winner : table.winners) writer.put(winner);
-  for (const Cubin& cubin : table.cubins) writer.put(cubin);
+  writer.put(table);
   writer.commit(seal_of(read_table(connection)));
   return image;
 }

@@ -35,7 +35,10 @@ class Database {
 
   // Each replaces the records that have the same key, except that a pinned winner stays.
   void store(const TrialGroup& group);
-  void store(const Table& table);
+  void store(Table table);
+
+  // Even a pinned one.
+  void drop_winner(const Device& device, const Problem& problem);
 
   // Stores the records that `change` returns, given the present ones. Pins get no protection.
   void update(const std::function<Contents(const Contents&)>& change);

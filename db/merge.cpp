@@ -67,6 +67,7 @@ Contents unite(std::vector<Contents> files, const Release& release) {
   for (Contents& file : files) {
     append(all.table.winners, file.table.winners);
     append(all.table.cubins, file.table.cubins);
+    append(all.table.operators, file.table.operators);
     append(all.trials, file.trials);
   }
   keep_best(all.table.winners, &Winner::key, [&](const Winner& winner) {
@@ -77,6 +78,8 @@ Contents unite(std::vector<Contents> files, const Release& release) {
     return std::tuple(cubin.templates != release.templates, -cubin.abi,
                       std::tie(cubin.templates, cubin.image));
   });
+  keep_best(all.table.operators, &Operator::key,
+            [](const Operator& record) { return record.source; });
   unite_trials(all.trials);
   return all;
 }
@@ -86,7 +89,8 @@ Contents news(const Contents& after, const Contents& before) {
     return a.key() == b.key() && a.trials == b.trials;
   };
   return {{changed(after.table.winners, before.table.winners, std::equal_to{}),
-           changed(after.table.cubins, before.table.cubins, std::equal_to{})},
+           changed(after.table.cubins, before.table.cubins, std::equal_to{}),
+           changed(after.table.operators, before.table.operators, std::equal_to{})},
           changed(after.trials, before.trials, is_same_group)};
 }
 

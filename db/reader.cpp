@@ -125,6 +125,16 @@ std::vector<Cubin> read_cubins(Connection& connection) {
   return cubins;
 }
 
+std::vector<Operator> read_operators(Connection& connection) {
+  std::vector<Operator> operators;
+  for (Statement row = connection.query("SELECT name, source FROM operators ORDER BY name");
+       row.next();) {
+    Operator& record = operators.emplace_back();
+    row.read(record.name, record.source);
+  }
+  return operators;
+}
+
 std::vector<TrialGroup> read_trial_groups(Connection& connection, const Keys& keys) {
   Statement row =
       connection.query(std::string("SELECT device_id, problem_id, toolchain_id, config_id,") +
@@ -139,7 +149,7 @@ std::vector<TrialGroup> read_trial_groups(Connection& connection, const Keys& ke
 }
 
 Table read_checked_table(Connection& connection, const Keys& keys) {
-  Table table{read_winners(connection, keys), read_cubins(connection)};
+  Table table{read_winners(connection, keys), read_cubins(connection), read_operators(connection)};
   if (const auto seal = read_seal(connection); seal && *seal != seal_of(table)) {
     refuse_as_damaged(connection, "the table is damaged, or was changed after its export");
   }
@@ -162,6 +172,7 @@ std::uint64_t seal_of(const Table& table) {
   for (const Cubin& cubin : table.cubins) {
     sum.add(cubin.kernel, cubin.arch, cubin.cuda_major, cubin.templates, cubin.abi);
   }
+  for (const auto& [name, source] : table.operators) sum.add(name, source);
   return sum.value();
 }
 

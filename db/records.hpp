@@ -89,7 +89,7 @@ struct Winner {
   Problem problem;
   std::string config;
   Toolchain toolchain;
-  std::optional<Timing> timing;  // only a pinned winner may lack one
+  std::optional<Timing> timing;  // none for a config that a person wrote
   bool pinned = false;           // a person chose it, so no tuning replaces it
 
   auto key() const { return std::tie(device, problem); }
@@ -108,10 +108,20 @@ struct Cubin {
   bool operator==(const Cubin&) const = default;
 };
 
-// All that the runtime needs of a file. As read, both lists are sorted by key.
+// The user's own, kept so that its kernels can be made again.
+struct Operator {
+  std::string name;  // has the hash of the source
+  std::string source;
+
+  auto key() const { return std::tie(name); }
+  bool operator==(const Operator&) const = default;
+};
+
+// All of a file but its trials. As read, each list is sorted by key.
 struct Table {
   std::vector<Winner> winners;
   std::vector<Cubin> cubins;
+  std::vector<Operator> operators;
 };
 
 // All that a file holds.

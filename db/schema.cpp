@@ -66,7 +66,7 @@ CREATE TABLE wins (
   toolchain_id INTEGER NOT NULL REFERENCES toolchains,
   config_id INTEGER NOT NULL REFERENCES configs,
   pinned INTEGER NOT NULL,
-  time_us REAL CHECK (ifnull(time_us > 0, pinned)),
+  time_us REAL CHECK (time_us > 0),
   noise_us REAL NOT NULL,
   disturbed INTEGER NOT NULL,
   PRIMARY KEY (device_id, problem_id)
@@ -81,6 +81,10 @@ CREATE TABLE cubins (
   image BLOB NOT NULL,
   PRIMARY KEY (kernel, arch, cuda_major)
 );
+CREATE TABLE operators (
+  name TEXT PRIMARY KEY,
+  source TEXT NOT NULL
+) WITHOUT ROWID;
 CREATE TABLE seal (
   checksum INTEGER NOT NULL
 );

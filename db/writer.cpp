@@ -46,6 +46,20 @@ void Writer::put(const Cubin& cubin) {
       .next();
 }
 
+void Writer::put(const Table& table) {
+  for (const Winner& winner : table.winners) put(winner);
+  for (const Cubin& cubin : table.cubins) put(cubin);
+  for (const auto& [name, source] : table.operators) {
+    statement("REPLACE INTO operators VALUES (?, ?)").bind(name, source).next();
+  }
+}
+
+void Writer::drop_winner(const Device& device, const Problem& problem) {
+  statement("DELETE FROM wins WHERE (device_id, problem_id) = (?, ?)")
+      .bind(id_of(device), id_of(problem))
+      .next();
+}
+
 void Writer::put(const TrialGroup& group) {
   const std::int64_t device_id = id_of(group.device);
   const std::int64_t problem_id = id_of(group.problem);

@@ -18,14 +18,17 @@ class Writer {
   // Whether the stored winner of the same key is pinned.
   bool has_pin(const Winner& winner);
 
-  void put(const Winner& winner);
-  void put(const Cubin& cubin);
+  void put(const Table& table);
   void put(const TrialGroup& group);
+  void drop_winner(const Device& device, const Problem& problem);
 
   // A file that gets no new seal loses its old one.
   void commit(std::optional<std::uint64_t> seal = std::nullopt);
 
  private:
+  void put(const Winner& winner);
+  void put(const Cubin& cubin);
+
   // Prepared on first use, and then kept.
   Statement& statement(const std::string& sql);
 

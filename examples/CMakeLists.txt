@@ -9,3 +9,10 @@ endif()
 
 add_executable(example-sum sum.cpp)
 target_link_libraries(example-sum PRIVATE redux::redux CUDA::cudart_static)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_FOUND)
+  add_executable(example-exact-mpi exact_mpi.cpp)
+  target_link_libraries(example-exact-mpi PRIVATE redux::redux CUDA::cudart_static MPI::MPI_CXX)
+endif()

@@ -1,6 +1,7 @@
 add_library(redux_model OBJECT
   src/model/catalog.cpp src/model/config.cpp src/model/geometry.cpp src/model/lookup.cpp
-  src/model/policy.cpp src/model/problem.cpp src/model/rule.cpp)
+  src/model/op.cpp src/model/policy.cpp src/model/problem.cpp src/model/rule.cpp
+  src/model/typing.cpp)
 target_include_directories(redux_model PUBLIC include)
 target_link_libraries(redux_model PUBLIC
   redux_options fmt::fmt-header-only nlohmann_json::nlohmann_json)
@@ -43,7 +44,7 @@ set(core_objects $<TARGET_OBJECTS:redux_model>
 add_library(redux_core STATIC ${core_objects})
 target_link_libraries(redux_core INTERFACE redux_runtime)
 
-add_library(redux_api OBJECT src/api/api.cpp src/api/boundary.cpp)
+add_library(redux_api OBJECT src/api/api.cpp src/api/boundary.cpp src/api/exact.cpp)
 target_compile_definitions(redux_api PRIVATE "REDUX_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(redux_api PRIVATE redux_runtime)
 

@@ -9,13 +9,14 @@ namespace redux::kernel {
 inline constexpr int abi_version = 1;
 
 inline constexpr u32 max_blocks = 8192;
-inline constexpr u32 max_partial_bytes = 16;
+inline constexpr u32 max_partial_bytes = 64;  // but for an exact sum, which takes fewer blocks
+inline constexpr u32 max_cell_bytes = 576;
 
 // What `atomic`, `ticket` and `mailbox` keep between calls. All zero whenever no call is running.
 struct State {
   alignas(128) u32 arrivals;
   alignas(128) u32 lock;
-  alignas(128) u64 cell[max_partial_bytes / 8];
+  alignas(128) u64 cell[max_cell_bytes / 8];
   alignas(128) u64 slots[max_blocks * max_partial_bytes / 4];
 };
 
@@ -26,7 +27,16 @@ struct Workspace {
 };
 
 // How to write the result. Integers wrap, so their sign does not matter.
-enum class Encoding : u8 { int8, int16, int32, int64, f16, bf16, f32, f64 };
+enum class Encoding : u8 { int8, int16, int32, int64, f16, bf16, f32, f64, record };
+
+// The record that `stats` writes. The other is ExactState.
+struct StatsRecord {
+  i64 count;
+  f64 mean;
+  f64 variance;
+  f64 min;
+  f64 max;
+};
 
 // The input as a head, a body of whole 16-byte units on 16-byte boundaries, and a tail. The body
 // is cut into tiles of vectors. The host works this out, which spares every thread doing so
@@ -45,12 +55,14 @@ struct Arguments {
   Sweep sweep;
   u32 blocks;  // that read the input
   Encoding value_encoding;
-  Encoding index_encoding;
+  Encoding second_encoding;
   Workspace* workspace;  // null for a call that keeps no state
   void* partials;
-  void* value;  // may be null
-  void* index;  // may be null
-  u64 receipt;  // left in the workspace when the call ends, unless 0
+  void* value;               // may be null
+  void* second;              // an index, or the maximum of `minmax`; may be null
+  u64 receipt;               // left in the workspace when the call ends, unless 0
+  const void* second_input;  // at its first element
+  u32 ddof;
 };
 
 }  // namespace redux::kernel

@@ -1,18 +1,14 @@
 // The two orders in which one thread combines accumulators.
 #pragma once
 
-#include "templates/types.cuh"
+#include "templates/vector.cuh"
 
 namespace redux::kernel {
 
 template <class Op, u32 count>
 inline typename Op::Accumulator combine_pairwise(const typename Op::Accumulator* values) {
-  if constexpr (count == 1) {
-    return values[0];
-  } else {
-    return Op::combine(combine_pairwise<Op, count / 2>(values),
-                       combine_pairwise<Op, count - count / 2>(values + count / 2));
-  }
+  return fold_pairwise<count>([&](int i) { return values[i]; },
+                              [](auto a, auto b) { return Op::combine(a, b); });
 }
 
 template <class Op>

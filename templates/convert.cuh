@@ -1,14 +1,33 @@
 // Conversions between element types and the types that arithmetic is done in.
 #pragma once
 
-#include "templates/intrinsics.cuh"
+#include "templates/vector.cuh"
 
 namespace redux::kernel {
+
+// A vector of 8-bit floats as one of f16, which has all their values. Any other stays as it is.
+template <class T, int bytes>
+inline auto widen(const Vector<T, bytes>& vector) {
+  if constexpr (is_f8<T>) {
+    Vector<f16, 2 * bytes> wide;
+#pragma unroll
+    for (int i = 0; i < wide.words; ++i) {
+      const auto pair = u16(vector.word[i / 2] >> (i % 2 * 16));
+      wide.word[i] = is_same<T, f8e4m3> ? e4m3_pair_to_f16(pair)
+                                        : (pair & 0xffU) << 8 | (pair & 0xff00U) << 16;
+    }
+    return wide;
+  } else {
+    return vector;
+  }
+}
 
 // The element as a number that C++ can compute with. Exact.
 template <class T>
 inline auto to_number(T element) {
-  if constexpr (is_same<T, f16>) {
+  if constexpr (is_f8<T>) {
+    return f16_to_f32(widen(Lanes<T>::alone(element))[0]);
+  } else if constexpr (is_same<T, f16>) {
     return f16_to_f32(element);
   } else if constexpr (is_same<T, bf16>) {
     return bit_cast<f32>(u32{element.bits} << 16);
@@ -16,6 +35,8 @@ inline auto to_number(T element) {
     return element;
   }
 }
+
+inline i32 exponent_field(f64 number) { return i32(bit_cast<u64>(number) >> 52) & 0x7ff; }
 
 // Rounds to odd, after which rounding to a 16-bit float is as good as having rounded once.
 template <class Float>

@@ -8,6 +8,8 @@
 //   result(accumulator)                  -> a number
 // and any of these:
 //   index(accumulator)                   -> a second result, for argmin and argmax
+//   store(arguments, accumulator)        stores the results itself, in place of result() and
+//   index() fold_pair(vector, vector)            in place of fold(), for two inputs; see pair.cuh
 //   fold_vector(vector)                  a faster way to fold all the elements of one load
 //   Folder<Loaded>                       replaces the Folder below
 //   Wide                                 a wider accumulator, for long chains of combine()
@@ -17,6 +19,7 @@
 
 #include "templates/combine.cuh"
 #include "templates/load.cuh"
+#include "templates/pair.cuh"
 
 namespace redux::kernel {
 
@@ -64,21 +67,32 @@ inline auto make_folder() {
   }
 }
 
+template <class Op, class Loaded>
+using FolderOf = decltype(make_folder<Op, Loaded>());
+
 // Waits for the kernel before, then loads and folds this thread's share of the input.
 template <class Op, class Tuning>
 inline typename Op::Accumulator fold_input(const Arguments& arguments) {
   using Element = typename Op::Element;
-  using Input = Loader<Element, Tuning>;
-  Input input(arguments);
+  using Loaded = typename Loader<Element, Tuning>::Loaded;
+  Loader<Element, Tuning> input(arguments);
   input.prefetch();
   await_previous_kernel();
 
   // Loaded first and folded last, so that it costs no trip to memory of its own.
   const Element edge = input.edge() ? load_element(input.edge()) : Element{};
-  auto folder = make_folder<Op, typename Input::Loaded>();
-  input.feed(folder);
-  const auto total = folder.total();
-  return input.edge() ? Op::fold(total, edge, input.edge_index()) : total;
+  if constexpr (requires(Loaded vector) { Op::fold_pair(vector, vector); }) {
+    PairFolder<Op, Loaded, Tuning::load_hint> folder(arguments);
+    const Element other = input.edge() ? folder.other(input.edge_index()) : Element{};
+    input.feed(folder);
+    return Op::combine(folder.total(),
+                       Op::fold_pair(Lanes<Element>::alone(edge), Lanes<Element>::alone(other)));
+  } else {
+    FolderOf<Op, Loaded> folder;
+    input.feed(folder);
+    const auto total = folder.total();
+    return input.edge() ? Op::fold(total, edge, input.edge_index()) : total;
+  }
 }
 
 }  // namespace redux::kernel

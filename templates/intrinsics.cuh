@@ -17,9 +17,10 @@ inline To bit_cast(const From& from) {
 
 // Keeps the compiler from putting off the work on a value until its first use.
 template <class T>
-inline T* compute_now(T* pointer) {
-  asm volatile("" : "+l"(pointer));
-  return pointer;
+inline const T* compute_now(const T* pointer) {
+  const void* address = pointer;  // NVRTC 13.0 fails on a pointer to a struct of one byte
+  asm volatile("" : "+l"(address));
+  return static_cast<const T*>(address);
 }
 
 inline i32 compute_now(i32 number) {
@@ -41,8 +42,9 @@ inline bool sync_block_any(bool vote) { return __syncthreads_or(vote); }
 // The block's one instance of T in shared memory, uninitialised.
 template <class T>
 inline T& block_shared() {
-  __shared__ T instance;
-  return instance;
+  alignas(greater<u64>(alignof(T), 16))
+      __shared__ u8 bytes[sizeof(T)];  // as bytes, since T may have initialisers
+  return *reinterpret_cast<T*>(bytes);
 }
 
 // Programmatic dependent launch lets a kernel start before the one ahead of it has ended. Every
@@ -176,6 +178,9 @@ inline void max_relaxed(T* cell, T value) {
   atomicMax(cell, value);
 }
 
+// On shared memory. Returns the word before.
+inline u32 add_in_block(u32* word, u32 addend) { return atomicAdd(word, addend); }
+
 // Arithmetic
 
 #define REDUX_DOT(instruction) asm(instruction " %0, %1, 0x01010101, %0;" : "+r"(sum) : "r"(word))
@@ -196,15 +201,16 @@ template <class T>
 inline constexpr bool has_extreme_packed = is_same<T, i16> || is_same<T, u16> ||
                                            (__CUDA_ARCH__ >= 800 && is_float<T> && sizeof(T) < 8);
 
-#define REDUX_EXTREME(type)                                 \
-  if constexpr (largest) {                                  \
-    asm("max.NaN." type " %0, %0, %1;" : "+r"(a) : "r"(b)); \
-  } else {                                                  \
-    asm("min.NaN." type " %0, %0, %1;" : "+r"(a) : "r"(b)); \
-  }
+#define REDUX_APPLY(instruction) asm(instruction " %0, %0, %1;" : "+r"(a) : "r"(b))
+#define REDUX_EXTREME(type)                                          \
+  if constexpr (largest && skips_nan) REDUX_APPLY("max." type);      \
+  if constexpr (largest && !skips_nan) REDUX_APPLY("max.NaN." type); \
+  if constexpr (!largest && skips_nan) REDUX_APPLY("min." type);     \
+  if constexpr (!largest && !skips_nan) REDUX_APPLY("min.NaN." type);
 
-// The lane-wise maximum or minimum of two words of T. NaN wins, and -0 is below +0.
-template <class T, bool largest>
+// The lane-wise maximum or minimum of two words of T. NaN wins unless it is skipped, and -0 is
+// below +0.
+template <class T, bool largest, bool skips_nan>
 inline u32 extreme_packed(u32 a, u32 b) {
   if constexpr (is_same<T, i16>) {
     a = largest ? __vmaxs2(a, b) : __vmins2(a, b);
@@ -231,5 +237,44 @@ inline f16 f32_to_f16(f32 value) {
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half.bits) : "f"(value));
   return half;
 }
+
+inline u32 e4m3_pair_to_f16(u16 pair) {
+  u32 halves = 0;
+#if __CUDA_ARCH__ >= 900
+  asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(halves) : "h"(pair));
+#else
+  // In an f16's place, the bits are worth 256 times too little. All ones is NaN.
+  const u32 spread = (pair & 0xffU) << 8 | (pair & 0xff00U) << 16;
+  const u32 magnitudes = spread >> 1 & 0x3f803f80;
+  const u32 nans = ((magnitudes + 0x00800080) >> 14 & 0x00010001) * 0x7fff;
+  asm("mul.rn.f16x2 %0, %1, %2;" : "=r"(halves) : "r"(magnitudes), "r"(0x5c005c00));
+  halves |= nans | (spread & 0x80008000);
+#endif
+  return halves;
+}
+
+// The high word of high:low, shifted left by `shift` modulo 32.
+inline u32 funnel_shift(u32 low, u32 high, u32 shift) {
+  asm("shf.l.wrap.b32 %0, %1, %0, %2;" : "+r"(high) : "r"(low), "r"(shift));
+  return high;
+}
+
+// `word`, and one more if a + b carries.
+inline u32 plus_carry(u32 word, u32 a, u32 b) {
+  asm("{ .reg .u32 sum; add.cc.u32 sum, %1, %2; addc.u32 %0, %0, 0; }"
+      : "+r"(word)
+      : "r"(a), "r"(b));
+  return word;
+}
+
+// The lesser of |x| and `limit`; `limit` for NaN.
+inline f32 lesser_magnitude(f32 x, f32 limit) { return fminf(fabsf(x), limit); }
+
+inline f32 exponential(f32 x) { return __expf(x); }
+inline f64 exponential(f64 x) { return exp(x); }
+inline f32 log_of_one_plus(f32 x) { return log1pf(x); }
+inline f64 log_of_one_plus(f64 x) { return log1p(x); }
+inline f64 square_root(f64 x) { return sqrt(x); }
+inline f64 times_power_of_two(f64 x, i32 exponent) { return ldexp(x, exponent); }
 
 }  // namespace redux::kernel

@@ -2,40 +2,9 @@
 #pragma once
 
 #include "templates/abi.cuh"
-#include "templates/intrinsics.cuh"
+#include "templates/vector.cuh"
 
 namespace redux::kernel {
-
-// The elements of one load. Held as words, so that the compiler keeps small elements packed.
-template <class T, int bytes>
-struct Vector {
-  static constexpr int lanes = bytes / sizeof(T);
-  static constexpr int words = bytes / 4;
-  u32 word[words];
-
-  T operator[](int lane) const {
-    if constexpr (sizeof(T) == 8) {
-      return bit_cast<T>(u64{word[2 * lane + 1]} << 32 | word[2 * lane]);
-    } else {
-      constexpr int per_word = 4 / sizeof(T);
-      return bit_cast<T>(Bits<T>(word[lane / per_word] >> (lane % per_word * 8 * sizeof(T))));
-    }
-  }
-};
-
-// The vectors that a thread has in flight at once. In a short tile, the last ones are absent.
-template <class T, class Tuning>
-struct Batch {
-  using Loaded = Vector<T, Tuning::vector_bytes>;
-  static constexpr int count = Tuning::unroll;
-
-  Loaded vectors[count];
-  i32 left;         // vectors from the first of them to the tile's end
-  u64 first_index;  // of the first one's first element
-
-  bool has(int i) const { return i * Tuning::block_size < left; }
-  u64 index(int i) const { return first_index + u32(i * Tuning::block_size * Loaded::lanes); }
-};
 
 // The blocks take the tiles in turn, so any grid is right at any size. The constructor works out
 // the first addresses, and can do so while the kernel before is still running.
@@ -93,7 +62,7 @@ class Loader {
   }
   i32 vectors_left() const { return tile_length(start_) - i32(thread_index()); }
 
-  // Head and tail have at most 30 elements, so the first threads of block 0 take one each.
+  // Head and tail have at most 62 elements, so the first threads of block 0 take one each.
   const T* find_edge() const {
     if (block_index() != 0 || thread_index() >= sweep_.edges) return nullptr;
     return static_cast<const T*>(sweep_.body) - sweep_.head + edge_index();
@@ -103,7 +72,7 @@ class Loader {
   // at once too, and the kernel stays small, which counts when its code comes from DRAM.
   template <class Folder>
   void feed_batch(Folder& folder, i32 ahead) const {
-    Batch<T, Tuning> batch{
+    Batch<Loaded, Tuning::unroll, Tuning::block_size> batch{
         {}, left_ - ahead, sweep_.head + (start_ + ahead + thread_index()) * Loaded::lanes};
 #pragma unroll
     for (int i = 0; i < batch.count; ++i) {

@@ -21,6 +21,12 @@ struct f16 {
 struct bf16 {
   u16 bits;
 };
+struct f8e4m3 {
+  u8 bits;
+};
+struct f8e5m2 {
+  u8 bits;
+};
 
 template <class A, class B>
 inline constexpr bool is_same = false;
@@ -41,7 +47,9 @@ using If = typename Choose<condition, Then, Else>::Type;
 template <class T>
 inline constexpr bool is_half = is_same<T, f16> || is_same<T, bf16>;
 template <class T>
-inline constexpr bool is_float = is_half<T> || is_same<T, f32> || is_same<T, f64>;
+inline constexpr bool is_f8 = is_same<T, f8e4m3> || is_same<T, f8e5m2>;
+template <class T>
+inline constexpr bool is_float = is_f8<T> || is_half<T> || is_same<T, f32> || is_same<T, f64>;
 template <class T>
 inline constexpr bool is_signed_integer =
     is_same<T, i8> || is_same<T, i16> || is_same<T, i32> || is_same<T, i64>;
@@ -49,6 +57,12 @@ inline constexpr bool is_signed_integer =
 // The unsigned integer as wide as T.
 template <class T>
 using Bits = If<sizeof(T) == 1, u8, If<sizeof(T) == 2, u16, If<sizeof(T) == 4, u32, u64>>>;
+
+template <class T>
+inline constexpr u64 infinity_bits = is_same<T, f16>    ? 0x7c00
+                                     : is_same<T, bf16> ? 0x7f80
+                                     : is_same<T, f32>  ? 0x7f800000
+                                                        : 0x7ff0000000000000;
 
 // Any value as 32-bit words: the unit of loads, shuffles and mailbox slots.
 template <class T>

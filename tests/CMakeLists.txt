@@ -1,6 +1,8 @@
 find_package(GTest 1.11 CONFIG QUIET)
-if(NOT TARGET GTest::gmock_main)
-  message(STATUS "redux: leaving out the tests, which need GoogleTest and GoogleMock")
+find_path(REDUX_MPFR_INCLUDE_DIR mpfr.h)
+find_library(REDUX_MPFR_LIBRARY mpfr)
+if(NOT TARGET GTest::gmock_main OR NOT REDUX_MPFR_INCLUDE_DIR OR NOT REDUX_MPFR_LIBRARY)
+  message(STATUS "redux: leaving out the tests, which need GoogleTest, GoogleMock and MPFR")
   return()
 endif()
 find_package(rapidcheck CONFIG QUIET)
@@ -11,8 +13,9 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>")
 add_library(redux_reference STATIC support/reference.cpp)
 target_compile_options(redux_reference PRIVATE -O2)
 target_link_libraries(redux_reference PUBLIC redux_tuner)
-add_library(redux_test_support STATIC support/cases.cpp support/process.cpp)
-target_link_libraries(redux_test_support PUBLIC redux_reference GTest::gmock_main)
+add_library(redux_test_support STATIC support/cases.cpp support/exact_cases.cpp support/process.cpp)
+target_include_directories(redux_test_support SYSTEM PRIVATE "${REDUX_MPFR_INCLUDE_DIR}")
+target_link_libraries(redux_test_support PUBLIC redux_reference GTest::gmock_main "${REDUX_MPFR_LIBRARY}")
 
 # No test reads the user's tables or writes to the user's cache.
 set(test_environment
@@ -41,7 +44,8 @@ redux_add_tests(host-tests
           runtime/api_test.cpp runtime/jit_test.cpp runtime/lookup_test.cpp runtime/model_test.cpp
           runtime/tables_test.cpp
           tuner/commands_test.cpp tuner/deploy_test.cpp tuner/fleet_test.cpp tuner/measure_test.cpp
-          tuner/parsing_test.cpp tuner/search_test.cpp tuner/tuning_test.cpp tuner/workload_test.cpp
+          tuner/operator_test.cpp tuner/parsing_test.cpp tuner/search_test.cpp
+          tuner/tuning_test.cpp tuner/workload_test.cpp
   LIBRARIES redux::redux "${REDUX_NVRTC_LIBRARY}"
   ENVIRONMENT "${with_fake_cuda}")
 target_compile_definitions(host-tests PRIVATE
@@ -67,13 +71,17 @@ endif()
 # The stand-in for templates/intrinsics.cuh comes first in the include path.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 redux_add_tests(template-tests
-  SOURCES templates/emulated.cpp templates/fibers.cpp templates/kernels_test.cpp)
+  SOURCES templates/emulated.cpp templates/exact_test.cpp templates/fibers.cpp
+          templates/kernels_test.cpp templates/other_operators.cpp templates/sums_and_extremes.cpp)
+set_target_properties(template-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
 target_include_directories(template-tests BEFORE PRIVATE templates/host)
-target_compile_options(template-tests PRIVATE ${sanitizers} -fno-strict-aliasing -Wno-unknown-pragmas)
+target_compile_options(template-tests PRIVATE ${sanitizers} -fno-strict-aliasing)
 target_link_options(template-tests PRIVATE ${sanitizers})
 
 if(REDUX_HAS_NVCC)
   redux_add_tests(gpu-tests
-    SOURCES gpu/callers_test.cpp gpu/kernels.cu gpu/values_test.cpp
+    SOURCES gpu/callers_test.cpp gpu/exact_test.cpp gpu/kernels.cu gpu/operators_test.cpp
+            gpu/values_test.cpp
     LIBRARIES redux::redux CUDA::cudart_static)
+  add_dependencies(gpu-tests redux-tune)
 endif()

@@ -6,13 +6,15 @@ add_library(redux_tuner STATIC
   cli/verify_command.cpp cli/workload.cpp
   deploy/files.cpp deploy/inspection.cpp deploy/needs.cpp
   interrupt.cpp
-  measure/dataset.cpp measure/heat.cpp measure/protocol.cpp measure/scalar.cpp
-  measure/supervisor.cpp measure/testbed.cpp measure/worker.cpp
+  measure/dataset.cpp measure/heat.cpp measure/protocol.cpp measure/reference.cpp
+  measure/scalar.cpp measure/sequential_fold.cpp measure/supervisor.cpp
+  measure/testbed.cpp measure/worker.cpp
   report/explanation.cpp report/json.cpp report/progress.cpp report/summary.cpp
   report/text_table.cpp
   search/compile_pool.cpp search/fleet.cpp search/lane.cpp search/ledger.cpp search/race.cpp
   search/share.cpp search/space.cpp search/tune.cpp search/verdict.cpp)
-redux_embed_text(redux_tuner embedded_helpers "${CMAKE_CURRENT_SOURCE_DIR}/measure/helpers.cuh")
+redux_embed_text(redux_tuner embedded_helpers "${CMAKE_CURRENT_SOURCE_DIR}/measure/helpers.cuh"
+  "${CMAKE_CURRENT_SOURCE_DIR}/measure/sequential.cuh")
 target_link_libraries(redux_tuner PUBLIC redux_forms redux_core)
 
 add_executable(redux-tune cli/app.cpp main.cpp)

@@ -1,6 +1,7 @@
 // redux-tune: runs a command, and turns whatever it throws into one line and an exit status.
 #include <cstdio>
 #include <cstring>
+#include <sstream>
 #include <system_error>
 
 #include "tuner/cli/app.hpp"
@@ -13,8 +14,12 @@ namespace {
 using namespace redux::tuner;
 
 ExitStatus complain(const std::exception& error, ExitStatus status) {
+  std::string lines;  // a compiler's messages take several
+  std::istringstream message(error.what());
+  for (std::string line; std::getline(message, line);)
+    lines += (lines.empty() ? "" : "\n") + printable(line);
   std::fflush(stdout);
-  std::fprintf(stderr, "redux-tune: %s\n", printable(error.what()).c_str());
+  std::fprintf(stderr, "redux-tune: %s\n", lines.c_str());
   return status;
 }
 

@@ -89,7 +89,8 @@ Winner parse_winner(const JsonObject& object, const Device& device) {
       object.object("measured").text("checksum") == checksum_of(winner.problem, config)) {
     parse_measurement(object.object("measured"), winner);
   }
-  winner.pinned = object.flag("pinned") || !winner.timing;
+  const bool is_edited = !winner.timing && (object.has("measured") || !object.has("pinned"));
+  winner.pinned = object.flag("pinned") || is_edited;
   return winner;
 }
 
@@ -114,31 +115,40 @@ std::string winner_label(std::size_t index, const nlohmann::json& winner) {
 
 }  // namespace
 
-std::string winners_json(std::span<const Winner> winners) {
+std::string winners_json(const Table& table) {
   std::string text = "{\n  \"format\": " + one_line(format_name) +
                      ",\n  \"version\": " + std::to_string(format_version) + ",\n  \"devices\": [";
   const char* const device_closing = "\n      ]\n    }";
   const Device* device = nullptr;
-  for (const Winner& winner : winners) {
+  for (const Winner& winner : table.winners) {
     if (device && *device != winner.device) text += device_closing;
     if (device) text += ',';
     if (!device || *device != winner.device) text += device_opening(winner.device);
     device = &winner.device;
     text += "\n        " + winner_line(winner);
   }
-  return text + (device ? device_closing : "") + "\n  ]\n}\n";
+  text.append(device ? device_closing : "").append("\n  ]");
+  for (const Operator& record : table.operators) {
+    text += &record == &table.operators.front() ? ",\n  \"operators\": {\n    " : ",\n    ";
+    text += one_line(record.name) + ": " + one_line(record.source);
+  }
+  return text + (table.operators.empty() ? "" : "\n  }") + "\n}\n";
 }
 
-std::vector<Winner> parse_winners(const std::filesystem::path& file, std::string_view text,
-                                  const Vet& vet) {
+Table parse_winners(const std::filesystem::path& file, std::string_view text, const Vet& vet) {
   std::string place;
   try {
     const nlohmann::json document = parse_json(text);
     check_format(document);
     const JsonObject top(document, "the file");
-    top.allow_only({"format", "version", "devices"});
+    top.allow_only({"format", "version", "devices", "operators"});
 
-    std::vector<Winner> winners;
+    Table table;
+    if (top.has("operators")) {
+      const JsonObject sources = top.object("operators");
+      for (const auto& field : sources.json().items())
+        table.operators.push_back({field.key(), sources.text(field.key())});
+    }
     const nlohmann::json& devices = top.list("devices");
     for (std::size_t d = 0; d < devices.size(); ++d) {
       place = "device " + std::to_string(d + 1) + ": ";
@@ -147,11 +157,11 @@ std::vector<Winner> parse_winners(const std::filesystem::path& file, std::string
       const nlohmann::json& list = object.list("winners");
       for (std::size_t w = 0; w < list.size(); ++w) {
         place = device.name + ", " + winner_label(w, list[w]) + ": ";
-        winners.push_back(parse_winner({list[w], "a winner"}, device));
-        if (vet) vet(winners.back());
+        table.winners.push_back(parse_winner({list[w], "a winner"}, device));
+        if (vet) vet(table.winners.back());
       }
     }
-    return winners;
+    return table;
   } catch (const std::exception& error) {
     throw Error(file, place + error.what());
   }

@@ -3,17 +3,15 @@
 
 #include <filesystem>
 #include <functional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "db/records.hpp"
 
 namespace redux::db {
 
-// The winners must be sorted by key.
-std::string winners_json(std::span<const Winner> winners);
+// All but the cubins. The table must be sorted.
+std::string winners_json(const Table& table);
 
 // Checks what this layer cannot: the names in a problem and a config. It may respell them, and
 // throws an exception that names the field if one is bad.
@@ -21,7 +19,6 @@ using Vet = std::function<void(Winner&)>;
 
 // A winner whose problem or config is not the one that was measured comes back pinned, with no
 // time. Errors name `file`, and the winner and field that are wrong.
-std::vector<Winner> parse_winners(const std::filesystem::path& file, std::string_view text,
-                                  const Vet& vet = {});
+Table parse_winners(const std::filesystem::path& file, std::string_view text, const Vet& vet = {});
 
 }  // namespace redux::db

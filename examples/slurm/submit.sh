@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Tunes on a Slurm cluster, a share and a database for each task of a job array, and then merges
-# the databases into FOLDER/tuned.db. Run it again to finish what a failed task left.
+# the databases into FOLDER/tuned.db. Run it again to finish what a stopped task left.
 #
 #   submit.sh FOLDER TASKS [flags of redux-tune]
 #   submit.sh /shared/tuning 8 --workload /shared/calls.csv
@@ -15,7 +15,8 @@ shift 2
 here=$(dirname "$(realpath "$0")")
 read -ra gpu_flags <<<"${GPU_FLAGS---gpus=1 --cpus-per-task=8}"
 
-redux-tune --dry-run --shard "1/$tasks" "$@" >/dev/null # a mistake shows now, not in the queue
+# A mistake in the flags shows now, not in the queue.
+redux-tune --dry-run --shard "1/$tasks" --db "$folder/task-1.db" "$@" >/dev/null
 mkdir -p "$folder"
 array=$(sbatch --parsable --array="1-$tasks" --output="$folder/task-%a.log" "${gpu_flags[@]}" \
   "$here/tune.sbatch" "$folder" "$tasks" "$@")

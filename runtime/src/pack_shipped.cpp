@@ -56,7 +56,7 @@ std::vector<ShippedSeries> shipped_series() {{ return {{
 void add_json(Catalog& catalog, const char* file) {
   std::ostringstream text;
   text << std::ifstream(file).rdbuf();
-  db::Table table{db::parse_winners(file, text.str()), {}};
+  db::Table table = db::parse_winners(file, text.str());
   std::ranges::sort(table.winners, {}, &db::Winner::key);
   if (catalog.add(file, std::move(table)) > 0) {
     refuse("{}: a winner is not valid; `redux-tune show --db` says why", file);

@@ -12,7 +12,8 @@ namespace redux::kernel {
 // registers.
 template <class Op, class Tuning, class Source>
 inline typename Op::Accumulator chain_partials(u32 count, Source source) {
-  constexpr u32 depth = sizeof(typename Op::Accumulator) <= 8 ? 4 : 2;
+  constexpr u32 bytes = sizeof(typename Op::Accumulator);
+  constexpr u32 depth = bytes <= 8 ? 4 : bytes <= 24 ? 2 : 1;
   Chain<Op> chain;
 #pragma unroll 1
   for (u32 base = 0; base < count; base += depth * Tuning::block_size) {

@@ -5,9 +5,9 @@
 
 namespace redux::kernel {
 
-template <class T, bool largest>
+template <class T, bool largest, bool skips_nan>
 struct ArgExtreme {
-  using Ranks = Ranking<T, largest>;
+  using Ranks = Ranking<T, largest, skips_nan>;
   using Rank = typename Ranks::Rank;
   using Element = T;
 
@@ -29,7 +29,9 @@ struct ArgExtreme {
 
   static Accumulator identity() { return at(nowhere, 0); }
   static auto result(Accumulator best) { return to_number(Ranks::element(best.rank)); }
-  static i64 index(Accumulator best) { return i64(place(best)); }
+  static i64 index(Accumulator best) {
+    return skips_nan && best.rank == Ranks::nan ? -1 : i64(place(best));
+  }
 
   static Accumulator fold(Accumulator best, T element, u64 index) {
     return combine(best, at(index, Ranks::of(element)));
@@ -96,14 +98,14 @@ struct ArgExtreme {
 
     static Number best_in(const Loaded& vector) { return to_number(Ranks::best_of(vector)); }
 
-    Leader leader_{to_number(Ranks::element(0)), {}};
+    Leader leader_{to_number(Ranks::element(skips_nan ? Ranks::nan : 0)), {}};
     u64 first_index_ = nowhere;
   };
 };
 
-template <class T, class>
-using ArgMin = ArgExtreme<T, false>;
-template <class T, class>
-using ArgMax = ArgExtreme<T, true>;
+template <class T, class, bool skips_nan>
+using ArgMin = ArgExtreme<T, false, skips_nan>;
+template <class T, class, bool skips_nan>
+using ArgMax = ArgExtreme<T, true, skips_nan>;
 
 }  // namespace redux::kernel

@@ -1,13 +1,15 @@
-// The operators `min` and `max`. NaN wins, and -0 is below +0.
+// The operators `min`, `max`, `minmax` and `absmax`. NaN wins, and -0 is below +0.
 #pragma once
 
+#include "templates/ops/mapped.cuh"
 #include "templates/ops/ranking.cuh"
+#include "templates/store.cuh"
 
 namespace redux::kernel {
 
-template <class T, bool largest>
+template <class T, bool largest, bool skips_nan>
 struct Extreme {
-  using Ranks = Ranking<T, largest>;
+  using Ranks = Ranking<T, largest, skips_nan>;
   using Rank = typename Ranks::Rank;
   using Element = T;
   using Accumulator = Rank;
@@ -25,9 +27,27 @@ struct Extreme {
   }
 };
 
-template <class T, class>
-using Min = Extreme<T, false>;
-template <class T, class>
-using Max = Extreme<T, true>;
+template <class T, class, bool skips_nan>
+using Min = Extreme<T, false, skips_nan>;
+template <class T, class, bool skips_nan>
+using Max = Extreme<T, true, skips_nan>;
+
+template <class T, class, bool skips_nan>
+struct MinMax : Both<Min<T, T, skips_nan>, Max<T, T, skips_nan>> {
+  static void store(const Arguments& arguments, const auto& total) {
+    store_value(arguments, Min<T, T, skips_nan>::result(total.first));
+    if (!arguments.second) return;
+    store_number(arguments.second, arguments.second_encoding,
+                 Max<T, T, skips_nan>::result(total.second));
+  }
+};
+
+template <class T, class, bool skips_nan>
+struct AbsMax : Mapped<T, Magnitude<T>, Max<MagnitudeOf<T>, T, skips_nan>> {
+  using Inner = Max<MagnitudeOf<T>, T, skips_nan>;
+
+  // That of no elements is 0.
+  static auto result(typename Inner::Rank best) { return best == 0 ? 0 : Inner::result(best); }
+};
 
 }  // namespace redux::kernel

@@ -11,22 +11,21 @@ inline u64 warp_max(u64 value) {
   return u64{high} << 32 | warp_max(u32(value >> 32) == high ? u32(value) : 0);
 }
 
-template <class T, bool largest>
+template <class T, bool largest, bool skips_nan>
 struct Ranking {
   using Rank = If<sizeof(T) == 8, u64, u32>;
 
-  static constexpr Rank top = is_same<T, bool> ? 1 : Bits<T>(~Bits<T>{0});  // NaN, among floats
+  static constexpr Rank top = is_same<T, bool> ? 1 : Bits<T>(~Bits<T>{0});
   static constexpr Rank sign = top / 2 + 1;
   static constexpr Rank flip = largest ? 0 : top;
-  static constexpr Rank infinity = Rank(is_same<T, f16>    ? 0x7c00
-                                        : is_same<T, bf16> ? 0x7f80
-                                        : is_same<T, f32>  ? 0x7f800000
-                                                           : 0x7ff0000000000000);
+  static constexpr auto infinity = Rank(infinity_bits<T>);
+  // A NaN that is skipped loses to every number, but still tells that there was an element.
+  static constexpr Rank nan = skips_nan ? 1 : top;
 
   static Rank of(T element) {
     const Rank bits = bit_cast<Bits<T>>(element);
     if constexpr (is_float<T>) {
-      return (bits & ~sign) > infinity ? top : bits ^ (bits & sign ? top : sign) ^ flip;
+      return (bits & ~sign) > infinity ? nan : bits ^ (bits & sign ? top : sign) ^ flip;
     } else {
       return bits ^ (is_signed_integer<T> ? sign : 0) ^ flip;
     }
@@ -36,7 +35,7 @@ struct Ranking {
   static T element(Rank rank) {
     if constexpr (is_float<T>) {
       const Rank ordered = greater(rank, sign - 1 - infinity) ^ flip;
-      return bit_cast<T>(Bits<T>(rank == top ? sign - 1 : ordered ^ (ordered & sign ? sign : top)));
+      return bit_cast<T>(Bits<T>(rank == nan ? sign - 1 : ordered ^ (ordered & sign ? sign : top)));
     } else {
       return bit_cast<T>(Bits<T>(rank ^ flip ^ (is_signed_integer<T> ? sign : 0)));
     }
@@ -48,12 +47,14 @@ struct Ranking {
   // On numbers, which is quicker than on ranks. It takes the zeros, and all NaNs, as equal.
   template <class Number>
   static bool beats(Number a, Number b) {
-    return both(largest ? !(a <= b) : !(a >= b), !is_nan(b));
+    return both(largest ? !(a <= b) : !(a >= b), !is_nan(skips_nan ? a : b));
   }
 
   // Bytes go through the 16-bit instruction, where the upper byte of each half decides.
   using Lane = If<is_same<T, i8>, i16, If<sizeof(T) == 1, u16, T>>;
   static constexpr bool is_packed = has_extreme_packed<Lane>;
+
+  static u32 pick(u32 a, u32 b) { return extreme_packed<Lane, largest, skips_nan>(a, b); }
 
   // Unless is_packed, it may give either zero where there are both.
   template <class Loaded>
@@ -62,10 +63,10 @@ struct Ranking {
       u32 best = vector.word[0];
 #pragma unroll
       for (int i = 0; i < Loaded::words; ++i) {
-        if (i > 0) best = extreme_packed<Lane, largest>(best, vector.word[i]);
-        if (sizeof(T) == 1) best = extreme_packed<Lane, largest>(best, vector.word[i] << 8);
+        if (i > 0) best = pick(best, vector.word[i]);
+        if (sizeof(T) == 1) best = pick(best, vector.word[i] << 8);
       }
-      if (sizeof(T) < 4) best = extreme_packed<Lane, largest>(best, best << 16);
+      if (sizeof(T) < 4) best = pick(best, best << 16);
       return bit_cast<T>(Bits<T>(best >> (32 - 8 * sizeof(T))));
     } else {
       T best = vector[0];

@@ -1,7 +1,7 @@
-// The operator `sum`, of elements T into a total of f32, f64, i64 or u64.
+// The operators `sum` and `asum`, of elements T into a total of f32, f64, i64 or u64.
 #pragma once
 
-#include "templates/convert.cuh"
+#include "templates/ops/mapped.cuh"
 
 namespace redux::kernel {
 
@@ -25,17 +25,7 @@ struct FloatSum {
 
   template <class Loaded>
   static Total fold_vector(const Loaded& vector) {
-    return add_pairwise<0, Loaded::lanes>(vector);
-  }
-
-  template <int first, int count, class Loaded>
-  static Total add_pairwise(const Loaded& vector) {
-    if constexpr (count == 1) {
-      return to_number(vector[first]);
-    } else {
-      return add_pairwise<first, count / 2>(vector) +
-             add_pairwise<first + count / 2, count / 2>(vector);
-    }
+    return add_pairwise<Loaded::lanes>([&](int lane) { return Total(to_number(vector[lane])); });
   }
 };
 
@@ -46,7 +36,7 @@ struct IntegerSum {
   using Accumulator = u64;
 
   static u64 identity() { return 0; }
-  static u64 fold(u64 total, T element, u64) { return total + u64(Total{element}); }
+  static u64 fold(u64 total, T element, u64) { return total + u64(element); }
   static u64 combine(u64 a, u64 b) { return a + b; }
   static Total result(u64 total) { return Total(total); }
   static void combine_atomically(u64* cell, u64 value) { add_relaxed(cell, value); }
@@ -68,6 +58,12 @@ struct IntegerSum {
 };
 
 template <class T, class Total>
-using Sum = If<is_float<T>, FloatSum<T, Total>, IntegerSum<T, Total>>;
+using PlainSum = If<is_float<T>, FloatSum<T, Total>, IntegerSum<T, Total>>;
+
+template <class T, class Total, bool skips_nan>
+using Sum = Skipping<skips_nan, StandIn::zero, PlainSum<T, Total>>;
+
+template <class T, class Total, bool skips_nan>
+using AbsSum = Mapped<T, Magnitude<T>, Sum<MagnitudeOf<T>, Total, skips_nan>>;
 
 }  // namespace redux::kernel

@@ -91,7 +91,7 @@ TEST_F(DatabaseTest, KeepsEveryTrialOfSeveralWriters) {
 
 TEST_F(DatabaseTest, StoresAllOfATableOrNone) {
   db::Winner timeless = winner_of(f32_sum(2000), {});
-  timeless.timing.reset();
+  timeless.timing = db::Timing{};
   EXPECT_THROW(write_table(file, {{winner, timeless}, {}}), db::Error);
   EXPECT_THAT(Database(file, Access::read).table().winners, testing::IsEmpty());
 }

@@ -81,26 +81,27 @@ TEST(TableImage, IsADatabaseThatCanBeTunedInto) {
 TEST(WinnersJson, ReadsBackAsItWasWritten) {
   std::vector<db::Winner> winners = sample_table().winners;
   winners.push_back(winner_of(f32_sum(7), {}, {"Zoë's \"GPU\"\n", 120, 1, 2, 3, 0.1}));
-  EXPECT_EQ(db::parse_winners("w.json", db::winners_json(winners)), winners);
-  EXPECT_THAT(db::parse_winners("w.json", db::winners_json({})), testing::IsEmpty());
+  EXPECT_EQ(db::parse_winners("w.json", db::winners_json({winners})).winners, winners);
+  EXPECT_THAT(db::parse_winners("w.json", db::winners_json({})).winners, testing::IsEmpty());
 }
 
 TEST(WinnersJson, TakesAnEditedWinnerAsAPinWithNoTime) {
-  const std::string json = db::winners_json(sample_table().winners);
+  const std::string json = db::winners_json(sample_table());
   for (const auto& [from, to] : {std::pair("\"block_size\":256", "\"block_size\":128"),
                                  std::pair("\"size\":1000", "\"size\":1.5e3")}) {
-    const db::Winner edited = db::parse_winners("w.json", replaced(json, from, to)).front();
+    const db::Winner edited = db::parse_winners("w.json", replaced(json, from, to)).winners.front();
     EXPECT_TRUE(edited.pinned);
     EXPECT_EQ(edited.timing, std::nullopt);
   }
   const db::Winner held =
-      db::parse_winners("w.json", replaced(json, "\"pinned\":false", "\"pinned\":true")).front();
+      db::parse_winners("w.json", replaced(json, "\"pinned\":false", "\"pinned\":true"))
+          .winners.front();
   EXPECT_TRUE(held.pinned);
   EXPECT_EQ(held.timing, sample_table().winners[0].timing);
 }
 
 TEST(WinnersJson, NamesWhatIsWrong) {
-  const std::string json = db::winners_json(sample_table().winners);
+  const std::string json = db::winners_json(sample_table());
   const std::vector<std::pair<std::string, std::string>> messages = {
       {json.substr(0, 300), "w.json: not valid JSON: parse error at line 13"},
       {"[]", "not what `redux-tune export` writes"},

@@ -5,12 +5,15 @@
 #include <cmath>
 #include <csignal>
 #include <cstring>
+#include <map>
 #include <vector>
 
+#include "runtime/src/jit/source.hpp"
 #include "templates/abi.cuh"
 #include "tests/fake_cuda/script.hpp"
 #include "tests/support/reference.hpp"
 #include "tuner/measure/helpers.cuh"
+#include "tuner/measure/sequential.cuh"
 
 namespace redux::test::fake {
 namespace {
@@ -28,17 +31,37 @@ void run_helper(const std::string& name, const tuner::HelperArguments& arguments
   }
 }
 
+// The user's own operator is played as a sum.
+core::Problem as_played(core::Problem problem) {
+  if (!core::info(problem.op).is_custom()) return problem;
+  return core::resolve(
+      {REDUX_SUM, problem.dtype, REDUX_AUTO, problem.mode, problem.input, problem.size});
+}
+
+void run_sequential(const std::string& name, const tuner::SequentialArguments& arguments) {
+  const std::size_t start = std::string_view("redux_sequential_").size();
+  const auto dtype = core::id_named(core::dtypes, name.substr(start, name.rfind('_') - start));
+  const core::Problem problem =
+      core::resolve({REDUX_SUM, *dtype, REDUX_AUTO, {}, {}, arguments.size});
+  const bool differs = number("unlawful", -1) == int(arguments.grouping);
+  const Number sum = reduce_on_host(problem, arguments.input).words[0].value + (differs ? 1 : 0);
+  *arguments.answer = {tuner::encode(REDUX_F64, sum), -1, 1};
+}
+
 // redux_OP_DTYPE_ACCUMULATOR_STRATEGY_bN_eN_uN_vN_...
 struct Reduction {
   Reduction(const std::string& name, const kernel::Sweep& sweep) {
-    std::vector<std::string> words;
-    std::istringstream stream(name);
-    for (std::string word; std::getline(stream, word, '_');) words.push_back(word);
-    problem = *core::from_record({words[1], words[2], words[3], "fast", "cold", 1});
-    strategy = words[4];
-    block_size = std::stoi(words[5].substr(1));
+    static std::map<std::string, core::Problem> families;
+    if (!families.contains(name)) families[name] = as_played(core::family_of_kernel(name).value());
+    problem = families[name];
+    for (const core::StrategyInfo& row : core::strategies) {
+      if (name.find("_" + std::string(row.name) + "_b") != std::string::npos) strategy = row.name;
+    }
+    int vector_bytes = 0;
+    std::sscanf(name.c_str() + name.find(strategy + "_b") + strategy.size(), "_b%d_e%*d_u%*d_v%d",
+                &block_size, &vector_bytes);
     const std::uint64_t width = core::info(problem.dtype).bytes;
-    problem.size = sweep.vectors * std::stoi(words[8].substr(1)) / width + sweep.edges;
+    problem.size = sweep.vectors * vector_bytes / width + sweep.edges;
     input = static_cast<const char*>(sweep.body) - sweep.head * width;
   }
 
@@ -55,7 +78,7 @@ struct Reduction {
 
   core::Problem problem;
   std::string strategy;
-  int block_size;
+  int block_size = 0;
   const char* input;
 };
 
@@ -70,10 +93,15 @@ void compute(const std::string& name, const Reduction& reduction,
              const kernel::Arguments& arguments) {
   const core::Problem& problem = reduction.problem;
   const bool drops = applies("drop", name) && problem.size > 0;
-  const Expected answer =
-      reduce_on_host(problem.at_size(problem.size - (drops ? 1 : 0)), reduction.input);
-  store(arguments.value, arguments.value_encoding, answer.value);
-  store(arguments.index, arguments.index_encoding, answer.index);
+  const Expected answer = reduce_on_host(problem.at_size(problem.size - (drops ? 1 : 0)),
+                                         reduction.input, arguments.second_input, arguments.ddof);
+  if (answer.value_dtype == REDUX_STATS_RECORD) {
+    *static_cast<tuner::Answer*>(arguments.value) = answer_from(answer);
+  } else {
+    store(arguments.value, arguments.value_encoding, answer.words[0].value);
+    store(arguments.second, arguments.second_encoding,
+          answer.words.size() == 2 ? answer.words[1].value : -1);
+  }
   if (arguments.receipt) arguments.workspace->receipt = arguments.receipt;
 }
 
@@ -82,6 +110,10 @@ void compute(const std::string& name, const Reduction& reduction,
 double run_kernel(const std::string& name, const void* arguments, bool is_timed) {
   if (name.starts_with("redux_helper")) {
     run_helper(name, *static_cast<const tuner::HelperArguments*>(arguments));
+    return 0;
+  }
+  if (name.starts_with("redux_sequential")) {
+    run_sequential(name, *static_cast<const tuner::SequentialArguments*>(arguments));
     return 0;
   }
   if (applies("crash", name)) std::raise(SIGKILL);

@@ -8,6 +8,7 @@
 // These apply to the whole machine:
 //   gpus=N, driver=VERSION, major=9, name=TEXT, and name2=TEXT for GPU 2
 //   vmm=0                  the GPUs cannot map pages
+//   unlawful=N             the user's operator, which is played as a sum, differs under Grouping N
 //   busy=1                 another process shares the GPU
 //   stall=1                launches are queued, and never run
 #pragma once

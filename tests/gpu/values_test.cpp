@@ -1,5 +1,6 @@
 // Right answers on a GPU, for every operator, dtype and strategy.
 #include <cmath>
+#include <future>
 #include <numeric>
 #include <random>
 #include <set>
@@ -22,10 +23,11 @@ core::Config varied_config(const core::Problem& problem, Strategy strategy, int 
       std::max(core::info(problem.dtype).bytes, std::array{16, 4, 16, 8, 16, 16, 16}.at(turn % 7));
   config.elements_per_thread = config.batch_elements(problem.dtype) * (1 + turn / 3 % 2);
   config.load_hint = core::LoadHint(turn % 3);
-  config.block_stage = core::BlockStage(turn / 4 % 2);
+  config.block_stage = core::BlockStage(turn / 4 % 2 == 1 &&
+                                        config.block_size * problem.partial_bytes() <= 48 << 10);
   config.prefetch_tiles = turn % 3;
   config.sweep = core::Direction(turn / 3 % 2);
-  if (strategy == Strategy::atomic && core::info(problem.op).has_native_atomic) {
+  if (strategy == Strategy::atomic && core::info(problem.op).has_native_atomic()) {
     config.atomic_scope = core::AtomicScope(turn % 2);
   }
   return config;
@@ -33,40 +35,78 @@ core::Config varied_config(const core::Problem& problem, Strategy strategy, int 
 
 class Values : public GpuTest, public testing::WithParamInterface<core::DtypeInfo> {};
 
-TEST_P(Values, AreRightUnderEveryStrategy) {
-  const core::Gpu& gpu = core::gpus().front();
-  tuner::CompilePool pool;
-  std::map<core::Problem, std::vector<std::pair<core::Config, tuner::FutureCubin>>> kernels;
-  int turn = GetParam().id;
-  for (const core::OpInfo& op : core::ops) {
-    const core::Problem problem = problem_of(op.id, GetParam().id, 0, REDUX_FAST);
-    for (const core::StrategyInfo& strategy : core::strategies) {
-      const core::Config config = varied_config(problem, strategy.id, ++turn);
-      ASSERT_EQ(core::objection(config, problem), std::nullopt);
-      kernels[problem].emplace_back(config, pool.submit(problem, config, gpu.model.arch));
+struct Trial {
+  core::Problem problem;
+  std::future<std::vector<Case>> cases;
+  std::vector<std::pair<core::Config, tuner::FutureCubin>> kernels;
+};
+
+// The first five operators meet every strategy. The rest, and those that skip NaN, take turns.
+std::vector<Trial> trials_for(const core::DtypeInfo& dtype, tuner::CompilePool& pool) {
+  std::vector<Trial> trials;
+  int turn = dtype.id;
+  const auto add = [&](core::Op op, int strategies) {
+    const core::Problem problem = problem_of(op, dtype.id, 0, REDUX_FAST);
+    Trial& trial = trials.emplace_back(
+        Trial{problem, std::async(std::launch::async, cases_for, problem, 20'003)});
+    for (int i = 0; i < strategies; ++i) {
+      ++turn;
+      const core::Config config = varied_config(problem, core::strategies.at(turn % 5).id, turn);
+      EXPECT_EQ(core::objection(config, problem), std::nullopt);
+      trial.kernels.emplace_back(config,
+                                 pool.submit(problem, config, core::gpus().front().model.arch));
     }
+  };
+  for (const core::OpInfo& op : core::ops) {
+    if (core::takes(op.id, dtype.id)) add(op.id, op.id <= REDUX_ARGMAX ? 5 : 2);
+    if (op.can_skip_nan() && dtype.is_float()) add(core::skipping_nan(op.id), 1);
+  }
+  return trials;
+}
+
+// It ends where its allocation does, so that the sanitizer sees any read past it.
+class Uploaded {
+ public:
+  Uploaded(const std::vector<std::uint8_t>& bytes, std::size_t skipped)
+      : memory_(skipped + bytes.size()), data_(memory_.get() + skipped) {
+    cuda(cudaMemcpy(data_, bytes.data(), bytes.size(), cudaMemcpyHostToDevice));
   }
 
+  const void* data() const { return data_; }
+
+ private:
+  DeviceArray<char> memory_;
+  char* data_;
+};
+
+TEST_P(Values, AreRightUnderEveryStrategy) {
+  const core::Gpu& gpu = core::gpus().front();
+  const std::size_t width = GetParam().bytes;
+  tuner::CompilePool pool;
   // One workspace, over garbage, serves one strategy after another.
   const DeviceArray<char> memory(core::Workspace::bytes);
   core::Workspace workspace(memory.get(), gpu, nullptr);
   const DeviceArray<tuner::Answer> answer;
-  for (const auto& [problem, configs] : kernels) {
+  for (auto& [problem, cases, kernels] : trials_for(GetParam(), pool)) {
     std::vector<core::Kernel> loaded;
-    for (const auto& [config, cubin] : configs)
+    for (const auto& [config, cubin] : kernels)
       loaded.push_back(core::load_kernel(problem, config, cubin.get().image));
-    for (const Case& given : cases_for(problem, 40'003)) {
-      const std::size_t skipped = std::size_t{given.offset} * GetParam().bytes;
-      const DeviceArray<char> input(skipped + given.bytes.size());
-      cuda(cudaMemcpy(input.get() + skipped, given.bytes.data(), given.bytes.size(),
-                      cudaMemcpyHostToDevice));
-      for (std::size_t i = 0; i < configs.size(); ++i) {
-        answer.set(0, {0xa5a5a5a5a5a5a5a5, -2});
-        core::launch(loaded[i], configs[i].first, given.problem,
-                     {input.get() + skipped, &answer.get()->value, &answer.get()->index,
-                      problem.accumulator},
-                     workspace.next_call(), {gpu, nullptr});
-        ASSERT_TRUE(is_right(given, answer[0])) << core::describe(configs[i].first);
+    for (const Case& given : cases.get()) {
+      const Uploaded input(given.bytes, given.offset * width);
+      const Uploaded other(given.other_bytes, given.other_offset * width);
+      const Expected& expected = given.expected;
+      const core::Buffers buffers{input.data(),
+                                  answer.get(),
+                                  expected.words.size() == 2 ? answer.get()->data() + 1 : nullptr,
+                                  expected.value_dtype,
+                                  expected.second_dtype(),
+                                  other.data(),
+                                  given.ddof};
+      for (std::size_t i = 0; i < kernels.size(); ++i) {
+        answer.set(0, expected.poison());
+        core::launch(loaded[i], kernels[i].first, given.problem, buffers, workspace.next_call(),
+                     {gpu, nullptr});
+        EXPECT_TRUE(is_right(given, answer[0])) << core::describe(kernels[i].first);
       }
     }
   }

@@ -20,10 +20,12 @@ add_executable(consumer-cpp consumer.cpp)
 target_link_libraries(consumer-cpp PRIVATE redux::redux ${CMAKE_DL_LIBS})
 redux_embed_table(consumer-cpp "${TABLE}")
 
-# This one gets the table through a static library, and redux itself is static too.
+# This one gets the table through two static libraries, and redux itself is static too.
 add_library(consumer-library STATIC consumer.c)
 target_link_libraries(consumer-library PRIVATE redux::redux_static)
 redux_embed_table(consumer-library "${TABLE}")
 file(CONFIGURE OUTPUT program.c CONTENT "typedef int main_is_in_the_library;\n")
+add_library(consumer-middle STATIC "${CMAKE_CURRENT_BINARY_DIR}/program.c")
+target_link_libraries(consumer-middle PRIVATE consumer-library)
 add_executable(consumer-c "${CMAKE_CURRENT_BINARY_DIR}/program.c")
-target_link_libraries(consumer-c PRIVATE consumer-library)
+target_link_libraries(consumer-c PRIVATE consumer-middle)

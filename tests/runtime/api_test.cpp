@@ -116,7 +116,39 @@ TEST_F(Api, NamesEachBadArgument) {
   expect([&] { argmax(input, (1ULL << 31) + 1, total, index); }, "may not fit in i32");
   expect([&] { Plan{problem}(index, total); }, "dtype of the plan");
   expect([&] { Plan{problem}(input, total, index); }, "gives no index");
+  expect([&] { dot(input, index, size, total); }, "not of one dtype");
+  expect([&] { reduce(Op::dot, input, size, total); }, "needs a second input");
+  expect([&] { Plan{problem}({input, input}, total); }, "takes only one input");
+  expect([&] { mean(input, size, total, nullptr, Mode::exact); }, "has no mode exact");
+  expect([&] { mean(input, size, total, nullptr, Ddof{1}); }, "takes no ddof");
+  expect([&] { var(input, size, total, nullptr, Ddof{-1}); }, "cannot be negative");
+  expect([&] { any(input, size, index, nullptr, Nan::skip); }, "cannot skip NaN");
+  expect([&] { stats(input, size, total); }, "use a redux_stats");
+  expect([&] { reduce(Op(700), input, size, total); }, "700 is not a valid operator");
+  expect([&] { round_on_host<float>({}); }, "never written");
   expect([&] { Workspace(input, 100); }, "a workspace needs");
+}
+
+TEST_F(Api, PassesEachOptionAndBufferOn) {
+  input[0] = NAN;
+  input[1] = 5;
+  mean(input, 3, total, nullptr, Nan::skip);
+  EXPECT_EQ(*total, 3.5);
+  Plan({.op = Op::var, .size = 3, .nan = Nan::skip, .ddof = {1}})(input, total);
+  EXPECT_EQ(*total, 4.5);
+  dot(input + 1, input + 2, 2, total);
+  EXPECT_EQ(*total, 14);
+  minmax(input + 1, 9, nullptr, total);
+  EXPECT_EQ(*total, 5);
+}
+
+TEST_F(Api, RoundsAMergedStateOnTheHost) {
+  ExactState state{{2, 2}};
+  state.words[5 + 33] = 3 << 19;      // 3, as the first digit is worth 2^-1075
+  state.words[5 + 32] = -(1L << 50);  // and less a half, in a digit that has not been carried
+  EXPECT_EQ(round_on_host<float>(state), 2.5);
+  state.words[1] = 3;
+  EXPECT_THAT([&] { round_on_host<double>(state); }, throws_with<Error>("a newer redux"));
 }
 
 TEST_F(Api, KeepsTheDriversCode) {

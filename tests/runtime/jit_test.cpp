@@ -67,15 +67,21 @@ TEST_P(Templates, CompileToWideLoadsWithNoSpills) {
   std::size_t turn = 0;
   for (const core::OpInfo& op : core::ops) {
     for (const core::DtypeInfo& dtype : core::dtypes) {
-      // The most registers that any config wants, where there are fewest to be had.
-      core::Config config = config_of(core::strategies.at(++turn % 5).id, 1024);
-      config.unroll = 8;
+      // The first five, for every dtype, with the most registers that any config wants where there
+      // are fewest to be had. The rest want more, and take a few dtypes each.
+      const bool is_light = op.id <= REDUX_ARGMAX;
+      if (!core::takes(op.id, dtype.id) ||
+          (!is_light && (int(op.id) + dtype.id + GetParam()) % 5 != 0))
+        continue;
+      core::Config config =
+          config_of(core::strategies.at(++turn % 5).id, is_light && !dtype.is_f8() ? 1024 : 256);
+      config.unroll = is_light ? 8 : 4;
       config.elements_per_thread = config.batch_elements(dtype.id);
       config.load_hint = core::LoadHint::evict_first;
       const core::Problem problem = problem_of(op.id, dtype.id, 0);
       SCOPED_TRACE(core::kernel_name(problem, config));
       const Listing listing(problem, config, GetParam());
-      EXPECT_GE(listing.count("ld.global.cs.v4.u32"), 8);
+      EXPECT_GE(listing.count("ld.global.cs.v4.u32"), config.unroll);
       EXPECT_EQ(listing.count("ld.global.nc"), 0);
       EXPECT_EQ(listing.count("griddepcontrol.wait") > 0, GetParam() >= 90);
       EXPECT_THAT(listing.log, HasSubstr(" 0 bytes stack frame, 0 bytes spill stores"));
@@ -86,6 +92,17 @@ TEST_P(Templates, CompileToWideLoadsWithNoSpills) {
 
 INSTANTIATE_TEST_SUITE_P(Nvrtc, Templates, testing::Values(75, 90, 120),
                          testing::PrintToStringParamName());
+
+TEST(KernelNames, TellTheirProblems) {
+  std::vector<core::Problem> problems = {problem_of(REDUX_SUM, REDUX_F16, 0, REDUX_EXACT),
+                                         core::resolve({REDUX_DOT, REDUX_F32, REDUX_F64}),
+                                         problem_of(core::skipping_nan(REDUX_VAR), REDUX_BF16, 0)};
+  for (const core::OpInfo& op : core::ops) problems.push_back(problem_of(op.id, REDUX_I8, 0));
+  for (const core::Problem& problem : problems) {
+    EXPECT_EQ(core::family_of_kernel(core::kernel_name(problem, {})), problem);
+  }
+  EXPECT_EQ(core::family_of_kernel("redux_median_f32_f32_single"), std::nullopt);
+}
 
 TEST(Tunables, EachChangeTheGeneratedCode) {
   const core::Config base{.strategy = core::Strategy::atomic, .elements_per_thread = 32};

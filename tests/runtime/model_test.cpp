@@ -37,6 +37,14 @@ TEST(Problem, RefusesAResultTypeThatWouldLoseTheAnswer) {
   EXPECT_TRUE(accepts(REDUX_SUM, REDUX_I64, REDUX_I8));
   EXPECT_TRUE(accepts(REDUX_MAX, REDUX_U8, REDUX_I16));
   EXPECT_TRUE(accepts(REDUX_MAX, REDUX_BF16, REDUX_F32));
+  EXPECT_TRUE(accepts(REDUX_ABSMAX, REDUX_I8, REDUX_U8));
+  EXPECT_TRUE(accepts(REDUX_MEAN, REDUX_I8, REDUX_F16));
+  EXPECT_TRUE(accepts(REDUX_ANY, REDUX_F32, REDUX_BOOL));
+  EXPECT_FALSE(accepts(REDUX_ABSMAX, REDUX_I8, REDUX_I8));
+  EXPECT_FALSE(accepts(REDUX_MEAN, REDUX_I32, REDUX_I32));
+  EXPECT_FALSE(accepts(REDUX_MAX, REDUX_F8E4M3, REDUX_F8E4M3));
+  EXPECT_FALSE(accepts(REDUX_STATS, REDUX_F32, REDUX_F64));
+  EXPECT_FALSE(accepts(REDUX_SUM, REDUX_F32, REDUX_EXACT_STATE));
   EXPECT_FALSE(accepts(REDUX_SUM, REDUX_F32, REDUX_I32));
   EXPECT_FALSE(accepts(REDUX_SUM, REDUX_F32, REDUX_F64));  // its accumulator is f32
   EXPECT_FALSE(accepts(REDUX_SUM, REDUX_I32, REDUX_F16));
@@ -104,6 +112,7 @@ TEST(Rule, IsValidEverywhereAndUsesMailboxOnlyWhereTested) {
   other.arch = 120;
   for (const core::OpInfo& op : core::ops) {
     for (const core::DtypeInfo& dtype : core::dtypes) {
+      if (!core::takes(op.id, dtype.id)) continue;
       for (std::uint64_t size = 1; size < core::max_size; size *= 3) {
         const core::Problem problem = problem_of(op.id, dtype.id, size);
         ASSERT_EQ(core::objection(core::built_in_rule(problem, h100()), problem), std::nullopt);

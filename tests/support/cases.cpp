@@ -51,6 +51,29 @@ class CaseMaker {
     const Number tiny = tuner::decode(type_.id, 1);
     add("subnormals",
         with(with(Numbers(length_, 0), {1, length_ / 2}, tiny), {length_ / 3}, -tiny));
+    add("only NaN", Numbers(length_ / 3, NAN));
+    add("NaN and the lowest", with(Numbers(40, NAN), {33}, -HUGE_VALL));
+    if (type_.bytes > 1 && core::info(problem_.op).arithmetic != core::Arithmetic::sums)
+      add_range_cases();
+  }
+
+  // Their sums, squares or products leave the range, or cancel, on the way to a result within it.
+  void add_range_cases() {
+    const Number largest = tuner::decode(type_.id, tuner::encode(type_.id, HUGE_VALL) - 1);
+    const Number tiny = tuner::decode(type_.id, 1);
+    add("the largest", {largest, largest / 2, largest});
+    add("3, 4, 5 among the large",
+        with(with(Numbers(length_, 0), {2}, largest / 8 * 3), {length_ / 2}, largest / 2));
+    add("3, 4, 5 among the small",
+        with(with(Numbers(length_, 0), {2}, 3 * tiny), {length_ / 2}, 4 * tiny));
+    add("far apart", {largest, largest, 1 / largest, tiny, 3, 1 / largest, largest});
+    Numbers close = random(length_);
+    for (Number& number : close) number += std::ldexp(1.0L, type_.digits - 1);
+    add("a large mean", close);
+    add("an outlier first", with(close, {0, 3}, 0));
+    Numbers rising(length_);
+    for (std::uint64_t i = 0; i < length_; ++i) rising[i] = 1 + Number(i) / Number(length_) / 64;
+    add("rising", rising);
   }
 
   void add_integer_cases() {
@@ -75,9 +98,18 @@ class CaseMaker {
   }
 
   void add(const std::string& name, const Numbers& numbers, std::uint64_t offset = 1) {
-    Case made{
-        name, problem_.at_size(numbers.size()), unsigned(offset), to_bytes(type_.id, numbers), {}};
-    made.expected = reduce_on_host(made.problem, made.bytes.data());
+    Case made{name, problem_.at_size(numbers.size()), unsigned(offset),
+              to_bytes(type_.id, numbers)};
+    if (core::info(problem_.op).inputs == 2) {
+      made.other_offset = cases_.size() % (16 / type_.bytes + 1);
+      made.other_bytes = to_bytes(type_.id, random(numbers.size()));
+    }
+    made.ddof = cases_.size() % 2;
+    made.expected =
+        reduce_on_host(made.problem, made.bytes.data(),
+                       made.other_bytes.empty() ? nullptr : made.other_bytes.data(), made.ddof);
+    // These sums are exact in any order.
+    if (core::plain(problem_.op) == REDUX_SUM) made.expected.words.front().tolerance = 0;
     cases_.push_back(std::move(made));
   }
 
@@ -95,16 +127,10 @@ std::vector<Case> cases_for(const core::Problem& problem, std::uint64_t length) 
 }
 
 testing::AssertionResult is_right(const Case& given, const tuner::Answer& answer) {
-  const Number value = tuner::decode(given.problem.accumulator, answer.value);
-  const bool has_index = core::info(given.problem.op).has_index;
-  if (is_identical(value, given.expected.value) &&
-      (!has_index || answer.index == given.expected.index)) {
-    return testing::AssertionSuccess();
-  }
-  return testing::AssertionFailure()
-         << core::describe(given.problem) << ", " << given.name << ", offset " << given.offset
-         << ": got " << value << " at " << answer.index << ", not " << given.expected.value
-         << " at " << given.expected.index;
+  const auto fault = given.expected.fault_in(answer);
+  if (!fault) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << core::describe(given.problem) << ", " << given.name
+                                     << ", offset " << given.offset << ": " << *fault;
 }
 
 }  // namespace redux::test

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "tests/support/reference.hpp"
-#include "tuner/measure/dataset.hpp"
 
 namespace redux::test {
 
@@ -17,13 +16,16 @@ struct Case {
   core::Problem problem;
   unsigned offset;  // elements from an address aligned to 16 bytes
   std::vector<std::uint8_t> bytes;
+  // The second input, if there is one.
+  unsigned other_offset = 0;
+  std::vector<std::uint8_t> other_bytes;
+  unsigned ddof = 0;
   Expected expected;
 };
 
-// Every sum among them is exact in any order. `length` should span several tiles.
+// `length` should span several tiles.
 std::vector<Case> cases_for(const core::Problem& problem, std::uint64_t length);
 
-// `answer` has the accumulator's dtype.
 testing::AssertionResult is_right(const Case& given, const tuner::Answer& answer);
 
 }  // namespace redux::test

@@ -1,27 +1,23 @@
-// The right answer to a reduction, found the slow and obvious way.
+// The right answer to a reduction of data in host memory.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "runtime/src/model/problem.hpp"
-#include "tuner/measure/scalar.hpp"
+#include "tuner/measure/reference.hpp"
 
 namespace redux::test {
 
+using tuner::Expected;
 using tuner::Number;
 
-struct Expected {
-  Number value = 0;
-  std::int64_t index = -1;
-};
+// `data` holds problem.size elements, and so does `other` for an operator of two inputs.
+Expected reduce_on_host(const core::Problem& problem, const void* data, const void* other = nullptr,
+                        unsigned ddof = 0);
 
-// `data` holds problem.size elements.
-Expected reduce_on_host(const core::Problem& problem, const void* data);
+// What a right kernel would write.
+tuner::Answer answer_from(const Expected& expected);
 
 std::vector<std::uint8_t> to_bytes(core::Dtype dtype, const std::vector<Number>& numbers);
-
-// Equal, with the same sign if zero; or both NaN.
-bool is_identical(Number a, Number b);
 
 }  // namespace redux::test

@@ -4,9 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/src/model/config.hpp"
-#include "templates/abi.cuh"
-#include "tuner/measure/dataset.hpp"
+#include "runtime/src/launch/launch.hpp"
+#include "tests/support/cases.hpp"
 
 namespace redux::test {
 
@@ -18,15 +17,18 @@ struct Emulated {
   Pass second_pass;
 };
 
-// Every operator and dtype under some strategy, and a few under every strategy.
+// Every operator, under one strategy or another.
 const std::vector<Emulated>& emulated_kernels();
 
 // A GPU of two SMs, with one workspace for all its calls.
 class Emulator {
  public:
   // The kernel's config may have its run-time tunables changed.
-  tuner::Answer run(const Emulated& kernel, const std::vector<std::uint8_t>& bytes, unsigned offset,
-                    core::Dtype value_dtype);
+  tuner::Answer run(const Emulated& kernel, const Case& given);
+  // The bits of its value.
+  std::uint64_t value_of(const Emulated& kernel, const std::vector<Number>& numbers,
+                         core::Dtype dtype, unsigned offset = 0);
+  void launch(const Emulated& kernel, std::uint64_t size, const core::Buffers& buffers);
 
  private:
   std::unique_ptr<kernel::Workspace> workspace_ = std::make_unique<kernel::Workspace>();

@@ -24,33 +24,28 @@ Emulated emulated_f32_sum(Strategy strategy, int unroll) {
 
 Number run_sum(const Emulated& kernel, const std::vector<Number>& numbers,
                core::Dtype value_dtype) {
-  return tuner::decode(
-      value_dtype,
-      Emulator().run(kernel, to_bytes(kernel.problem.dtype, numbers), 0, value_dtype).value);
+  return tuner::decode(value_dtype, Emulator().value_of(kernel, numbers, value_dtype));
 }
 
-class Kernels : public testing::TestWithParam<core::Op> {};
+class Kernels : public testing::TestWithParam<core::OpInfo> {};
 
 TEST_P(Kernels, GiveTheRightAnswers) {
   Emulator emulator;
   unsigned turn = 0;
   for (Emulated kernel : emulated_kernels()) {
-    if (kernel.problem.op != GetParam()) continue;
+    if (core::plain(kernel.problem.op) != GetParam().id) continue;
     for (const Case& given : cases_for(kernel.problem, 3 * tile_elements(kernel) + 37)) {
       kernel.config.sweep = core::Direction(++turn % 2);
       kernel.config.prefetch_tiles = int(turn % 3);
       kernel.config.blocks_per_sm = int(turn / 2 % 2);
-      const auto answer =
-          emulator.run(kernel, given.bytes, given.offset, given.problem.accumulator);
-      ASSERT_TRUE(is_right(given, answer)) << core::describe(kernel.config);
+      ASSERT_TRUE(is_right(given, emulator.run(kernel, given))) << core::describe(kernel.config);
     }
   }
+  EXPECT_GT(turn, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(Emulated, Kernels,
-                         testing::Values(REDUX_SUM, REDUX_MIN, REDUX_MAX, REDUX_ARGMIN,
-                                         REDUX_ARGMAX),
-                         [](const auto& test) { return std::string(core::info(test.param).name); });
+INSTANTIATE_TEST_SUITE_P(Emulated, Kernels, testing::ValuesIn(core::ops),
+                         [](const auto& test) { return std::string(test.param.name); });
 
 TEST(EmulatedSum, OrderedStrategiesGiveTheSameBitsUnderAnySchedule) {
   // More blocks than a collector's threads fetch at once.
@@ -62,11 +57,11 @@ TEST(EmulatedSum, OrderedStrategiesGiveTheSameBitsUnderAnySchedule) {
   Emulator emulator;
   std::set<std::uint64_t> results;
   for (const Strategy strategy : {Strategy::multipass, Strategy::ticket, Strategy::mailbox}) {
-    results.insert(emulator.run(emulated_f32_sum(strategy, 3), bytes, 1, REDUX_F32).value);
+    results.insert(emulator.value_of(emulated_f32_sum(strategy, 3), numbers, REDUX_F32, 1));
   }
   ASSERT_EQ(results.size(), 1);
   EXPECT_NEAR(tuner::decode(REDUX_F32, *results.begin()),
-              reduce_on_host(f32_sum(numbers.size()), bytes.data()).value, 1e-2);
+              reduce_on_host(f32_sum(numbers.size()), bytes.data()).words[0].value, 1e-2);
 }
 
 TEST(EmulatedSum, KeepsTheErrorBoundOnALongChain) {

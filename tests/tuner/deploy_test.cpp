@@ -55,6 +55,21 @@ TEST_F(Deploying, ExportImportAndExportGiveTheSameBytesInEveryForm) {
   }
 }
 
+TEST_F(Deploying, KernelsForUntunedGpusAndProblemsSurviveARoundTrip) {
+  tune("--sizes 1e3");
+  const std::string first =
+      exported("t.redux", "--arch sm_80" + workload("sum,f32,1\nmax,f32,1\n"));
+  import(folder / "t.redux --db " + folder / "copy.db");
+  EXPECT_TRUE(exported("again.redux", "--db " + folder / "copy.db") == first);
+}
+
+TEST_F(Deploying, ATableForAnUntunedArchitectureServesItsShippedWinners) {
+  exported("t.redux", "--arch sm_90 --ops max --dtypes i8");
+  EXPECT_EQ(run_json("explain --op max --dtype i8 --size 1e6 --device H100 --no-compile --db " +
+                     folder / "t.redux")["match"],
+            "exact");
+}
+
 TEST_F(Deploying, ExportFiltersAndNamesTheOldestDriver) {
   core::Device other = h100();
   other.name = "RTX 4090";
@@ -85,12 +100,12 @@ TEST(Needs, CoverWhateverLookupChoosesAtAnySize) {
       {winner_of(f32_sum(3000), config_of(core::Strategy::single, 96), shipped),
        winner_of(f32_sum(3'000'000), config_of(core::Strategy::ticket, 160), shipped)},
       {}};
-  const tuner::Needs needs = tuner::needs_of(table, {f32_sum(0)}, {});
+  const tuner::Needs needs = tuner::needs_of(table, {{f32_sum(0), 90}});
   core::Catalog catalog;
   catalog.add("table", table);
   for (int with_shipped = 0; with_shipped < 2; ++with_shipped, core::add_shipped(catalog)) {
-    for (const auto& mode : core::modes) {
-      const core::Lookup lookup(catalog, f32_sum(0).in_mode(mode.id), shipped);
+    for (const core::Mode mode : f32_sum(0).kindred_modes()) {
+      const core::Lookup lookup(catalog, f32_sum(0).in_mode(mode), shipped);
       for (std::uint64_t size = 0; size < core::max_size; size += 1 + size / 50) {
         const core::Config config = lookup.choose(size).config;
         ASSERT_TRUE(needs.contains({core::kernel_name(f32_sum(0), config), 90})) << size;
@@ -218,12 +233,12 @@ TEST_F(Deploying, APinOutlastsTuningUntilItIsReplaced) {
   EXPECT_EQ(retuned["pinned"], true);
   EXPECT_GT(retuned["time_us"], retuned["fastest_us"]);
   import(folder / "unpinned.json");
-  EXPECT_THAT(run("import " + pin("64")).err, HasSubstr("keeps the pin that it had; --replace"));
+  expect_failure("import " + pin("64"), 1, "has two different pins; --replace");
   EXPECT_EQ(block_size(), 128);
 
   import(pin("64") + " --replace");
   EXPECT_EQ(block_size(), 64);
-  import(folder / "unpinned.json --replace");
+  import(edited("\"pinned\":true", "\"pinned\":false") + " --replace");
   EXPECT_EQ(count("wins WHERE pinned"), 0);
 }
 
@@ -259,11 +274,15 @@ TEST_F(Deploying, TheShippedTablesAreValidAndServeEveryProblem) {
   core::add_shipped(catalog);
   ASSERT_EQ(catalog.devices().size(), 2);
   for (const core::Device& device : catalog.devices()) {
+    const auto expect_served = [&](const core::Problem& problem) {
+      EXPECT_LE(core::Lookup(catalog, problem, device).choose(3'000'000).match,
+                REDUX_MATCH_LIKE_PROBLEM)
+          << core::describe(problem);
+    };
     for (const core::OpInfo& op : core::ops) {
+      expect_served(problem_of(op.id, core::takes(op.id, REDUX_F32) ? REDUX_F32 : REDUX_I32, 0));
       for (const core::DtypeInfo& dtype : core::dtypes) {
-        const core::Lookup lookup(catalog, problem_of(op.id, dtype.id, 0), device);
-        EXPECT_LE(lookup.choose(3'000'000).match, REDUX_MATCH_LIKE_PROBLEM)
-            << op.name << dtype.name;
+        if (op.id <= REDUX_ARGMAX) expect_served(problem_of(op.id, dtype.id, 0));
       }
     }
   }

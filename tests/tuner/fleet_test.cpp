@@ -40,6 +40,10 @@ TEST_F(Fleet, AShardWithNothingToDoStillLeavesADatabaseToImport) {
   EXPECT_EQ(run_json("import " + database + " --db " + folder / "all.db")["new_winners"], 0);
 }
 
+TEST_F(Fleet, AShardOfProblemsThatDoNotFitIsNoFailure) {
+  EXPECT_EQ(tune("--sizes 1e3,1e12 --shard 2/2")["status"], "skipped");
+}
+
 TEST_F(Fleet, TunesEachModelOnceAndSharesItAmongItsCards) {
   const std::string all = std::string(small_space) + "--sizes 1e3,2e3,1e4,1e5 --device all";
   const auto results = run_json(all, "gpus=3 name1=Other")["results"];

@@ -27,10 +27,28 @@ TEST_F(Tuning, StoresTheWinnersOfBothModesWithTheirCode) {
 
 TEST_F(Tuning, ServesEveryOperator) {
   const auto results = run_json(
-      "--ops all --dtypes u8 --sizes 1e3 --effort quick --unrolls 2 --block-sizes 256 --strategies "
+      "--ops every --dtypes u8 --sizes 1e3 --effort quick --unrolls 2 --block-sizes 256 "
+      "--strategies "
       "ticket")["results"];
   ASSERT_EQ(results.size(), core::ops.size());
   for (const auto& result : results) EXPECT_EQ(result["failed_trials"], 0) << result;
+}
+
+TEST_F(Tuning, KeepsExactSumsAndThoseThatSkipNanApart) {
+  EXPECT_EQ(tune("--sizes 1e5 --mode exact")["config"]["strategy"], "atomic");
+  EXPECT_EQ(count("winners"), 1);
+  EXPECT_EQ(tune("--sizes 1e5 --ops nansum")["failed_trials"], 0);
+  EXPECT_EQ(count("winners WHERE op = 'nansum'"), 2);
+  EXPECT_NE(run_json("explain --size 1e5 --isolated --db " + database)["match"], "exact");
+}
+
+TEST_F(Tuning, DropsAStoredWinnerThatTurnsOutWrong) {
+  tune("--sizes 1e3");
+  db::Connection(database, db::Access::write, {}).execute("UPDATE wins SET pinned = 1");
+  EXPECT_EQ(tune("--sizes 1e3 --retime", "drop=b256")["config"]["block_size"], 128);
+  EXPECT_EQ(count("wins WHERE pinned"), 0);
+  EXPECT_EQ(run(std::string(small_space) + "--sizes 1e3 --retime", "drop=redux_sum").status, 1);
+  EXPECT_EQ(count("wins"), 0);
 }
 
 TEST_F(Tuning, KeepsInputStatesApart) {

@@ -34,6 +34,8 @@ TEST(Workload, ReadsTheSameHoweverItWasSaved) {
       "sep=;\n;size;op;dtype\n;1.000.000;sum;f32\n;2'500;max;f16\n",
       "\"op\",\"dtype\",\"size\"\n\"sum\",\"f32\",\"1,000,000.00\"\n max , f16 , \"2,500\" \n",
       "# typed, with no header\nsum,f32,1e6\nmax,f16,2500\nsum,f32,1_000_000\nsum,f32,0\n",
+      "Workload: sum, max, argmax\n# a "
+      "\"note\nop,dtype,size,share\nsum,f32,1e6,\"x\"\nmax,f16,2500,0.5\n",
       "sum f32 1e6\nmax  f16 2500\n",
       "op,dtype,size,mode\nsum,f32,1e6,\nsize,op,dtype\n2500,max,f16\n",
       "op,dtype,size,notes\nsum,f32,1e6,\"two\nlines, \"\"quoted\"\"\"\nmax,f16,2500,caf\xe9\n",
@@ -68,6 +70,9 @@ TEST(Workload, GivesTheLineOfWhatIsWrongOrAmbiguous) {
       {"op,dtype,size,n\nsum,f32,5,6", "line 1: the columns 'size' and 'n' mean the same"},
       {"op,size\nsum,5", "line 1: the header has no column named dtype"},
       {"op,dtype,size,accumulator\nsum,f32:f64,5,f32", "line 2: the dtype and the accumulator"},
+      {"op;dtype;size\nsum;f32;1.000..5.000", "line 2: size: '1.000' could be 1000"},
+      {"op,dtype,size,notes\nsum,f32,1,\"a\nmax,f32,2\nmin,f32,3,b\"", "line 2: a quote runs on"},
+      {"sum,f32\nsum,f32,6", "line 1: the size is missing"},
       {"hello", "start with the line op,dtype,size"},
       {std::string("PK\3\4\0\0", 6), "w.csv: not a text file"},
   };

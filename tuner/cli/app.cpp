@@ -8,6 +8,13 @@
 namespace redux::tuner {
 namespace {
 
+// Over as many lines as the help's column needs.
+std::string wrapped_names(const auto& rows) {
+  std::string names = list_names(rows);
+  for (std::size_t at = 0; (at = names.find(' ', at + 55)) != std::string::npos;) names[at] = '\n';
+  return names;
+}
+
 // Declares the flags of one command.
 class Command {
  public:
@@ -48,12 +55,20 @@ class Command {
     option("--timeout", &Flags::timeout, "TIME", "When a kernel counts as hung [10s]");
   }
 
+  void op_files() {
+    app_.add_option("--op-file", flags_.op_files, "An operator of your own, as CUDA source")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+  }
+
   void families(const std::string& default_ops, const std::string& default_dtypes) {
     option("--ops,--op", &Flags::ops, "LIST",
-           fmt::format("{}, or all [{}]", list_names(ops), default_ops));
+           fmt::format("{}, or every;\nnansum and the like skip NaN [{}]", wrapped_names(ops),
+                       default_ops));
+    op_files();
     option("--dtypes,--dtype", &Flags::dtypes, "LIST",
-           fmt::format("{}, or all;\nf32:f64 names a wider accumulator [{}]", list_names(dtypes),
-                       default_dtypes));
+           fmt::format("{}, or every;\nf32:f64 names a wider accumulator [{}]",
+                       wrapped_names(dtypes), default_dtypes));
   }
 
   void mode_and_input(const std::string& mode_help, const std::string& input_help) {
@@ -86,7 +101,7 @@ void declare_tune(CLI::App& app, Flags& flags) {
   command.option("--sizes,--size", &Flags::sizes, "LIST",
                  "Sizes (1000, 1e6, 2^20, 4k, 1Mi) and ranges (A..B, A..B:x2) [1e3..1e9]");
   command.families("sum", "f32,f64,f16,i32");
-  command.mode_and_input(": whose winners to print; both are stored [repeatable]", " [cold]");
+  command.mode_and_input("; a run stores the first two together [repeatable]", " [cold]");
   command.workload("Tune the problems in these files, as REDUX_RECORD writes them");
   command.option("--shard", &Flags::shard, "I/N",
                  "Only the I-th of N even shares, counting from 1");
@@ -114,7 +129,7 @@ void declare_show(CLI::App& app, Flags& flags) {
   command.toggle("--shipped", &Flags::shipped, "The winners that come with redux")
       ->excludes(database);
   command.option("--device", &Flags::device, "N|NAME", "Only this GPU's model, or models so named");
-  command.families("all", "all");
+  command.families("every", "every");
   command.mode_and_input(" [all]", " [all]");
 }
 
@@ -122,8 +137,9 @@ void declare_explain(CLI::App& app, Flags& flags) {
   Command command(app, flags, R"(  redux-tune explain --op sum --dtype f32 --size 3e6
   redux-tune explain --op argmax --dtype f16 --size 50257 --db tuned.db --device H100
   redux-tune explain --workload calls.csv --db h100.redux --arch sm_80 --no-compile)");
-  command.option("--op", &Flags::ops, "NAME", list_names(ops) + " [sum]");
-  command.option("--dtype", &Flags::dtypes, "NAME", list_names(dtypes) + " [f32]");
+  command.option("--op", &Flags::ops, "NAME", wrapped_names(ops) + " [sum]");
+  command.op_files();
+  command.option("--dtype", &Flags::dtypes, "NAME", wrapped_names(dtypes) + " [f32]");
   command.option("--size", &Flags::sizes, "SIZE", "The number of elements");
   command.workload("Explain the problems in these files");
   command.mode_and_input(" [repeatable]", " [cold]");
@@ -144,6 +160,7 @@ void declare_compile(CLI::App& app, Flags& flags) {
   redux-tune compile --arch sm_80,sm_90 --dtypes f32 --effort quick)");
   command.option("--arch", &Flags::arch, "LIST", "The architectures, such as sm_90")->required();
   command.families("sum", "f32,f64,f16,i32");
+  command.option("--mode", &Flags::mode, "NAME", list_names(modes) + " [repeatable]");
   command.space();
 }
 
@@ -157,10 +174,11 @@ void declare_export(CLI::App& app, Flags& flags) {
       ->required();
   command.database("A database, a table or JSON");
   command.option("--device", &Flags::device, "N|NAME", "Only this GPU's model, or models so named");
-  command.families("all", "all");
+  command.families("every", "every");
+  command.option("--mode", &Flags::mode, "NAME", list_names(modes) + " [all]");
   command.workload("Only the operators and dtypes in these files, tuned or not");
   command.option("--arch", &Flags::arch, "LIST",
-                 "Add the built-in rule's kernels for these, such as sm_80");
+                 "Add kernels for untuned GPUs of these, such as sm_80");
 }
 
 void declare_import(CLI::App& app, Flags& flags) {
@@ -177,7 +195,7 @@ void declare_verify(CLI::App& app, Flags& flags) {
   redux-tune verify winners.json --device 1 --dtypes f32)");
   command.files("A table, a database or JSON")->expected(1)->allow_extra_args(false);
   command.option("--device", &Flags::device, "N", "The GPU to use [0]");
-  command.families("all", "all");
+  command.families("every", "every");
   command.mode_and_input(" [all]", " [all]");
   command.timeout();
 }

@@ -47,7 +47,7 @@ ExitStatus compile_command(const Flags& flags) {
   std::deque<Compile> compiles;
   for (const int arch : archs) {
     for (const Problem& family : families) {
-      for (const Config& config : space.kernels(family.in_mode(REDUX_FAST))) {
+      for (const Config& config : space.kernels(family.loosest())) {
         compiles.push_back({fmt::format("sm_{} {}", arch, kernel_name(family, config)),
                             pool.submit(family, config, arch)});
       }

@@ -41,6 +41,9 @@ std::vector<CsvRow> csv_rows(std::string_view text, char separator) {
   for (std::size_t line = 1; !text.empty();) {
     const std::string_view before = text;
     CsvRow row{line};
+    if (trim(text).starts_with('#') && text.find('#') < text.find('\n')) {
+      text.remove_prefix(std::min(text.find('\n'), text.size()));  // its quotes mean nothing
+    }
     take_row(text, separator, row);
     line += std::ranges::count(before.substr(0, before.size() - text.size()), '\n');
     if (!row.cells.empty() && !row.cells.front().starts_with('#')) rows.push_back(std::move(row));

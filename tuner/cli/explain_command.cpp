@@ -14,7 +14,9 @@ namespace redux::tuner {
 namespace {
 
 Problem chosen_problem(const Flags& flags) {
-  const Op op = parse_flag("--op", flags.ops.value_or("sum"), parse_op);
+  if (flags.op_files.size() + (flags.ops ? 1 : 0) > 1) refuse("--op-file: name just one operator");
+  const Op op = flags.op_files.empty() ? parse_flag("--op", flags.ops.value_or("sum"), parse_op)
+                                       : chosen_operators(flags).front();
   const Mode mode = parse_flag("--mode", flags.mode.value_or("repeatable"), parse_mode);
   const InputState input = parse_flag("--input", flags.input.value_or("cold"), parse_input_state);
   const std::uint64_t size = parse_flag("--size", flags.sizes.value_or(""), parse_size);

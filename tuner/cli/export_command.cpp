@@ -27,7 +27,7 @@ struct Form {
 constexpr auto forms = std::to_array<Form>({
     {".redux", true, [](const db::Table& table) { return db::table_image(table); }},
     {".cpp", true, [](const db::Table& table) { return db::table_source(db::table_image(table)); }},
-    {".json", false, [](const db::Table& table) { return db::winners_json(table.winners); }},
+    {".json", false, [](const db::Table& table) { return db::winners_json(table); }},
     {".csv", false, [](const db::Table& table) { return db::winners_csv(table.winners); }},
 });
 
@@ -48,7 +48,7 @@ std::set<Problem> named_families(const Flags& flags) {
   std::set<Problem> families;
   if (!flags.workloads.empty()) {
     for (const Problem& problem : chosen_problems(flags)) families.insert(problem.at_size(0));
-  } else if (flags.arch && flags.ops && flags.dtypes) {
+  } else if (flags.arch && (!flags.op_files.empty() || (flags.ops && flags.dtypes))) {
     for (const Problem& family : chosen_families(flags)) families.insert(family);
   }
   return families;
@@ -56,13 +56,26 @@ std::set<Problem> named_families(const Flags& flags) {
 
 // A table that is only changing its form keeps the very code that was verified.
 bool is_conversion(const Flags& flags, const std::filesystem::path& file) {
-  return !flags.device && !flags.ops && !flags.dtypes && !flags.arch && flags.workloads.empty() &&
-         form_of(file) != ".json" && db::Database(file, db::Access::read).is_sealed();
+  return !flags.device && !flags.ops && !flags.dtypes && !flags.mode && !flags.arch &&
+         flags.op_files.empty() && flags.workloads.empty() && form_of(file) != ".json" &&
+         db::Database(file, db::Access::read).is_sealed();
+}
+
+std::vector<db::Operator> operators_in(const Coverage& coverage) {
+  std::map<std::string, std::string> sources;
+  for (const auto& [family, arch] : coverage) {
+    if (const auto source = source_of(family.op))
+      sources.emplace(info(family.op).name, source->text);
+  }
+  std::vector<db::Operator> operators;
+  operators.reserve(sources.size());
+  for (const auto& [name, text] : sources) operators.push_back({name, text});
+  return operators;
 }
 
 db::Table chosen_table(const Flags& flags, const Form& form) {
   Filter filter(flags);
-  const std::set<int> archs = flags.arch ? chosen_archs(flags) : std::set<int>{};
+  std::set<int> archs = flags.arch ? chosen_archs(flags) : std::set<int>{};
   std::set<Problem> families = named_families(flags);
   if (!flags.workloads.empty()) filter.narrow_to(families);
   const bool needs_winners = archs.empty() || families.empty();
@@ -77,20 +90,25 @@ db::Table chosen_table(const Flags& flags, const Form& form) {
   if (has_file && is_conversion(flags, file)) return source;
 
   db::Table table{filter.pick(source.winners), {}};
+  Coverage coverage = untuned_coverage(source);
+  std::erase_if(coverage, [&](const auto& covered) { return !filter.passes({}, covered.first); });
   Catalog stored;
   add_to_catalog(stored, file, std::move(source));
-  if (table.winners.empty() && needs_winners) {
+  if (table.winners.empty() && coverage.empty() && needs_winners) {
     fail(REDUX_BAD_TABLE,
          "{}: has no {}winners; tune some, or export the built-in rule with --arch, --ops and "
          "--dtypes",
          file.string(), stored.series().empty() ? "" : "such ");
   }
-  if (form.has_code) {
-    for (const db::Winner& winner : table.winners) {
-      families.insert(from_record(winner.problem).value().at_size(0));
-    }
-    table.cubins = cubins_for(needs_of(table, families, archs), stored);
+  for (const db::Winner& winner : table.winners) {
+    families.insert(from_record(winner.problem).value().at_size(0));
+    archs.insert(winner.device.arch);
   }
+  for (const Problem& family : families) {
+    for (const int arch : archs) coverage.emplace(family, arch);
+  }
+  table.operators = operators_in(coverage);
+  if (form.has_code) table.cubins = cubins_for(needs_of(table, coverage), stored);
   return table;
 }
 

@@ -13,8 +13,11 @@ bool is_ordinal(std::string_view text) {
 }
 
 Filter::Filter(const Flags& flags)
-    : ops_(parse_flag("--ops", flags.ops.value_or("all"), parse_ops)),
+    : ops_(chosen_operators(flags)),
       dtypes_(parse_flag("--dtypes", flags.dtypes.value_or("all"), parse_dtypes)) {
+  if (flags.ops && !is_every(*flags.ops)) {
+    std::ranges::copy(parse_flag("--ops", *flags.ops, parse_ops), std::back_inserter(ops_));
+  }
   if (flags.mode) mode_ = parse_flag("--mode", *flags.mode, parse_mode);
   if (flags.input) input_ = parse_flag("--input", *flags.input, parse_input_state);
   if (!flags.device || lower_case(*flags.device) == "all") return;
@@ -61,8 +64,8 @@ bool Filter::passes(const Device& device, const Problem& problem) const {
   return passes(device) &&
          (families_.empty() ||
           families_.contains({problem.op, problem.dtype, problem.accumulator})) &&
-         std::ranges::count(ops_, problem.op) > 0 && std::ranges::any_of(dtypes_, is_chosen) &&
-         mode_.value_or(problem.mode) == problem.mode &&
+         (ops_.empty() || std::ranges::count(ops_, problem.op) > 0) &&
+         std::ranges::any_of(dtypes_, is_chosen) && mode_.value_or(problem.mode) == problem.mode &&
          input_.value_or(problem.input) == problem.input;
 }
 

@@ -35,7 +35,7 @@ class Filter {
 
   std::vector<Device> models_;
   std::vector<std::string> names_;
-  std::vector<Op> ops_;
+  std::vector<Op> ops_;  // empty for all
   std::vector<DtypeChoice> dtypes_;
   std::optional<Mode> mode_;
   std::optional<InputState> input_;

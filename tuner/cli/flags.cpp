@@ -10,6 +10,7 @@
 #include "tuner/cli/text_file.hpp"
 #include "tuner/cli/values.hpp"
 #include "tuner/cli/workload.hpp"
+#include "tuner/deploy/files.hpp"
 #include "tuner/report/text_table.hpp"
 
 namespace redux::tuner {
@@ -55,6 +56,16 @@ std::filesystem::path database_path(const Flags& flags) {
   refuse("HOME is not set, so there is no default database; give --db FILE or set REDUX_DB");
 }
 
+std::filesystem::path database_to_write(const Flags& flags) {
+  std::filesystem::path file = database_path(flags);
+  const std::string form = form_of(file);
+  if (form == ".json" || form == ".csv" || form == ".cpp") {
+    refuse("--db {}: a database is an SQLite file; name it .db, and export {} from it",
+           file.string(), form);
+  }
+  return file;
+}
+
 const Gpu& chosen_gpu(const Flags& flags) {
   const std::size_t ordinal =
       parse_flag("--device", flags.device.value_or("0"), [](std::string_view text) {
@@ -94,24 +105,48 @@ std::set<int> chosen_archs(const Flags& flags) {
   return {archs.begin(), archs.end()};
 }
 
+std::vector<Op> chosen_operators(const Flags& flags) {
+  std::vector<Op> defined;
+  defined.reserve(flags.op_files.size());
+  for (const std::string& file : flags.op_files)
+    defined.push_back(define_operator({file, read_text_file(file)}));
+  return defined;
+}
+
 std::vector<Problem> chosen_families(const Flags& flags) {
-  const auto chosen_ops = parse_flag("--ops", flags.ops.value_or("sum"), parse_ops);
+  std::vector<Op> chosen_ops = chosen_operators(flags);
+  if (flags.ops || chosen_ops.empty()) {
+    std::ranges::copy(parse_flag("--ops", flags.ops.value_or("sum"), parse_ops),
+                      std::back_inserter(chosen_ops));
+  }
   const Mode mode = chosen_mode(flags);
   const InputState input = chosen_input(flags);
+  // The pairs that cannot be had are passed over, unless both their halves were named.
+  const bool is_lenient = is_every(flags.ops.value_or("")) || !flags.dtypes ||
+                          is_every(*flags.dtypes) || lower_case(*flags.dtypes) == "all";
   return parse_flag(
-      "--dtypes", flags.dtypes.value_or("f32,f64,f16,i32"), [&](std::string_view text) {
+      "--dtypes", flags.dtypes.value_or(flags.op_files.empty() ? "f32,f64,f16,i32" : "f32"),
+      [&](std::string_view text) {
         std::set<Problem> families;
+        std::string cause;
         for (const DtypeChoice& choice : parse_dtypes(text)) {
           for (const Op op : chosen_ops) {
-            families.insert(resolve({op, choice.dtype, choice.accumulator, mode, input, 0}));
+            try {
+              families.insert(resolve({op, choice.dtype, choice.accumulator, mode, input, 0}));
+            } catch (const Error& error) {
+              if (!is_lenient) refuse("{}", error.what());
+              cause = error.what();
+            }
           }
         }
+        if (families.empty()) refuse("{}", cause);
         return std::vector(families.begin(), families.end());
       });
 }
 
 std::vector<Problem> chosen_problems(const Flags& flags) {
   std::set<Problem> problems;
+  if (!flags.workloads.empty()) chosen_operators(flags);  // a record names them by their hashes
   for (const std::string& file : flags.workloads) {
     for (const Problem& problem : read_workload(file, flags)) problems.insert(problem);
   }
@@ -146,7 +181,10 @@ Space chosen_space(const Flags& flags, const std::vector<Problem>& families) {
 
   for (const Problem& family : families) {
     if (!space.kernels(family).empty()) continue;
-    if (!space.kernels(family.in_mode(REDUX_FAST)).empty()) {
+    if (family.mode == REDUX_EXACT && flags.strategies) {
+      refuse("--strategies {}: mode exact takes single, multipass or atomic", *flags.strategies);
+    }
+    if (!space.kernels(family.loosest()).empty()) {
       refuse("--strategies {}: atomics add {} in any order; add --mode fast, or another strategy",
              flags.strategies.value_or(""), info(family.dtype).name);
     }

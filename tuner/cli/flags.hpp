@@ -23,6 +23,7 @@ struct Flags {
   std::vector<std::string> files;
 
   Flag ops;
+  std::vector<std::string> op_files;
   Flag dtypes;
   Flag sizes;
   Flag mode;
@@ -53,6 +54,7 @@ struct Flags {
 
 // --db, else the default.
 std::filesystem::path database_path(const Flags& flags);
+std::filesystem::path database_to_write(const Flags& flags);
 
 // --device as an ordinal; GPU 0 without it.
 const Gpu& chosen_gpu(const Flags& flags);
@@ -62,7 +64,10 @@ std::vector<const Gpu*> chosen_gpus(const Flags& flags);
 // --arch as a list of architectures that NVRTC serves.
 std::set<int> chosen_archs(const Flags& flags);
 
-// Each of --ops for each of --dtypes, with --mode and --input, at size 0.
+// Defines the operators of --op-file.
+std::vector<Op> chosen_operators(const Flags& flags);
+
+// Each of --ops and --op-file for each of --dtypes, with --mode and --input, at size 0.
 std::vector<Problem> chosen_families(const Flags& flags);
 
 // Those of --workload, else each family at each of --sizes. Sorted, and never empty.

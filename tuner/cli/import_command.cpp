@@ -38,7 +38,6 @@ struct Tally {
       const db::Winner& kept = *same_key(after.table.winners, offered);
       if (old && *old != kept) ++replaced;
       if (kept.pinned && (!old || *old != kept)) pinned.push_back(winner_label(kept));
-      if (offered.pinned && offered.config != kept.config) lost_pins.push_back(winner_label(kept));
     }
   }
 
@@ -46,13 +45,23 @@ struct Tally {
   std::size_t replaced = 0;
   std::size_t trials = 0;
   std::vector<std::string> pinned;
-  std::vector<std::string> lost_pins;
 };
 
+void add_pins(std::vector<db::Winner>& pins, const db::Contents& contents) {
+  std::ranges::copy_if(contents.table.winners, std::back_inserter(pins), &db::Winner::pinned);
+}
+
+// A merge must not depend on its order, so it cannot tell which of two pins is the later.
+void refuse_rival_pins(std::vector<db::Winner> pins, std::string_view fix) {
+  std::ranges::sort(pins, {}, &db::Winner::key);
+  const auto rival = std::ranges::adjacent_find(pins, [](const db::Winner& a, const db::Winner& b) {
+    return a.key() == b.key() && a.config != b.config;
+  });
+  if (rival != pins.end())
+    fail(REDUX_BAD_TABLE, "{} has two different pins; {}", winner_label(*rival), fix);
+}
+
 void print_tally(const Tally& tally, const std::string& database, bool as_json) {
-  for (const std::string& label : tally.lost_pins) {
-    fmt::print(stderr, "{} keeps the pin that it had; --replace takes the new one.\n", label);
-  }
   if (as_json) {
     return print_json({{"database", database},
                        {"new_winners", tally.added},
@@ -68,11 +77,14 @@ void print_tally(const Tally& tally, const std::string& database, bool as_json) 
 }  // namespace
 
 ExitStatus import_command(const Flags& flags) {
-  const std::filesystem::path database = database_path(flags);
+  const std::filesystem::path database = database_to_write(flags);
   // Every file is read first, so that a bad one does not even create the database.
   std::vector<db::Contents> files;
   files.reserve(flags.files.size());
-  for (const std::string& file : flags.files) files.push_back(read_contents(file));
+  std::vector<db::Winner> pins;
+  for (const std::string& file : flags.files)
+    add_pins(pins, files.emplace_back(read_contents(file)));
+  refuse_rival_pins(pins, "keep one");
   const db::Contents incoming = db::unite(std::move(files), this_release());
 
   Tally tally;
@@ -82,6 +94,8 @@ ExitStatus import_command(const Flags& flags) {
     std::erase_if(rivals.table.winners, [&](const db::Winner& winner) {
       return flags.replace && same_key(incoming.table.winners, winner);
     });
+    add_pins(pins, rivals);
+    refuse_rival_pins(pins, "--replace takes the new one");
     const db::Contents after = db::unite({std::move(rivals), incoming}, this_release());
     tally = Tally(before, after, incoming);
     return db::news(after, before);

@@ -159,7 +159,13 @@ std::vector<uint64_t> parse_sizes(std::string_view text) {
 }
 
 std::vector<uint64_t> parse_size_cell(std::string_view text, char separator) {
-  if (text.find("..") != std::string_view::npos) return parse_sizes(text);
+  if (text.find("..") != std::string_view::npos) {
+    std::string range;
+    for (const std::string_view end : split(split(text, ":").front(), "..")) {
+      range += (range.empty() ? "" : "..") + without_grouping(end, separator);
+    }
+    return parse_sizes(range.append(text.substr(std::min(text.find(':'), text.size()))));
+  }
   if (text == "0") return {};
   std::string number = without_grouping(text, separator);
   if (std::ranges::count(number, ',') == 1) std::ranges::replace(number, ',', '.');

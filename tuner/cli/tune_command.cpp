@@ -37,7 +37,7 @@ Job make_job(const Flags& flags, const std::vector<Problem>& problems) {
   if (flags.budget) job.budget = parse_flag("--budget", *flags.budget, parse_duration);
   if (flags.random) job.random = parse_flag("--random", *flags.random, count);
   if (flags.seed) job.seed = parse_flag("--seed", *flags.seed, count);
-  if (!flags.dry_run) job.database = database_path(flags);
+  if (!flags.dry_run) job.database = database_to_write(flags);
   return job;
 }
 
@@ -91,7 +91,8 @@ ExitStatus tune_command(const Flags& flags) {
     return std::ranges::count(results, status, &Result::status);
   };
   if (count(Result::Status::failed) > 0) fail(REDUX_INTERNAL_ERROR, "some problems have no winner");
-  if (count(Result::Status::tuned) == 0 && !results.empty())
+  // A shard may well get only problems that must be skipped, or none.
+  if (count(Result::Status::tuned) == 0 && problems.size() == all.size())
     fail(REDUX_INTERNAL_ERROR, "nothing was tuned: {}", results.front().reason);
   return done;
 }

@@ -19,6 +19,8 @@ constexpr auto dtype_aliases = std::to_array<Named<Dtype>>({
     {REDUX_F16, "fp16"},
     {REDUX_F16, "half"},
     {REDUX_BF16, "bfloat16"},
+    {REDUX_F8E4M3, "float8_e4m3fn"},
+    {REDUX_F8E5M2, "float8_e5m2"},
     {REDUX_I8, "int8"},
     {REDUX_I16, "int16"},
     {REDUX_I32, "int32"},
@@ -48,15 +50,21 @@ DtypeChoice parse_dtype(std::string_view text) {
   return {parse_one_dtype(parts[0]), parts.size() == 2 ? parse_one_dtype(parts[1]) : REDUX_AUTO};
 }
 
+bool is_every(std::string_view text) { return lower_case(trim(text)) == "every"; }
+
 std::vector<DtypeChoice> parse_dtypes(std::string_view text) {
-  return each(parse_dtype)(lower_case(text) == "all" ? list_names(dtypes) : std::string(text));
+  return each(parse_dtype)(is_every(text) || lower_case(text) == "all" ? list_names(dtypes)
+                                                                       : std::string(text));
 }
 
 std::vector<Op> parse_ops(std::string_view text) {
-  return each(parse_op)(lower_case(text) == "all" ? list_names(ops) : std::string(text));
+  return each(parse_op)(is_every(text) ? list_names(ops) : std::string(text));
 }
 
-Op parse_op(std::string_view text) { return parse_name(ops, text); }
+Op parse_op(std::string_view text) {
+  const std::optional<Op> op = op_named(lower_case(trim(text)));
+  return op ? *op : parse_name(ops, text);
+}
 Mode parse_mode(std::string_view text) { return parse_name(modes, text); }
 InputState parse_input_state(std::string_view text) { return parse_name(input_states, text); }
 

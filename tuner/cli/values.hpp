@@ -53,7 +53,10 @@ struct DtypeChoice {
 
 // "f32", "float32", or "f32:f64" for a wider accumulator.
 DtypeChoice parse_dtype(std::string_view text);
-// Each also takes "all".
+// The word for a whole list. It is not "all", which is an operator.
+bool is_every(std::string_view text);
+
+// Each also takes that word.
 std::vector<DtypeChoice> parse_dtypes(std::string_view text);
 std::vector<Op> parse_ops(std::string_view text);
 

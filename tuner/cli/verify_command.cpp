@@ -110,7 +110,8 @@ ExitStatus verify_command(const Flags& flags) {
   (flags.json ? print_findings_as_json : print_findings_as_table)(gpu.model, findings);
 
   if (const std::size_t count = count_of(findings, "failed")) {
-    fail(REDUX_BAD_TABLE, "{}: {} winners failed; do not deploy it, and tune those again", file,
+    fail(REDUX_BAD_TABLE,
+         "{}: {} winners failed; do not deploy it, and tune those again with --retime", file,
          count);
   }
   if (count_of(findings, "skipped") == findings.size()) {

@@ -46,12 +46,15 @@ bool is_header(const CsvRow& row) {
              row.cells, [](const auto& cell) { return column_named(cell).has_value(); }) >= 2;
 }
 
-// A title has neither an operator nor a dtype among three cells, so a misspelt row is never taken
-// for one.
+// Two of an operator, a dtype and a number, so that neither a title nor a misspelt row is mistaken.
 bool is_problem(const CsvRow& row) {
-  return row.cells.size() >= 3 && std::ranges::any_of(row.cells, [](const std::string& cell) {
-           return id_named(ops, lower_case(cell)) || dtype_named(cell);
-         });
+  const auto has = [&](auto is_kind) { return int(std::ranges::any_of(row.cells, is_kind)); };
+  return has([](const std::string& cell) { return op_named(lower_case(cell)).has_value(); }) +
+             has([](const std::string& cell) { return dtype_named(cell).has_value(); }) +
+             has([](const std::string& cell) {
+               return std::isdigit(static_cast<unsigned char>(cell[0])) != 0;
+             }) >=
+         2;
 }
 
 bool starts_table(const CsvRow& row) { return is_header(row) || is_problem(row); }
@@ -66,6 +69,12 @@ class RowReader {
   // Files that were joined have a header each.
   void read(const CsvRow& row) {
     if (row.has_open_quote) refuse("a quote is never closed");
+    for (const std::string& cell : row.cells) {
+      if (cell.find('\n') != std::string::npos &&
+          std::ranges::any_of(csv_rows(cell, separator_), is_problem)) {
+        refuse("a quote runs on over the rows below; close it");
+      }
+    }
     is_header(row) ? read_header(row.cells) : read_problem(row.cells);
   }
 
@@ -112,7 +121,8 @@ class RowReader {
   void refuse_if_shifted(const Cells& cells) const {
     const std::size_t size = places_.at(Column::size);
     const bool is_split = separator_ == ',' && size + 1 < cells.size() && cells[size].size() <= 3 &&
-                          cells[size + 1].size() == 3 && cells[size + 1].starts_with('0');
+                          cells[size + 1].size() == 3 && cells[size + 1].starts_with('0') &&
+                          cells[size + 1].find_first_not_of("0123456789") == std::string::npos;
     if (is_split || cells.size() > width_) {
       refuse("there are more cells than columns; a size with commas in it needs quotes");
     }

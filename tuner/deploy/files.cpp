@@ -24,8 +24,17 @@ void vet(db::Winner& winner) {
 }
 
 db::Contents read_json(const std::filesystem::path& file) {
-  return db::unite({{{db::parse_winners(file, read_text_file(file), vet), {}}, {}}},
-                   this_release());
+  return {db::parse_winners(file, read_text_file(file), vet), {}};
+}
+
+// So that their kernels can be compiled.
+void define_operators(const std::filesystem::path& file, const db::Table& table) {
+  for (const auto& [name, source] : table.operators) {
+    if (info(define_operator({name, source})).name != name) {
+      throw db::Error(file,
+                      "the source of " + name + " was changed; tune the new one with --op-file");
+    }
+  }
 }
 
 db::Database open_filled(const std::filesystem::path& file) {
@@ -46,11 +55,16 @@ std::string form_of(const std::filesystem::path& file) {
 db::Release this_release() { return {templates_hash(), timing_method}; }
 
 db::Contents read_contents(const std::filesystem::path& file) {
-  return form_of(file) == ".json" ? read_json(file) : open_filled(file).contents();
+  db::Contents contents = form_of(file) == ".json" ? read_json(file) : open_filled(file).contents();
+  define_operators(file, contents.table);
+  return contents;
 }
 
 db::Table read_table(const std::filesystem::path& file) {
-  return form_of(file) == ".json" ? read_json(file).table : open_filled(file).table();
+  db::Table table = form_of(file) == ".json" ? db::unite({read_json(file)}, this_release()).table
+                                             : open_filled(file).table();
+  define_operators(file, table);
+  return table;
 }
 
 void add_to_catalog(Catalog& catalog, const std::string& name, db::Table table) {

@@ -14,7 +14,8 @@ std::string form_of(const std::filesystem::path& file);
 
 db::Release this_release();
 
-// Both refuse an empty file, as well as a damaged one.
+// Both refuse an empty or damaged file, and define the user's operators that it has. The contents
+// of a JSON file are as they were typed: unsorted, and perhaps with a key twice.
 db::Contents read_contents(const std::filesystem::path& file);
 db::Table read_table(const std::filesystem::path& file);
 

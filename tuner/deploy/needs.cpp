@@ -41,15 +41,20 @@ void add_needs(Needs& needs, const Catalog& catalog, const Problem& problem, con
   }
 }
 
-std::set<Problem> in_every_state(const std::set<Problem>& families) {
-  std::set<Problem> problems;
-  for (Problem problem : families) {
-    for (const auto& input : input_states) {
-      problem.input = input.id;
-      for (const auto& mode : modes) problems.insert(problem.in_mode(mode.id));
-    }
+std::vector<Problem> in_every_state(Problem family) {
+  std::vector<Problem> problems;
+  for (const auto& input : input_states) {
+    family.input = input.id;
+    for (const Mode mode : family.kindred_modes()) problems.push_back(family.in_mode(mode));
   }
+  if (family.mode == REDUX_EXACT) problems.push_back(state_rounding);
   return problems;
+}
+
+std::vector<Device> devices_of(const Catalog& catalog, int arch) {
+  std::vector<Device> devices = catalog.devices();
+  std::erase_if(devices, [&](const Device& device) { return device.arch != arch; });
+  return devices;
 }
 
 // Whether NVRTC is here, and would do better than the stored cubin.
@@ -62,8 +67,7 @@ bool can_improve_on(const db::Cubin& cubin) try {
 
 }  // namespace
 
-Needs needs_of(const db::Table& table, const std::set<Problem>& families,
-               const std::set<int>& archs) {
+Needs needs_of(const db::Table& table, const Coverage& coverage) {
   const Catalog nothing;
   Catalog alone;
   Catalog with_shipped;
@@ -72,16 +76,32 @@ Needs needs_of(const db::Table& table, const std::set<Problem>& families,
   add_shipped(with_shipped);
 
   Needs needs;
-  for (const Problem& problem : in_every_state(families)) {
-    for (const Device& device : alone.devices()) {
-      for (const Catalog* catalog :
-           {&nothing, &std::as_const(alone), &std::as_const(with_shipped)}) {
-        add_needs(needs, *catalog, problem, device);
+  for (const auto& [family, arch] : coverage) {
+    std::vector<Device> devices = devices_of(alone, arch);
+    if (devices.empty()) devices = devices_of(with_shipped, arch);
+    for (const Problem& problem : in_every_state(family)) {
+      add_needs(needs, nothing, problem, {.arch = arch});
+      for (const Device& device : devices) {
+        add_needs(needs, alone, problem, device);
+        add_needs(needs, with_shipped, problem, device);
       }
     }
-    for (const int arch : archs) add_needs(needs, nothing, problem, {.arch = arch});
   }
   return needs;
+}
+
+Coverage untuned_coverage(const db::Table& table) {
+  Coverage coverage;
+  for (const db::Cubin& cubin : table.cubins) {
+    if (const auto family = family_of_kernel(cubin.kernel)) coverage.emplace(*family, cubin.arch);
+  }
+  for (const db::Winner& winner : table.winners) {
+    if (auto problem = from_record(winner.problem)) {
+      problem->input = REDUX_COLD;
+      coverage.erase({problem->at_size(0).strictest(), winner.device.arch});
+    }
+  }
+  return coverage;
 }
 
 std::vector<db::Cubin> cubins_for(const Needs& needs, const Catalog& stored) {

@@ -19,11 +19,16 @@ struct Need {
 // By the kernel's name and architecture.
 using Needs = std::map<std::pair<std::string, int>, Need>;
 
-// All that lookup can choose for the families, at any size, in any mode and input state, and under
-// capture: on the table's GPU models, with or without the shipped tables. On their architectures
-// and on `archs`, also the built-in rule, which is the last resort.
-Needs needs_of(const db::Table& table, const std::set<Problem>& families,
-               const std::set<int>& archs);
+// A problem at size 0, and an architecture.
+using Coverage = std::set<std::pair<Problem, int>>;
+
+// All that lookup can choose for those problems, at any size, in any kindred mode and input state,
+// and under capture, with or without the shipped tables. On an architecture that the table has no
+// model of, the shipped models stand in. The built-in rule is always there, as the last resort.
+Needs needs_of(const db::Table& table, const Coverage& coverage);
+
+// What a file has kernels for, but no winners: what an export with --arch added.
+Coverage untuned_coverage(const db::Table& table);
 
 // A cubin for each need: a stored one, unless NVRTC can make one that is fresher or that older
 // drivers load.

@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <random>
 
 namespace redux::tuner {
 
@@ -21,117 +20,127 @@ std::vector<Recipe> recipes(const Problem& problem, Phase phase) {
                              {size, 3, 6, size - 1}, {0, 0, 7, {}},      {1, 1, 8, 0},
                              {17, 3, 9, 16},         {1023, 1, 10, {}},  {odd, 0, 11, 65535},
                              {odd, 3, 12, {}}};
-  if (problem.rounds()) all.push_back({size, 0, 0, {}, /*tenths=*/true});
+  if (problem.rounds() && info(problem.op).arithmetic == Arithmetic::sums &&
+      problem.mode != REDUX_EXACT) {
+    all.push_back({size, 0, 0, {}, /*tenths=*/true});
+  }
   return all;
 }
 
 Dataset::Dataset(const Problem& problem, const Recipe& recipe)
-    : problem_(problem), recipe_(recipe), pattern_(period) {
-  if (info(problem.op).selects) {
-    const bool largest = problem.op == REDUX_MAX || problem.op == REDUX_ARGMAX;
-    make_contenders(largest);
-    find_extreme(largest);
+    : problem_(problem), recipe_(recipe), pattern_(period), random_(recipe.seed) {
+  const Op op = plain(problem.op);
+  const Arithmetic arithmetic = info(op).arithmetic;
+  if (arithmetic == Arithmetic::selects || arithmetic == Arithmetic::magnitudes ||
+      arithmetic == Arithmetic::exponentials) {
+    make_contenders(op != REDUX_MIN && op != REDUX_ARGMIN);
+  } else if (arithmetic == Arithmetic::tests || op == REDUX_BIT_AND || op == REDUX_BIT_OR) {
+    make_unanimous(op == REDUX_ALL || op == REDUX_BIT_AND);
+  } else if (arithmetic == Arithmetic::custom &&
+             (recipe.seed % 2 == 0 || !info(problem.dtype).is_float())) {
+    make_positives();
   } else {
-    make_addends();
-    find_sum();
+    info(problem.dtype).is_float() ? make_signs() : make_odd_integers();
+  }
+  if (info(problem.op).skips_nan) {
+    for (uint64_t place = 5; place < period; place += 131) pattern_[place] = bits_of(NAN);
   }
 }
 
+// A whole number of periods, so that both inputs have the same pattern, and then the offset again.
+uint64_t Dataset::second_start() const {
+  return (recipe_.size + 2 * guards + period - 1) / period * period + recipe_.offset;
+}
+
+uint64_t Dataset::extent() const {
+  return recipe_.offset + (info(problem_.op).inputs == 2 ? second_start() : 0) + recipe_.size;
+}
+
 // A tolerance cannot see one element dropped from 1e9, so these sums are exact in any order.
-void Dataset::make_addends() {
-  const Dtype dtype = problem_.dtype;
-  std::mt19937_64 random(recipe_.seed);
-  if (!info(dtype).is_float()) {
-    const bool is_bool = dtype == REDUX_BOOL;
-    for (uint64_t& bits : pattern_) bits = is_bool ? random() % 2 : random() | 1;
-    marker_ = guard_ = is_bool ? 1 : 100;
-    return;
-  }
+void Dataset::make_signs() {
   // Each lane has about as many +1 as -1, so that no partial sum outgrows f32's integers.
-  const std::array signs = {encode(dtype, 1), encode(dtype, -1)};
+  const std::array signs = {bits_of(1), bits_of(-1)};
   constexpr uint64_t lanes = 16;
   for (uint64_t row = 0; row < period / lanes; ++row) {
     for (uint64_t lane = 0; lane < lanes; ++lane) {
       pattern_[row * lanes + lane] = signs[(row + lane) % 2];
-      std::swap(pattern_[row * lanes + lane], pattern_[random() % (row + 1) * lanes + lane]);
+      std::swap(pattern_[row * lanes + lane], pattern_[random_() % (row + 1) * lanes + lane]);
     }
   }
-  if (recipe_.tenths) std::ranges::fill(pattern_, encode(dtype, 0.1L));
-  marker_ = encode(dtype, 100);
-  guard_ = encode(dtype, NAN);
+  // Magnitudes and squares do not cancel, so for the same end most are zeros.
+  const bool is_sparse =
+      info(problem_.op).arithmetic == Arithmetic::sums && plain(problem_.op) != REDUX_SUM;
+  if (is_sparse && recipe_.seed != 0 && recipe_.size > 1 << 23) {
+    std::fill(pattern_.begin() + std::ptrdiff_t((period << 23) / recipe_.size), pattern_.end(), 0);
+  }
+  if (problem_.mode == REDUX_EXACT) {
+    for (uint64_t& bits : pattern_) {
+      bits = bits_of(std::ldexp(decode(problem_.dtype, bits), int(random_() % 9) - 4));
+    }
+  }
+  if (recipe_.tenths) std::ranges::fill(pattern_, bits_of(0.1L));
+  marker_ = bits_of(96);
+  guard_ = bits_of(info(problem_.op).skips_nan ? 128 : NAN);
+}
+
+void Dataset::make_odd_integers() {
+  const bool is_bool = problem_.dtype == REDUX_BOOL;
+  for (uint64_t& bits : pattern_) bits = is_bool ? random_() % 2 : random_() | 1;
+  marker_ = guard_ = is_bool ? 1 : 101;
+}
+
+// For the user's own operator, which may well take a logarithm or a root.
+void Dataset::make_positives() {
+  const bool is_bool = problem_.dtype == REDUX_BOOL;
+  for (uint64_t& bits : pattern_) bits = is_bool ? random_() % 2 : bits_of(1 + random_() % 16);
+  marker_ = is_bool ? 1 : bits_of(96);
+  guard_ = is_bool ? 1 : bits_of(112);
 }
 
 // Few distinct values, so there are many ties. The marker beats them all, and the guard beats it.
 void Dataset::make_contenders(bool largest) {
-  const Dtype dtype = problem_.dtype;
-  if (dtype == REDUX_BOOL) {
-    std::ranges::fill(pattern_, !largest);
-    marker_ = guard_ = largest;
-    return;
-  }
-  const int middle = info(dtype).kind == Kind::unsigned_integer ? 128 : 0;
+  if (problem_.dtype == REDUX_BOOL) return make_unanimous(!largest);
+  const int middle = info(problem_.dtype).kind == Kind::unsigned_integer ? 128 : 0;
   std::vector<uint64_t> values;
-  for (int step = -100; step <= 100; ++step) values.push_back(encode(dtype, middle + step));
-  std::mt19937_64 random(recipe_.seed);
-  for (uint64_t& bits : pattern_) bits = values[random() % values.size()];
-  marker_ = encode(dtype, middle + (largest ? 110 : -110));
-  guard_ = encode(dtype, middle + (largest ? 120 : -120));
+  for (int step = -80; step <= 80; ++step) values.push_back(bits_of(middle + step));
+  for (uint64_t& bits : pattern_) bits = values[random_() % values.size()];
+  marker_ = bits_of(middle + (largest ? 96 : -96));
+  guard_ = bits_of(middle + (largest ? 112 : -112));
 }
 
-uint64_t Dataset::unmarked(uint64_t place) const {
-  return pattern_[(recipe_.offset + place) % period];
+// Only the marker dissents; in other bits, so does the guard.
+void Dataset::make_unanimous(bool is_true) {
+  const bool has_bits =
+      info(problem_.op).arithmetic == Arithmetic::bits && problem_.dtype != REDUX_BOOL;
+  const uint64_t usual = !is_true ? 0 : has_bits ? ~uint64_t{0} : bits_of(1);
+  std::ranges::fill(pattern_, usual);
+  marker_ = has_bits ? usual ^ 1 : bits_of(is_true ? 0 : 1);
+  guard_ = has_bits ? usual ^ 2 : marker_;
 }
 
-void Dataset::find_sum() {
-  const auto add_up = [this](auto term) {
-    decltype(term(0)) total = 0;
-    for (uint64_t place = 0; place < std::min(period, recipe_.size); ++place) {
-      const uint64_t repeats = (recipe_.size - 1 - place) / period + 1;
-      total += term(unmarked(place)) * repeats;
-    }
-    return recipe_.marker ? total + term(marker_) - term(unmarked(*recipe_.marker)) : total;
+Expected Dataset::expected() const {
+  const auto number = [this](uint64_t place) {
+    return decode(problem_.dtype, pattern_[place % period]);
   };
-  const auto number = [this](uint64_t bits) { return decode(problem_.dtype, bits); };
-  if (problem_.rounds()) {
-    value_ = add_up(number);
-    if (recipe_.tenths) tolerance_ = value_ * (problem_.accumulator == REDUX_F32 ? 2e-6L : 1e-8L);
-  } else {
-    const uint64_t wrapped = add_up([&](uint64_t bits) { return encode(REDUX_U64, number(bits)); });
-    value_ = decode(problem_.accumulator, wrapped);
-  }
-}
-
-void Dataset::find_extreme(bool largest) {
-  const DtypeInfo& type = info(problem_.dtype);
-  const Number range = type.is_float() ? INFINITY : std::ldexp(1.0L, type.digits);
-  const Number lowest = type.kind == Kind::unsigned_integer ? 0 : -range;
-  value_ = largest ? lowest : range - 1;
-
-  const auto consider = [&](uint64_t place, uint64_t bits) {
-    const Number number = decode(type.id, bits);
-    if (index_ >= 0 && (largest ? number <= value_ : number >= value_)) return;
-    value_ = number;
-    index_ = static_cast<std::int64_t>(place);
-  };
+  const bool has_other = info(problem_.op).inputs == 2;
+  std::vector<Term> terms;
   for (uint64_t place = 0; place < std::min(period, recipe_.size); ++place) {
-    consider(place, unmarked(place));
+    terms.push_back({number(recipe_.offset + place),
+                     has_other ? number(recipe_.offset + second_start() + place) : 0,
+                     (recipe_.size - 1 - place) / period + 1, place});
   }
-  if (recipe_.marker) consider(*recipe_.marker, marker_);
-}
-
-Answer Dataset::poison() const { return {~encode(problem_.accumulator, value_), -2}; }
-
-std::optional<std::string> Dataset::fault_in(const Answer& answer) const {
-  const Number value = decode(problem_.accumulator, answer.value);
-  const bool value_is_right = value == value_ || std::fabs(value - value_) <= tolerance_;
-  if (value_is_right && (!info(problem_.op).has_index || answer.index == index_))
-    return std::nullopt;
-
-  const std::string input = fmt::format("{} elements at offset {}", recipe_.size, recipe_.offset);
-  if (answer.value == poison().value) return "wrote no result for " + input;
-  if (value_is_right)
-    return fmt::format("gave index {}, not {}, for {}", answer.index, index_, input);
-  return fmt::format("gave {:.20g}, not {:.20g}, for {}", value, value_, input);
+  if (const auto& place = recipe_.marker) {
+    Term& replaced = terms[*place % period];
+    --replaced.repeats;
+    if (replaced.first == *place) replaced.first += period;
+    const Number marker = decode(problem_.dtype, marker_);
+    terms.push_back({marker, has_other ? marker : 0, 1, *place});
+  }
+  Expected expected = expected_of(problem_, std::move(terms));
+  if (info(problem_.op).arithmetic == Arithmetic::sums && !recipe_.tenths) {
+    expected.words.front().tolerance = 0;
+  }
+  return expected;
 }
 
 }  // namespace redux::tuner

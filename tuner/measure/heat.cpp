@@ -26,13 +26,15 @@ db::Resources resources_of(const Candidate& candidate, const Gpu& gpu) {
 class Heat {
  public:
   Heat(Testbed& testbed, const Problem& problem, Phase phase,
-       const std::vector<Candidate>& candidates, const Announce& announce)
+       const std::vector<Candidate>& candidates, const Oracle& oracle, const Announce& announce)
       : testbed_(testbed),
         problem_(problem),
         phase_(phase),
         candidates_(candidates),
+        oracle_(oracle),
         announce_(announce),
-        stride_((problem.bytes() + 255) / 256 * 256),
+        input_stride_((problem.size * info(problem.dtype).bytes + 255) / 256 * 256),
+        stride_(input_stride_ * info(problem.op).inputs),
         calls_(calls_per_sample()) {
     for (const Candidate& candidate : candidates) {
       trials_.push_back(
@@ -42,11 +44,10 @@ class Heat {
 
   std::vector<Trial> run(int samples) {
     const std::vector<Recipe> checks = recipes(problem_, phase_);
-    const uint64_t longest = std::ranges::max(checks, {}, &Recipe::size).size;
-    testbed_.reserve(std::max(problem_.at_size(longest).bytes(), timed_bytes()));
+    testbed_.reserve(timed_bytes());
     for (const Recipe& recipe : checks) verify(Dataset(problem_, recipe));
 
-    testbed_.use_pattern(Dataset(problem_, {.size = problem_.size}), problem_.dtype);
+    testbed_.use_pattern(Dataset(problem_, {.size = problem_.size}));
     testbed_.produce(timed_bytes());
     // A disturbance is often brief, so it gets a second try.
     if (!time(samples)) time(samples);
@@ -70,21 +71,16 @@ class Heat {
   void verify(const Dataset& dataset) {
     const Recipe& recipe = dataset.recipe();
     const Problem problem = problem_.at_size(recipe.size);
-    const uint64_t width = info(problem.dtype).bytes;
-    char* input = testbed_.input() + recipe.offset * width;
-    testbed_.use_pattern(dataset, problem.dtype);
-    testbed_.produce(problem.bytes() + recipe.offset * width);
-    const std::vector<uint64_t> guards(64, dataset.guard());
-    testbed_.poke(input - guards.size() * width, guards, problem.dtype);
-    testbed_.poke(input + problem.bytes(), guards, problem.dtype);
-    if (recipe.marker)
-      testbed_.poke(input + *recipe.marker * width, {dataset.marker()}, problem.dtype);
-
+    testbed_.lay_out(dataset);
+    expected_ = oracle_(dataset);
     for_each_runner([&](std::size_t i) {
-      const Answer answer = testbed_.run(candidates_[i], problem, input, dataset.poison());
-      if (auto fault = dataset.fault_in(answer)) {
+      const auto call = [&](void*, void*) {
+        testbed_.launch(candidates_[i], problem, testbed_.inputs(dataset), expected_);
+      };
+      if (const auto fault = expected_.fault_in(testbed_.run(call, expected_.poison()))) {
         trials_[i].outcome = outcome::wrong;
-        trials_[i].detail = *std::move(fault);
+        trials_[i].detail =
+            fmt::format("{} for {} elements at offset {}", *fault, recipe.size, recipe.offset);
       }
     });
   }
@@ -117,13 +113,15 @@ class Heat {
   double sample(const Candidate& candidate, bool follows_kernel) {
     const bool is_cold = problem_.input == REDUX_COLD;
     const auto set_input_state = [&] {
-      if (problem_.input == REDUX_PRODUCED) testbed_.produce(problem_.bytes());
-      if (problem_.input == REDUX_WARM) testbed_.read_input(problem_.bytes());
+      if (problem_.input == REDUX_PRODUCED) testbed_.produce(stride_);
+      if (problem_.input == REDUX_WARM) testbed_.read_input(stride_);
     };
     const auto calls = [&] {
       for (uint64_t call = 0; call < calls_; ++call) {
         if (follows_kernel) testbed_.launch_empty_kernel();
-        testbed_.launch(candidate, problem_, testbed_.input() + (is_cold ? call * stride_ : 0));
+        char* first = testbed_.input() + (is_cold ? call * stride_ : 0);
+        char* second = info(problem_.op).inputs == 2 ? first + input_stride_ : nullptr;
+        testbed_.launch(candidate, problem_, {first, second}, expected_);
       }
     };
     testbed_.evict_cache();
@@ -158,8 +156,11 @@ class Heat {
   const Problem& problem_;
   Phase phase_;
   const std::vector<Candidate>& candidates_;
+  const Oracle& oracle_;
   const Announce& announce_;
-  uint64_t stride_;  // between the inputs of a sample's calls
+  Expected expected_;      // of the last dataset
+  uint64_t input_stride_;  // between the two inputs of a call
+  uint64_t stride_;        // between the inputs of a sample's calls
   uint64_t calls_;
   std::vector<Trial> trials_;
 };
@@ -167,8 +168,9 @@ class Heat {
 }  // namespace
 
 std::vector<Trial> run_heat(Testbed& testbed, const Problem& problem, Phase phase, int samples,
-                            const std::vector<Candidate>& candidates, const Announce& announce) {
-  return Heat(testbed, problem, phase, candidates, announce).run(samples);
+                            const std::vector<Candidate>& candidates, const Oracle& oracle,
+                            const Announce& announce) {
+  return Heat(testbed, problem, phase, candidates, oracle, announce).run(samples);
 }
 
 }  // namespace redux::tuner

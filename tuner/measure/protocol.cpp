@@ -66,9 +66,10 @@ void Channel::send(const Request& request) const {
   for (const Config& config : request.round.candidates) candidates.push_back(pack(config));
   json cubins = json::object();
   for (const auto& [name, image] : request.cubins) cubins[name] = json::binary(image);
+  const OperatorSource source = source_of(request.problem.op).value_or(OperatorSource{});
   send_frame(socket_,
              json::array({pack(request.problem), request.round.phase, request.round.samples,
-                          std::move(candidates), std::move(cubins)}));
+                          std::move(candidates), std::move(cubins), source.file, source.text}));
 }
 
 std::optional<Request> Channel::receive_request() const {
@@ -82,6 +83,9 @@ std::optional<Request> Channel::receive_request() const {
   for (const auto& cubin : message->at(4).items()) {
     request.cubins[cubin.key()] = cubin.value().get_binary();
   }
+  // The user's operator has another id in this process.
+  const OperatorSource source{message->at(5), message->at(6)};
+  if (!source.text.empty()) request.problem.op = define_operator(source);
   return request;
 }
 

@@ -19,10 +19,12 @@ struct FloatFormat {
   explicit FloatFormat(const DtypeInfo& type)
       : fraction_bits(type.digits - 1),
         least_exponent(2 - (1 << (8 * type.bytes - type.digits - 1))),
-        infinity((sign_bit(type) - 1) >> fraction_bits << fraction_bits) {}
+        has_infinity(type.id != REDUX_F8E4M3),
+        infinity(has_infinity ? (sign_bit(type) - 1) >> fraction_bits << fraction_bits
+                              : sign_bit(type) - 1) {}
 
   Number decode(uint64_t magnitude) const {
-    if (magnitude >= infinity) return magnitude == infinity ? INFINITY : NAN;
+    if (magnitude >= infinity) return magnitude == infinity && has_infinity ? INFINITY : NAN;
     const uint64_t steps = std::max<uint64_t>(magnitude >> fraction_bits, 1) - 1;
     return std::ldexp(Number(magnitude - (steps << fraction_bits)),
                       least_exponent + int(steps) - fraction_bits);
@@ -31,15 +33,16 @@ struct FloatFormat {
   uint64_t encode(Number magnitude) const {
     if (std::isnan(magnitude)) return infinity | uint64_t{1} << (fraction_bits - 1);
     const int exponent = std::max(std::ilogb(magnitude), least_exponent);
-    if (exponent > 1 - least_exponent) return infinity;
+    if (exponent > 2 - least_exponent) return infinity;
     const auto significand =
         uint64_t(std::nearbyint(std::ldexp(magnitude, fraction_bits - exponent)));
-    return (uint64_t(exponent - least_exponent) << fraction_bits) + significand;
+    return std::min((uint64_t(exponent - least_exponent) << fraction_bits) + significand, infinity);
   }
 
   int fraction_bits;
   int least_exponent;  // of a normal number
-  uint64_t infinity;
+  bool has_infinity;
+  uint64_t infinity;  // else NaN
 };
 
 }  // namespace

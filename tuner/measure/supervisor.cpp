@@ -123,6 +123,7 @@ Trials Supervisor::measure(const Problem& problem, const Round& round, const Cub
   worker_.reset();
   if (!running && !reply)
     fail(REDUX_CUDA_ERROR, "GPU {} stopped answering; check nvidia-smi", ordinal_);
+  if (!running && reply->status == REDUX_INVALID_ARGUMENT) refuse("{}", reply->reason);
   if (!running || (reply && reply->status == REDUX_OUT_OF_MEMORY)) {
     fail(reply->status, "GPU {}: {}", ordinal_, reply->reason);
   }

@@ -1,5 +1,6 @@
 #include "tuner/measure/testbed.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <string>
@@ -31,8 +32,15 @@ uint64_t evictor_bytes(const Gpu& gpu) { return 3 * gpu.model.l2_bytes; }
 
 }  // namespace
 
+const char* embedded_helper(std::string_view name) {
+  return std::ranges::find_if(
+             embedded_helpers(),
+             [&](const EmbeddedFile& file) { return std::string_view(file.path).ends_with(name); })
+      ->text;
+}
+
 std::vector<std::uint8_t> compile_helpers(int arch) {
-  const std::string source = embedded_helpers().front().text;
+  const std::string source = embedded_helper("helpers.cuh");
   return compile_cached(fmt::format("helpers_{:x}", db::Checksum().add(source).value()), source,
                         arch);
 }
@@ -80,7 +88,8 @@ void Testbed::reserve(uint64_t bytes) {
 
 char* Testbed::input() const { return arena_ + margin; }
 
-void Testbed::use_pattern(const Dataset& dataset, Dtype dtype) {
+void Testbed::use_pattern(const Dataset& dataset) {
+  const Dtype dtype = dataset.problem().dtype;
   poke(static_cast<char*>(pattern_), dataset.pattern(), dtype);
   pattern_bytes_ = Dataset::period * info(dtype).bytes;
 }
@@ -99,23 +108,52 @@ void Testbed::poke(char* address, const std::vector<uint64_t>& elements, Dtype d
   REDUX_CU(MemcpyHtoDAsync, to_address(address), packed.data(), packed.size(), stream_.get());
 }
 
-void Testbed::launch(const Candidate& candidate, const Problem& problem, const char* input) {
-  const Buffers buffers{.input = input,
-                        .value = &answer_->value,
-                        .index = info(problem.op).has_index ? &answer_->index : nullptr,
-                        .value_dtype = problem.accumulator};
+void Testbed::lay_out(const Dataset& dataset) {
+  const Recipe& recipe = dataset.recipe();
+  const Dtype dtype = dataset.problem().dtype;
+  const uint64_t width = info(dtype).bytes;
+  reserve(dataset.extent() * width);
+  use_pattern(dataset);
+  produce(dataset.extent() * width);
+  const std::vector<uint64_t> guards(Dataset::guards, dataset.guard());
+  const auto [first, second] = inputs(dataset);
+  for (char* start : {first, second}) {
+    if (!start) continue;
+    poke(start - guards.size() * width, guards, dtype);
+    poke(start + recipe.size * width, guards, dtype);
+    if (recipe.marker) poke(start + *recipe.marker * width, {dataset.marker()}, dtype);
+  }
+}
+
+Inputs Testbed::inputs(const Dataset& dataset) const {
+  const Problem& problem = dataset.problem();
+  const uint64_t width = info(problem.dtype).bytes;
+  char* first = input() + dataset.recipe().offset * width;
+  return {first, info(problem.op).inputs == 2 ? first + dataset.second_start() * width : nullptr};
+}
+
+void Testbed::launch(const Candidate& candidate, const Problem& problem, Inputs inputs,
+                     const Expected& outputs) {
+  const Buffers buffers{.input = inputs.first,
+                        .value = answer_,
+                        .second = outputs.words.size() == 2 ? answer_->data() + 1 : nullptr,
+                        .value_dtype = outputs.value_dtype,
+                        .second_dtype = outputs.second_dtype(),
+                        .second_input = inputs.second};
   const Scratch scratch =
       info(candidate.config.strategy).is_multi_block ? workspace_->next_call() : Scratch{};
   core::launch(candidate.kernel, candidate.config, problem, buffers, scratch,
                {gpu(), stream_.get()});
 }
 
-Answer Testbed::run(const Candidate& candidate, const Problem& problem, const char* input,
+Answer Testbed::run(const std::function<void(void* answer, void* partials)>& work,
                     const Answer& poison) {
   shared_->poison = poison;
-  REDUX_CU(MemcpyHtoDAsync, to_address(answer_), &shared_->poison, sizeof poison, stream_.get());
-  launch(candidate, problem, input);
-  REDUX_CU(MemcpyDtoHAsync, &shared_->answer, to_address(answer_), sizeof poison, stream_.get());
+  REDUX_CU(MemcpyHtoDAsync, core::to_address(answer_), &shared_->poison, sizeof poison,
+           stream_.get());
+  work(answer_, workspace_->for_graph().partials);
+  REDUX_CU(MemcpyDtoHAsync, &shared_->answer, core::to_address(answer_), sizeof poison,
+           stream_.get());
   // A faulty candidate must not leave state that the next would be blamed for.
   workspace_.emplace(workspace_memory_, gpu(), stream_.get());
   wait();

@@ -19,6 +19,9 @@ struct Candidate {
   Kernel kernel;
 };
 
+// The first, and the second if the operator has one.
+using Inputs = std::pair<char*, char*>;
+
 class Testbed {
  public:
   explicit Testbed(const Gpu& gpu);
@@ -33,15 +36,18 @@ class Testbed {
   char* input() const;
 
   // Sets the pattern that produce() repeats.
-  void use_pattern(const Dataset& dataset, Dtype dtype);
+  void use_pattern(const Dataset& dataset);
   // Writes the start of the input with a kernel.
   void produce(std::uint64_t bytes);
-  void poke(char* address, const std::vector<std::uint64_t>& elements, Dtype dtype);
+  // Writes all of the dataset, with its marker and guards.
+  void lay_out(const Dataset& dataset);
+  Inputs inputs(const Dataset& dataset) const;
 
-  void launch(const Candidate& candidate, const Problem& problem, const char* input);
-  // Waits for one launch on a clean workspace, with `poison` in the outputs beforehand.
-  Answer run(const Candidate& candidate, const Problem& problem, const char* input,
-             const Answer& poison);
+  void launch(const Candidate& candidate, const Problem& problem, Inputs inputs,
+              const Expected& outputs);
+  // Waits for `work`, with `poison` in the answer beforehand, and then cleans the workspace.
+  Answer run(const std::function<void(void* answer, void* partials)>& work,
+             const Answer& poison = {});
 
   void launch_empty_kernel();
   void evict_cache();
@@ -54,6 +60,7 @@ class Testbed {
   // Whether another process shares the GPU, or its clock has dropped.
   bool is_disturbed();
 
+  CUstream stream() const { return stream_.get(); }
   void wait() { stream_.wait(); }
 
  private:
@@ -69,6 +76,7 @@ class Testbed {
   };
 
   void launch_helper(Helper helper, const HelperArguments& arguments, std::uint64_t units = 0);
+  void poke(char* address, const std::vector<std::uint64_t>& elements, Dtype dtype);
   void read(const void* from, std::uint64_t bytes);
 
   ContextScope scope_;
@@ -86,6 +94,9 @@ class Testbed {
   char* arena_ = nullptr;
   std::uint64_t reserved_ = 0;
 };
+
+// The text of a .cuh file of this folder.
+const char* embedded_helper(std::string_view name);
 
 // The cubin of helpers.cuh.
 std::vector<std::uint8_t> compile_helpers(int arch);

@@ -8,6 +8,7 @@
 #include "runtime/src/jit/source.hpp"
 #include "tuner/measure/heat.hpp"
 #include "tuner/measure/protocol.hpp"
+#include "tuner/measure/sequential_fold.hpp"
 
 namespace redux::tuner {
 namespace {
@@ -31,9 +32,10 @@ class Worker {
     }
     announce(std::nullopt);
     try {
+      const Oracle oracle = oracle_for(request.problem);
       return {.kind = Reply::Kind::done,
               .trials = run_heat(testbed_, request.problem, request.round.phase,
-                                 request.round.samples, candidates, announce)};
+                                 request.round.samples, candidates, oracle, announce)};
     } catch (const Error& error) {
       if (error.status() != REDUX_OUT_OF_MEMORY) throw;
       return {.kind = Reply::Kind::no_room, .reason = error.what()};
@@ -41,9 +43,17 @@ class Worker {
   }
 
  private:
+  Oracle oracle_for(const Problem& problem) {
+    if (!info(problem.op).is_custom()) return &Dataset::expected;
+    SequentialFold& fold =
+        folds_.try_emplace({problem.op, problem.dtype}, testbed_, problem).first->second;
+    return [&fold](const Dataset& dataset) { return fold.expected(dataset); };
+  }
+
   const Channel& channel_;
   Testbed testbed_;
   std::map<std::string, Kernel> kernels_;
+  std::map<std::pair<Op, Dtype>, SequentialFold> folds_;
 };
 
 }  // namespace

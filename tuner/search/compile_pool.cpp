@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "runtime/src/jit/compiler.hpp"
+#include "runtime/src/jit/source.hpp"
 #include "tuner/interrupt.hpp"
 
 namespace redux::tuner {
@@ -37,11 +38,14 @@ CompilePool::CompilePool() {
   }
 }
 
-FutureCubin CompilePool::submit(const Problem& problem, const Config& config, int arch) {
+const FutureCubin& CompilePool::submit(const Problem& problem, const Config& config, int arch) {
   const std::lock_guard lock(mutex_);
-  queue_.emplace_back([=] { return compile_kernel(problem, config, arch); });
-  wake_.notify_one();
-  return queue_.back().get_future().share();
+  FutureCubin& cubin = cubins_[{kernel_name(problem, config), arch}];
+  if (!cubin.valid()) {
+    cubin = queue_.emplace_back([=] { return compile_kernel(problem, config, arch); }).get_future();
+    wake_.notify_one();
+  }
+  return cubin;
 }
 
 void CompilePool::work(const std::stop_token& stop) {

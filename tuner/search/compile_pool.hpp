@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 #include <future>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -23,7 +24,8 @@ class CompilePool {
  public:
   CompilePool();
 
-  FutureCubin submit(const Problem& problem, const Config& config, int arch);
+  // A kernel is compiled once, however often it is asked for.
+  const FutureCubin& submit(const Problem& problem, const Config& config, int arch);
 
  private:
   void work(const std::stop_token& stop);
@@ -31,6 +33,7 @@ class CompilePool {
   std::mutex mutex_;
   std::condition_variable_any wake_;
   std::deque<std::packaged_task<db::Cubin()>> queue_;
+  std::map<std::pair<std::string, int>, FutureCubin> cubins_;
   std::vector<std::jthread> threads_;  // last, so that they stop first; queued work is dropped
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/src/jit/source.hpp"
 #include "runtime/src/model/rule.hpp"
 #include "tuner/search/verdict.hpp"
 
@@ -47,15 +46,15 @@ void Lane::give_up(const std::string& reason) {
 
 void Lane::start_race() {
   const Job& job = track_.job;
-  const Problem problem = problems_.front().in_mode(REDUX_FAST);
+  const Problem problem = problems_.front().loosest();
   const Config rule = built_in_rule(problem, track_.gpu.model);
   Field field{.seeds = seeds_, .references = {rule}};
   field.seeds.push_back(rule);
   if (job.random > 0) {
     field.extras = Space(Effort::exhaustive).sample(job.random, job.seed, problem, track_.gpu);
   }
-  for (const auto& mode : modes) {
-    field.references.push_back(track_.ledger.previous_choice(problem.in_mode(mode.id)).config);
+  for (const Mode mode : problem.kindred_modes()) {
+    field.references.push_back(track_.ledger.previous_choice(problem.in_mode(mode)).config);
   }
   if (!job.retime) field.known = track_.ledger.trials(problem);
   known_trials_ = field.known.size();
@@ -111,14 +110,18 @@ Trials Lane::finalists_for(const Problem& problem, const Entry* stored) const {
 
 std::optional<Lane::Pick> Lane::pick_for(const Problem& problem) const {
   const Entry* stored = track_.ledger.stored_winner(problem);
+  // Not even a pin may go on giving wrong answers.
+  if (stored && race_->trials().contains(stored->config) &&
+      !is_ok(race_->trials().at(stored->config))) {
+    track_.observer.warn(fmt::format("{}: dropped the {} {}, which failed", describe(problem),
+                                     stored->pinned ? "pin" : "stored winner",
+                                     describe(stored->config)));
+    track_.ledger.drop_winner(problem);
+    stored = nullptr;
+  }
   const Trials finalists = finalists_for(problem, stored);
   const auto winner = pick_winner(finalists, stored ? std::optional(stored->config) : std::nullopt);
-  if (!winner) {
-    if (stored && stored->pinned) {
-      track_.observer.warn(describe(problem) + ": the pinned config did not pass; pin another");
-    }
-    return std::nullopt;
-  }
+  if (!winner) return std::nullopt;
   const Timing& timing = *finalists.at(*winner).final;
   const bool is_pinned = stored && stored->pinned;
   if (timing.disturbed && stored && stored->timing && !stored->timing->disturbed &&
@@ -132,8 +135,8 @@ std::optional<Lane::Pick> Lane::pick_for(const Problem& problem) const {
 
 void Lane::pick_winners() {
   picks_.clear();
-  for (const auto& mode : modes) {
-    const std::optional<Pick> pick = pick_for(problems_.front().in_mode(mode.id));
+  for (const Mode mode : problems_.front().kindred_modes()) {
+    const std::optional<Pick> pick = pick_for(problems_.front().in_mode(mode));
     if (!pick) continue;
     const Config& config = picks_.emplace_back(*pick).entry.config;
     if (pick->is_news)
@@ -149,7 +152,7 @@ void Lane::store_winners() {
     table.cubins.push_back(request(pick.entry.config).get());
     table.cubins.push_back(request(stateless(pick.entry.config)).get());
   }
-  if (!table.winners.empty()) track_.ledger.store(table);
+  if (!table.winners.empty()) track_.ledger.store(std::move(table), problems_.front().op);
   seeds_ = race_->leaders();
   finish(result());
 }
@@ -165,7 +168,7 @@ Result Lane::result() const {
   const auto pick = std::ranges::find(picks_, problem, &Pick::problem);
   if (pick == picks_.end()) {
     result.status = Result::Status::failed;
-    result.reason = "no candidate passed";
+    result.reason = "no candidate passed; once the cause is gone, add --retime";
     return result;
   }
   const Choice previous = track_.ledger.previous_choice(problem);
@@ -194,11 +197,8 @@ void Lane::finish(Result result) {
   round_.reset();
 }
 
-const FutureCubin& Lane::request(const Config& config) {
-  const Problem& problem = problems_.front();
-  FutureCubin& cubin = cubins_[kernel_name(problem, config)];
-  if (!cubin.valid()) cubin = track_.compiler.submit(problem, config, track_.gpu.model.arch);
-  return cubin;
+const FutureCubin& Lane::request(const Config& config) const {
+  return track_.compiler.submit(problems_.front(), config, track_.gpu.model.arch);
 }
 
 }  // namespace redux::tuner

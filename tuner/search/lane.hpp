@@ -3,7 +3,6 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -54,12 +53,11 @@ class Lane {
   std::optional<Pick> pick_for(const Problem& problem) const;
   Result result() const;
   void finish(Result result);
-  const FutureCubin& request(const Config& config);
+  const FutureCubin& request(const Config& config) const;
 
   const Track& track_;
   std::deque<Problem> problems_;  // the first is the current one
   std::vector<Config> seeds_;
-  std::map<std::string, FutureCubin> cubins_;
   std::vector<FutureCubin> awaited_;
 
   std::optional<Race> race_;

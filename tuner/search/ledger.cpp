@@ -29,9 +29,8 @@ Ledger::Ledger(const std::filesystem::path& file, Device device, db::Toolchain t
 
 Trials Ledger::trials(const Problem& problem) {
   Trials trials;
-  for (const auto& mode : modes) {
-    for (Trial& trial :
-         database_.trials(device_, to_record(problem.in_mode(mode.id)), toolchain_)) {
+  for (const Mode mode : problem.kindred_modes()) {
+    for (Trial& trial : database_.trials(device_, to_record(problem.in_mode(mode)), toolchain_)) {
       if (const auto config = parse_config_if_known(trial.config))
         trials[*config] = std::move(trial);
     }
@@ -43,12 +42,18 @@ void Ledger::store(const Problem& problem, const Trials& trials) {
   std::map<Mode, std::vector<Trial>> by_mode;
   for (const auto& [config, trial] : trials) {
     const Mode mode =
-        objection(config, problem.in_mode(REDUX_REPEATABLE)) ? REDUX_FAST : REDUX_REPEATABLE;
+        (objection(config, problem.strictest()) ? problem.loosest() : problem.strictest()).mode;
     by_mode[mode].emplace_back(trial).config = to_json(config);
   }
   for (const auto& [mode, records] : by_mode) {
     database_.store(db::TrialGroup{device_, to_record(problem.in_mode(mode)), toolchain_, records});
   }
+}
+
+void Ledger::store(db::Table table, Op op) {
+  if (const auto source = source_of(op))
+    table.operators.push_back({std::string(info(op).name), source->text});
+  database_.store(std::move(table));
 }
 
 Choice Ledger::previous_choice(const Problem& problem) const {

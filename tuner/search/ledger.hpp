@@ -30,7 +30,9 @@ class Ledger {
   // Whether the winner and the code that it needs are stored just so.
   bool has_winner(const Problem& problem, const Entry& entry) const;
   db::Winner winner_record(const Problem& problem, const Entry& entry) const;
-  void store(const db::Table& table) { database_.store(table); }
+  // With the operator's source, if it is the user's own.
+  void store(db::Table table, Op op);
+  void drop_winner(const Problem& problem) { database_.drop_winner(device_, to_record(problem)); }
 
  private:
   db::Database database_;

@@ -64,7 +64,7 @@ void Race::enter(const Config& config) {
 
 // The default mode gets most of the search.
 bool Race::is_repeatable(const Config& config) const {
-  return !objection(config, problem_.in_mode(REDUX_REPEATABLE));
+  return !objection(config, problem_.strictest());
 }
 
 bool Race::lacks(const Config& config, Phase phase) const {

@@ -20,7 +20,7 @@ bool has(const std::vector<int>& values, int value) {
 }
 
 bool needs_lock(const Config& config, const Problem& problem) {
-  return config.strategy == Strategy::atomic && !info(problem.op).has_native_atomic;
+  return config.strategy == Strategy::atomic && !info(problem.op).has_native_atomic();
 }
 
 // Orders blocks_per_sm by the grid that it gives: 0 is no cap at all.
@@ -128,6 +128,11 @@ std::vector<Config> Space::opening(const Problem& problem, const Gpu& gpu) const
   const bool lists_elements = values_.contains("elements_per_thread");
   for (Config config : kernels(problem)) {
     if (!is_plausible(config, problem)) continue;
+    // The likeliest for an exact sum is atomic, which the list has last.
+    if (problem.mode == REDUX_EXACT && config.strategy == Strategy::multipass &&
+        has(values_.at("strategy"), int(Strategy::atomic))) {
+      config.strategy = Strategy::atomic;
+    }
     // The first kernel of each corner has the likeliest strategy, width and hint.
     const bool is_first =
         corners

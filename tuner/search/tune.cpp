@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <list>
+#include <set>
 
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "tuner/interrupt.hpp"
+#include "tuner/measure/sequential_fold.hpp"
 #include "tuner/search/lane.hpp"
 
 namespace redux::tuner {
@@ -15,13 +17,32 @@ namespace {
 // Enough lanes at once to keep both the GPU and the cores busy.
 constexpr std::size_t most_open_lanes = 6;
 
+// A mistake in the user's own operator is theirs to see, once, and no candidate's fault.
+void check_operators(const std::vector<Problem>& problems, const Gpu& gpu) {
+  std::set<Problem> checked;
+  for (const Problem& problem : problems) {
+    if (info(problem.op).is_custom() && checked.insert(problem.at_size(0)).second) {
+      compile_sequential(problem, gpu.model.arch);
+    }
+  }
+}
+
 std::list<Lane> make_lanes(const Track& track, const std::vector<Problem>& all) {
   std::map<Problem, std::deque<Problem>> families;
   for (const Problem& problem : all) families[problem.at_size(0)].push_back(problem);
   std::list<Lane> lanes;
   for (auto& [family, problems] : families) {
     std::ranges::sort(problems);
-    lanes.emplace_back(track, std::move(problems));
+    // A lone lane would leave the GPU idle while its kernels compile, so few families get several.
+    constexpr std::size_t fewest_sizes = 4;
+    const std::size_t parts = std::max<std::size_t>(
+        1, std::min(most_open_lanes / families.size(), problems.size() / fewest_sizes));
+    for (std::size_t part = 0; part < parts; ++part) {
+      const auto at = [&, &all_sizes = problems](std::size_t cut) {
+        return all_sizes.begin() + std::ptrdiff_t(cut * all_sizes.size() / parts);
+      };
+      lanes.emplace_back(track, std::deque<Problem>(at(part), at(part + 1)));
+    }
   }
   return lanes;
 }
@@ -85,6 +106,7 @@ void tune(const Job& job, const std::vector<Problem>& problems, const Gpu& gpu,
     observer.tick();
   };
   check_toolchain(gpu);  // a fault here would otherwise be stored against every candidate
+  check_operators(problems, gpu);
   Ledger ledger(job.database, gpu.model,
                 {templates_hash(), nvrtc_version(), driver().version, timing_method});
   Supervisor supervisor(gpu.ordinal, job.timeout, attend);

@@ -60,6 +60,25 @@ typedef enum redux_op REDUX_AS_INT {
   REDUX_MAX = 2,
   REDUX_ARGMIN = 3,
   REDUX_ARGMAX = 4,
+  REDUX_PROD = 5,
+  REDUX_ALL = 6,
+  REDUX_ANY = 7,
+  REDUX_BIT_AND = 8,
+  REDUX_BIT_OR = 9,
+  REDUX_BIT_XOR = 10,
+  REDUX_COUNT_NONZERO = 11,
+  REDUX_ASUM = 12,   /* of the magnitudes */
+  REDUX_ABSMAX = 13, /* the largest magnitude */
+  REDUX_SUMSQ = 14,
+  REDUX_NORM = 15, /* Euclidean */
+  REDUX_DOT = 16,  /* takes a second input */
+  REDUX_MEAN = 17,
+  REDUX_VAR = 18,
+  REDUX_STD = 19,
+  REDUX_LOGSUMEXP = 20,
+  REDUX_MINMAX = 21, /* the maximum is its second output */
+  REDUX_STATS = 22,  /* its value is a redux_stats */
+  /* redux_define_operator() gives others. */
 } redux_op;
 
 typedef enum redux_dtype REDUX_AS_INT {
@@ -76,12 +95,35 @@ typedef enum redux_dtype REDUX_AS_INT {
   REDUX_U16 = 10,
   REDUX_U32 = 11,
   REDUX_U64 = 12,
-  REDUX_BOOL = 13, /* bytes that are 0 or 1 */
+  REDUX_BOOL = 13,   /* bytes that are 0 or 1 */
+  REDUX_F8E4M3 = 14, /* these two only as input */
+  REDUX_F8E5M2 = 15,
+  REDUX_STATS_RECORD = 64, /* these two only as a value: a redux_stats, and a redux_exact_state */
+  REDUX_EXACT_STATE = 65,
 } redux_dtype;
+
+typedef struct redux_stats {
+  int64_t count;
+  double mean;
+  double variance;
+  double min;
+  double max;
+} redux_stats;
+
+/* An exact sum before its rounding. Up to 2^31 of them, of any dtypes, merge by adding their words.
+ *   0        how many were merged
+ *   1        the sum of their versions; this is version 1
+ *   2, 3, 4  counts of NaN, +infinity and -infinity
+ *   5...     digits in base 2^32, the first worth 2^-1075; only the last has a sign */
+#define REDUX_EXACT_WORDS 73
+typedef struct redux_exact_state {
+  int64_t words[REDUX_EXACT_WORDS];
+} redux_exact_state;
 
 typedef enum redux_mode REDUX_AS_INT {
   REDUX_REPEATABLE = 0, /* the same bits for the same config, GPU model and address modulo 16 */
   REDUX_FAST = 1,       /* floats may be added in any order */
+  REDUX_EXACT = 2,      /* the true sum, rounded once: the same bits everywhere */
 } redux_mode;
 
 /* Where the input is when the reduction starts. It affects speed, and which winner is used. */
@@ -108,18 +150,21 @@ typedef struct redux_problem {
   redux_dtype accumulator; /* REDUX_AUTO, or REDUX_F64 to widen a sum of floats */
   redux_mode mode;
   redux_input_state input_state;
+  int skip_nan; /* not 0: as if the NaNs were not there */
+  int ddof;     /* for var, std and stats: the divisor is the count less this */
 } redux_problem;
 #define REDUX_PROBLEM_INIT REDUX_INIT(redux_problem)
 
 /* Pointers that the GPU can reach, each aligned to its element. */
 typedef struct redux_buffers {
   size_t struct_size;
-  const void* input; /* may be NULL when the size is 0 */
-  void* value;       /* argmin and argmax need only one of value and index */
-  void* index;
+  const void* input;        /* may be NULL when the size is 0 */
+  const void* second_input; /* for dot */
+  void* value;
+  void* second; /* the index of argmin and argmax, or the maximum of minmax; one output will do */
   redux_workspace* workspace; /* NULL: the library provides one */
-  redux_dtype value_dtype;    /* REDUX_AUTO: the input's, but 64 bits for a sum of integers */
-  redux_dtype index_dtype;    /* REDUX_AUTO or REDUX_I64; REDUX_I32 for up to 2^31 elements */
+  redux_dtype value_dtype;    /* REDUX_AUTO: the usual one, as the manual lists */
+  redux_dtype second_dtype;   /* an index is REDUX_I64, or REDUX_I32 for up to 2^31 elements */
 } redux_buffers;
 #define REDUX_BUFFERS_INIT REDUX_INIT(redux_buffers)
 
@@ -179,6 +224,18 @@ REDUX_API void redux_forget_table(const redux_table* table);
 REDUX_API redux_status redux_reduce(redux_library* library, const redux_problem* problem,
                                     const redux_buffers* buffers, redux_stream stream);
 
+/* Rounds a state to `dtype`, with the state and the value in memory that the GPU can reach. A
+ * state that is not valid gives NaN. */
+REDUX_API redux_status redux_exact_round(redux_library* library, const redux_exact_state* state,
+                                         void* value, redux_dtype dtype, redux_stream stream);
+/* The same in host memory, at once and with no GPU. A state that is not valid is an error. */
+REDUX_API redux_status redux_exact_round_on_host(const redux_exact_state* state, void* value,
+                                                 redux_dtype dtype);
+
+/* Gives an operator for CUDA source that defines `struct Operator`. It serves every library, for
+ * the life of the process. `name` is for messages, and may be NULL. Nothing is compiled yet. */
+REDUX_API redux_status redux_define_operator(const char* source, const char* name, redux_op* op);
+
 /* Does all the lookup, compiling and loading, for the GPU that `stream` belongs to. The plan runs
  * on any stream of a GPU of that model, and outlives its library. */
 REDUX_API redux_status redux_plan_create(redux_library* library, const redux_problem* problem,
@@ -210,6 +267,8 @@ static inline redux_stream redux_per_thread(redux_stream stream) {
 }
 #define redux_reduce(l, p, b, stream) redux_reduce(l, p, b, redux_per_thread(stream))
 #define redux_plan_create(l, p, out, stream) redux_plan_create(l, p, out, redux_per_thread(stream))
+#define redux_exact_round(l, s, v, d, stream) \
+  redux_exact_round(l, s, v, d, redux_per_thread(stream))
 #define redux_plan_run(p, b, stream) redux_plan_run(p, b, redux_per_thread(stream))
 #define redux_workspace_create(m, n, out, stream) \
   redux_workspace_create(m, n, out, redux_per_thread(stream))

@@ -5,205 +5,12 @@
 // Every failure throws redux::Error.
 #pragma once
 
-#include <redux/redux.h>
-
-#include <cstdint>
 #include <filesystem>
 #include <initializer_list>
-#include <memory>
-#include <stdexcept>
-#include <string>
-#include <type_traits>
+#include <redux/types.hpp>
 #include <vector>
 
-struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's name
-struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier): CUDA's name
-
 namespace redux {
-
-enum class Op {
-  sum = REDUX_SUM,
-  min = REDUX_MIN,
-  max = REDUX_MAX,
-  argmin = REDUX_ARGMIN,
-  argmax = REDUX_ARGMAX,
-};
-
-enum class Dtype {
-  automatic = REDUX_AUTO,
-  f32 = REDUX_F32,
-  f64 = REDUX_F64,
-  f16 = REDUX_F16,
-  bf16 = REDUX_BF16,
-  i8 = REDUX_I8,
-  i16 = REDUX_I16,
-  i32 = REDUX_I32,
-  i64 = REDUX_I64,
-  u8 = REDUX_U8,
-  u16 = REDUX_U16,
-  u32 = REDUX_U32,
-  u64 = REDUX_U64,
-  boolean = REDUX_BOOL,
-};
-
-enum class Mode { repeatable = REDUX_REPEATABLE, fast = REDUX_FAST };
-enum class InputState { cold = REDUX_COLD, produced = REDUX_PRODUCED, warm = REDUX_WARM };
-
-enum class Match {
-  exact = REDUX_MATCH_EXACT,
-  nearest_size = REDUX_MATCH_NEAREST_SIZE,
-  like_problem = REDUX_MATCH_LIKE_PROBLEM,
-  same_architecture = REDUX_MATCH_SAME_ARCHITECTURE,
-  built_in_rule = REDUX_MATCH_BUILT_IN_RULE,
-};
-
-// The worst match that a library accepts. `tuned` is Match::exact or Match::nearest_size.
-enum class Demand {
-  any = REDUX_DEMAND_ANY,
-  tuned = REDUX_DEMAND_TUNED,
-  exact = REDUX_DEMAND_EXACT
-};
-
-class Error : public std::runtime_error {
- public:
-  Error(redux_status status, const std::string& message, int cuda_error = 0)
-      : std::runtime_error(message), status_(status), cuda_error_(cuda_error) {}
-
-  redux_status status() const noexcept { return status_; }
-  int cuda_error() const noexcept { return cuda_error_; }  // a CUresult, or 0
-
- private:
-  redux_status status_;
-  int cuda_error_;
-};
-
-namespace detail {
-
-template <class T>
-constexpr Dtype arithmetic_dtype() {
-  static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8,
-                "redux has no dtype for this type; if it matches one, specialise redux::dtype_of");
-  constexpr bool is_signed = std::is_signed_v<T>;
-  if (std::is_same_v<T, bool>) return Dtype::boolean;
-  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Dtype::f32 : Dtype::f64;
-  if (sizeof(T) == 1) return is_signed ? Dtype::i8 : Dtype::u8;
-  if (sizeof(T) == 2) return is_signed ? Dtype::i16 : Dtype::u16;
-  if (sizeof(T) == 4) return is_signed ? Dtype::i32 : Dtype::u32;
-  return is_signed ? Dtype::i64 : Dtype::u64;
-}
-
-inline void check(redux_status status) {
-  if (status != REDUX_OK) throw Error(status, redux_last_error(), redux_last_cuda_error());
-}
-
-template <class T>
-using Handle = std::unique_ptr<T, void (*)(T*)>;
-
-}  // namespace detail
-
-// Specialise this for a type of your own, such as a framework's half.
-template <class T>
-inline constexpr Dtype dtype_of = detail::arithmetic_dtype<T>();
-template <>
-inline constexpr Dtype dtype_of<__half> = Dtype::f16;
-template <>
-inline constexpr Dtype dtype_of<__nv_bfloat16> = Dtype::bf16;
-
-// Made from a cudaStream_t or CUstream. The constructor is a template so that stream 0 keeps its
-// meaning in each file of a program that mixes legacy and per-thread default streams.
-class Stream {
- public:
-  template <bool per_thread = REDUX_PER_THREAD_DEFAULT_STREAM>
-  Stream(redux_stream stream = nullptr) : handle_(stream) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): cudaStreamPerThread
-    if (per_thread && !stream) handle_ = reinterpret_cast<redux_stream>(0x2);
-  }
-
-  redux_stream handle() const { return handle_; }
-
- private:
-  redux_stream handle_;
-};
-
-// Made from a typed device pointer, or from nullptr.
-struct Output {
-  template <class T>
-  Output(T* pointer) : data(pointer), dtype(dtype_of<T>) {}
-  Output(std::nullptr_t = nullptr) {}
-  Output(void* pointer, Dtype pointee) : data(pointer), dtype(pointee) {}
-
-  void* data = nullptr;
-  Dtype dtype = Dtype::automatic;
-};
-
-// Made from a typed device pointer.
-struct Input {
-  template <class T>
-  Input(const T* pointer) : data(pointer), dtype(dtype_of<T>) {}
-  Input(const void* pointer, Dtype pointee) : data(pointer), dtype(pointee) {}
-
-  const void* data;
-  Dtype dtype;
-};
-
-// Optional. It serves one reduction at a time, and makes captured reductions a little faster.
-class Workspace {
- public:
-  static std::size_t bytes() { return redux_workspace_bytes(); }
-
-  // Over the library's memory, on the GPU that `stream` belongs to.
-  explicit Workspace(Stream stream = {}) : Workspace(nullptr, 0, stream) {}
-
-  // Over the caller's memory, which it clears on `stream`.
-  Workspace(void* memory, std::size_t size, Stream stream = {}) {
-    redux_workspace* workspace = nullptr;
-    detail::check((redux_workspace_create)(memory, size, &workspace, stream.handle()));
-    handle_.reset(workspace);
-  }
-
-  redux_workspace* handle() const { return handle_.get(); }
-
- private:
-  detail::Handle<redux_workspace> handle_{nullptr, redux_workspace_destroy};
-};
-
-// Made from any of its members, in any order: `Mode::fast`, or `{Mode::fast, workspace}`.
-struct Options {
-  Options() = default;
-  Options(Mode choice) { set(choice); }
-  Options(InputState choice) { set(choice); }
-  Options(Workspace& choice) { set(choice); }
-  template <class... Choices, std::enable_if_t<(sizeof...(Choices) > 1), int> = 0>
-  Options(Choices&&... choices) {
-    (set(choices), ...);
-  }
-
-  Mode mode = Mode::repeatable;
-  InputState input_state = InputState::cold;
-  Dtype accumulator = Dtype::automatic;
-  Workspace* workspace = nullptr;
-
- private:
-  void set(Mode choice) { mode = choice; }
-  void set(InputState choice) { input_state = choice; }
-  void set(Workspace& choice) { workspace = &choice; }
-};
-
-struct Problem {
-  Op op = Op::sum;
-  Dtype dtype = Dtype::f32;
-  std::uint64_t size = 0;
-  Mode mode = Mode::repeatable;
-  InputState input_state = InputState::cold;
-  Dtype accumulator = Dtype::automatic;
-};
-
-struct Choice {
-  Match match;
-  std::string config;  // JSON
-  std::string source;  // the table that held the winner, "shipped", or empty
-  std::string reason;
-};
 
 namespace detail {
 
@@ -215,29 +22,104 @@ inline redux_problem to_c(const Problem& problem) {
   c.accumulator = static_cast<redux_dtype>(problem.accumulator);
   c.mode = static_cast<redux_mode>(problem.mode);
   c.input_state = static_cast<redux_input_state>(problem.input_state);
+  c.skip_nan = problem.nan == Nan::skip;
+  c.ddof = problem.ddof.value;
   return c;
 }
 
-inline redux_buffers to_c(Input input, Output value, Output index, const Workspace* workspace) {
+inline redux_buffers to_c(Input input, Output value, Output second, const Workspace* workspace) {
   redux_buffers c = REDUX_BUFFERS_INIT;
   c.input = input.data;
+  c.second_input = input.second;
   c.value = value.data;
-  c.index = index.data;
+  c.second = second.data;
   c.workspace = workspace ? workspace->handle() : nullptr;
   c.value_dtype = static_cast<redux_dtype>(value.dtype);
-  c.index_dtype = static_cast<redux_dtype>(index.dtype);
+  c.second_dtype = static_cast<redux_dtype>(second.dtype);
   return c;
 }
 
 inline void reduce(redux_library* library, Op op, Input input, std::uint64_t size, Output value,
-                   Output index, Stream stream, const Options& options) {
-  const redux_problem problem =
-      to_c({op, input.dtype, size, options.mode, options.input_state, options.accumulator});
-  const redux_buffers buffers = to_c(input, value, index, options.workspace);
+                   Output second, Stream stream, const Options& options) {
+  const redux_problem problem = to_c({op, input.dtype, size, options.mode, options.input_state,
+                                      options.accumulator, options.nan, options.ddof});
+  const redux_buffers buffers = to_c(input, value, second, options.workspace);
   check((redux_reduce)(library, &problem, &buffers, stream.handle()));
 }
 
+inline Input pair(Input first, Input second) {
+  if (first.dtype != second.dtype) {
+    throw Error(REDUX_INVALID_ARGUMENT, "the two inputs are not of one dtype");
+  }
+  first.second = second.data;
+  return first;
+}
+
 }  // namespace detail
+
+// The one-line calls stand once here, and become both functions and methods of Library.
+//
+//   sum(in, n, out, stream, options)              and each other of REDUX_CALL
+//   argmax(in, n, value, index, stream, options)  either output may be null; likewise argmin
+//   minmax(in, n, min, max, stream, options)
+//   dot(a, b, n, out, stream, options)
+//   reduce(op, in, n, out, stream, options)       any operator, the user's own too
+//   reduce(op, in, n, value, second, stream, options)
+//   round(state, out, stream)                     of an exact sum that was stored as an ExactState
+//
+// NOLINTBEGIN(bugprone-macro-parentheses): a qualifier takes none
+#define REDUX_CALL(name, qualifier)                                           \
+  inline void name(Input in, std::uint64_t n, Output out, Stream stream = {}, \
+                   const Options& options = {}) qualifier {                   \
+    reduce(Op::name, in, n, out, stream, options);                            \
+  }
+
+#define REDUX_CALL_2(name, qualifier)                                                          \
+  inline void name(Input in, std::uint64_t n, Output value, Output second, Stream stream = {}, \
+                   const Options& options = {}) qualifier {                                    \
+    reduce(Op::name, in, n, value, second, stream, options);                                   \
+  }
+
+#define REDUX_CALLS(qualifier, library)                                                            \
+  inline void reduce(Op op, Input in, std::uint64_t n, Output value, Output second, Stream stream, \
+                     const Options& options = {}) qualifier {                                      \
+    detail::reduce(library, op, in, n, value, second, stream, options);                            \
+  }                                                                                                \
+  inline void reduce(Op op, Input in, std::uint64_t n, Output out, Stream stream = {},             \
+                     const Options& options = {}) qualifier {                                      \
+    detail::reduce(library, op, in, n, out, nullptr, stream, options);                             \
+  }                                                                                                \
+  inline void dot(Input a, Input b, std::uint64_t n, Output out, Stream stream = {},               \
+                  const Options& options = {}) qualifier {                                         \
+    reduce(Op::dot, detail::pair(a, b), n, out, stream, options);                                  \
+  }                                                                                                \
+  inline void round(const ExactState* state, Output out, Stream stream = {}) qualifier {           \
+    detail::check((redux_exact_round)(library, state, out.data,                                    \
+                                      static_cast<redux_dtype>(out.dtype), stream.handle()));      \
+  }                                                                                                \
+  REDUX_CALL(sum, qualifier)                                                                       \
+  REDUX_CALL(prod, qualifier)                                                                      \
+  REDUX_CALL(min, qualifier)                                                                       \
+  REDUX_CALL(max, qualifier)                                                                       \
+  REDUX_CALL(absmax, qualifier)                                                                    \
+  REDUX_CALL(all, qualifier)                                                                       \
+  REDUX_CALL(any, qualifier)                                                                       \
+  REDUX_CALL(count_nonzero, qualifier)                                                             \
+  REDUX_CALL(bit_and, qualifier)                                                                   \
+  REDUX_CALL(bit_or, qualifier)                                                                    \
+  REDUX_CALL(bit_xor, qualifier)                                                                   \
+  REDUX_CALL(asum, qualifier)                                                                      \
+  REDUX_CALL(sumsq, qualifier)                                                                     \
+  REDUX_CALL(norm, qualifier)                                                                      \
+  REDUX_CALL(mean, qualifier)                                                                      \
+  REDUX_CALL(var, qualifier)                                                                       \
+  REDUX_CALL(stddev, qualifier)                                                                    \
+  REDUX_CALL(logsumexp, qualifier)                                                                 \
+  REDUX_CALL(stats, qualifier)                                                                     \
+  REDUX_CALL_2(argmin, qualifier)                                                                  \
+  REDUX_CALL_2(argmax, qualifier)                                                                  \
+  REDUX_CALL_2(minmax, qualifier)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // A problem with its kernels loaded. Threads may share one.
 class Plan {
@@ -252,17 +134,17 @@ class Plan {
     run(input, value, nullptr, stream, &workspace);
   }
 
-  // For argmin and argmax.
-  template <class Index, std::enable_if_t<std::is_integral_v<Index>, int> = 0>
-  void operator()(Input input, Output value, Index* index, Stream stream = {}) const {
-    run(input, value, index, stream, nullptr);
+  // For argmin, argmax and minmax.
+  template <class Second, std::enable_if_t<std::is_arithmetic_v<Second>, int> = 0>
+  void operator()(Input input, Output value, Second* second, Stream stream = {}) const {
+    run(input, value, second, stream, nullptr);
   }
-  void operator()(Input input, Output value, Output index, Stream stream) const {
-    run(input, value, index, stream, nullptr);
+  void operator()(Input input, Output value, Output second, Stream stream) const {
+    run(input, value, second, stream, nullptr);
   }
-  void operator()(Input input, Output value, Output index, Stream stream,
+  void operator()(Input input, Output value, Output second, Stream stream,
                   Workspace& workspace) const {
-    run(input, value, index, stream, &workspace);
+    run(input, value, second, stream, &workspace);
   }
 
   Choice choice() const {
@@ -283,12 +165,12 @@ class Plan {
     handle_.reset(plan);
   }
 
-  void run(Input input, Output value, Output index, Stream stream, Workspace* workspace) const {
+  void run(Input input, Output value, Output second, Stream stream, Workspace* workspace) const {
     if (input.dtype != dtype_) {
       throw Error(REDUX_INVALID_ARGUMENT,
                   "the input's type is not the dtype of the plan's problem");
     }
-    const redux_buffers buffers = detail::to_c(input, value, index, workspace);
+    const redux_buffers buffers = detail::to_c(input, value, second, workspace);
     detail::check((redux_plan_run)(handle(), &buffers, stream.handle()));
   }
 
@@ -353,26 +235,8 @@ class Library {
     return {handle(), problem, stream};
   }
 
-  void sum(Input in, std::uint64_t n, Output out, Stream stream = {},
-           const Options& options = {}) const {
-    detail::reduce(handle(), Op::sum, in, n, out, nullptr, stream, options);
-  }
-  void min(Input in, std::uint64_t n, Output out, Stream stream = {},
-           const Options& options = {}) const {
-    detail::reduce(handle(), Op::min, in, n, out, nullptr, stream, options);
-  }
-  void max(Input in, std::uint64_t n, Output out, Stream stream = {},
-           const Options& options = {}) const {
-    detail::reduce(handle(), Op::max, in, n, out, nullptr, stream, options);
-  }
-  void argmin(Input in, std::uint64_t n, Output value, Output index, Stream stream = {},
-              const Options& options = {}) const {
-    detail::reduce(handle(), Op::argmin, in, n, value, index, stream, options);
-  }
-  void argmax(Input in, std::uint64_t n, Output value, Output index, Stream stream = {},
-              const Options& options = {}) const {
-    detail::reduce(handle(), Op::argmax, in, n, value, index, stream, options);
-  }
+  // Each one-line call is a method too.
+  REDUX_CALLS(const, handle())
 
   redux_library* handle() const { return handle_.get(); }
 
@@ -381,28 +245,27 @@ class Library {
 };
 
 // The one-line calls, on the process's default library.
+REDUX_CALLS(, nullptr)
 
-inline void sum(Input in, std::uint64_t n, Output out, Stream stream = {},
-                const Options& options = {}) {
-  detail::reduce(nullptr, Op::sum, in, n, out, nullptr, stream, options);
-}
-inline void min(Input in, std::uint64_t n, Output out, Stream stream = {},
-                const Options& options = {}) {
-  detail::reduce(nullptr, Op::min, in, n, out, nullptr, stream, options);
-}
-inline void max(Input in, std::uint64_t n, Output out, Stream stream = {},
-                const Options& options = {}) {
-  detail::reduce(nullptr, Op::max, in, n, out, nullptr, stream, options);
+// Rounds an exact sum's state that is in host memory.
+template <class Float>
+Float round_on_host(const ExactState& state) {
+  Float value;
+  detail::check(
+      redux_exact_round_on_host(&state, &value, static_cast<redux_dtype>(dtype_of<Float>)));
+  return value;
 }
 
-// Either output may be null. The index is an int64_t, or an int32_t for up to 2^31 elements.
-inline void argmin(Input in, std::uint64_t n, Output value, Output index, Stream stream = {},
-                   const Options& options = {}) {
-  detail::reduce(nullptr, Op::argmin, in, n, value, index, stream, options);
+// For CUDA source that defines `struct Operator`. Use it with reduce(), or in a Problem. `name` is
+// for messages.
+inline Op define_operator(const std::string& source, const std::string& name = "operator.cu") {
+  redux_op op{};
+  detail::check(redux_define_operator(source.c_str(), name.c_str(), &op));
+  return static_cast<Op>(op);
 }
-inline void argmax(Input in, std::uint64_t n, Output value, Output index, Stream stream = {},
-                   const Options& options = {}) {
-  detail::reduce(nullptr, Op::argmax, in, n, value, index, stream, options);
-}
+
+#undef REDUX_CALLS
+#undef REDUX_CALL
+#undef REDUX_CALL_2
 
 }  // namespace redux

@@ -19,6 +19,7 @@ struct redux_library : Library {
 
 struct redux_plan {
   Plan plan;
+  unsigned ddof;
   Match match;
   std::string config;
   std::string source;
@@ -32,8 +33,8 @@ struct redux_workspace {
 namespace {
 
 // The sizes of the structs in the first release.
-constexpr std::size_t first_problem_size = 40;
-constexpr std::size_t first_buffers_size = 48;
+constexpr std::size_t first_problem_size = 48;
+constexpr std::size_t first_buffers_size = 56;
 constexpr std::size_t first_options_size = 40;
 constexpr std::size_t first_choice_size = 40;
 
@@ -41,9 +42,20 @@ Library& library_or_default(redux_library* library) {
   return library ? *library : Library::process_default();
 }
 
-Problem take_problem(const redux_problem* given, Dtype value = REDUX_AUTO) {
+struct Request {
+  Problem problem;
+  unsigned ddof;
+};
+
+Request take_problem(const redux_problem* given, Dtype value = REDUX_AUTO) {
   const redux_problem c = take_struct(given, first_problem_size, "the problem");
-  return resolve({c.op, c.dtype, c.accumulator, c.mode, c.input_state, c.size}, value);
+  if (c.ddof < 0) refuse("ddof is {}; it cannot be negative", c.ddof);
+  if (c.ddof > 0 && info(c.op).header != info(REDUX_VAR).header) {
+    refuse("{} takes no ddof; only var, std and stats do", info(c.op).name);
+  }
+  const Op op = c.skip_nan ? skipping_nan(c.op) : c.op;
+  return {resolve({op, c.dtype, c.accumulator, c.mode, c.input_state, c.size}, value),
+          unsigned(c.ddof)};
 }
 
 redux_buffers take_buffers(const redux_buffers* given) {
@@ -53,18 +65,26 @@ redux_buffers take_buffers(const redux_buffers* given) {
 Sources sources_in(const redux_library_options& options) {
   Sources sources{.named = {}, .isolated = options.isolated != 0};
   for (std::size_t i = 0; i < options.table_count; ++i) {
-    sources.named.push_back(source_of((&require(options.tables, "tables"))[i]));
+    sources.named.push_back(table_source((&require(options.tables, "tables"))[i]));
   }
   return sources;
 }
 
 const void* any_pointer(const redux_buffers& buffers) {
   if (buffers.input) return buffers.input;
-  return buffers.value ? buffers.value : buffers.index;
+  return buffers.value ? buffers.value : buffers.second;
 }
 
-void run(const Plan& plan, const redux_buffers& buffers, const Gpu& gpu, CUstream stream) {
-  plan.run(buffers, buffers.workspace ? buffers.workspace->shared : nullptr, gpu, stream);
+void run(const Plan& plan, const redux_buffers& buffers, unsigned ddof, const Gpu& gpu,
+         CUstream stream) {
+  plan.run(buffers, ddof, buffers.workspace ? buffers.workspace->shared : nullptr, gpu, stream);
+}
+
+void reduce(redux_library* library, const Request& request, const redux_buffers& buffers,
+            CUstream stream) {
+  const ContextScope scope(stream, any_pointer(buffers));
+  run(library_or_default(library).recent_plan(request.problem, scope.gpu()), buffers, request.ddof,
+      scope.gpu(), stream);
 }
 
 std::shared_ptr<Workspace> workspace_over(void* memory, std::size_t bytes, const Gpu& gpu,
@@ -106,9 +126,23 @@ redux_status redux_reduce(redux_library* library, const redux_problem* problem,
                           const redux_buffers* buffers, redux_stream stream) {
   return guarded([&] {
     const redux_buffers taken = take_buffers(buffers);
-    const Problem resolved = take_problem(problem, taken.value_dtype);
-    const ContextScope scope(stream, any_pointer(taken));
-    run(library_or_default(library).recent_plan(resolved, scope.gpu()), taken, scope.gpu(), stream);
+    reduce(library, take_problem(problem, taken.value_dtype), taken, stream);
+  });
+}
+
+redux_status redux_exact_round(redux_library* library, const redux_exact_state* state, void* value,
+                               redux_dtype dtype, redux_stream stream) {
+  return guarded([&] {
+    reduce(library, {state_rounding, 0},
+           {.second_input = &require(state, "the state"), .value = value, .value_dtype = dtype},
+           stream);
+  });
+}
+
+redux_status redux_define_operator(const char* source, const char* name, redux_op* op) {
+  return guarded([&] {
+    require(op, "the pointer to receive the operator") =
+        define_operator({name ? name : "operator.cu", &require(source, "the source")});
   });
 }
 
@@ -116,21 +150,25 @@ redux_status redux_plan_create(redux_library* library, const redux_problem* prob
                                redux_plan** plan, redux_stream stream) {
   return guarded([&] {
     require(plan, "the pointer to receive the plan") = nullptr;
-    const Problem resolved = take_problem(problem);
+    const auto [resolved, ddof] = take_problem(problem);
     const ContextScope scope(stream);
     const auto [made, choice] = library_or_default(library).plan(resolved, scope.gpu());
-    *plan = new redux_plan{made, choice.match, to_json(choice.config),
-                           choice.series ? choice.series->source : "", reason(choice)};
+    *plan = new redux_plan{made,
+                           ddof,
+                           choice.match,
+                           to_json(choice.config),
+                           choice.series ? choice.series->source : "",
+                           reason(choice)};
   });
 }
 
 redux_status redux_plan_run(const redux_plan* plan, const redux_buffers* buffers,
                             redux_stream stream) {
   return guarded([&] {
-    const Plan& planned = require(plan, "the plan").plan;
+    const redux_plan& made = require(plan, "the plan");
     const redux_buffers taken = take_buffers(buffers);
     const ContextScope scope(stream, any_pointer(taken));
-    run(planned, taken, scope.gpu(), stream);
+    run(made.plan, taken, made.ddof, scope.gpu(), stream);
   });
 }
 

@@ -51,6 +51,17 @@ Image compile_cached(const std::string& name, const std::string& source, int arc
   return image;
 }
 
+Image compile_for(const Problem& problem, const std::string& name, const std::string& source,
+                  int arch) {
+  const bool could_compile = !arch_objection(arch);
+  try {
+    return compile_cached(name, source, arch);
+  } catch (const Error& error) {
+    if (!could_compile || !info(problem.op).is_custom()) throw;
+    refuse("{}", error.what());
+  }
+}
+
 db::Cubin compile_kernel(const Problem& problem, const Config& config, int arch) {
   const std::string name = kernel_name(problem, config);
   return {.kernel = name,
@@ -58,7 +69,7 @@ db::Cubin compile_kernel(const Problem& problem, const Config& config, int arch)
           .cuda_major = nvrtc_version() / 1000,
           .templates = templates_hash(),
           .abi = kernel::abi_version,
-          .image = compile_cached(name, kernel_source(problem, config), arch)};
+          .image = compile_for(problem, name, kernel_source(problem, config), arch)};
 }
 
 bool is_fresh(const db::Cubin& cubin) { return cubin.templates == templates_hash(); }

@@ -15,6 +15,11 @@ namespace redux::core {
 std::vector<std::uint8_t> compile_cached(const std::string& name, const std::string& source,
                                          int arch);
 
+// The same for a source that holds the problem's operator. An error in the user's own is thrown as
+// REDUX_INVALID_ARGUMENT.
+std::vector<std::uint8_t> compile_for(const Problem& problem, const std::string& name,
+                                      const std::string& source, int arch);
+
 db::Cubin compile_kernel(const Problem& problem, const Config& config, int arch);
 
 // Whether it was made from this release's templates.

@@ -1,5 +1,7 @@
 #include "runtime/src/jit/source.hpp"
 
+#include <algorithm>
+
 #include "db/checksum.hpp"
 #include "runtime/src/jit/embedded.hpp"
 
@@ -25,6 +27,51 @@ extern "C" __global__ void __launch_bounds__(Tuning::block_size, 1)
                      name, method);
 }
 
+std::string family_prefix(const Problem& problem) {
+  return fmt::format("redux_{}_{}_{}_", info(problem.op).name, info(problem.dtype).name,
+                     problem.mode == REDUX_EXACT ? "exact" : info(problem.accumulator).name);
+}
+
+std::string built_in_operator(const Problem& problem) {
+  const OpInfo& op = info(problem.op);
+  const DtypeInfo& element = info(problem.dtype);
+  const bool is_exact = problem.mode == REDUX_EXACT;
+  const bool is_widened = element.is_f8() && op.inputs == 1;
+  const std::string type = fmt::format("{}<{}, {}, {}>", is_exact ? "ExactSum" : op.kernel_template,
+                                       is_widened ? "f16" : element.kernel_type,
+                                       info(problem.accumulator).kernel_type, op.skips_nan);
+  return fmt::format(
+      R"(#include "templates/ops/mapped.cuh"
+#include "templates/ops/{}"
+using namespace redux::kernel;
+using Op = {};
+static_assert({} == {});
+)",
+      op.header, is_widened ? fmt::format("Widened<{}, {}>", element.kernel_type, type) : type,
+      is_exact ? "8 * Op::Tally::words" : "sizeof(Op::Accumulator)", problem.partial_bytes());
+}
+
+// #line makes the compiler's messages point into the user's file.
+std::string user_operator(const Problem& problem) {
+  std::optional<OperatorSource> source = source_of(problem.op);
+  if (!source) {
+    fail(REDUX_NO_KERNEL, "the source of {} is not known; give it with --op-file",
+         info(problem.op).name);
+  }
+  std::ranges::replace_if(
+      source->file, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '?');
+  return fmt::format(R"(#include "templates/ops/user.cuh"
+using namespace redux::kernel;
+namespace user {{
+#line 1 "{0}"
+{1}
+}}
+#line 1 "the use of {0}"
+using Op = UserOperator<{2}, decltype(instance_of<{2}, user::Operator>())>;
+)",
+                     source->file, source->text, info(problem.dtype).kernel_type);
+}
+
 std::string hash_templates() {
   db::Checksum checksum;
   for (const EmbeddedFile& file : embedded_templates()) checksum.add(std::string_view(file.text));
@@ -34,9 +81,7 @@ std::string hash_templates() {
 }  // namespace
 
 std::string kernel_name(const Problem& problem, const Config& config) {
-  std::string name =
-      fmt::format("redux_{}_{}_{}_{}", info(problem.op).name, info(problem.dtype).name,
-                  info(problem.accumulator).name, info(config.strategy).name);
+  std::string name = family_prefix(problem) + std::string(info(config.strategy).name);
   for (const Tunable& tunable : tunables()) {
     if (!tunable.kernel_type.empty()) name.append("_").append(tunable.label(tunable.get(config)));
   }
@@ -49,22 +94,36 @@ std::vector<std::string> entry_points(const Problem& problem, const Config& conf
   return {name};
 }
 
+std::optional<Problem> family_of_kernel(std::string_view name) {
+  // An operator's name may have underscores of its own, but holds no dtype's.
+  for (const DtypeInfo& element : dtypes) {
+    const std::size_t at = name.find(fmt::format("_{}_", element.name));
+    const std::size_t start = name.find('_') + 1;
+    const auto op =
+        at == std::string_view::npos ? std::nullopt : op_named(name.substr(start, at - start));
+    if (!op) continue;
+    const Problem usual{*op, element.id, usual_accumulator(*op, element.id)};
+    for (const Problem& family :
+         {usual, usual.in_mode(REDUX_EXACT), Problem{*op, element.id, REDUX_F64}}) {
+      if (name.starts_with(family_prefix(family)))
+        return from_record(to_record(family.at_size(1))) ? std::optional(family) : std::nullopt;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string operator_source(const Problem& problem) {
+  return info(problem.op).is_custom() ? user_operator(problem) : built_in_operator(problem);
+}
+
 std::string kernel_source(const Problem& problem, const Config& config) {
-  const OpInfo& op = info(problem.op);
   const StrategyInfo& strategy = info(config.strategy);
   const std::vector<std::string> names = entry_points(problem, config);
-  std::string source =
-      fmt::format(R"(#include "templates/finish/{}.cuh"
-#include "templates/ops/{}"
-using namespace redux::kernel;
-{}
-using Op = {}<{}, {}>;
-using Strategy = {}<Op, Tuning>;
-static_assert(sizeof(Op::Accumulator) == {} && sizeof(Op::Accumulator) <= max_partial_bytes);
-)",
-                  strategy.name, op.header, tuning_struct(config), op.kernel_template,
-                  info(problem.dtype).kernel_type, info(problem.accumulator).kernel_type,
-                  strategy.kernel_template, problem.partial_bytes());
+  const bool is_exact = problem.mode == REDUX_EXACT;
+  std::string source = fmt::format(
+      "#include \"templates/{}.cuh\"\n{}{}\nusing Strategy = {}{}<Op, Tuning>;\n",
+      is_exact ? "exact/finish" : fmt::format("finish/{}", strategy.name), operator_source(problem),
+      tuning_struct(config), is_exact ? "Exact" : "", strategy.kernel_template);
   source += entry_point(names.front(), "run");
   if (strategy.has_second_pass) source += entry_point(names.back(), "second_pass");
   return source;

@@ -1,6 +1,7 @@
 // Turns a problem and a config into the source of a kernel.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,12 @@ std::string kernel_name(const Problem& problem, const Config& config);
 
 // The kernel's name, then its second pass's if it has one.
 std::vector<std::string> entry_points(const Problem& problem, const Config& config);
+
+// The problem that a kernel of this name serves, at size 0, if this release knows it.
+std::optional<Problem> family_of_kernel(std::string_view name);
+
+// Defines the type `Op`.
+std::string operator_source(const Problem& problem);
 
 std::string kernel_source(const Problem& problem, const Config& config);
 

@@ -5,10 +5,13 @@
 namespace redux::core {
 namespace {
 
-Dtype resolve_index(const redux_buffers& given, const Problem& problem) {
-  if (!given.index) return REDUX_I64;
-  if (!info(problem.op).has_index) refuse("{} gives no index; pass null", info(problem.op).name);
-  const Dtype dtype = given.index_dtype == REDUX_AUTO ? REDUX_I64 : given.index_dtype;
+Dtype resolve_second(const redux_buffers& given, const Problem& problem) {
+  const OpInfo& op = info(problem.op);
+  if (!given.second) return REDUX_I64;
+  if (op.outputs == Outputs::two_values) return resolve_value(problem, given.second_dtype);
+  if (!op.has_index()) refuse("{} gives no index; pass null", op.name);
+
+  const Dtype dtype = given.second_dtype == REDUX_AUTO ? REDUX_I64 : given.second_dtype;
   if (dtype != REDUX_I64 && dtype != REDUX_I32) {
     refuse("the index cannot be stored as {}; use i64 or i32", info(dtype).name);
   }
@@ -18,14 +21,25 @@ Dtype resolve_index(const redux_buffers& given, const Problem& problem) {
   return dtype;
 }
 
+void check_presence(const redux_buffers& given, const Problem& problem) {
+  const OpInfo& op = info(problem.op);
+  if (!given.input && problem.size > 0)
+    refuse("the input is null, but the size is {}", problem.size);
+  if (op.inputs == 2 && !given.second_input && problem.size > 0) {
+    refuse("{} needs a second input", op.name);
+  }
+  if (op.inputs == 1 && given.second_input && problem != state_rounding) {
+    refuse("{} takes only one input", op.name);
+  }
+  if (!given.value && !given.second) refuse("the output is null");
+}
+
 }  // namespace
 
 Buffers check_buffers(const redux_buffers& given, const Problem& problem, const Target& target) {
-  if (!given.input && problem.size > 0)
-    refuse("the input is null, but the size is {}", problem.size);
-  if (!given.value && !given.index) refuse("the output is null");
+  check_presence(given, problem);
   const Dtype value_dtype = resolve_value(problem, given.value ? given.value_dtype : REDUX_AUTO);
-  const Dtype index_dtype = resolve_index(given, problem);
+  const Dtype second_dtype = resolve_second(given, problem);
 
   const auto reach = [&](const void* data, Dtype dtype, std::string_view what) -> void* {
     if (!data) return nullptr;
@@ -35,11 +49,15 @@ Buffers check_buffers(const redux_buffers& given, const Problem& problem, const 
     }
     return device_pointer(data, what, target.gpu, target.is_captured);
   };
-  return {.input = problem.size == 0 ? nullptr : reach(given.input, problem.dtype, "input"),
+  const bool is_read = problem.size > 0;
+  return {.input = is_read ? reach(given.input, problem.dtype, "input") : nullptr,
           .value = reach(given.value, value_dtype, "output"),
-          .index = reach(given.index, index_dtype, "index output"),
+          .second = reach(given.second, second_dtype, "second output"),
           .value_dtype = value_dtype,
-          .index_dtype = index_dtype};
+          .second_dtype = second_dtype,
+          .second_input = is_read || problem == state_rounding
+                              ? reach(given.second_input, problem.dtype, "second input")
+                              : nullptr};
 }
 
 }  // namespace redux::core

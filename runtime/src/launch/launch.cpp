@@ -2,7 +2,6 @@
 
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/source.hpp"
-#include "runtime/src/model/geometry.hpp"
 
 namespace redux::core {
 namespace {
@@ -21,20 +20,28 @@ Kernel load_kernel(const Problem& problem, const Config& config,
   return {kernels.front(), kernels.size() > 1 ? kernels.back() : nullptr};
 }
 
-void launch(const Kernel& kernel, const Config& config, const Problem& problem,
-            const Buffers& buffers, const Scratch& scratch, const Target& target) {
-  const Geometry layout = geometry(config, problem, target.gpu.model.sm_count, buffers.input);
-  const kernel::Arguments arguments{
+kernel::Arguments arguments_of(const Geometry& layout, const Buffers& buffers,
+                               const Scratch& scratch) {
+  return {
       .sweep = layout.sweep,
       .blocks = layout.blocks,
       .value_encoding = info(buffers.value_dtype).encoding,
-      .index_encoding = info(buffers.index_dtype).encoding,
+      .second_encoding = info(buffers.second_dtype).encoding,
       .workspace = scratch.workspace,
       .partials = scratch.partials,
       .value = buffers.value,
-      .index = buffers.index,
+      .second = buffers.second,
       .receipt = scratch.receipt,
+      .second_input = buffers.second_input,
+      .ddof = buffers.ddof,
   };
+}
+
+void launch(const Kernel& kernel, const Config& config, const Problem& problem,
+            const Buffers& buffers, const Scratch& scratch, const Target& target) {
+  const Geometry layout =
+      geometry(config, problem, target.gpu.model.sm_count, buffers.input, buffers.second_input);
+  const kernel::Arguments arguments = arguments_of(layout, buffers, scratch);
   const StrategyInfo& strategy = info(config.strategy);
   Grid grid{.blocks = layout.blocks + (strategy.has_collector ? 1 : 0),
             .block_size = static_cast<unsigned>(config.block_size),

@@ -5,8 +5,7 @@
 #include <span>
 
 #include "runtime/src/cuda/gpu.hpp"
-#include "runtime/src/model/config.hpp"
-#include "templates/abi.cuh"
+#include "runtime/src/model/geometry.hpp"
 
 namespace redux::core {
 
@@ -23,9 +22,11 @@ Kernel load_kernel(const Problem& problem, const Config& config,
 struct Buffers {
   const void* input = nullptr;
   void* value = nullptr;
-  void* index = nullptr;
+  void* second = nullptr;
   Dtype value_dtype = REDUX_F32;
-  Dtype index_dtype = REDUX_I64;
+  Dtype second_dtype = REDUX_I64;
+  const void* second_input = nullptr;
+  unsigned ddof = 0;
 };
 
 // The memory that a call's blocks share. A stateless config needs only `partials`.
@@ -34,6 +35,9 @@ struct Scratch {
   kernel::Workspace* workspace = nullptr;
   std::uint64_t receipt = 0;  // for the call to leave in the workspace as it ends
 };
+
+kernel::Arguments arguments_of(const Geometry& layout, const Buffers& buffers,
+                               const Scratch& scratch);
 
 struct Target {
   const Gpu& gpu;

@@ -25,7 +25,8 @@ struct Call {
   }
 
   std::size_t partials_bytes() const {
-    return std::size_t{geometry(plan.config, plan.problem, target.gpu.model.sm_count, buffers.input)
+    return std::size_t{geometry(plan.config, plan.problem, target.gpu.model.sm_count, buffers.input,
+                                buffers.second_input)
                            .blocks} *
            plan.problem.partial_bytes();
   }
@@ -59,8 +60,8 @@ struct Call {
 
 }  // namespace
 
-void Plan::run(const redux_buffers& given, const std::shared_ptr<Workspace>& workspace,
-               const Gpu& on, CUstream stream) const {
+void Plan::run(const redux_buffers& given, unsigned ddof,
+               const std::shared_ptr<Workspace>& workspace, const Gpu& on, CUstream stream) const {
   if (&on != gpu && on.model != gpu->model) {
     refuse("the plan was made for the {}, but the stream is on the {}; make a plan for each",
            gpu->model.name, on.model.name);
@@ -71,7 +72,8 @@ void Plan::run(const redux_buffers& given, const std::shared_ptr<Workspace>& wor
   }
   CUgraph graph = capturing_graph(stream);
   const Target target{on, stream, graph != nullptr};
-  const Call call{*this, target, check_buffers(given, problem, target)};
+  Call call{*this, target, check_buffers(given, problem, target)};
+  call.buffers.ddof = ddof;
 
   if (!info(config.strategy).is_multi_block) return call.with({});
   if (workspace) return call.in_callers_workspace(workspace, graph);

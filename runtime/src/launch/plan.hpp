@@ -16,8 +16,8 @@ struct Plan {
   Kernel stateless_kernel;  // of stateless(config)
 
   // The context of `stream` must be current, on `on`. `workspace` may be null.
-  void run(const redux_buffers& given, const std::shared_ptr<Workspace>& workspace, const Gpu& on,
-           CUstream stream) const;
+  void run(const redux_buffers& given, unsigned ddof, const std::shared_ptr<Workspace>& workspace,
+           const Gpu& on, CUstream stream) const;
 };
 
 }  // namespace redux::core

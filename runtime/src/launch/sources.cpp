@@ -20,7 +20,7 @@ void add_table(Catalog& catalog, const std::string& name, db::Table table) {
 
 }  // namespace
 
-Source source_of(const redux_table& table) {
+Source table_source(const redux_table& table) {
   if (!table.data) {
     if (!table.name) refuse("a table has neither a file's name nor data");
     if (table.size > 0) refuse("the table {} has a size, but its data is null", table.name);
@@ -62,7 +62,7 @@ Catalog read_sources(const Sources& sources) {
   Catalog catalog;
   for (const Source& source : sources.named) add_source(catalog, source);
   embedded_tables().for_each(
-      [&](const redux_table& table) { add_source(catalog, source_of(table)); });
+      [&](const redux_table& table) { add_source(catalog, table_source(table)); });
   if (!sources.isolated) {
     add_environment_tables(catalog);
     add_default_database(catalog);

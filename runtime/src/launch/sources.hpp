@@ -17,7 +17,7 @@ struct Source {
 };
 
 // Refuses a table that names nothing.
-Source source_of(const redux_table& table);
+Source table_source(const redux_table& table);
 
 struct Sources {
   std::vector<Source> named;  // the embedded tables follow these

@@ -17,7 +17,7 @@ namespace redux::core {
 struct Entry {
   std::uint64_t size;
   Config config;
-  std::optional<db::Timing> timing;  // only a pinned entry may lack one
+  std::optional<db::Timing> timing;
   bool pinned;
 };
 

@@ -76,11 +76,22 @@ std::optional<std::string> strategy_objection(const Config& config, const Proble
   if (!strategy.is_multi_block && config.blocks_per_sm != 0) {
     return "blocks_per_sm must be 0 for a single block";
   }
-  if (!strategy.keeps_order && problem.rounds() && problem.mode != REDUX_FAST) {
+  if (problem.mode == REDUX_EXACT &&
+      (!strategy.serves_exact || config.block_stage != BlockStage::shuffle ||
+       config.atomic_scope != AtomicScope::block)) {
+    return "mode exact takes strategy single, multipass or atomic, block_stage shuffle and "
+           "atomic_scope block";
+  }
+  constexpr int most_shared_bytes = 48 << 10;
+  if (config.block_stage == BlockStage::tree &&
+      config.block_size * problem.partial_bytes() > most_shared_bytes) {
+    return "block_size is too large for this operator's block_stage tree";
+  }
+  if (!strategy.keeps_order && problem.rounds() && problem.mode == REDUX_REPEATABLE) {
     return "strategy atomic adds floats in any order, so it serves only mode fast";
   }
   const bool is_atomic = config.strategy == Strategy::atomic;
-  const bool takes_lock = is_atomic && !info(problem.op).has_native_atomic;
+  const bool takes_lock = is_atomic && !info(problem.op).has_native_atomic();
   if (config.atomic_scope == AtomicScope::warp && (!is_atomic || takes_lock)) {
     return "atomic_scope warp needs strategy atomic, and an operator with a native atomic";
   }

@@ -11,7 +11,7 @@ namespace redux::core {
 
 using Dtype = redux_dtype;
 
-enum class Kind { floating, signed_integer, unsigned_integer };
+enum class Kind { floating, signed_integer, unsigned_integer, record };
 
 struct DtypeInfo {
   Dtype id;
@@ -24,10 +24,11 @@ struct DtypeInfo {
   Dtype sum_accumulator;
 
   bool is_float() const { return kind == Kind::floating; }
+  bool is_f8() const { return is_float() && bytes == 1; }
 };
 
 inline constexpr auto dtypes = [] {
-  using enum Kind;
+  using Kind::floating, Kind::signed_integer, Kind::unsigned_integer;
   using enum kernel::Encoding;
   return std::to_array<DtypeInfo>({
       {REDUX_F32, "f32", "f32", floating, 4, 24, f32, REDUX_F32},
@@ -43,9 +44,20 @@ inline constexpr auto dtypes = [] {
       {REDUX_U32, "u32", "u32", unsigned_integer, 4, 32, int32, REDUX_U64},
       {REDUX_U64, "u64", "u64", unsigned_integer, 8, 64, int64, REDUX_U64},
       {REDUX_BOOL, "bool", "bool", unsigned_integer, 1, 1, int8, REDUX_I64},
+      {REDUX_F8E4M3, "f8e4m3", "f8e4m3", floating, 1, 4, {}, REDUX_F32},
+      {REDUX_F8E5M2, "f8e5m2", "f8e5m2", floating, 1, 3, {}, REDUX_F32},
   });
 }();
 
-inline const DtypeInfo& info(Dtype dtype) { return row_of(dtypes, dtype, "dtype"); }
+// Results that are more than a number. `bytes` is their alignment.
+inline constexpr auto records = std::to_array<DtypeInfo>({
+    {REDUX_STATS_RECORD, "redux_stats", "", Kind::record, 8, 0, kernel::Encoding::record},
+    {REDUX_EXACT_STATE, "redux_exact_state", "", Kind::record, 8, 0, kernel::Encoding::record},
+});
+
+inline const DtypeInfo& info(Dtype dtype) {
+  return dtype < records.front().id ? row_of(dtypes, dtype, "dtype")
+                                    : row_of(records, dtype, "dtype");
+}
 
 }  // namespace redux::core

@@ -14,8 +14,8 @@ struct Geometry {
   unsigned blocks;  // that read the input: at least 1, and at most kernel::max_blocks
 };
 
-// Of `input`, only its alignment to 16 bytes affects the layout. It is never read.
+// Of the inputs, only their alignment to 16 bytes affects the layout. They are never read.
 Geometry geometry(const Config& config, const Problem& problem, int sm_count,
-                  const void* input = nullptr);
+                  const void* input = nullptr, const void* second_input = nullptr);
 
 }  // namespace redux::core

@@ -30,7 +30,8 @@ struct Difference {
 bool is_like(const Problem& tuned, const Problem& wanted) {
   return (tuned.input == wanted.input || tuned.input == REDUX_COLD) &&
          info(tuned.dtype).bytes == info(wanted.dtype).bytes &&
-         tuned.partial_bytes() == wanted.partial_bytes();
+         tuned.partial_bytes() == wanted.partial_bytes() &&
+         info(tuned.op).inputs == info(wanted.op).inputs;
 }
 
 double ratio(std::uint64_t a, std::uint64_t b) {

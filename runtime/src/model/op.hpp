@@ -2,32 +2,98 @@
 #pragma once
 
 #include <array>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "runtime/src/model/rows.hpp"
 
 namespace redux::core {
 
+// Besides those of redux.h, the variants that skip NaN and the users' own have ids too.
 using Op = redux_op;
+
+// What an operator computes in, which settles its accumulator and the types of its result.
+enum class Arithmetic {
+  sums,          // at least f32, or 64-bit integers
+  products,      // f64 with an exponent of its own, or 64-bit integers
+  counts,        // i64
+  tests,         // i64, giving a bool
+  selects,       // its value is one of the elements
+  magnitudes,    // or the magnitude of one
+  bits,          // of integers and bool only
+  reals,         // f64
+  exponentials,  // at least f32; f64 for integers
+  custom,
+};
+
+enum class Outputs { value, value_and_index, two_values, stats };
 
 struct OpInfo {
   Op id;
   std::string_view name;
   std::string_view header;
-  std::string_view kernel_template;  // takes the element and accumulator types
-  bool selects;                      // its value is one of the elements, so it never rounds
-  bool has_index;
-  bool has_native_atomic;
+  std::string_view kernel_template;  // takes the element and accumulator types, and skips_nan
+  Arithmetic arithmetic;
+  int totals = 1;  // values of the accumulator's dtype that it carries
+  Outputs outputs = Outputs::value;
+  int inputs = 1;
+  bool skips_nan = false;
+
+  bool has_index() const { return outputs == Outputs::value_and_index; }
+  bool is_custom() const { return arithmetic == Arithmetic::custom; }
+  bool can_skip_nan() const;
+  bool has_native_atomic() const;
 };
 
-inline constexpr auto ops = std::to_array<OpInfo>({
-    {REDUX_SUM, "sum", "sum.cuh", "Sum", false, false, true},
-    {REDUX_MIN, "min", "extreme.cuh", "Min", true, false, true},
-    {REDUX_MAX, "max", "extreme.cuh", "Max", true, false, true},
-    {REDUX_ARGMIN, "argmin", "arg_extreme.cuh", "ArgMin", true, true, false},
-    {REDUX_ARGMAX, "argmax", "arg_extreme.cuh", "ArgMax", true, true, false},
-});
+inline constexpr auto ops = [] {
+  using enum Arithmetic;
+  using enum Outputs;
+  return std::to_array<OpInfo>({
+      {REDUX_SUM, "sum", "sum.cuh", "Sum", sums},
+      {REDUX_MIN, "min", "extreme.cuh", "Min", selects},
+      {REDUX_MAX, "max", "extreme.cuh", "Max", selects},
+      {REDUX_ARGMIN, "argmin", "arg_extreme.cuh", "ArgMin", selects, 1, value_and_index},
+      {REDUX_ARGMAX, "argmax", "arg_extreme.cuh", "ArgMax", selects, 1, value_and_index},
+      {REDUX_PROD, "prod", "prod.cuh", "Prod", products},
+      {REDUX_ALL, "all", "count.cuh", "All", tests},
+      {REDUX_ANY, "any", "count.cuh", "Any", tests},
+      {REDUX_BIT_AND, "bit_and", "bitwise.cuh", "BitAnd", bits},
+      {REDUX_BIT_OR, "bit_or", "bitwise.cuh", "BitOr", bits},
+      {REDUX_BIT_XOR, "bit_xor", "bitwise.cuh", "BitXor", bits},
+      {REDUX_COUNT_NONZERO, "count_nonzero", "count.cuh", "CountNonzero", counts},
+      {REDUX_ASUM, "asum", "sum.cuh", "AbsSum", sums},
+      {REDUX_ABSMAX, "absmax", "extreme.cuh", "AbsMax", magnitudes},
+      {REDUX_SUMSQ, "sumsq", "products.cuh", "SumOfSquares", sums},
+      {REDUX_NORM, "norm", "norm.cuh", "Norm", reals},
+      {REDUX_DOT, "dot", "products.cuh", "Dot", sums, 1, value, 2},
+      {REDUX_MEAN, "mean", "mean.cuh", "Mean", reals, 2},
+      {REDUX_VAR, "var", "variance.cuh", "Variance", reals, 4},
+      {REDUX_STD, "std", "variance.cuh", "Deviation", reals, 4},
+      {REDUX_LOGSUMEXP, "logsumexp", "logsumexp.cuh", "LogSumExp", exponentials, 2},
+      {REDUX_MINMAX, "minmax", "extreme.cuh", "MinMax", selects, 2, two_values},
+      {REDUX_STATS, "stats", "variance.cuh", "Stats", reals, 4, stats},
+  });
+}();
 
-inline const OpInfo& info(Op op) { return row_of(ops, op, "operator"); }
+// Refuses an id that a caller made up.
+const OpInfo& info(Op op);
+
+// The variant that skips NaN, named as in NumPy: "nansum". Refuses an operator that has none.
+Op skipping_nan(Op op);
+// The other way; any other operator stays as it is.
+Op plain(Op op);
+
+// Also "nansum", and "user_" with the hash of a source, even of one that has not been defined.
+std::optional<Op> op_named(std::string_view name);
+
+struct OperatorSource {
+  std::string file;  // only for messages
+  std::string text;
+};
+
+// The same text is the same operator, whatever its line ends. It lasts as long as the process.
+Op define_operator(const OperatorSource& source);
+std::optional<OperatorSource> source_of(Op op);
 
 }  // namespace redux::core

@@ -1,6 +1,16 @@
 #include "runtime/src/model/policy.hpp"
 
 namespace redux::core {
+namespace {
+
+std::string family_flags(const Problem& problem) {
+  const std::optional<OperatorSource> source = source_of(problem.op);
+  return fmt::format("{} {} --dtypes {}{}", source ? "--op-file" : "--ops",
+                     source ? source->file : info(problem.op).name, dtype_label(problem),
+                     problem.mode == REDUX_EXACT ? " --mode exact" : "");
+}
+
+}  // namespace
 
 bool Policy::accepts(const Choice& choice, std::uint64_t size) const {
   if (demand == REDUX_DEMAND_ANY || size == 0) return true;  // no elements cannot be tuned
@@ -15,14 +25,14 @@ Choice Policy::choose(const Lookup& lookup, std::uint64_t size, const IsBarred& 
 
 std::string command_to_tune(const Problem& problem) {
   return fmt::format(
-      "redux-tune --ops {} --dtypes {} --sizes {}{}", info(problem.op).name, dtype_label(problem),
-      size_label(problem.size),
+      "redux-tune {} --sizes {}{}", family_flags(problem), size_label(problem.size),
       problem.input == REDUX_COLD ? "" : fmt::format(" --input {}", info(problem.input).name));
 }
 
 std::string command_to_compile(const Problem& problem, int arch) {
-  return fmt::format("redux-tune export --ops {0} --dtypes {1} --arch sm_{2} -o {0}-{3}.redux",
-                     info(problem.op).name, dtype_label(problem), arch, info(problem.dtype).name);
+  return fmt::format("redux-tune export {} --arch sm_{} -o {}-{}{}.redux", family_flags(problem),
+                     arch, info(problem.op).name, info(problem.dtype).name,
+                     problem.mode == REDUX_EXACT ? "-exact" : "");
 }
 
 }  // namespace redux::core

@@ -2,23 +2,33 @@
 
 #include <algorithm>
 
+#include "templates/exact/digits.cuh"
+
 namespace redux::core {
-namespace {
-
-// Whether `wide` has every value of `narrow`.
-bool holds(const DtypeInfo& wide, const DtypeInfo& narrow) {
-  if (wide.id == narrow.id) return true;
-  if (wide.is_float())
-    return wide.bytes > narrow.bytes && wide.digits >= std::max(24, narrow.digits);
-  const bool loses_sign = wide.kind == Kind::unsigned_integer && narrow.kind != wide.kind;
-  return !narrow.is_float() && !loses_sign && wide.digits >= narrow.digits;
-}
-
-}  // namespace
 
 int Problem::partial_bytes() const {
-  const int value = std::max(4, info(accumulator).bytes);
-  return info(op).has_index ? value + 8 : value;
+  if (mode == REDUX_EXACT) {
+    return 8 *
+           (dtype == REDUX_F64 ? kernel::TallyOf<double>::words : kernel::TallyOf<float>::words);
+  }
+  const OpInfo& row = info(op);
+  const DtypeInfo& element = info(dtype);
+  const bool has_exponent = (row.arithmetic == Arithmetic::reals && dtype == REDUX_F64) ||
+                            (row.arithmetic == Arithmetic::products && element.is_float());
+  const bool has_index = row.has_index() && !row.is_custom();
+  return row.totals * std::max(4, info(accumulator).bytes) + (has_exponent || has_index ? 8 : 0) +
+         (row.outputs == Outputs::stats ? 2 * std::max(4, element.bytes) : 0);
+}
+
+bool Problem::rounds() const {
+  const Arithmetic arithmetic = info(op).arithmetic;
+  return arithmetic != Arithmetic::selects && arithmetic != Arithmetic::magnitudes &&
+         info(accumulator).is_float();
+}
+
+std::span<const Mode> Problem::kindred_modes() const {
+  static constexpr std::array all = {REDUX_REPEATABLE, REDUX_FAST, REDUX_EXACT};
+  return mode == REDUX_EXACT ? std::span(all).last(1) : std::span(all).first(2);
 }
 
 Problem Problem::at_size(std::uint64_t other) const {
@@ -33,55 +43,9 @@ Problem Problem::in_mode(Mode other) const {
   return problem;
 }
 
-Problem resolve(Problem problem, Dtype value) {
-  if (problem.dtype == REDUX_AUTO) refuse("the problem has no dtype; name the input's");
-  const DtypeInfo& element = info(problem.dtype);
-  const Dtype asked = problem.accumulator == REDUX_AUTO ? REDUX_AUTO : info(problem.accumulator).id;
-  problem.mode = info(problem.mode).id;
-  problem.input = info(problem.input).id;
-  if (problem.size > max_size) {
-    refuse("a size of {} is beyond any GPU; was a negative number passed?", problem.size);
-  }
-
-  if (info(problem.op).selects) {
-    problem.accumulator = problem.dtype;
-  } else if (element.is_float() && (asked == REDUX_AUTO ? value : asked) == REDUX_F64) {
-    problem.accumulator = REDUX_F64;
-  } else if (asked == REDUX_AUTO || asked == element.sum_accumulator) {
-    problem.accumulator = element.sum_accumulator;
-  } else {
-    refuse("{} of {} cannot accumulate in {}; use {}{}", info(problem.op).name, element.name,
-           info(asked).name, info(element.sum_accumulator).name,
-           element.sum_accumulator == REDUX_F32 ? " or f64" : "");
-  }
-  return problem;
-}
-
-Dtype resolve_value(const Problem& problem, Dtype value) {
-  const DtypeInfo& element = info(problem.dtype);
-  const OpInfo& op = info(problem.op);
-  if (value == REDUX_AUTO) return element.is_float() ? problem.dtype : problem.accumulator;
-
-  const DtypeInfo& result = info(value);
-  const auto require = [&](bool holds, std::string_view fix) {
-    if (!holds)
-      refuse("{} of {} cannot be stored as {}; {}", op.name, element.name, result.name, fix);
-  };
-  if (op.selects) {
-    require(holds(result, element), "use a type that has all the input's values");
-  } else if (element.is_float()) {
-    require(result.is_float(), "use a float type");
-    require(result.bytes <= info(problem.accumulator).bytes, "ask for an f64 accumulator");
-  } else {
-    require(result.is_float() ? result.bytes >= 4 : value != REDUX_BOOL,
-            "use an integer type, f32 or f64");
-  }
-  return value;
-}
-
 std::string dtype_label(const Problem& problem) {
   const DtypeInfo& element = info(problem.dtype);
-  if (info(problem.op).selects || problem.accumulator == element.sum_accumulator) {
+  if (problem.accumulator == usual_accumulator(problem.op, problem.dtype)) {
     return std::string(element.name);
   }
   return fmt::format("{}:{}", element.name, info(problem.accumulator).name);
@@ -111,7 +75,7 @@ db::Problem to_record(const Problem& problem) {
 }
 
 std::optional<Problem> from_record(const db::Problem& record) {
-  const auto op = id_named(ops, record.op);
+  const auto op = op_named(record.op);
   const auto dtype = id_named(dtypes, record.dtype);
   const auto accumulator = id_named(dtypes, record.accumulator);
   const auto mode = id_named(modes, record.mode);

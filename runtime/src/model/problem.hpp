@@ -5,6 +5,7 @@
 #include <compare>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "db/records.hpp"
@@ -17,8 +18,8 @@ using Device = db::Device;
 using Mode = redux_mode;
 using InputState = redux_input_state;
 
-inline constexpr auto modes =
-    std::to_array<Named<Mode>>({{REDUX_REPEATABLE, "repeatable"}, {REDUX_FAST, "fast"}});
+inline constexpr auto modes = std::to_array<Named<Mode>>(
+    {{REDUX_REPEATABLE, "repeatable"}, {REDUX_FAST, "fast"}, {REDUX_EXACT, "exact"}});
 inline constexpr auto input_states = std::to_array<Named<InputState>>(
     {{REDUX_COLD, "cold"}, {REDUX_PRODUCED, "produced"}, {REDUX_WARM, "warm"}});
 
@@ -40,17 +41,29 @@ struct Problem {
 
   auto operator<=>(const Problem&) const = default;
 
-  std::uint64_t bytes() const { return size * info(dtype).bytes; }
+  std::uint64_t bytes() const { return size * info(dtype).bytes * info(op).inputs; }
 
   // The size of what one block hands to another.
   int partial_bytes() const;
 
   // Whether the order of combining can change the result's bits.
-  bool rounds() const { return !info(op).selects && info(accumulator).is_float(); }
+  bool rounds() const;
+
+  // Its mode and those that share its kernels, so that one tuning serves them all. Each admits the
+  // configs of the one before.
+  std::span<const Mode> kindred_modes() const;
+  Problem strictest() const { return in_mode(kindred_modes().front()); }
+  Problem loosest() const { return in_mode(kindred_modes().back()); }
 
   Problem at_size(std::uint64_t other) const;
   Problem in_mode(Mode other) const;
 };
+
+// Given a state as its second input, this sum of no elements rounds it.
+inline constexpr Problem state_rounding{REDUX_SUM, REDUX_F64, REDUX_F64, REDUX_EXACT};
+
+bool takes(Op op, Dtype dtype);
+Dtype usual_accumulator(Op op, Dtype dtype);
 
 // Checks every field, and settles an accumulator of REDUX_AUTO: the narrowest that is allowed and
 // serves a value of dtype `value`.

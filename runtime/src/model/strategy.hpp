@@ -19,14 +19,15 @@ struct StrategyInfo {
   bool has_second_pass;
   bool has_collector;  // one more block, which reads no input
   bool keeps_order;    // combines the blocks in the same order on every run
+  bool serves_exact;
 };
 
 inline constexpr auto strategies = std::to_array<StrategyInfo>({
-    {Strategy::single, "single", "Single", false, false, false, false, true},
-    {Strategy::multipass, "multipass", "Multipass", true, false, true, false, true},
-    {Strategy::atomic, "atomic", "Atomic", true, true, false, false, false},
-    {Strategy::ticket, "ticket", "Ticket", true, true, false, false, true},
-    {Strategy::mailbox, "mailbox", "Mailbox", true, true, false, true, true},
+    {Strategy::single, "single", "Single", false, false, false, false, true, true},
+    {Strategy::multipass, "multipass", "Multipass", true, false, true, false, true, true},
+    {Strategy::atomic, "atomic", "Atomic", true, true, false, false, false, true},
+    {Strategy::ticket, "ticket", "Ticket", true, true, false, false, true, false},
+    {Strategy::mailbox, "mailbox", "Mailbox", true, true, false, true, true, false},
 });
 
 inline const StrategyInfo& info(Strategy strategy) {

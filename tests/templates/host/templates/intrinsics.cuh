@@ -113,6 +113,31 @@ void max_relaxed(T* cell, T value) {
 inline f32 f16_to_f32(f16 half) { return f32(tuner::decode(REDUX_F16, half.bits)); }
 inline f16 f32_to_f16(f32 value) { return {u16(tuner::encode(REDUX_F16, value))}; }
 
+inline u32 add_in_block(u32* word, u32 addend) {
+  if (addend % 7 == 3) fibers::yield();
+  return std::exchange(*word, *word + addend);
+}
+
+inline u32 e4m3_pair_to_f16(u16 pair) {
+  const auto half = [](u8 bits) {
+    return tuner::encode(REDUX_F16, tuner::decode(REDUX_F8E4M3, bits));
+  };
+  return u32(half(pair) | half(pair >> 8) << 16);
+}
+
+inline u32 funnel_shift(u32 low, u32 high, u32 shift) {
+  return (u64{high} << 32 | low) << shift % 32 >> 32;
+}
+inline u32 plus_carry(u32 word, u32 a, u32 b) { return word + (a + b < a ? 1 : 0); }
+inline f32 lesser_magnitude(f32 x, f32 limit) {
+  return std::fabs(x) < limit ? std::fabs(x) : limit;
+}
+
+inline auto exponential(auto x) { return std::exp(x); }
+inline auto log_of_one_plus(auto x) { return std::log1p(x); }
+inline f64 square_root(f64 x) { return std::sqrt(x); }
+inline f64 times_power_of_two(f64 x, i32 exponent) { return std::ldexp(x, exponent); }
+
 template <class T>
 using Packed = std::array<T, 4 / sizeof(T)>;
 
@@ -127,7 +152,7 @@ template <class T>
 inline constexpr bool has_extreme_packed =
     is_same<T, i16> || is_same<T, u16> || is_same<T, f16> || is_same<T, f32>;
 
-template <class T, bool largest>
+template <class T, bool largest, bool skips_nan>
 u32 extreme_packed(u32 a, u32 b) {
   const auto order = [](T lane) {
     double number = 0;
@@ -137,7 +162,7 @@ u32 extreme_packed(u32 a, u32 b) {
       number = lane;
     }
     const double signed_number = largest ? number : -number;
-    return std::tuple(std::isnan(number), signed_number, !std::signbit(signed_number));
+    return std::tuple(std::isnan(number) != skips_nan, signed_number, !std::signbit(signed_number));
   };
   auto lanes = bit_cast<Packed<T>>(a);
   const auto others = bit_cast<Packed<T>>(b);

@@ -1,0 +1,89 @@
+"""Times PyTorch by the `graph` method, beside redux's times from redux-bench.
+
+redux-bench --ops every --methods graph --json > ours.json
+python3 bench/torch_peer.py ours.json
+"""
+
+import json
+import math
+import statistics
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+
+MOST_CALLS = 100
+SAMPLES = 9
+ARENA_FLOATS = 2_100_000_000
+
+Call = Callable[[torch.Tensor, torch.Tensor], object]
+
+# PyTorch has no bitwise reductions.
+CALLS: dict[str, Call] = {
+    "sum": lambda x, _: x.sum(),
+    "min": lambda x, _: x.min(),
+    "max": lambda x, _: x.max(),
+    "argmin": lambda x, _: x.argmin(),
+    "argmax": lambda x, _: x.argmax(),
+    "prod": lambda x, _: x.prod(),
+    "all": lambda x, _: x.all(),
+    "any": lambda x, _: x.any(),
+    "count_nonzero": lambda x, _: x.count_nonzero(),
+    "asum": lambda x, _: torch.linalg.vector_norm(x, 1),
+    "absmax": lambda x, _: torch.linalg.vector_norm(x, math.inf),
+    "sumsq": lambda x, _: torch.dot(x, x),
+    "norm": lambda x, _: torch.linalg.vector_norm(x),
+    "dot": torch.dot,
+    "mean": lambda x, _: x.mean(),
+    "var": lambda x, _: x.var(correction=0),
+    "std": lambda x, _: x.std(correction=0),
+    "logsumexp": lambda x, _: x.logsumexp(0),
+    "minmax": lambda x, _: x.aminmax(),
+    "stats": lambda x, _: (torch.var_mean(x, correction=0), x.aminmax()),
+}
+
+
+def time_us(call: Call, size: int, arena: torch.Tensor, evictor: torch.Tensor) -> float:
+    """The median time of a call, where each of a graph's calls reads different memory."""
+    stride = (size + 63) // 64 * 64
+    count = max(1, min(MOST_CALLS, 1_000_000_000 // stride))
+    starts = [2 * i * stride for i in range(count)]
+    inputs = [(arena[at:][:size], arena[at + stride :][:size]) for at in starts]
+    call(*inputs[0])
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        for pair in inputs:
+            call(*pair)
+
+    start, stop = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    times = []
+    for _ in range(SAMPLES):
+        evictor.sum()
+        torch.cuda._sleep(1_000_000)  # the gate: long enough to queue all that follows
+        start.record()
+        graph.replay()
+        stop.record()
+        stop.synchronize()
+        times.append(1e3 * float(start.elapsed_time(stop)) / count)
+    return statistics.median(times)
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    arena = torch.rand(ARENA_FLOATS, device="cuda")
+    evictor = torch.rand(3 * torch.cuda.get_device_properties(0).L2_cache_size // 4, device="cuda")
+    print(f"PyTorch {torch.__version__}: its time over redux's, at each size")
+    for series in json.loads(Path(sys.argv[1]).read_text())["series"]:
+        if series["method"] != "graph" or series["dtype"] != "f32" or series["op"] not in CALLS:
+            continue
+        ratios = [
+            time_us(CALLS[series["op"]], point["size"], arena, evictor) / point["redux_us"]
+            for point in series["points"]
+        ]
+        print(f"{series['op']:14}" + "".join(f"{ratio:8.3f}" for ratio in ratios), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,255 @@
+// The types of the C++ interface. Include redux.hpp, which has the calls.
+#pragma once
+
+#include <redux/redux.h>
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's name
+struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier): CUDA's name
+struct __nv_fp8_e4m3;  // NOLINT(bugprone-reserved-identifier): CUDA's name
+struct __nv_fp8_e5m2;  // NOLINT(bugprone-reserved-identifier): CUDA's name
+
+namespace redux {
+
+// define_operator() gives others. `std` is spelt stddev here, as C++ has taken the name.
+enum class Op {
+  sum = REDUX_SUM,
+  min = REDUX_MIN,
+  max = REDUX_MAX,
+  argmin = REDUX_ARGMIN,
+  argmax = REDUX_ARGMAX,
+  prod = REDUX_PROD,
+  all = REDUX_ALL,
+  any = REDUX_ANY,
+  bit_and = REDUX_BIT_AND,
+  bit_or = REDUX_BIT_OR,
+  bit_xor = REDUX_BIT_XOR,
+  count_nonzero = REDUX_COUNT_NONZERO,
+  asum = REDUX_ASUM,
+  absmax = REDUX_ABSMAX,
+  sumsq = REDUX_SUMSQ,
+  norm = REDUX_NORM,
+  dot = REDUX_DOT,
+  mean = REDUX_MEAN,
+  var = REDUX_VAR,
+  stddev = REDUX_STD,
+  logsumexp = REDUX_LOGSUMEXP,
+  minmax = REDUX_MINMAX,
+  stats = REDUX_STATS,
+};
+
+enum class Dtype {
+  automatic = REDUX_AUTO,
+  f32 = REDUX_F32,
+  f64 = REDUX_F64,
+  f16 = REDUX_F16,
+  bf16 = REDUX_BF16,
+  i8 = REDUX_I8,
+  i16 = REDUX_I16,
+  i32 = REDUX_I32,
+  i64 = REDUX_I64,
+  u8 = REDUX_U8,
+  u16 = REDUX_U16,
+  u32 = REDUX_U32,
+  u64 = REDUX_U64,
+  boolean = REDUX_BOOL,
+  f8e4m3 = REDUX_F8E4M3,
+  f8e5m2 = REDUX_F8E5M2,
+  stats = REDUX_STATS_RECORD,
+  exact_state = REDUX_EXACT_STATE,
+};
+
+enum class Mode { repeatable = REDUX_REPEATABLE, fast = REDUX_FAST, exact = REDUX_EXACT };
+
+enum class Nan { propagate, skip };
+
+// For var, stddev and stats: the divisor is the count less this.
+struct Ddof {
+  int value = 0;
+};
+
+using Stats = redux_stats;
+using ExactState = redux_exact_state;
+enum class InputState { cold = REDUX_COLD, produced = REDUX_PRODUCED, warm = REDUX_WARM };
+
+enum class Match {
+  exact = REDUX_MATCH_EXACT,
+  nearest_size = REDUX_MATCH_NEAREST_SIZE,
+  like_problem = REDUX_MATCH_LIKE_PROBLEM,
+  same_architecture = REDUX_MATCH_SAME_ARCHITECTURE,
+  built_in_rule = REDUX_MATCH_BUILT_IN_RULE,
+};
+
+// The worst match that a library accepts. `tuned` is Match::exact or Match::nearest_size.
+enum class Demand {
+  any = REDUX_DEMAND_ANY,
+  tuned = REDUX_DEMAND_TUNED,
+  exact = REDUX_DEMAND_EXACT
+};
+
+class Error : public std::runtime_error {
+ public:
+  Error(redux_status status, const std::string& message, int cuda_error = 0)
+      : std::runtime_error(message), status_(status), cuda_error_(cuda_error) {}
+
+  redux_status status() const noexcept { return status_; }
+  int cuda_error() const noexcept { return cuda_error_; }  // a CUresult, or 0
+
+ private:
+  redux_status status_;
+  int cuda_error_;
+};
+
+namespace detail {
+
+template <class T>
+constexpr Dtype arithmetic_dtype() {
+  static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8,
+                "redux has no dtype for this type; if it matches one, specialise redux::dtype_of");
+  constexpr bool is_signed = std::is_signed_v<T>;
+  if (std::is_same_v<T, bool>) return Dtype::boolean;
+  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? Dtype::f32 : Dtype::f64;
+  if (sizeof(T) == 1) return is_signed ? Dtype::i8 : Dtype::u8;
+  if (sizeof(T) == 2) return is_signed ? Dtype::i16 : Dtype::u16;
+  if (sizeof(T) == 4) return is_signed ? Dtype::i32 : Dtype::u32;
+  return is_signed ? Dtype::i64 : Dtype::u64;
+}
+
+inline void check(redux_status status) {
+  if (status != REDUX_OK) throw Error(status, redux_last_error(), redux_last_cuda_error());
+}
+
+template <class T>
+using Handle = std::unique_ptr<T, void (*)(T*)>;
+
+}  // namespace detail
+
+// Specialise this for a type of your own, such as a framework's half.
+template <class T>
+inline constexpr Dtype dtype_of = detail::arithmetic_dtype<T>();
+template <>
+inline constexpr Dtype dtype_of<__half> = Dtype::f16;
+template <>
+inline constexpr Dtype dtype_of<__nv_bfloat16> = Dtype::bf16;
+template <>
+inline constexpr Dtype dtype_of<__nv_fp8_e4m3> = Dtype::f8e4m3;
+template <>
+inline constexpr Dtype dtype_of<__nv_fp8_e5m2> = Dtype::f8e5m2;
+template <>
+inline constexpr Dtype dtype_of<Stats> = Dtype::stats;
+template <>
+inline constexpr Dtype dtype_of<ExactState> = Dtype::exact_state;
+
+// Made from a cudaStream_t or CUstream. The constructor is a template so that stream 0 keeps its
+// meaning in each file of a program that mixes legacy and per-thread default streams.
+class Stream {
+ public:
+  template <bool per_thread = REDUX_PER_THREAD_DEFAULT_STREAM>
+  Stream(redux_stream stream = nullptr) : handle_(stream) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): cudaStreamPerThread
+    if (per_thread && !stream) handle_ = reinterpret_cast<redux_stream>(0x2);
+  }
+
+  redux_stream handle() const { return handle_; }
+
+ private:
+  redux_stream handle_;
+};
+
+// Made from a typed device pointer, or from nullptr.
+struct Output {
+  template <class T, std::enable_if_t<!std::is_same_v<T, CUstream_st>, int> = 0>
+  Output(T* pointer) : data(pointer), dtype(dtype_of<T>) {}
+  Output(std::nullptr_t = nullptr) {}
+  Output(void* pointer, Dtype pointee) : data(pointer), dtype(pointee) {}
+
+  void* data = nullptr;
+  Dtype dtype = Dtype::automatic;
+};
+
+// Made from a typed device pointer; for a plan of `dot`, from two in braces.
+struct Input {
+  template <class T>
+  Input(const T* pointer) : data(pointer), dtype(dtype_of<T>) {}
+  Input(const void* pointer, Dtype pointee) : data(pointer), dtype(pointee) {}
+  template <class T>
+  Input(const T* first, const T* other) : data(first), dtype(dtype_of<T>), second(other) {}
+
+  const void* data;
+  Dtype dtype;
+  const void* second = nullptr;
+};
+
+// Optional. It serves one reduction at a time, and makes captured reductions a little faster.
+class Workspace {
+ public:
+  static std::size_t bytes() { return redux_workspace_bytes(); }
+
+  // Over the library's memory, on the GPU that `stream` belongs to.
+  explicit Workspace(Stream stream = {}) : Workspace(nullptr, 0, stream) {}
+
+  // Over the caller's memory, which it clears on `stream`.
+  Workspace(void* memory, std::size_t size, Stream stream = {}) {
+    redux_workspace* workspace = nullptr;
+    detail::check((redux_workspace_create)(memory, size, &workspace, stream.handle()));
+    handle_.reset(workspace);
+  }
+
+  redux_workspace* handle() const { return handle_.get(); }
+
+ private:
+  detail::Handle<redux_workspace> handle_{nullptr, redux_workspace_destroy};
+};
+
+// Made from any of its members, in any order: `Mode::fast`, or `{Mode::fast, workspace}`.
+struct Options {
+  Options() = default;
+  Options(Mode choice) { set(choice); }
+  Options(InputState choice) { set(choice); }
+  Options(Nan choice) { set(choice); }
+  Options(Ddof choice) { set(choice); }
+  Options(Workspace& choice) { set(choice); }
+  template <class... Choices, std::enable_if_t<(sizeof...(Choices) > 1), int> = 0>
+  Options(Choices&&... choices) {
+    (set(choices), ...);
+  }
+
+  Mode mode = Mode::repeatable;
+  InputState input_state = InputState::cold;
+  Dtype accumulator = Dtype::automatic;
+  Nan nan = Nan::propagate;
+  Ddof ddof{};
+  Workspace* workspace = nullptr;
+
+ private:
+  void set(Mode choice) { mode = choice; }
+  void set(InputState choice) { input_state = choice; }
+  void set(Nan choice) { nan = choice; }
+  void set(Ddof choice) { ddof = choice; }
+  void set(Workspace& choice) { workspace = &choice; }
+};
+
+struct Problem {
+  Op op = Op::sum;
+  Dtype dtype = Dtype::f32;
+  std::uint64_t size = 0;
+  Mode mode = Mode::repeatable;
+  InputState input_state = InputState::cold;
+  Dtype accumulator = Dtype::automatic;
+  Nan nan = Nan::propagate;
+  Ddof ddof{};
+};
+
+struct Choice {
+  Match match;
+  std::string config;  // JSON
+  std::string source;  // the table that held the winner, "shipped", or empty
+  std::string reason;
+};
+
+}  // namespace redux

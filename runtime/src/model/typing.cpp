@@ -1,0 +1,149 @@
+// Which dtypes go with which operators: the accumulator, and the types that a result may take.
+#include <algorithm>
+
+#include "runtime/src/model/problem.hpp"
+
+namespace redux::core {
+namespace {
+
+// Whether `wide` has every value of `narrow`.
+bool holds(const DtypeInfo& wide, const DtypeInfo& narrow) {
+  if (wide.id == narrow.id) return true;
+  if (wide.is_float())
+    return wide.bytes > narrow.bytes && wide.digits >= std::max(24, narrow.digits);
+  const bool loses_sign = wide.kind == Kind::unsigned_integer && narrow.kind != wide.kind;
+  return !narrow.is_float() && !loses_sign && wide.digits >= narrow.digits;
+}
+
+Dtype unsigned_twin(const DtypeInfo& type) {
+  return std::ranges::find_if(dtypes,
+                              [&](const DtypeInfo& other) {
+                                return other.kind == Kind::unsigned_integer &&
+                                       other.bytes == type.bytes;
+                              })
+      ->id;
+}
+
+// Whether f64 may be asked for in place of the usual f32.
+bool can_widen(const Problem& problem) {
+  const Arithmetic arithmetic = info(problem.op).arithmetic;
+  return info(problem.dtype).is_float() && problem.mode != REDUX_EXACT &&
+         (arithmetic == Arithmetic::sums || arithmetic == Arithmetic::exponentials);
+}
+
+// Results that never round are the same in every mode, so they need no kernels of their own.
+Mode resolve_mode(const Problem& problem) {
+  if (info(problem.mode).id != REDUX_EXACT) return problem.mode;
+  if (!problem.rounds()) return REDUX_REPEATABLE;
+  if (plain(problem.op) == REDUX_SUM) return REDUX_EXACT;
+  fail(REDUX_UNSUPPORTED, "{} of {} has no mode exact; of the operators that round, only sum has",
+       info(problem.op).name, info(problem.dtype).name);
+}
+
+Dtype usual_value(const Problem& problem) {
+  const DtypeInfo& element = info(problem.dtype);
+  const OpInfo& op = info(problem.op);
+  if (op.outputs == Outputs::stats) return REDUX_STATS_RECORD;
+  if (op.arithmetic == Arithmetic::tests) return REDUX_BOOL;
+  if (!element.is_float()) return op.is_custom() ? element.sum_accumulator : problem.accumulator;
+  if (!problem.rounds()) return problem.accumulator;
+  return element.is_f8() ? REDUX_F32 : problem.dtype;
+}
+
+// What to use in place of `result`, if it cannot be had.
+std::optional<std::string_view> advice(const Problem& problem, const DtypeInfo& result) {
+  const OpInfo& op = info(problem.op);
+  const DtypeInfo& total = info(problem.accumulator);
+  const auto unless = [](bool is_fine, std::string_view fix) {
+    return is_fine ? std::nullopt : std::optional(fix);
+  };
+  if (op.outputs == Outputs::stats)
+    return unless(result.id == REDUX_STATS_RECORD, "use a redux_stats");
+  if (result.id == REDUX_EXACT_STATE) {
+    return unless(problem.mode == REDUX_EXACT, "that needs a sum of floats in mode exact");
+  }
+  if (result.kind == Kind::record || result.is_f8()) return "use a number of 16 bits or more";
+  switch (op.arithmetic) {
+    case Arithmetic::custom: return unless(result.id != REDUX_BOOL, "use an integer type");
+    case Arithmetic::tests: return unless(!result.is_float(), "use bool or an integer type");
+    case Arithmetic::selects:
+    case Arithmetic::bits:
+      return unless(holds(result, total), "use a type that has all the input's values");
+    case Arithmetic::magnitudes:
+      return unless(holds(result, total),
+                    "use a type that has every magnitude, such as an unsigned one");
+    default: break;
+  }
+  if (!total.is_float()) {
+    return unless(result.is_float() ? result.bytes >= 4 : result.id != REDUX_BOOL,
+                  "use an integer type, f32 or f64");
+  }
+  if (!result.is_float()) return "use a float type";
+  return unless(result.bytes <= total.bytes || problem.mode == REDUX_EXACT,
+                "ask for an f64 accumulator");
+}
+
+}  // namespace
+
+Dtype usual_accumulator(Op op, Dtype dtype) {
+  const DtypeInfo& element = info(dtype);
+  switch (info(op).arithmetic) {
+    case Arithmetic::sums: return element.sum_accumulator;
+    case Arithmetic::products: return element.is_float() ? REDUX_F64 : element.sum_accumulator;
+    case Arithmetic::counts:
+    case Arithmetic::tests: return REDUX_I64;
+    case Arithmetic::magnitudes:
+      if (element.kind == Kind::signed_integer) return unsigned_twin(element);
+      [[fallthrough]];
+    case Arithmetic::selects:
+    case Arithmetic::bits: return element.is_f8() ? REDUX_F16 : dtype;
+    case Arithmetic::exponentials: return element.is_float() ? element.sum_accumulator : REDUX_F64;
+    case Arithmetic::reals:
+    case Arithmetic::custom: break;
+  }
+  return REDUX_F64;
+}
+
+bool takes(Op op, Dtype dtype) {
+  return info(op).arithmetic != Arithmetic::bits || !info(dtype).is_float();
+}
+
+Problem resolve(Problem problem, Dtype value) {
+  if (problem.dtype == REDUX_AUTO) refuse("the problem has no dtype; name the input's");
+  const DtypeInfo& element = info(problem.dtype);
+  if (element.kind == Kind::record) refuse("{} is not a dtype for an input", element.name);
+  if (!takes(problem.op, problem.dtype)) {
+    refuse("{} takes integers and bool, not {}", info(problem.op).name, element.name);
+  }
+  if (problem.size > max_size) {
+    refuse("a size of {} is beyond any GPU; was a negative number passed?", problem.size);
+  }
+  if (!element.is_float()) problem.op = plain(problem.op);
+  problem.input = info(problem.input).id;
+
+  const Dtype asked = problem.accumulator == REDUX_AUTO ? REDUX_AUTO : info(problem.accumulator).id;
+  const Dtype usual = problem.accumulator = usual_accumulator(problem.op, problem.dtype);
+  problem.mode = resolve_mode(problem);
+  if (can_widen(problem) && (asked == REDUX_AUTO ? value : asked) == REDUX_F64) {
+    problem.accumulator = REDUX_F64;
+  }
+  // Where there is no choice, a wide accumulator makes no difference.
+  const bool is_a_choice = info(problem.op).arithmetic == Arithmetic::sums || can_widen(problem);
+  const bool is_met = asked == problem.accumulator || (asked == REDUX_F64 && element.is_float());
+  if (is_a_choice && asked != REDUX_AUTO && !is_met) {
+    refuse("{} of {} cannot accumulate in {}; use {}{}", info(problem.op).name, element.name,
+           info(asked).name, info(usual).name, usual == REDUX_F32 ? " or f64" : "");
+  }
+  return problem;
+}
+
+Dtype resolve_value(const Problem& problem, Dtype value) {
+  if (value == REDUX_AUTO) return usual_value(problem);
+  if (const auto fix = advice(problem, info(value))) {
+    refuse("{} of {} cannot be stored as {}; {}", info(problem.op).name, info(problem.dtype).name,
+           info(value).name, *fix);
+  }
+  return value;
+}
+
+}  // namespace redux::core

@@ -1,0 +1,159 @@
+// An exact sum as a long integer, and its one rounding. The host uses this too.
+//
+// A tally is three counts, then digits in base 2^32, the lowest first. Each is a signed 64-bit
+// word, so tallies merge by plain addition, with room to spare for the carries.
+#pragma once
+
+#include "templates/abi.cuh"
+
+namespace redux::kernel {
+
+enum TallyWord { nans, plus_infinities, minus_infinities, first_digit };
+
+// The tally that serves sums of f32 or of f64. Its digits hold any 2^52 of them.
+template <class Float>
+struct TallyOf {
+  static constexpr int digits = sizeof(Float) == 4 ? 11 : 68;
+  static constexpr int words = first_digit + digits;
+  static constexpr int lowest_exponent = sizeof(Float) == 4 ? -150 : -1075;
+  static constexpr int unroll =
+      sizeof(Float) == 4 ? digits : 4;  // more would cost the fold registers
+};
+
+// What callers get and merge. A merged one counts its parts, and has the sum of their versions.
+struct ExactState {
+  static constexpr i64 current_version = 1;
+
+  i64 parts;
+  i64 versions;
+  i64 tally[TallyOf<f64>::words];
+
+  bool is_valid() const { return parts > 0 && u64(versions) == u64(parts) * current_version; }
+};
+
+// Wraps, since a caller's state may hold anything.
+inline i64 plus(i64 a, i64 b) { return i64(u64(a) + u64(b)); }
+
+// Brings each digit but the last into [0, 2^32).
+inline void carry_digits(i64* digits, int count) {
+#pragma unroll 1
+  for (int i = 0; i + 1 < count; ++i) {
+    digits[i + 1] = plus(digits[i + 1], digits[i] >> 32);
+    digits[i] = u32(digits[i]);
+  }
+}
+
+struct FloatFormat {
+  int width;
+  int precision;
+
+  static FloatFormat of(Encoding encoding) {
+    if (encoding == Encoding::f64) return {64, 53};
+    if (encoding == Encoding::f32) return {32, 24};
+    return {16, encoding == Encoding::f16 ? 11 : 8};
+  }
+
+  u64 sign() const { return u64{1} << (width - 1); }
+  u64 infinity() const { return (sign() - 1) >> (precision - 1) << (precision - 1); }
+  u64 nan() const { return infinity() | u64{1} << (precision - 2); }
+
+  // To nearest-even. The significand's top bit is set, and is worth 2^exponent.
+  u64 round(u64 significand, int exponent) const {
+    const int least_exponent = 2 - (1 << (width - precision - 1));
+    if (exponent > 1 - least_exponent) return infinity();
+    const int dropped = 64 - precision + greater(least_exponent - exponent, 0);
+    if (dropped > 64) return 0;
+    const u64 kept = significand >> 1 >> (dropped - 1);
+    const u64 rest = significand << (64 - dropped);
+    const bool rounds_up = (rest | (kept & 1)) > u64{1} << 63;
+    // A carry out of the significand raises the exponent, up to infinity.
+    return (u64(greater(exponent - least_exponent, 0)) << (precision - 1)) + kept + rounds_up;
+  }
+};
+
+// The leading bits of a positive number, whose digits come lowest first.
+class LeadingBits {
+ public:
+  void push(u32 digit) {
+    const bool was_inexact = is_inexact_;
+    is_inexact_ |= u32(window_) != 0;
+    if (digit != 0) lead_ = {digit, window_, was_inexact, pushed_};
+    window_ = u64{digit} << 32 | window_ >> 32;
+    ++pushed_;
+  }
+
+  u64 round(FloatFormat format, int lowest_exponent) const {
+    if (lead_.digit == 0) return 0;
+    int zeros = 0;
+    for (int step = 16; step > 0; step /= 2) {
+      if (lead_.digit << zeros >> (32 - step) == 0) zeros += step;
+    }
+    const bool is_inexact = lead_.is_inexact || lead_.below << 32 << zeros != 0;
+    return format.round(u64{lead_.digit} << 32 << zeros | lead_.below >> (32 - zeros) | is_inexact,
+                        lowest_exponent + 32 * lead_.place + 31 - zeros);
+  }
+
+ private:
+  struct Lead {
+    u32 digit;  // the highest so far that is not zero
+    u64 below;  // the two under it
+    bool is_inexact;
+    int place;
+  };
+
+  Lead lead_{};
+  u64 window_ = 0;           // the last two digits
+  bool is_inexact_ = false;  // whether any before those is not zero
+  int pushed_ = 0;
+};
+
+// The bits of the nearest float. A sum of exactly zero gives +0.
+template <class Tally>
+inline u64 round_tally(const i64* tally, FloatFormat format) {
+  const bool has_plus = tally[plus_infinities] != 0;
+  const bool has_minus = tally[minus_infinities] != 0;
+  if (tally[nans] != 0 || (has_plus && has_minus)) return format.nan();
+  if (has_plus || has_minus) return format.infinity() | (has_minus ? format.sign() : 0);
+
+  const i64* digits = tally + first_digit;
+  i64 carry = 0;
+#pragma unroll Tally::unroll
+  for (int i = 0; i < Tally::digits; ++i) carry = plus(digits[i], carry) >> 32;
+  const bool is_negative = carry < 0;
+
+  LeadingBits bits;
+  carry = 0;
+#pragma unroll Tally::unroll
+  for (int i = 0; i < Tally::digits; ++i) {
+    const i64 digit = plus(is_negative ? plus(~digits[i], 1) : digits[i], carry);
+    bits.push(u32(digit));
+    carry = digit >> 32;
+  }
+  bits.push(u32(carry));
+  return bits.round(format, Tally::lowest_exponent) | (is_negative ? format.sign() : 0);
+}
+
+// Equal sums give equal states.
+template <class Tally>
+inline void write_state(i64* tally, ExactState& state) {
+  using Widest = TallyOf<f64>;
+  constexpr int offset = Tally::lowest_exponent - Widest::lowest_exponent;
+  const bool is_finite = (tally[nans] | tally[plus_infinities] | tally[minus_infinities]) == 0;
+  carry_digits(tally + first_digit, Tally::digits);
+
+  state.parts = 1;
+  state.versions = ExactState::current_version;
+  for (int i = 0; i < first_digit; ++i) state.tally[i] = tally[i];
+  i64 carry = 0;
+#pragma unroll 1
+  for (int i = 0; i < Widest::digits; ++i) {
+    const int place = i - offset / 32;
+    const bool has_digit = is_finite && place >= 0 && place < Tally::digits;
+    const i64 digit =
+        carry + (has_digit ? tally[first_digit + place] * (i64{1} << offset % 32) : 0);
+    state.tally[first_digit + i] = i + 1 < Widest::digits ? u32(digit) : digit;
+    carry = digit >> 32;
+  }
+}
+
+}  // namespace redux::kernel

@@ -1,0 +1,51 @@
+// The operator `logsumexp`, in one pass.
+#pragma once
+
+#include "templates/ops/mapped.cuh"
+
+namespace redux::kernel {
+
+// Stands for exp(peak) * (1 + rest). The 1 stays apart, so that a tiny rest is not lost in it.
+template <class Real>
+struct Exponentials {
+  Real peak;
+  Real rest;
+
+  template <class Other>
+  operator Exponentials<Other>() const {
+    return {Other(peak), Other(rest)};
+  }
+};
+
+template <class T, class Real>
+struct PlainLogSumExp {
+  using Element = T;
+  using Accumulator = Exponentials<Real>;
+  using Wide = Exponentials<f64>;
+
+  static Accumulator identity() { return {-bit_cast<Real>(Bits<Real>(infinity_bits<Real>)), 0}; }
+  static Accumulator of(T element) { return {Real(to_number(element)), 0}; }
+  static Accumulator fold(Accumulator total, T element, u64) { return combine(total, of(element)); }
+  static f64 result(Accumulator total) { return total.peak + log_of_one_plus(total.rest); }
+
+  // A NaN ends up in the rest, and stays there.
+  template <class Number>
+  static Exponentials<Number> combine(Exponentials<Number> a, Exponentials<Number> b) {
+    const bool is_a_higher = a.peak >= b.peak;
+    const Exponentials<Number> high = is_a_higher ? a : b;
+    const Exponentials<Number> low = is_a_higher ? b : a;
+    const Number gap = a.peak == b.peak ? 0 : low.peak - high.peak;  // infinities may be equal
+    return {high.peak, high.rest + (1 + low.rest) * exponential(gap)};
+  }
+
+  template <class Loaded>
+  static Accumulator fold_vector(const Loaded& vector) {
+    return fold_pairwise<Loaded::lanes>([&](int lane) { return of(vector[lane]); },
+                                        [](auto a, auto b) { return combine(a, b); });
+  }
+};
+
+template <class T, class Real, bool skips_nan>
+using LogSumExp = Skipping<skips_nan, StandIn::minus_infinity, PlainLogSumExp<T, Real>>;
+
+}  // namespace redux::kernel

@@ -1,0 +1,74 @@
+// The operator `prod`.
+#pragma once
+
+#include "templates/ops/mapped.cuh"
+
+namespace redux::kernel {
+
+// The exponent is kept apart. Otherwise the order, which tuning picks, would decide whether a
+// product overflows on its way, or meets zero times infinity.
+template <class T>
+struct FloatProd {
+  using Element = T;
+
+  struct Accumulator {
+    f64 fraction;  // of a magnitude in [1, 2), unless it is zero, infinite or NaN
+    i64 exponent;
+  };
+
+  static Accumulator identity() { return {1, 0}; }
+
+  static Accumulator fold(Accumulator total, T element, u64) {
+    return combine(total, of(to_number(element)));
+  }
+
+  static Accumulator combine(Accumulator a, Accumulator b) {
+    return split(a.fraction * b.fraction, a.exponent + b.exponent);
+  }
+
+  static f64 result(Accumulator total) {
+    return times_power_of_two(total.fraction,
+                              i32(greater<i64>(lesser<i64>(total.exponent, 2000), -2000)));
+  }
+
+  template <class Loaded>
+  static Accumulator fold_vector(const Loaded& vector) {
+    // Four narrower floats cannot leave the range of an f64.
+    constexpr int group = sizeof(T) == 8 ? 1 : lesser(4, Loaded::lanes);
+    const auto of_group = [&](int which) {
+      const auto number = [&](int i) { return f64(to_number(vector[which * group + i])); };
+      return of(fold_pairwise<group>(number, [](f64 a, f64 b) { return a * b; }));
+    };
+    return fold_pairwise<Loaded::lanes / group>(of_group,
+                                                [](auto a, auto b) { return combine(a, b); });
+  }
+
+  static Accumulator of(f64 number) {
+    const bool is_subnormal = sizeof(T) == 8 && exponent_field(number) == 0;
+    return split(is_subnormal ? number * 0x1p64 : number, is_subnormal ? -64 : 0);
+  }
+
+  static Accumulator split(f64 number, i64 exponent) {
+    const i32 field = exponent_field(number);
+    const i64 excess = field == 0 || field == 0x7ff ? 0 : field - 1023;
+    return {bit_cast<f64>(bit_cast<u64>(number) - (u64(excess) << 52)), exponent + excess};
+  }
+};
+
+// Multiplies unsigned, where wrapping is defined.
+template <class T, class Total>
+struct IntegerProd {
+  using Element = T;
+  using Accumulator = u64;
+
+  static u64 identity() { return 1; }
+  static u64 fold(u64 total, T element, u64) { return total * u64(element); }
+  static u64 combine(u64 a, u64 b) { return a * b; }
+  static Total result(u64 total) { return Total(total); }
+};
+
+template <class T, class Total, bool skips_nan>
+using Prod =
+    If<is_float<T>, Skipping<skips_nan, StandIn::one, FloatProd<T>>, IntegerProd<T, Total>>;
+
+}  // namespace redux::kernel

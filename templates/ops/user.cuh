@@ -1,0 +1,43 @@
+// Fits the user's own operator to the stages, and says plainly what it lacks.
+#pragma once
+
+#include "templates/store.cuh"
+
+namespace redux::kernel {
+
+// The user's `Operator` is a struct, or a template that takes the element type.
+template <class T, template <class> class Operator>
+Operator<T> instance_of();
+template <class T, class Operator>
+Operator instance_of();
+
+template <class T, class Operator>
+struct UserOperator : Operator {
+  using Accumulator = typename Operator::Accumulator;
+
+  static_assert(is_same<T, typename Operator::Element>,
+                "the operator's Element is not the input's dtype");
+  static_assert(sizeof(Accumulator) <= max_partial_bytes,
+                "the operator's Accumulator is larger than 64 bytes");
+  static_assert(sizeof(Accumulator) % 4 == 0,
+                "the size of the operator's Accumulator must be a multiple of 4 bytes");
+
+  using Result = decltype(+Operator::result(Operator::identity()));
+
+  // The host does not know the result's type, or whether there is an index, so all are served.
+  static void store(const Arguments& arguments, Accumulator total) {
+    const Result result = Operator::result(total);
+    if (arguments.value_encoding <= Encoding::int64) {
+      store_value(arguments, If<is_float<Result>, i64, Result>(result));
+    } else {
+      store_value(arguments, If<is_float<Result>, Result, f64>(result));
+    }
+    if constexpr (requires { Operator::index(total); }) {
+      store_index(arguments, Operator::index(total));
+    } else {
+      store_index(arguments, -1);
+    }
+  }
+};
+
+}  // namespace redux::kernel

@@ -1,0 +1,99 @@
+// The operators `var`, `std` and `stats`.
+#pragma once
+
+#include "templates/ops/extreme.cuh"
+#include "templates/ops/in_range.cuh"
+
+namespace redux::kernel {
+
+// Sums of the elements' distances from a pivot. The pivot is one of the elements, so the distances
+// of those near it are exact, however large their mean. Unlike a running mean, it needs no
+// division.
+struct Moments {
+  f64 count;
+  f64 pivot;
+  f64 sum;
+  f64 squares;
+
+  template <int size>
+  static Moments of(const Sample<size>& sample) {
+    Moments moments{count_of(sample), 0, 0, 0};
+#pragma unroll
+    for (int i = 0; i < size; ++i) {
+      if (sample.is_present[i]) moments.pivot = sample.value[i];
+    }
+#pragma unroll
+    for (int i = 0; i < size; ++i) {
+      const f64 distance = sample.is_present[i] ? sample.value[i] - moments.pivot : 0;
+      moments.sum += distance;
+      moments.squares += distance * distance;
+    }
+    return moments;
+  }
+
+  // Keeps the pivot that is nearer the mean: the squares about a far one would cancel at the end.
+  static Moments merge(Moments a, Moments b) {
+    const Moments about_a = a.with(b);
+    const Moments about_b = b.with(a);
+    return about_b.squares < about_a.squares ? about_b : about_a;
+  }
+
+  Moments with(Moments other) const {
+    const f64 step = other.pivot - pivot;
+    const f64 moved = other.sum + other.count * step;
+    return {count + other.count, pivot, sum + moved,
+            squares + other.squares + step * (other.sum + moved)};
+  }
+
+  Moments scaled(f64 factor) const {
+    return {count, pivot * factor, sum * factor, squares * factor * factor};
+  }
+
+  f64 mean() const { return pivot + sum / count; }
+
+  f64 variance(u32 ddof) const {
+    return greater(squares - sum * (sum / count), 0.0) / greater(count - ddof, 0.0);
+  }
+};
+
+template <class T, class, bool skips_nan>
+struct Variance : InRange<T, Moments, skips_nan> {
+  using Accumulator = typename InRange<T, Moments, skips_nan>::Accumulator;
+
+  static f64 of_total(Accumulator total, u32 ddof) {
+    return total.sums.variance(ddof) * Variance::unit(total) * Variance::unit(total);
+  }
+
+  static void store(const Arguments& arguments, Accumulator total) {
+    store_value(arguments, of_total(total, arguments.ddof));
+  }
+};
+
+template <class T, class, bool skips_nan>
+struct Deviation : InRange<T, Moments, skips_nan> {
+  using Accumulator = typename InRange<T, Moments, skips_nan>::Accumulator;
+
+  static void store(const Arguments& arguments, Accumulator total) {
+    store_value(arguments,
+                square_root(total.sums.variance(arguments.ddof)) * Deviation::unit(total));
+  }
+};
+
+template <class T, class, bool skips_nan>
+struct Stats : Both<Variance<T, f64, skips_nan>, MinMax<T, T, skips_nan>> {
+  using Spread = Variance<T, f64, skips_nan>;
+  using Accumulator = typename Both<Spread, MinMax<T, T, skips_nan>>::Accumulator;
+
+  static void store(const Arguments& arguments, Accumulator total) {
+    const Moments& moments = total.first.sums;
+    const auto min = f64(Min<T, T, skips_nan>::result(total.second.first));
+    const auto max = f64(Max<T, T, skips_nan>::result(total.second.second));
+    // Distances say nothing once there is an infinity.
+    const bool is_finite = !is_nan(min * 0 + max * 0) || moments.count == 0;
+    *static_cast<StatsRecord*>(arguments.value) = {
+        i64(moments.count), is_finite ? moments.mean() * Spread::unit(total.first) : min + max,
+        Spread::of_total(total.first, arguments.ddof), min, max};
+  }
+};
+
+}  // namespace redux::kernel

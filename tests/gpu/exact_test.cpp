@@ -1,0 +1,77 @@
+// Exact sums on a GPU, against arbitrary precision.
+#include "tests/gpu/gpu_test.hpp"
+#include "tests/support/exact_cases.hpp"
+
+namespace redux::test {
+namespace {
+
+class ExactSums : public GpuTest, public testing::WithParamInterface<core::Strategy> {
+ protected:
+  // Tuned at enough sizes for lookup to lend the config to every other.
+  static Library exact_library(core::Dtype dtype, int block_size) {
+    std::vector<core::Problem> problems;
+    for (std::uint64_t size = 1; size <= 1 << 27; size *= 2)
+      problems.push_back(problem_of(REDUX_SUM, dtype, size, REDUX_EXACT));
+    return library_with(config_of(GetParam(), block_size), problems);
+  }
+};
+
+TEST_P(ExactSums, EqualMpfrBitForBitDirectlyAndThroughMergedStates) {
+  constexpr std::size_t most = 60'000;
+  constexpr std::array results = {REDUX_F64, REDUX_F32, REDUX_F16, REDUX_BF16};
+  std::mt19937_64 random{unsigned(GetParam())};
+  const DeviceArray<std::uint8_t> memory(8 * (most + 100));
+  const DeviceArray<std::uint64_t> bits;
+  const DeviceArray<ExactState> states(2);
+  for (const core::Dtype dtype : results) {
+    const Library library = exact_library(dtype, 64 << random() % 3);
+    const std::size_t width = core::info(dtype).bytes;
+    for (int turn = 0; turn < 300; ++turn) {
+      const std::vector<Number> addends = hard_addends(dtype, turn % 10 == 0 ? most : 300, random);
+      const core::Dtype result = turn % 2 == 0 ? dtype : results.at(random() % 4);
+      const std::uint64_t expected = exact_sum_bits(addends, result);
+      std::uint8_t* input = memory.get() + turn % 4 * width;
+      cuda(cudaMemcpy(input, to_bytes(dtype, addends).data(), addends.size() * width,
+                      cudaMemcpyHostToDevice));
+      bits.set(0, 0);
+      library.sum({input, Dtype(dtype)}, addends.size(), {bits.get(), Dtype(result)}, nullptr,
+                  Mode::exact);
+      ASSERT_EQ(bits[0], expected) << core::info(dtype).name << ", turn " << turn;
+
+      const std::size_t cut = addends.size() / 3;
+      library.sum({input, Dtype(dtype)}, cut, states.get(), nullptr, Mode::exact);
+      library.sum({input + cut * width, Dtype(dtype)}, addends.size() - cut, states.get() + 1,
+                  nullptr, Mode::exact);
+      auto parts = states.read(2);
+      for (int i = 0; i < REDUX_EXACT_WORDS; ++i) parts[0].words[i] += parts[1].words[i];
+      states.set(0, parts[0]);
+      bits.set(0, 0);
+      round(states.get(), {bits.get(), Dtype(result)});
+      ASSERT_EQ(bits[0], expected) << core::info(dtype).name << ", turn " << turn;
+      ASSERT_EQ(std::bit_cast<std::uint64_t>(round_on_host<double>(parts[0])),
+                exact_sum_bits(addends, REDUX_F64));
+    }
+  }
+}
+
+TEST_P(ExactSums, NeverOverflowOnTheWay) {
+  const Library library = exact_library(REDUX_F32, 64);
+  const DeviceArray<float> total;
+  const auto sum_of = [&](const DeviceArray<float>& input, std::size_t size) {
+    library.sum(input.get(), size, total.get(), nullptr, Mode::exact);
+    return total[0];
+  };
+  EXPECT_EQ(sum_of(DeviceArray<float>({1e30F, 1, -1e30F}), 3), 1);
+  EXPECT_EQ(sum_of(DeviceArray<float>({3e38F, 3e38F, -3e38F}), 3), 3e38F);
+  const DeviceArray<float> ones(1 << 26);
+  fill(ones.get(), 1 << 26, 1, cudaStreamLegacy);
+  EXPECT_EQ(sum_of(ones, 1 << 26), 0x1p26F);
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, ExactSums,
+                         testing::Values(core::Strategy::single, core::Strategy::atomic,
+                                         core::Strategy::multipass),
+                         strategy_name);
+
+}  // namespace
+}  // namespace redux::test

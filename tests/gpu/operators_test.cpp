@@ -1,0 +1,101 @@
+// The one-line calls of the other operators, and the user's own through the tuner, on a GPU.
+#include <cmath>
+
+#include "runtime/src/files.hpp"
+#include "tests/gpu/gpu_test.hpp"
+#include "tests/support/process.hpp"
+
+namespace redux::test {
+namespace {
+
+using Operators = GpuTest;
+
+TEST_F(Operators, KeepRangeAndPrecisionWhereOthersLoseThem) {
+  const DeviceArray<float> out(2);
+  norm(DeviceArray<float>({3e20F, 4e20F}).get(), 2, out.get());
+  EXPECT_FLOAT_EQ(out[0], 5e20F);
+  norm(DeviceArray<float>({3e-25F, 4e-25F}).get(), 2, out.get());
+  EXPECT_FLOAT_EQ(out[0], 5e-25F);
+  var(DeviceArray<float>({2281.5F, 2281.25F}).get(), 2, out.get(), nullptr, Ddof{1});
+  EXPECT_EQ(out[0], 0.03125F);
+  logsumexp(DeviceArray<float>({0.0F, -20.0F}).get(), 2, out.get());
+  EXPECT_NEAR(out[0], std::exp(-20.0), 1e-14);
+  prod(DeviceArray<float>({1e30F, 1e30F, 1e-30F, 1e-30F, 2}).get(), 5, out.get());
+  EXPECT_FLOAT_EQ(out[0], 2);
+
+  const DeviceArray<float> gappy({4, NAN, -2, 1});
+  minmax(gappy.get(), 4, out.get(), out.get() + 1, nullptr, Nan::skip);
+  EXPECT_THAT(out.read(2), testing::ElementsAre(-2, 4));
+  dot(gappy.get(), gappy.get() + 2, 2, out.get(), nullptr, Nan::skip);
+  EXPECT_EQ(out[0], -8);
+  const DeviceArray<Stats> summary;
+  stats(gappy.get(), 4, summary.get(), nullptr, {Nan::skip, Ddof{1}});
+  EXPECT_THAT(summary[0], testing::FieldsAre(3, 1, 9, -2, 4));
+}
+
+class OwnOperators : public GpuTest {
+ protected:
+  // The tuner lies beside the tests.
+  Finished tuner(const std::string& arguments) const {
+    const auto program =
+        std::filesystem::read_symlink("/proc/self/exe").replace_filename("redux-tune");
+    return Process(program.string() + " " + arguments + " --db " + folder / "ops.db").wait();
+  }
+
+  // For a sum whose combine() is `expression`.
+  Finished tune_combining(const std::string& expression) const {
+    core::replace_file(folder / "op.cu", R"(struct Operator {
+      using Element = float;
+      using Accumulator = float;
+      static float identity() { return 0; }
+      static float fold(float a, float b, u64) { return a + b; }
+      static float result(float a) { return a; }
+      static float combine(float a, float b) { return )" +
+                                             expression + "; }};");
+    return tuner("--effort quick --block-sizes 128 --unrolls 2 --sizes 1e3 --op-file " +
+                 folder / "op.cu");
+  }
+
+  ScratchFolder folder;
+};
+
+TEST_F(OwnOperators, AreTunedExportedAndRunWithNoCompiler) {
+  const std::string source = R"(template <class T> struct Operator {
+    using Element = T;
+    struct Accumulator { double buckets[8] = {}; };
+    static Accumulator identity() { return {}; }
+    static Accumulator fold(Accumulator a, T x, u64 index) {
+      for (int i = 0; i < 8; ++i) a.buckets[i] += index % 8 == i ? to_number(x) : 0;
+      return a;
+    }
+    static Accumulator combine(Accumulator a, Accumulator b) {
+      for (int i = 0; i < 8; ++i) a.buckets[i] += b.buckets[i];
+      return a;
+    }
+    static double result(Accumulator a) { return a.buckets[0] + 10 * a.buckets[7]; }
+  };)";
+  core::replace_file(folder / "op.cu", source);
+  const Finished tuned =
+      tuner("--effort quick --unrolls 2 --sizes 1e3,1e6 --op-file " + folder / "op.cu");
+  ASSERT_EQ(tuned.status, 0) << tuned.err;
+  EXPECT_THAT(tuned.err, testing::Not(testing::HasSubstr("rejected")));
+  ASSERT_EQ(tuner("export -o " + folder / "ops.redux").status, 0);
+
+  const Library library({folder / "ops.redux"}, {.isolated = true, .no_compile = true});
+  const DeviceArray<float> ones(std::vector(3'000'000, 1.0F));
+  const DeviceArray<int> total;
+  for (const int size : {8, 1'000'000, 3'000'000}) {
+    library.reduce(define_operator(source), ones.get(), size, total.get());
+    EXPECT_EQ(total[0], size / 8 * 11);
+  }
+}
+
+TEST_F(OwnOperators, ThatDependOnTheOrderAreNamed) {
+  EXPECT_EQ(tune_combining("b + a").status, 0);
+  EXPECT_THAT(tune_combining("(a + b) / 2").err, testing::HasSubstr("is not associative"));
+  EXPECT_THAT(tune_combining("a").err, testing::HasSubstr("is not commutative"));
+  EXPECT_THAT(tune_combining("a + b + 1").err, testing::HasSubstr("check fold and identity"));
+}
+
+}  // namespace
+}  // namespace redux::test

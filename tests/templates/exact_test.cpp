@@ -1,0 +1,98 @@
+// Exact sums on the host, against arbitrary precision.
+#include <set>
+
+#include "templates/exact/finish.cuh"
+#include "tests/support/exact_cases.hpp"
+#include "tests/support/samples.hpp"
+#include "tests/templates/instances.hpp"
+
+namespace redux::test {
+namespace {
+
+template <class T>
+std::vector<Emulated> exact_kernels(core::Dtype dtype) {
+  using Op = ExactSum<T, T, false>;
+  const core::Problem problem = problem_of(REDUX_SUM, dtype, 0, REDUX_EXACT);
+  return {{problem, Tuning<T, 0>::config(Strategy::single), ExactSingle<Op, Tuning<T, 0>>::run},
+          {problem, Tuning<T, 1>::config(Strategy::atomic), ExactAtomic<Op, Tuning<T, 1>>::run},
+          {problem, Tuning<T, 2>::config(Strategy::multipass),
+           ExactMultipass<Op, Tuning<T, 2>>::run, ExactMultipass<Op, Tuning<T, 2>>::second_pass}};
+}
+
+class ExactSums : public testing::TestWithParam<core::Dtype> {
+ protected:
+  static std::vector<Emulated> kernels() {
+    if (GetParam() == REDUX_F16) return exact_kernels<f16>(REDUX_F16);
+    if (GetParam() == REDUX_BF16) return exact_kernels<bf16>(REDUX_BF16);
+    return GetParam() == REDUX_F32 ? exact_kernels<f32>(REDUX_F32) : exact_kernels<f64>(REDUX_F64);
+  }
+
+  ExactState state_of(const Emulated& kernel, const std::vector<Number>& numbers) {
+    const auto bytes = to_bytes(GetParam(), numbers);
+    ExactState state{};
+    emulator.launch(kernel, numbers.size(), {bytes.data(), &state, nullptr, REDUX_EXACT_STATE});
+    return state;
+  }
+
+  static constexpr std::array results = {REDUX_F64, REDUX_F32, REDUX_F16, REDUX_BF16};
+  Emulator emulator;
+  std::mt19937_64 random{unsigned(GetParam())};
+};
+
+TEST_P(ExactSums, EqualMpfrBitForBit) {
+  for (int turn = 0; turn < 150; ++turn) {
+    const Emulated kernel = kernels().at(turn % 3);
+    const std::vector<Number> addends = hard_addends(GetParam(), turn % 5 == 0 ? 3000 : 40, random);
+    const core::Dtype result = turn % 2 == 0 ? GetParam() : results.at(random() % 4);
+    ASSERT_EQ(emulator.value_of(kernel, addends, result, turn % 4), exact_sum_bits(addends, result))
+        << "turn " << turn;
+  }
+}
+
+TEST_P(ExactSums, CarryOutOfEveryWordAndKnowTheSpecialValues) {
+  const Number largest = tuner::decode(GetParam(), tuner::encode(GetParam(), HUGE_VALL) - 1);
+  std::vector<Number> there_and_back(150'000, largest);
+  std::fill_n(there_and_back.begin(), there_and_back.size() / 2 - 1, -largest);
+  there_and_back.back() = 0;
+  const std::vector<std::vector<Number>> inputs = {there_and_back,
+                                                   {},
+                                                   {-0.0L},
+                                                   {largest, largest},
+                                                   {1, HUGE_VALL, -largest},
+                                                   {-HUGE_VALL, 1},
+                                                   {HUGE_VALL, -HUGE_VALL},
+                                                   {1, NAN}};
+  for (const auto& addends : inputs) {
+    EXPECT_EQ(emulator.value_of(kernels().front(), addends, GetParam()),
+              exact_sum_bits(addends, GetParam()));
+  }
+}
+
+TEST_P(ExactSums, LeaveStatesThatMergeByAddition) {
+  for (int turn = 0; turn < 12; ++turn) {
+    std::vector<Number> addends = hard_addends(GetParam(), 600, random);
+    if (turn == 0) addends.insert(addends.end(), {HUGE_VALL, HUGE_VALL});
+    const auto middle = addends.begin() + std::ptrdiff_t(addends.size() / 3);
+    ExactState merged = state_of(kernels()[0], {addends.begin(), middle});
+    const ExactState rest = state_of(kernels()[1], {middle, addends.end()});
+    EXPECT_THAT(state_of(kernels()[2], {middle, addends.end()}).tally,
+                testing::ElementsAreArray(rest.tally));
+    merged.parts += rest.parts;
+    merged.versions += rest.versions;
+    for (int i = 0; i < TallyOf<f64>::words; ++i) merged.tally[i] += rest.tally[i];
+    EXPECT_EQ(merged.tally[plus_infinities], turn == 0 ? 2 : 0);
+
+    const core::Dtype result = results.at(turn % 4);
+    std::uint64_t bits = 0;
+    emulator.launch(exact_kernels<f64>(REDUX_F64).at(turn % 3), 0,
+                    {.value = &bits, .value_dtype = result, .second_input = &merged});
+    EXPECT_EQ(bits, exact_sum_bits(addends, result));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Emulated, ExactSums,
+                         testing::Values(REDUX_F32, REDUX_F64, REDUX_F16, REDUX_BF16),
+                         [](const auto& test) { return std::string(core::info(test.param).name); });
+
+}  // namespace
+}  // namespace redux::test

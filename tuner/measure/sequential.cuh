@@ -1,0 +1,57 @@
+// A plain sequential fold of the user's own operator, to check candidates against. It shares none
+// of the templates' stages. The host includes this for the types.
+#pragma once
+
+namespace redux::tuner {
+
+// How the pieces' accumulators are put together.
+enum class Grouping { from_left, from_right, swapped };
+
+struct SequentialAnswer {
+  unsigned long long value;  // the bits of an f64, or of a 64-bit integer
+  long long index;
+  unsigned long long is_float;
+};
+
+struct SequentialArguments {
+  const void* input;
+  unsigned long long size;
+  unsigned pieces;  // that a thread each folds from first to last
+  Grouping grouping;
+  void* accumulators;
+  SequentialAnswer* answer;
+};
+
+#ifdef __CUDACC_RTC__
+
+template <class Op>
+void fold_piece(const SequentialArguments& a) {
+  const unsigned long long piece = blockIdx.x * blockDim.x + threadIdx.x;
+  if (piece >= a.pieces) return;
+  typename Op::Accumulator total = Op::identity();
+  for (auto i = a.size * piece / a.pieces, end = a.size * (piece + 1) / a.pieces; i < end; ++i) {
+    total = Op::fold(total, static_cast<const typename Op::Element*>(a.input)[i], i);
+  }
+  static_cast<typename Op::Accumulator*>(a.accumulators)[piece] = total;
+}
+
+template <class Op>
+void combine_pieces(const SequentialArguments& a) {
+  const auto* pieces = static_cast<const typename Op::Accumulator*>(a.accumulators);
+  const unsigned last = a.pieces - 1;
+  auto total = pieces[a.grouping == Grouping::from_right ? last : 0];
+  for (unsigned i = 1; i <= last; ++i) {
+    total = a.grouping == Grouping::from_left
+                ? Op::combine(total, pieces[i])
+                : Op::combine(pieces[a.grouping == Grouping::swapped ? i : last - i], total);
+  }
+  constexpr bool is_float = kernel::is_float<typename Op::Result>;
+  const auto result = Op::result(total);
+  *a.answer = {is_float ? kernel::bit_cast<kernel::u64>(double(result)) : kernel::u64(result), -1,
+               is_float};
+  if constexpr (requires { Op::index(total); }) a.answer->index = Op::index(total);
+}
+
+#endif
+
+}  // namespace redux::tuner

@@ -1,0 +1,104 @@
+#include "tuner/measure/sequential_fold.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "db/checksum.hpp"
+#include "runtime/src/cuda/module.hpp"
+#include "runtime/src/jit/compiler.hpp"
+#include "runtime/src/jit/source.hpp"
+
+namespace redux::tuner {
+namespace {
+
+// One thread would take a minute over a large input, so that is folded in pieces.
+constexpr std::uint64_t most_for_one_thread = 1 << 17;
+constexpr unsigned many_pieces = kernel::max_blocks;
+
+std::array<std::string, 2> sequential_names(const Problem& problem) {
+  const std::string prefix = fmt::format("redux_sequential_{}_", info(problem.dtype).name);
+  return {prefix + "fold", prefix + "combine"};
+}
+
+Answer as_answer(const Expected& expected) {
+  return {encode(expected.words[0].dtype, expected.words[0].value),
+          encode(REDUX_I64, expected.words[1].value)};
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> compile_sequential(const Problem& problem, int arch) {
+  const auto [fold, combine] = sequential_names(problem);
+  std::string kernels = embedded_helper("sequential.cuh");
+  kernels.erase(kernels.find("#pragma once"), std::string_view("#pragma once").size());
+  const std::string source = operator_source(problem) + kernels +
+                             fmt::format(R"(
+using redux::tuner::SequentialArguments;
+extern "C" __global__ void {}(SequentialArguments a) {{ redux::tuner::fold_piece<Op>(a); }}
+extern "C" __global__ void {}(SequentialArguments a) {{ redux::tuner::combine_pieces<Op>(a); }}
+)",
+                                         fold, combine);
+  return compile_for(problem, "sequential_" + db::Checksum().add(source).text(), source, arch);
+}
+
+SequentialFold::SequentialFold(Testbed& testbed, const Problem& problem)
+    : testbed_(testbed),
+      problem_(problem),
+      kernels_(load_kernels(compile_sequential(problem, testbed.gpu().model.arch),
+                            sequential_names(problem))) {
+  check_laws();
+}
+
+const Expected& SequentialFold::expected(const Dataset& dataset) {
+  const Recipe& recipe = dataset.recipe();
+  if (!known_.contains(recipe)) {
+    const unsigned pieces = recipe.size <= most_for_one_thread ? 1 : many_pieces;
+    known_[recipe] = fold(dataset, pieces, Grouping::from_left);
+  }
+  return known_.at(recipe);
+}
+
+// With more pieces than elements, some are the identity.
+void SequentialFold::check_laws() {
+  for (unsigned seed = 1; seed <= 24; ++seed) {
+    const Dataset dataset(problem_, {.size = seed, .seed = seed, .marker = seed / 3});
+    testbed_.lay_out(dataset);
+    const unsigned pieces = 3 + seed % 4;
+    const Expected usual = fold(dataset, pieces, Grouping::from_left);
+    const auto require = [&](const Expected& other, std::string_view law, std::string_view how) {
+      const auto fault = usual.fault_in(as_answer(other));
+      if (!fault) return;
+      refuse(
+          "{}: the operator is not {}: over {} elements of {}, {} {}. Its result would depend on "
+          "the GPU's order",
+          source_of(problem_.op).value().file, law, seed, info(problem_.dtype).name, how, *fault);
+    };
+    require(fold(dataset, pieces, Grouping::from_right), "associative",
+            "combine(a, combine(b, c)) in place of combine(combine(a, b), c)");
+    require(fold(dataset, pieces, Grouping::swapped), "commutative",
+            "combine(b, a) in place of combine(a, b)");
+    require(fold(dataset, 1, Grouping::from_left), "consistent (check fold and identity)",
+            "folding them all in place of combining the folds of their parts");
+  }
+}
+
+Expected SequentialFold::fold(const Dataset& dataset, unsigned pieces, Grouping grouping) {
+  const Answer words = testbed_.run([&](void* answer, void* scratch) {
+    const SequentialArguments arguments{
+        testbed_.inputs(dataset).first,        dataset.recipe().size, pieces, grouping, scratch,
+        static_cast<SequentialAnswer*>(answer)};
+    constexpr unsigned block_size = 32;
+    launch_kernel(kernels_[0], {(pieces + block_size - 1) / block_size, block_size}, &arguments,
+                  testbed_.stream());
+    launch_kernel(kernels_[1], {1, 1}, &arguments, testbed_.stream());
+  });
+  const Dtype dtype = words[2] != 0 ? REDUX_F64 : REDUX_I64;
+  const Number value = decode(dtype, words[0]);
+  // We cannot know how the operator rounds, and the sequential order is the one that rounds worst.
+  const Number slack = dtype == REDUX_I64 ? 0 : pieces == many_pieces ? 1e-2L : 1e-3L;
+  return {dtype,
+          {{dtype, value, slack * std::fmax(std::fabs(value), 0.01L)},
+           {REDUX_I64, decode(REDUX_I64, words[1])}}};
+}
+
+}  // namespace redux::tuner

@@ -1,0 +1,34 @@
+// Finds the right answers of the user's own operator on the GPU, and checks that it has any.
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "tuner/measure/sequential.cuh"
+#include "tuner/measure/testbed.hpp"
+
+namespace redux::tuner {
+
+// Throws REDUX_INVALID_ARGUMENT with the compiler's messages if the operator does not compile.
+std::vector<std::uint8_t> compile_sequential(const Problem& problem, int arch);
+
+class SequentialFold {
+ public:
+  // Throws REDUX_INVALID_ARGUMENT if the operator's result depends on the order of combining.
+  SequentialFold(Testbed& testbed, const Problem& problem);
+
+  // The dataset must be laid out in the testbed.
+  const Expected& expected(const Dataset& dataset);
+
+ private:
+  void check_laws();
+  Expected fold(const Dataset& dataset, unsigned pieces, Grouping grouping);
+
+  Testbed& testbed_;
+  Problem problem_;
+  std::vector<CUkernel> kernels_;
+  std::map<Recipe, Expected> known_;
+};
+
+}  // namespace redux::tuner
