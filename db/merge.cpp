@@ -20,8 +20,10 @@ void keep_best(std::vector<Record>& records, auto key, auto rank) {
     const auto order = std::invoke(key, a) <=> std::invoke(key, b);
     return order != 0 ? order < 0 : rank(a) < rank(b);
   });
-  const auto repeats = std::ranges::unique(records, {}, key);
-  records.erase(repeats.begin(), repeats.end());
+  const auto is_repeat = [&](const Record& a, const Record& b) {
+    return std::invoke(key, a) == std::invoke(key, b);
+  };
+  records.erase(std::unique(records.begin(), records.end(), is_repeat), records.end());
 }
 
 // A clean time, then one from a busy GPU, then none.

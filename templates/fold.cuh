@@ -8,9 +8,10 @@
 //   result(accumulator)                  -> a number
 // and any of these:
 //   index(accumulator)                   -> a second result, for argmin and argmax
-//   store(arguments, accumulator)        stores the results itself, in place of result() and
-//   index() fold_pair(vector, vector)            in place of fold(), for two inputs; see pair.cuh
+//   store(arguments, accumulator)        stores the results, in place of result() and index()
+//   fold_pair(vector, vector)            in place of fold(), for two inputs; see pair.cuh
 //   fold_vector(vector)                  a faster way to fold all the elements of one load
+//   folds_in_order                       fold() must see rising indices, starting from identity()
 //   Folder<Loaded>                       replaces the Folder below
 //   Wide                                 a wider accumulator, for long chains of combine()
 //   reduce_warp(accumulator)             a faster way than shuffles and combine()
@@ -91,7 +92,12 @@ inline typename Op::Accumulator fold_input(const Arguments& arguments) {
     FolderOf<Op, Loaded> folder;
     input.feed(folder);
     const auto total = folder.total();
-    return input.edge() ? Op::fold(total, edge, input.edge_index()) : total;
+    if (!input.edge()) return total;
+    if constexpr (requires { Op::folds_in_order; }) {
+      return Op::combine(total, Op::fold(Op::identity(), edge, input.edge_index()));
+    } else {
+      return Op::fold(total, edge, input.edge_index());
+    }
   }
 }
 

@@ -12,7 +12,7 @@ struct Operator {
     i64 place;  // of the first; the lowest among equals, so that the order cannot matter
   };
 
-  static constexpr Number lowest = sizeof(Number) == 4 ? -3.4e38 : -1.7e308;
+  static constexpr Number lowest = -INFINITY;
 
   static Accumulator identity() { return {lowest, lowest, -1}; }
 

@@ -3,7 +3,18 @@
 
 #include "templates/store.cuh"
 
+// What a C programmer would get from headers, which NVRTC lacks.
+#define INFINITY (__builtin_bit_cast(float, 0x7f800000))
+#define NAN (__builtin_bit_cast(float, 0x7fc00000))
+#define FLT_MAX 0x1.fffffep127F
+#define DBL_MAX 0x1.fffffffffffffp1023
+
 namespace redux::kernel {
+
+using int32_t = i32;
+using int64_t = i64;
+using uint32_t = u32;
+using uint64_t = u64;
 
 // The user's `Operator` is a struct, or a template that takes the element type.
 template <class T, template <class> class Operator>
@@ -21,6 +32,8 @@ struct UserOperator : Operator {
                 "the operator's Accumulator is larger than 64 bytes");
   static_assert(sizeof(Accumulator) % 4 == 0,
                 "the size of the operator's Accumulator must be a multiple of 4 bytes");
+
+  static constexpr bool folds_in_order = true;
 
   using Result = decltype(+Operator::result(Operator::identity()));
 

@@ -90,6 +90,28 @@ TEST_F(OwnOperators, AreTunedExportedAndRunWithNoCompiler) {
   }
 }
 
+TEST_F(OwnOperators, MayLeaveTiesInAFoldToTheOrderButNotInACombine) {
+  const auto argmax_with = [](const std::string& b_wins) {
+    return R"(struct Operator {
+      using Element = float;
+      struct Accumulator { float best; uint64_t at; };
+      static Accumulator identity() { return {-INFINITY, ~0ULL}; }
+      static Accumulator fold(Accumulator a, float x, u64 i) { return x > a.best ? Accumulator{x, i} : a; }
+      static float result(Accumulator a) { return a.best; }
+      static i64 index(Accumulator a) { return a.at; }
+      static Accumulator combine(Accumulator a, Accumulator b) { return )" +
+           b_wins + " ? b : a; }};";
+  };
+  const DeviceArray<float> ones(std::vector(100, 1.0F));
+  const DeviceArray<int> index;
+  reduce(define_operator(argmax_with("b.best > a.best || (b.best == a.best && b.at < a.at)")),
+         ones.get() + 1, 99, nullptr, index.get());
+  EXPECT_EQ(index[0], 0);
+  core::replace_file(folder / "op.cu", argmax_with("b.best > a.best"));
+  EXPECT_THAT(tuner("--sizes 1e3 --effort quick --op-file " + folder / "op.cu").err,
+              testing::HasSubstr("is not commutative"));
+}
+
 TEST_F(OwnOperators, ThatDependOnTheOrderAreNamed) {
   EXPECT_EQ(tune_combining("b + a").status, 0);
   EXPECT_THAT(tune_combining("(a + b) / 2").err, testing::HasSubstr("is not associative"));

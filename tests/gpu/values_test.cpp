@@ -89,6 +89,7 @@ TEST_P(Values, AreRightUnderEveryStrategy) {
   const DeviceArray<tuner::Answer> answer;
   for (auto& [problem, cases, kernels] : trials_for(GetParam(), pool)) {
     std::vector<core::Kernel> loaded;
+    loaded.reserve(kernels.size());
     for (const auto& [config, cubin] : kernels)
       loaded.push_back(core::load_kernel(problem, config, cubin.get().image));
     for (const Case& given : cases.get()) {

@@ -34,8 +34,8 @@ TEST(Workload, ReadsTheSameHoweverItWasSaved) {
       "sep=;\n;size;op;dtype\n;1.000.000;sum;f32\n;2'500;max;f16\n",
       "\"op\",\"dtype\",\"size\"\n\"sum\",\"f32\",\"1,000,000.00\"\n max , f16 , \"2,500\" \n",
       "# typed, with no header\nsum,f32,1e6\nmax,f16,2500\nsum,f32,1_000_000\nsum,f32,0\n",
-      "Workload: sum, max, argmax\n# a "
-      "\"note\nop,dtype,size,share\nsum,f32,1e6,\"x\"\nmax,f16,2500,0.5\n",
+      "Workload: sum, max, argmax\nop,dtype,size,share\nsum,f32,1e6,1\nmax,f16,2500,0.5\n",
+      "# a, \"note\nsum,f32,1e6\nmax,\"f16\",2500\n",
       "sum f32 1e6\nmax  f16 2500\n",
       "op,dtype,size,mode\nsum,f32,1e6,\nsize,op,dtype\n2500,max,f16\n",
       "op,dtype,size,notes\nsum,f32,1e6,\"two\nlines, \"\"quoted\"\"\"\nmax,f16,2500,caf\xe9\n",

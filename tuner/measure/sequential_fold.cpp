@@ -61,7 +61,9 @@ const Expected& SequentialFold::expected(const Dataset& dataset) {
 // With more pieces than elements, some are the identity.
 void SequentialFold::check_laws() {
   for (unsigned seed = 1; seed <= 24; ++seed) {
-    const Dataset dataset(problem_, {.size = seed, .seed = seed, .marker = seed / 3});
+    Recipe recipe{.size = seed, .seed = seed};
+    if (seed % 4 < 2) recipe.marker = seed / 3;  // without one, there are ties
+    const Dataset dataset(problem_, recipe);
     testbed_.lay_out(dataset);
     const unsigned pieces = 3 + seed % 4;
     const Expected usual = fold(dataset, pieces, Grouping::from_left);
@@ -95,7 +97,8 @@ Expected SequentialFold::fold(const Dataset& dataset, unsigned pieces, Grouping 
   const Dtype dtype = words[2] != 0 ? REDUX_F64 : REDUX_I64;
   const Number value = decode(dtype, words[0]);
   // We cannot know how the operator rounds, and the sequential order is the one that rounds worst.
-  const Number slack = dtype == REDUX_I64 ? 0 : pieces == many_pieces ? 1e-2L : 1e-3L;
+  const Number steps = Number(dataset.recipe().size) / pieces + pieces;
+  const Number slack = dtype == REDUX_I64 ? 0 : 1e-3L + steps * 0x1p-24L;
   return {dtype,
           {{dtype, value, slack * std::fmax(std::fabs(value), 0.01L)},
            {REDUX_I64, decode(REDUX_I64, words[1])}}};

@@ -89,6 +89,10 @@ inline Input pair(Input first, Input second) {
                      const Options& options = {}) qualifier {                                      \
     detail::reduce(library, op, in, n, out, nullptr, stream, options);                             \
   }                                                                                                \
+  template <class Second, detail::IfNotStream<Second> = 0>                                         \
+  inline void reduce(Op op, Input in, std::uint64_t n, Output value, Second* second) qualifier {   \
+    reduce(op, in, n, value, second, Stream{});                                                    \
+  }                                                                                                \
   inline void dot(Input a, Input b, std::uint64_t n, Output out, Stream stream = {},               \
                   const Options& options = {}) qualifier {                                         \
     reduce(Op::dot, detail::pair(a, b), n, out, stream, options);                                  \
@@ -135,7 +139,7 @@ class Plan {
   }
 
   // For argmin, argmax and minmax.
-  template <class Second, std::enable_if_t<std::is_arithmetic_v<Second>, int> = 0>
+  template <class Second, detail::IfNotStream<Second> = 0>
   void operator()(Input input, Output value, Second* second, Stream stream = {}) const {
     run(input, value, second, stream, nullptr);
   }

@@ -125,6 +125,9 @@ inline void check(redux_status status) {
 }
 
 template <class T>
+using IfNotStream = std::enable_if_t<!std::is_same_v<T, CUstream_st>, int>;
+
+template <class T>
 using Handle = std::unique_ptr<T, void (*)(T*)>;
 
 }  // namespace detail
@@ -163,7 +166,7 @@ class Stream {
 
 // Made from a typed device pointer, or from nullptr.
 struct Output {
-  template <class T, std::enable_if_t<!std::is_same_v<T, CUstream_st>, int> = 0>
+  template <class T, detail::IfNotStream<T> = 0>
   Output(T* pointer) : data(pointer), dtype(dtype_of<T>) {}
   Output(std::nullptr_t = nullptr) {}
   Output(void* pointer, Dtype pointee) : data(pointer), dtype(pointee) {}

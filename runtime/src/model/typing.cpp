@@ -45,8 +45,7 @@ Dtype usual_value(const Problem& problem) {
   const OpInfo& op = info(problem.op);
   if (op.outputs == Outputs::stats) return REDUX_STATS_RECORD;
   if (op.arithmetic == Arithmetic::tests) return REDUX_BOOL;
-  if (!element.is_float()) return op.is_custom() ? element.sum_accumulator : problem.accumulator;
-  if (!problem.rounds()) return problem.accumulator;
+  if (!element.is_float() || !problem.rounds() || op.is_custom()) return problem.accumulator;
   return element.is_f8() ? REDUX_F32 : problem.dtype;
 }
 
