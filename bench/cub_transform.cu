@@ -21,7 +21,8 @@ struct Range {
   float min, max;
 };
 
-struct Summary {
+// Padded: with 20 bytes, CUB 3.0.1 makes misaligned loads of the input.
+struct alignas(8) Summary {
   Moments moments;
   Range range;
 };

@@ -59,6 +59,30 @@ class Folder {
   Chain<Op> chain_;
 };
 
+// A Folder for an operator whose combine() is dear. Its of(for_each) gives the accumulator of all
+// the elements that for_each(visit) visits, and is given a whole batch at a time.
+template <class Op>
+class BatchFolder {
+ public:
+  template <class Batch>
+  void add(const Batch& batch) {
+    if (!batch.has(0)) return;
+    chain_.add(Op::of([&](auto visit) {
+#pragma unroll
+      for (int i = 0; i < Batch::count; ++i) {
+        if (i > 0 && !batch.has(i)) break;
+#pragma unroll
+        for (int lane = 0; lane < batch.vectors[i].lanes; ++lane) visit(batch.vectors[i][lane]);
+      }
+    }));
+  }
+
+  typename Op::Accumulator total() const { return chain_.total(); }
+
+ private:
+  Chain<Op> chain_;
+};
+
 template <class Op, class Loaded>
 inline auto make_folder() {
   if constexpr (requires { typename Op::template Folder<Loaded>; }) {

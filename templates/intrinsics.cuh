@@ -270,7 +270,17 @@ inline u32 plus_carry(u32 word, u32 a, u32 b) {
 // The lesser of |x| and `limit`; `limit` for NaN.
 inline f32 lesser_magnitude(f32 x, f32 limit) { return fminf(fabsf(x), limit); }
 
-inline f32 exponential(f32 x) { return __expf(x); }
+// NaN loses.
+inline f32 greater_number(f32 a, f32 b) { return fmaxf(a, b); }
+inline f64 greater_number(f64 a, f64 b) { return fmax(a, b); }
+
+// For x <= 0. The instruction flushes subnormals, so it works 2^24 times too large.
+inline f32 exponential(f32 x) {
+  f32 power = x * 1.44269504F + 24;
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(power));
+  return power * 0x1p-24F;
+}
+
 inline f64 exponential(f64 x) { return exp(x); }
 inline f32 log_of_one_plus(f32 x) { return log1pf(x); }
 inline f64 log_of_one_plus(f64 x) { return log1p(x); }

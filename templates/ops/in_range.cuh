@@ -5,19 +5,12 @@
 #pragma once
 
 #include "templates/convert.cuh"
-#include "templates/vector.cuh"
+#include "templates/fold.cuh"
 
 namespace redux::kernel {
 
-// Numbers to add up. One that is absent is zero.
-template <int count>
-struct Sample {
-  f64 value[count];
-  bool is_present[count];
-};
-
-// `Sums` starts as zeros, and has of(sample), merge(a, b), and scaled(factor): the sums of the same
-// elements, each times the factor.
+// `Sums` starts as zeros. It has add(value, is_first), set_count(count), merge(a, b), and
+// scaled(factor): the sums of the same elements, each times the factor.
 template <class T, class Sums, bool skips_nan>
 struct InRange {
   static constexpr bool has_unit = is_same<T, f64>;
@@ -37,13 +30,11 @@ struct InRange {
   static Accumulator identity() { return {}; }
 
   static Accumulator fold(Accumulator total, T element, u64) {
-    return combine(total, of<1>(&element));
+    return combine(total, of([&](auto visit) { visit(element); }));
   }
 
   template <class Loaded>
-  static Accumulator fold_vector(const Loaded& vector) {
-    return of<Loaded::lanes>(vector);
-  }
+  using Folder = BatchFolder<InRange>;
 
   static Accumulator combine(Accumulator a, Accumulator b) {
     if constexpr (has_unit) {
@@ -65,30 +56,25 @@ struct InRange {
   // The power of two that has this exponent field; zero for 0.
   static f64 with_field(i32 field) { return bit_cast<f64>(u64(field) << 52); }
 
-  template <int count>
-  static Accumulator of(const auto& elements) {
-    Sample<count> sample;
-    i32 field = 1;
-#pragma unroll
-    for (int i = 0; i < count; ++i) {
-      const auto number = to_number(elements[i]);
-      sample.is_present[i] = !skips_nan || !is_nan(number);
-      sample.value[i] = f64(sample.is_present[i] ? number : 0);
-      field = greater(field, lesser(exponent_field(sample.value[i]), 2045));
-    }
+  static Accumulator of(auto for_each_element) {
+    const auto for_each_number = [&](auto visit) {
+      for_each_element([&](T element) {
+        if (!skips_nan || !is_nan(to_number(element))) visit(f64(to_number(element)));
+      });
+    };
+    Accumulator total{};
+    f64 scale = 1;
     if constexpr (has_unit) {
-#pragma unroll
-      for (f64& value : sample.value) value *= with_field(2046 - field);
-      return {Sums::of(sample), field};
-    } else {
-      return {Sums::of(sample)};
+      i32 field = 1;
+      for_each_number([&](f64 number) { field = greater(field, exponent_field(number)); });
+      total.field = lesser(field, 2045);
+      scale = with_field(2046 - i32(total.field));
     }
+    i32 count = 0;
+    for_each_number([&](f64 number) { total.sums.add(number * scale, count++ == 0); });
+    total.sums.set_count(count);
+    return total;
   }
 };
-
-template <int count>
-inline f64 count_of(const Sample<count>& sample) {
-  return add_pairwise<count>([&](int i) { return sample.is_present[i] ? 1 : 0; });
-}
 
 }  // namespace redux::kernel

@@ -24,8 +24,11 @@ struct PlainLogSumExp {
   using Wide = Exponentials<f64>;
 
   static Accumulator identity() { return {-bit_cast<Real>(Bits<Real>(infinity_bits<Real>)), 0}; }
-  static Accumulator of(T element) { return {Real(to_number(element)), 0}; }
-  static Accumulator fold(Accumulator total, T element, u64) { return combine(total, of(element)); }
+
+  static Accumulator fold(Accumulator total, T element, u64) {
+    return combine(total, Accumulator{Real(to_number(element)), 0});
+  }
+
   static f64 result(Accumulator total) { return total.peak + log_of_one_plus(total.rest); }
 
   // A NaN ends up in the rest, and stays there.
@@ -39,9 +42,20 @@ struct PlainLogSumExp {
   }
 
   template <class Loaded>
-  static Accumulator fold_vector(const Loaded& vector) {
-    return fold_pairwise<Loaded::lanes>([&](int lane) { return of(vector[lane]); },
-                                        [](auto a, auto b) { return combine(a, b); });
+  using Folder = BatchFolder<PlainLogSumExp>;
+
+  static Accumulator of(auto for_each_element) {
+    Real peak = identity().peak;
+    for_each_element([&](T element) { peak = greater_number(peak, Real(to_number(element))); });
+    Real below = 0;
+    Real ties = -1;
+    for_each_element([&](T element) {
+      const auto number = Real(to_number(element));
+      const Real term = exponential(number - peak);
+      ties += number == peak ? 1 : 0;
+      below += number == peak ? 0 : term;
+    });
+    return {peak, below + ties};
   }
 };
 

@@ -10,11 +10,8 @@ struct CountedSum {
   f64 count;
   f64 sum;
 
-  template <int size>
-  static CountedSum of(const Sample<size>& sample) {
-    return {count_of(sample), add_pairwise<size>([&](int i) { return sample.value[i]; })};
-  }
-
+  void add(f64 value, bool) { sum += value; }
+  void set_count(i32 added) { count = added; }
   static CountedSum merge(CountedSum a, CountedSum b) { return {a.count + b.count, a.sum + b.sum}; }
   CountedSum scaled(f64 factor) const { return {count, sum * factor}; }
 };
@@ -28,13 +25,13 @@ struct Mean : InRange<T, CountedSum, skips_nan> {
     return total.sums.sum / total.sums.count * Base::unit(total);
   }
 
+  // Small integers are added up as integers, a word at a time.
+  template <class Loaded>
+  using Folder = If<!is_float<T> && sizeof(T) < 4, kernel::Folder<Mean, Loaded>, BatchFolder<Base>>;
+
   template <class Loaded>
   static Accumulator fold_vector(const Loaded& vector) {
-    if constexpr (!is_float<T> && sizeof(T) < 4) {
-      return {{Loaded::lanes, f64(i32(IntegerSum<T, i64>::fold_vector(vector)))}};
-    } else {
-      return Base::fold_vector(vector);
-    }
+    return {{Loaded::lanes, f64(i32(IntegerSum<T, i64>::fold_vector(vector)))}};
   }
 };
 

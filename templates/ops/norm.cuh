@@ -8,11 +8,8 @@ namespace redux::kernel {
 struct Squares {
   f64 sum;
 
-  template <int size>
-  static Squares of(const Sample<size>& sample) {
-    return {add_pairwise<size>([&](int i) { return sample.value[i] * sample.value[i]; })};
-  }
-
+  void add(f64 value, bool) { sum += value * value; }
+  void set_count(i32) {}
   static Squares merge(Squares a, Squares b) { return {a.sum + b.sum}; }
   Squares scaled(f64 factor) const { return {sum * factor * factor}; }
 };

@@ -12,14 +12,14 @@ struct FloatProd {
   using Element = T;
 
   struct Accumulator {
-    f64 fraction;  // of a magnitude in [1, 2), unless it is zero, infinite or NaN
+    f64 fraction;  // once combined, of a magnitude in [1, 2), or else zero, infinite or NaN
     i64 exponent;
   };
 
   static Accumulator identity() { return {1, 0}; }
 
   static Accumulator fold(Accumulator total, T element, u64) {
-    return combine(total, of(to_number(element)));
+    return combine(total, of([&](auto visit) { visit(element); }));
   }
 
   static Accumulator combine(Accumulator a, Accumulator b) {
@@ -32,20 +32,25 @@ struct FloatProd {
   }
 
   template <class Loaded>
-  static Accumulator fold_vector(const Loaded& vector) {
-    // Four narrower floats cannot leave the range of an f64.
-    constexpr int group = sizeof(T) == 8 ? 1 : lesser(4, Loaded::lanes);
-    const auto of_group = [&](int which) {
-      const auto number = [&](int i) { return f64(to_number(vector[which * group + i])); };
-      return of(fold_pairwise<group>(number, [](f64 a, f64 b) { return a * b; }));
-    };
-    return fold_pairwise<Loaded::lanes / group>(of_group,
-                                                [](auto a, auto b) { return combine(a, b); });
-  }
+  using Folder = BatchFolder<FloatProd>;
 
-  static Accumulator of(f64 number) {
-    const bool is_subnormal = sizeof(T) == 8 && exponent_field(number) == 0;
-    return split(is_subnormal ? number * 0x1p64 : number, is_subnormal ? -64 : 0);
+  // Four narrower floats cannot take a fraction out of the range of an f64, but one f64 can.
+  static Accumulator of(auto for_each_element) {
+    Accumulator total = identity();
+    int count = 0;
+    for_each_element([&](T element) {
+      const auto number = f64(to_number(element));
+      if constexpr (sizeof(T) == 8) {
+        const bool is_subnormal = exponent_field(number) == 0;
+        const Accumulator factor =
+            split(is_subnormal ? number * 0x1p64 : number, is_subnormal ? -64 : 0);
+        total = {total.fraction * factor.fraction, total.exponent + factor.exponent};
+      } else {
+        total.fraction *= number;
+        if (++count % 4 == 0) total = split(total.fraction, total.exponent);
+      }
+    });
+    return total;
   }
 
   static Accumulator split(f64 number, i64 exponent) {

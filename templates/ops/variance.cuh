@@ -15,21 +15,14 @@ struct Moments {
   f64 sum;
   f64 squares;
 
-  template <int size>
-  static Moments of(const Sample<size>& sample) {
-    Moments moments{count_of(sample), 0, 0, 0};
-#pragma unroll
-    for (int i = 0; i < size; ++i) {
-      if (sample.is_present[i]) moments.pivot = sample.value[i];
-    }
-#pragma unroll
-    for (int i = 0; i < size; ++i) {
-      const f64 distance = sample.is_present[i] ? sample.value[i] - moments.pivot : 0;
-      moments.sum += distance;
-      moments.squares += distance * distance;
-    }
-    return moments;
+  void add(f64 value, bool is_first) {
+    if (is_first) pivot = value;
+    const f64 distance = value - pivot;
+    sum += distance;
+    squares += distance * distance;
   }
+
+  void set_count(i32 added) { count = added; }
 
   // Keeps the pivot that is nearer the mean: the squares about a far one would cancel at the end.
   static Moments merge(Moments a, Moments b) {

@@ -20,6 +20,8 @@ TEST_F(Operators, KeepRangeAndPrecisionWhereOthersLoseThem) {
   EXPECT_EQ(out[0], 0.03125F);
   logsumexp(DeviceArray<float>({0.0F, -20.0F}).get(), 2, out.get());
   EXPECT_NEAR(out[0], std::exp(-20.0), 1e-14);
+  logsumexp(DeviceArray<float>({0.0F, -90.0F}).get(), 2, out.get());
+  EXPECT_NEAR(out[0], std::exp(-90.0), 1e-44);
   prod(DeviceArray<float>({1e30F, 1e30F, 1e-30F, 1e-30F, 2}).get(), 5, out.get());
   EXPECT_FLOAT_EQ(out[0], 2);
 

@@ -86,7 +86,8 @@ class CaseMaker {
     Numbers numbers(size);
     for (Number& number : numbers) {
       const std::uint64_t bits = type_.id == REDUX_BOOL ? random_() % 2 : random_();
-      number = problem_.rounds() ? Number(bits % 201) - 100 : tuner::decode(type_.id, bits);
+      number = problem_.rounds() && type_.id != REDUX_BOOL ? Number(bits % 201) - 100
+                                                           : tuner::decode(type_.id, bits);
       if (std::isnan(number)) number = 1;
     }
     return numbers;

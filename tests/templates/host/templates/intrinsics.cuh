@@ -133,6 +133,7 @@ inline f32 lesser_magnitude(f32 x, f32 limit) {
   return std::fabs(x) < limit ? std::fabs(x) : limit;
 }
 
+inline auto greater_number(auto a, auto b) { return b > a ? b : a; }
 inline auto exponential(auto x) { return std::exp(x); }
 inline auto log_of_one_plus(auto x) { return std::log1p(x); }
 inline f64 square_root(f64 x) { return std::sqrt(x); }
