@@ -28,8 +28,12 @@ class Chain {
  public:
   using Accumulator = typename Op::Accumulator;
 
-  void add(Accumulator value) { total_ = Op::combine(total_, Wide(value)); }
-  Accumulator total() const { return Accumulator(total_); }
+  void add(Accumulator value) {
+    const Wide wide = value;
+    total_ = Op::combine(total_, wide);
+  }
+
+  Accumulator total() const { return total_; }  // NOLINT(bugprone-narrowing-conversions)
 
  private:
   using Wide = typename WideOf<Op>::Type;

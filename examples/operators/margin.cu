@@ -12,12 +12,10 @@ struct Operator {
     i64 place;  // of the first; the lowest among equals, so that the order cannot matter
   };
 
-  static constexpr Number lowest = -INFINITY;
-
-  static Accumulator identity() { return {lowest, lowest, -1}; }
+  static Accumulator identity() { return {-INFINITY, -INFINITY, -1}; }
 
   static Accumulator fold(Accumulator leaders, T element, u64 index) {
-    return combine(leaders, {to_number(element), lowest, i64(index)});
+    return combine(leaders, {to_number(element), -INFINITY, i64(index)});
   }
 
   static Accumulator combine(Accumulator a, Accumulator b) {

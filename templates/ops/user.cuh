@@ -4,8 +4,8 @@
 #include "templates/store.cuh"
 
 // What a C programmer would get from headers, which NVRTC lacks.
-#define INFINITY (__builtin_bit_cast(float, 0x7f800000))
-#define NAN (__builtin_bit_cast(float, 0x7fc00000))
+#define INFINITY (__int_as_float(0x7f800000))
+#define NAN (__int_as_float(0x7fc00000))
 #define FLT_MAX 0x1.fffffep127F
 #define DBL_MAX 0x1.fffffffffffffp1023
 
