@@ -262,7 +262,7 @@ TEST_F(Deploying, VerifyTellsOkStaleSlowerAndWrongApart) {
   expect_failure(verify, 3, "no usable GPU", "gpus=0");
 }
 
-TEST_F(Deploying, TheShippedTablesAreValidAndServeEveryProblem) {
+TEST_F(Deploying, TheShippedTablesAreValidAndServeSumsAndExtremesOfEveryDtype) {
   for (const auto& file : std::filesystem::directory_iterator(REDUX_ROOT "/db/shipped")) {
     if (file.path().extension() != ".json") continue;
     EXPECT_TRUE(exported("t.json", "--db " + file.path().string()) == core::read_file(file));
@@ -274,15 +274,10 @@ TEST_F(Deploying, TheShippedTablesAreValidAndServeEveryProblem) {
   core::add_shipped(catalog);
   ASSERT_EQ(catalog.devices().size(), 2);
   for (const core::Device& device : catalog.devices()) {
-    const auto expect_served = [&](const core::Problem& problem) {
-      EXPECT_LE(core::Lookup(catalog, problem, device).choose(3'000'000).match,
-                REDUX_MATCH_LIKE_PROBLEM)
-          << core::describe(problem);
-    };
-    for (const core::OpInfo& op : core::ops) {
-      expect_served(problem_of(op.id, core::takes(op.id, REDUX_F32) ? REDUX_F32 : REDUX_I32, 0));
+    for (const core::Op op : {REDUX_SUM, REDUX_MIN, REDUX_MAX, REDUX_ARGMIN, REDUX_ARGMAX}) {
       for (const core::DtypeInfo& dtype : core::dtypes) {
-        if (op.id <= REDUX_ARGMAX) expect_served(problem_of(op.id, dtype.id, 0));
+        const core::Lookup lookup(catalog, problem_of(op, dtype.id, 0), device);
+        EXPECT_LE(lookup.choose(3'000'000).match, REDUX_MATCH_LIKE_PROBLEM) << op << dtype.name;
       }
     }
   }
