@@ -262,7 +262,7 @@ TEST_F(Deploying, VerifyTellsOkStaleSlowerAndWrongApart) {
   expect_failure(verify, 3, "no usable GPU", "gpus=0");
 }
 
-TEST_F(Deploying, TheShippedTablesAreValidAndServeSumsAndExtremesOfEveryDtype) {
+TEST_F(Deploying, TheShippedTablesAreValidAndServeSumsExtremesAndEveryOperatorOfF32) {
   for (const auto& file : std::filesystem::directory_iterator(REDUX_ROOT "/db/shipped")) {
     if (file.path().extension() != ".json") continue;
     EXPECT_TRUE(exported("t.json", "--db " + file.path().string()) == core::read_file(file));
@@ -279,6 +279,11 @@ TEST_F(Deploying, TheShippedTablesAreValidAndServeSumsAndExtremesOfEveryDtype) {
         const core::Lookup lookup(catalog, problem_of(op, dtype.id, 0), device);
         EXPECT_LE(lookup.choose(3'000'000).match, REDUX_MATCH_LIKE_PROBLEM) << op << dtype.name;
       }
+    }
+    for (const core::OpInfo& op : core::ops) {
+      const core::Dtype dtype = core::takes(op.id, REDUX_F32) ? REDUX_F32 : REDUX_I32;
+      const core::Lookup lookup(catalog, problem_of(op.id, dtype, 0), device);
+      EXPECT_LE(lookup.choose(3'000'000).match, REDUX_MATCH_LIKE_PROBLEM) << op.name;
     }
   }
 }
