@@ -16,9 +16,17 @@ redux_add_gpu_bench(redux-first-call first_call.cpp)
 
 # The peer is called through the interface that CUB has had since CUDA 12.9.
 if(CUDAToolkit_VERSION VERSION_LESS 12.9)
-  message(STATUS "redux: leaving out redux-bench, which needs CUDA 12.9 or later")
+  message(STATUS "redux: leaving out redux-bench and redux-bench-shapes, which need CUDA 12.9 or later")
   return()
 endif()
+add_library(redux_stopwatch STATIC kernels.cu stopwatch.cpp)
+target_link_libraries(redux_stopwatch PUBLIC
+  redux::redux redux_options CUDA::cudart_static CLI11::CLI11 nlohmann_json::nlohmann_json)
+
 redux_add_gpu_bench(redux-bench
-  cub_call.cu cub_transform.cu cublas_call.cpp kernels.cu main.cpp redux_call.cpp stopwatch.cpp)
-target_link_libraries(redux-bench PRIVATE CUDA::cublas CLI11::CLI11 nlohmann_json::nlohmann_json)
+  comparison.cpp cub_call.cu cub_transform.cu cublas_call.cpp main.cpp redux_call.cpp)
+target_link_libraries(redux-bench PRIVATE redux_stopwatch CUDA::cublas)
+
+redux_add_gpu_bench(redux-bench-shapes
+  shapes/case.cpp shapes/comparison.cpp shapes/cub_segments.cu shapes/main.cpp)
+target_link_libraries(redux-bench-shapes PRIVATE redux_stopwatch)

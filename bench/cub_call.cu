@@ -12,13 +12,6 @@ using Total =
                        std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>,
                        std::conditional_t<std::is_same_v<T, double>, double, float>>;
 
-struct AddAsFloat {
-  template <class A, class B>
-  __device__ float operator()(A a, B b) const {
-    return float(a) + float(b);
-  }
-};
-
 template <class T>
 cudaError_t reduce(Op op, void* scratch, std::size_t& bytes, const T* input, int size,
                    Outputs* outputs, cudaStream_t stream) {

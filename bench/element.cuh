@@ -1,4 +1,4 @@
-// From a dtype to its C++ type.
+// From a dtype to its C++ type, and a sum of the narrow floats that keeps f32's precision.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -7,6 +7,13 @@
 #include "bench/case.hpp"
 
 namespace bench {
+
+struct AddAsFloat {
+  template <class A, class B>
+  __device__ float operator()(A a, B b) const {
+    return float(a) + float(b);
+  }
+};
 
 // Calls `action` with a value of the dtype's type.
 template <class Action>

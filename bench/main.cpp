@@ -1,21 +1,20 @@
 // redux-bench: times the public API beside CUB or cuBLAS, and checks every answer.
 #include <fmt/core.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <vector>
 
+#include "bench/app.hpp"
+#include "bench/comparison.hpp"
 #include "bench/contenders.hpp"
-#include "bench/stopwatch.hpp"
 
 namespace bench {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Names = std::vector<std::string>;
 
 struct Settings {
   Names ops = {"sum"};
@@ -31,23 +30,6 @@ struct Settings {
   int samples = 21;
   bool json = false;
 };
-
-template <class Rows>
-CLI::IsMember one_of(const Rows& rows) {
-  Names names = {"every"};
-  for (const auto& row : rows) names.emplace_back(row.name);
-  return CLI::IsMember(names);
-}
-
-template <class Rows>
-auto chosen(const Rows& rows, const Names& names) {
-  std::vector<typename Rows::value_type> picked;
-  std::ranges::copy_if(rows, std::back_inserter(picked), [&](const auto& row) {
-    return std::ranges::any_of(
-        names, [&](const auto& name) { return name == "every" || name == row.name; });
-  });
-  return picked;
-}
 
 void declare(CLI::App& app, Settings& settings) {
   app.option_defaults()->delimiter(',')->always_capture_default();
@@ -74,13 +56,13 @@ void declare(CLI::App& app, Settings& settings) {
 }
 
 // One method at every size.
-Json measure_series(Stopwatch& stopwatch, Case job, const Method& method,
+Json measure_series(Comparison& comparison, Case job, const Method& method,
                     const Settings& settings) {
   Json points = Json::array();
   double log_speedups = 0;
   for (const double size : settings.sizes) {
     job.size = std::llround(size);
-    const Times times = stopwatch.compare(job, method, settings.samples);
+    const Times times = comparison.compare(job, method, settings.samples);
     log_speedups += std::log(times.peer_us / times.redux_us);
     points.push_back(
         {{"size", job.size}, {"redux_us", times.redux_us}, {"peer_us", times.peer_us}});
@@ -142,7 +124,7 @@ void run(const Settings& settings) {
   check(cudaGetDeviceProperties(&gpu, 0));
   const std::vector<Case> cases = chosen_cases(settings);
   const std::string peer = settings.peer == "cub" ? "CUB " + cub_version() : "cuBLAS";
-  Stopwatch stopwatch(std::ranges::max(cases, {}, &Case::stride).stride());
+  Comparison comparison(std::ranges::max(cases, {}, &Case::stride).stride());
   if (!settings.json) {
     fmt::print("{} and {}: us a call, and the peer's time over ours as a geometric mean\n{:36}",
                gpu.name, peer, "");
@@ -152,7 +134,7 @@ void run(const Settings& settings) {
   Json all = Json::array();
   for (const Case& job : cases) {
     for (const Method& method : chosen(methods, settings.methods)) {
-      all.push_back(measure_series(stopwatch, job, method, settings));
+      all.push_back(measure_series(comparison, job, method, settings));
       if (!settings.json) print_series(all.back());
     }
   }
@@ -171,16 +153,7 @@ int main(int argc, char** argv) try {
       "default database.",
       "redux-bench");
   bench::declare(app, settings);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  }
-  if (int count = 0; cudaGetDeviceCount(&count) != cudaSuccess || count == 0) {
-    std::fputs("redux-bench: no NVIDIA driver or GPU was found; check nvidia-smi\n", stderr);
-    return 3;
-  }
-  bench::run(settings);
+  return bench::run_app(app, argc, argv, [&] { bench::run(settings); });
 } catch (const std::exception& error) {
   std::fprintf(stderr, "redux-bench: %s\n", error.what());
   return 1;

@@ -1,11 +1,12 @@
-// Times redux beside a peer, by the methods that docs/performance.md describes.
+// Times calls by the methods that docs/performance.md describes.
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <functional>
 #include <string_view>
-#include <utility>
+#include <vector>
 
-#include "bench/case.hpp"
 #include "bench/cuda.hpp"
 
 namespace bench {
@@ -27,38 +28,37 @@ inline constexpr std::array<Method, 5> methods = {{
     {"graph-workspace", true, true, false, true, true},
 }};
 
-// Medians, for one call.
-struct Times {
-  double redux_us;
-  double peer_us;
+inline constexpr std::uint64_t most_calls = 100;
+
+// Queues the sample's call of this number.
+using Call = std::function<void(std::uint64_t)>;
+
+struct Race {
+  std::vector<Call> contenders;
+  std::uint64_t calls = 1;  // in a sample
+  std::function<void()> once_loaded = [] {};
+  std::function<void()> before_each_sample = [] {};
 };
 
 class Stopwatch {
  public:
-  // Takes memory for inputs of up to this many bytes.
-  explicit Stopwatch(std::uint64_t largest_bytes);
+  Stopwatch();
 
-  // Throws unless the two agree on every answer.
-  Times compare(const Case& job, const Method& method, int samples);
-
- private:
-  struct Run;
-
-  void fill(const Case& job);
-  double sample(const Run& run);
   cudaStream_t stream() const { return stream_.get(); }
 
+  // The median microseconds of a call, for each contender. They take turns.
+  std::vector<double> time(const Race& race, const Method& method, int samples);
+
+ private:
+  std::function<void()> prepare(const Call& call, std::uint64_t calls, const Method& method);
+  double sample(const std::function<void()>& queue, const Race& race, const Method& method);
+
   std::size_t evictor_bytes_;
-  std::uint64_t arena_bytes_;
   Owned<void*> evictor_;
-  Owned<void*> arena_;
-  Owned<void*> outputs_;
   Owned<void*> gates_opened_{nullptr, cudaFreeHost};
   Owned<cudaStream_t> stream_{nullptr, cudaStreamDestroy};
   Owned<cudaEvent_t> start_{nullptr, cudaEventDestroy};
   Owned<cudaEvent_t> stop_{nullptr, cudaEventDestroy};
-  redux::Workspace workspace_;
-  std::pair<Dtype, bool> filled_with_{};
 };
 
 }  // namespace bench

@@ -1,6 +1,6 @@
 """Times PyTorch by the `graph` method, beside redux's times from redux-bench.
 
-redux-bench --ops every --methods graph --json > ours.json
+redux-bench --ops every --methods graph --json > ours.json   # or redux-bench-shapes
 python3 bench/torch_peer.py ours.json
 """
 
@@ -10,6 +10,7 @@ import statistics
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -69,13 +70,9 @@ def time_us(call: Call, size: int, arena: torch.Tensor, evictor: torch.Tensor) -
     return statistics.median(times)
 
 
-def main() -> None:
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
+def compare_flat(all_series: list[dict[str, Any]], evictor: torch.Tensor) -> None:
     arena = torch.rand(ARENA_FLOATS, device="cuda")
-    evictor = torch.rand(3 * torch.cuda.get_device_properties(0).L2_cache_size // 4, device="cuda")
-    print(f"PyTorch {torch.__version__}: its time over redux's, at each size")
-    for series in json.loads(Path(sys.argv[1]).read_text())["series"]:
+    for series in all_series:
         if series["method"] != "graph" or series["dtype"] != "f32" or series["op"] not in CALLS:
             continue
         ratios = [
@@ -83,6 +80,37 @@ def main() -> None:
             for point in series["points"]
         ]
         print(f"{series['op']:14}" + "".join(f"{ratio:8.3f}" for ratio in ratios), flush=True)
+
+
+def along_axis(op: str, layout: str, length: int) -> Call:
+    shape, axis = ((-1, length), 1) if layout == "rows" else ((length, -1), 0)
+    reduce = torch.sum if op == "sum" else torch.argmax
+    return lambda x, _: reduce(x.view(shape), axis)
+
+
+def compare_shaped(points: list[dict[str, Any]], evictor: torch.Tensor) -> None:
+    floats = torch.rand(ARENA_FLOATS, device="cuda")
+    arenas = {"f32": floats, "f16": floats.half()}
+    for point in points:
+        op, dtype, layout = point["op"], point["dtype"], point["layout"]
+        if point["method"] != "graph" or layout == "segments":
+            continue
+        length = int(point["lengths"])
+        call = along_axis(op, layout, length)
+        ratio = time_us(call, length * point["outputs"], arenas[dtype], evictor) / point["redux_us"]
+        print(f"{op:7}{dtype:4}{layout:8}{length:10}{ratio:8.3f}", flush=True)
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    ours = json.loads(Path(sys.argv[1]).read_text())
+    evictor = torch.rand(3 * torch.cuda.get_device_properties(0).L2_cache_size // 4, device="cuda")
+    print(f"PyTorch {torch.__version__}: its time over redux's")
+    if "series" in ours:
+        compare_flat(ours["series"], evictor)
+    else:
+        compare_shaped(ours["points"], evictor)
 
 
 if __name__ == "__main__":

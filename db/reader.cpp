@@ -22,7 +22,7 @@ void read_record(Statement& row, Device& device) {
 
 void read_record(Statement& row, Problem& problem) {
   row.read(problem.op, problem.dtype, problem.accumulator, problem.mode, problem.input,
-           problem.size);
+           problem.shape, problem.size);
 }
 
 void read_record(Statement& row, Toolchain& toolchain) {
@@ -164,7 +164,7 @@ std::uint64_t seal_of(const Table& table) {
     sum.add(device.name, device.arch, device.sm_count, device.l2_bytes, device.memory_gib,
             device.peak_gbs);
     sum.add(problem.op, problem.dtype, problem.accumulator, problem.mode, problem.input,
-            problem.size, config, pinned);
+            problem.shape, problem.size, config, pinned);
     sum.add(toolchain.templates, toolchain.nvrtc, toolchain.driver, toolchain.method);
     if (timing) sum.add(timing->time_us, timing->noise_us, timing->disturbed);
   }
@@ -209,10 +209,10 @@ std::vector<Trial> read_trials(Connection& connection, const Device& device, con
       JOIN toolchains ON toolchains.id = toolchain_id
       JOIN configs ON configs.id = config_id
       WHERE (name, arch, sm_count, l2_bytes, memory_gib) = (?, ?, ?, ?, ?)
-        AND (op, dtype, accumulator, mode, input, size) = (?, ?, ?, ?, ?, ?)
+        AND (op, dtype, accumulator, mode, input, shape, size) = (?, ?, ?, ?, ?, ?, ?)
         AND (templates, nvrtc, driver, method) = (?, ?, ?, ?))sql",
       device.name, device.arch, device.sm_count, device.l2_bytes, device.memory_gib, problem.op,
-      problem.dtype, problem.accumulator, problem.mode, problem.input, problem.size,
+      problem.dtype, problem.accumulator, problem.mode, problem.input, problem.shape, problem.size,
       toolchain.templates, toolchain.nvrtc, toolchain.driver, toolchain.method);
   std::vector<Trial> trials;
   while (row.next()) {

@@ -30,6 +30,7 @@ struct Problem {
   std::string accumulator;
   std::string mode;
   std::string input;
+  std::string shape;  // such as "rows 32x768"; empty for a flat input
   std::int64_t size = 0;
 
   auto operator<=>(const Problem&) const = default;

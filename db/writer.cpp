@@ -112,8 +112,9 @@ std::int64_t Writer::id_of(const Device& device) {
 }
 
 std::int64_t Writer::id_of(const Problem& problem) {
-  return intern("problems", "op, dtype, accumulator, mode, input, size", problem.op, problem.dtype,
-                problem.accumulator, problem.mode, problem.input, problem.size);
+  return intern("problems", "op, dtype, accumulator, mode, input, shape, size", problem.op,
+                problem.dtype, problem.accumulator, problem.mode, problem.input, problem.shape,
+                problem.size);
 }
 
 std::int64_t Writer::id_of(const Toolchain& toolchain) {

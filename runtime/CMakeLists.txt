@@ -1,7 +1,7 @@
 add_library(redux_model OBJECT
   src/model/catalog.cpp src/model/config.cpp src/model/geometry.cpp src/model/lookup.cpp
-  src/model/op.cpp src/model/policy.cpp src/model/problem.cpp src/model/rule.cpp
-  src/model/typing.cpp)
+  src/model/nearness.cpp src/model/op.cpp src/model/policy.cpp src/model/problem.cpp src/model/rule.cpp
+  src/model/shape.cpp src/model/tiling.cpp src/model/typing.cpp)
 target_include_directories(redux_model PUBLIC include)
 target_link_libraries(redux_model PUBLIC
   redux_options fmt::fmt-header-only nlohmann_json::nlohmann_json)
@@ -26,7 +26,7 @@ add_library(redux_runtime OBJECT
   src/environment.cpp src/files.cpp
   src/jit/compiler.cpp src/jit/nvrtc.cpp src/jit/source.cpp
   src/launch/arena.cpp src/launch/buffers.cpp src/launch/kernel_store.cpp src/launch/launch.cpp
-  src/launch/library.cpp
+  src/launch/library.cpp src/launch/plan_range.cpp
   src/launch/plan.cpp src/launch/recorder.cpp src/launch/recycler.cpp src/launch/sources.cpp
   src/launch/stream_workspaces.cpp src/launch/workspace.cpp)
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/templates/*.cuh")
@@ -44,7 +44,8 @@ set(core_objects $<TARGET_OBJECTS:redux_model>
 add_library(redux_core STATIC ${core_objects})
 target_link_libraries(redux_core INTERFACE redux_runtime)
 
-add_library(redux_api OBJECT src/api/api.cpp src/api/boundary.cpp src/api/exact.cpp)
+add_library(redux_api OBJECT src/api/api.cpp src/api/boundary.cpp src/api/exact.cpp
+  src/api/shape.cpp)
 target_compile_definitions(redux_api PRIVATE "REDUX_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(redux_api PRIVATE redux_runtime)
 

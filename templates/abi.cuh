@@ -11,6 +11,8 @@ inline constexpr int abi_version = 1;
 inline constexpr u32 max_blocks = 8192;
 inline constexpr u32 max_partial_bytes = 64;  // but for an exact sum, which takes fewer blocks
 inline constexpr u32 max_cell_bytes = 576;
+inline constexpr u32 partials_bytes = 960 << 10;  // so that a workspace fits in a page of 2 MiB
+static_assert(partials_bytes >= max_blocks * max_partial_bytes);
 
 // What `atomic`, `ticket` and `mailbox` keep between calls. All zero whenever no call is running.
 struct State {
@@ -23,7 +25,7 @@ struct State {
 struct Workspace {
   u64 receipt;  // of the last call that finished
   State state;
-  alignas(128) u8 partials[max_blocks * max_partial_bytes];
+  alignas(128) u8 partials[partials_bytes];
 };
 
 // How to write the result. Integers wrap, so their sign does not matter.
@@ -63,6 +65,50 @@ struct Arguments {
   u64 receipt;               // left in the workspace when the call ends, unless 0
   const void* second_input;  // at its first element
   u32 ddof;
+};
+
+// The offsets of segments, as the caller has them.
+struct Offsets {
+  const void* begins;
+  const void* ends;
+  u8 bytes;
+  bool is_signed;
+};
+
+// How rows, columns or segments are dealt out to blocks. Element i of output q is at
+// q / inner * outer_stride + q % inner + i * length_stride.
+struct Tiling {
+  const void* input;
+  u64 outputs;
+  u64 length;  // of each output's run; for segments, of the whole input
+  u64 inner;
+  u64 outer_stride;
+  u64 length_stride;
+  u64 tiles;
+  u64 part_length;      // elements of a run in one tile; for segments, a block's share of the work
+  u32 parts;            // of each run; with more than one, a second pass combines them
+  u8 lane_bits;         // 2^lane_bits threads stand side by side: along a row, or across columns
+  u8 second_lane_bits;  // and so many combine the parts of one output
+  u8 prefetch_tiles;
+  bool is_wide;       // every vector is aligned, and lies within one row
+  u32 second_blocks;  // of the second pass
+  Offsets offsets;
+};
+
+// Its `sweep` is not used.
+struct TiledArguments : Arguments {
+  Tiling tiling;
+};
+
+// In a block's share of the work, a segment counts as this many bytes besides its elements.
+inline constexpr u32 segment_weight_bytes = 16;
+
+// What a block leaves of the two long segments that it shares with its neighbours.
+template <class Accumulator>
+struct Seam {
+  i64 continued;     // the segment that it took up from the block before, or -1
+  Accumulator head;  // of that one
+  Accumulator tail;  // of the one that it left to the next block
 };
 
 }  // namespace redux::kernel

@@ -68,6 +68,31 @@ inline typename Op::Accumulator reduce_by_tree(typename Op::Accumulator value) {
   return value;
 }
 
+// Each group of 2^bits neighbouring threads combines its values, and its first thread gets the
+// total. Every thread of the block must call it, with the same `bits`.
+template <class Op, u32 block_size>
+inline typename Op::Accumulator reduce_groups(typename Op::Accumulator value, u32 bits) {
+  const u32 lanes = 1 << bits;
+  if (lanes < warp_size) {
+#pragma unroll 1
+    for (u32 mask = lanes / 2; mask > 0; mask /= 2) {
+      value = Op::combine(value, shuffle_value_xor(value, int(mask)));
+    }
+    return value;
+  }
+  value = reduce_warp<Op>(value);
+  if (lanes == warp_size) return value;
+
+  auto& totals = block_shared<SharedArray<typename Op::Accumulator, block_size / warp_size>>().at;
+  const u32 warp = thread_index() / warp_size;
+  const u32 lane = thread_index() & (lanes - 1);
+  sync_block();  // the call before may still be reading them
+  if (lane % warp_size == 0) totals[warp] = value;
+  sync_block();
+  if (lane >= warp_size) return value;
+  return reduce_warp<Op>(lane < lanes / warp_size ? totals[warp + lane] : Op::identity());
+}
+
 // Thread 0 gets the block's total. A second call needs a barrier before it.
 template <class Op, class Tuning>
 inline typename Op::Accumulator reduce_block(typename Op::Accumulator value) {

@@ -36,6 +36,18 @@ inline auto to_number(T element) {
   }
 }
 
+// Undoes to_number().
+template <class T, class Number>
+inline T from_number(Number number) {
+  if constexpr (is_same<T, f16>) {
+    return f32_to_f16(number);
+  } else if constexpr (is_same<T, bf16>) {
+    return {u16(bit_cast<u32>(number) >> 16)};
+  } else {
+    return T(number);
+  }
+}
+
 inline i32 exponent_field(f64 number) { return i32(bit_cast<u64>(number) >> 52) & 0x7ff; }
 
 // Rounds to odd, after which rounding to a 16-bit float is as good as having rounded once.

@@ -8,9 +8,10 @@
 //   result(accumulator)                  -> a number
 // and any of these:
 //   index(accumulator)                   -> a second result, for argmin and argmax
-//   store(arguments, accumulator)        stores the results, in place of result() and index()
+//   store(place, accumulator)            stores the results, in place of result() and index()
 //   fold_pair(vector, vector)            in place of fold(), for two inputs; see pair.cuh
 //   fold_vector(vector)                  a faster way to fold all the elements of one load
+//   fold_few(few)                        a faster way to fold a Few; see vector.cuh
 //   folds_in_order                       fold() must see rising indices, starting from identity()
 //   Folder<Loaded>                       replaces the Folder below
 //   Wide                                 a wider accumulator, for long chains of combine()
@@ -83,6 +84,28 @@ class BatchFolder {
   Chain<Op> chain_;
 };
 
+template <class Op, class Few>
+inline typename Op::Accumulator fold_few(const Few& few) {
+  const auto for_each = [&](auto visit) {
+#pragma unroll
+    for (int i = 0; i < Few::count; ++i) {
+      if (few.has(i)) visit(few.elements[i]);
+    }
+  };
+  if constexpr (requires { Op::fold_few(few); }) {
+    return Op::fold_few(few);
+  } else if constexpr (requires { Op::of(for_each); }) {
+    return Op::of(for_each);
+  } else {
+    auto total = Op::identity();
+#pragma unroll
+    for (int i = 0; i < Few::count; ++i) {
+      if (few.has(i)) total = Op::fold(total, few.elements[i], few.index(i));
+    }
+    return total;
+  }
+}
+
 template <class Op, class Loaded>
 inline auto make_folder() {
   if constexpr (requires { typename Op::template Folder<Loaded>; }) {
@@ -106,9 +129,11 @@ inline typename Op::Accumulator fold_input(const Arguments& arguments) {
 
   // Loaded first and folded last, so that it costs no trip to memory of its own.
   const Element edge = input.edge() ? load_element(input.edge()) : Element{};
-  if constexpr (requires(Loaded vector) { Op::fold_pair(vector, vector); }) {
-    PairFolder<Op, Loaded, Tuning::load_hint> folder(arguments);
-    const Element other = input.edge() ? folder.other(input.edge_index()) : Element{};
+  if constexpr (takes_pairs<Op>) {
+    const auto* others = static_cast<const Element*>(arguments.second_input);
+    PairFolder<Op, Loaded, Tuning::load_hint> folder(
+        others, reinterpret_cast<u64>(others + arguments.sweep.head) % Loaded::bytes);
+    const Element other = input.edge() ? load_element(others + input.edge_index()) : Element{};
     input.feed(folder);
     return Op::combine(folder.total(),
                        Op::fold_pair(Lanes<Element>::alone(edge), Lanes<Element>::alone(other)));

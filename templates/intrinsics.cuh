@@ -133,6 +133,25 @@ inline T load_element(const T* from) {
   return *from;
 }
 
+// Unless `wanted`, it reads nothing and gives zero.
+template <class T>
+inline T load_element_if(bool wanted, const T* from) {
+  if constexpr (sizeof(T) >= 4) {
+    return bit_cast<T>(
+        load_vector_if<LoadHint::plain>(wanted, reinterpret_cast<const Words<T>*>(from)));
+  } else {
+    u16 bits = 0;
+    const void* address = from;
+#define REDUX_LOAD_SMALL(type)                                     \
+  asm volatile(REDUX_IF "%2, 0; @p ld.global." type " %0, [%1]; }" \
+               : "+h"(bits)                                        \
+               : "l"(address), "r"(u32{wanted}))
+    if constexpr (sizeof(T) == 1) REDUX_LOAD_SMALL("u8");
+    if constexpr (sizeof(T) == 2) REDUX_LOAD_SMALL("u16");
+    return bit_cast<T>(Bits<T>(bits));
+  }
+}
+
 // Communication between blocks, all at the scope of the GPU.
 
 inline u64 load_relaxed(const u64* from) {

@@ -72,8 +72,8 @@ class Loader {
   // at once too, and the kernel stays small, which counts when its code comes from DRAM.
   template <class Folder>
   void feed_batch(Folder& folder, i32 ahead) const {
-    Batch<Loaded, Tuning::unroll, Tuning::block_size> batch{
-        {}, left_ - ahead, sweep_.head + (start_ + ahead + thread_index()) * Loaded::lanes};
+    const u64 first_index = sweep_.head + (start_ + ahead + thread_index()) * Loaded::lanes;
+    Batch<Loaded, Tuning::unroll> batch{{}, left_ - ahead, first_index, Tuning::block_size};
 #pragma unroll
     for (int i = 0; i < batch.count; ++i) {
       const Loaded* from = from_ + ahead + i * Tuning::block_size;

@@ -1,24 +1,24 @@
 // The second input of an operator that has two. Its elements are loaded at the first one's indices.
 #pragma once
 
-#include "templates/abi.cuh"
 #include "templates/combine.cuh"
 #include "templates/vector.cuh"
 
 namespace redux::kernel {
 
-// The operator has fold_pair(vector, vector) -> Accumulator.
+// Whether the operator has fold_pair(vector, vector) -> Accumulator.
+template <class Op>
+concept takes_pairs = requires(Vector<typename Op::Element, 16> vector) {
+  Op::fold_pair(vector, vector);
+};
+
 template <class Op, class Loaded, LoadHint hint>
 class PairFolder {
  public:
   using Element = typename Op::Element;
   using Accumulator = typename Op::Accumulator;
 
-  explicit PairFolder(const Arguments& arguments)
-      : others_(static_cast<const Element*>(arguments.second_input)),
-        skew_(reinterpret_cast<u64>(others_ + arguments.sweep.head) % Loaded::bytes) {}
-
-  Element other(u64 index) const { return load_element(others_ + index); }
+  PairFolder(const Element* others, u32 skew) : others_(others), skew_(skew) {}
 
   // Absent vectors are zeros, and add nothing.
   template <class Batch>

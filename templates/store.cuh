@@ -6,32 +6,55 @@
 
 namespace redux::kernel {
 
+// Which element of the outputs a result goes to.
+struct Place {
+  const Arguments& arguments;
+  u64 at;
+};
+
+template <class T>
+inline void store_element(void* to, u64 at, T element) {
+  static_cast<T*>(to)[at] = element;
+}
+
 // The host never asks for a float as an integer, nor for an integer as a 16-bit float.
 template <class Number>
-inline void store_number(void* to, Encoding encoding, Number number) {
-  if (encoding == Encoding::f32) *static_cast<f32*>(to) = f32(number);
-  if (encoding == Encoding::f64) *static_cast<f64*>(to) = f64(number);
+inline void store_number(void* to, u64 at, Encoding encoding, Number number) {
+  if (encoding == Encoding::f32) store_element(to, at, f32(number));
+  if (encoding == Encoding::f64) store_element(to, at, f64(number));
   if constexpr (is_float<Number>) {
-    if (encoding == Encoding::f16) *static_cast<f16*>(to) = f32_to_f16(to_f32_sticky(number));
-    if (encoding == Encoding::bf16) *static_cast<bf16*>(to) = f32_to_bf16(to_f32_sticky(number));
+    if (encoding == Encoding::f16) store_element(to, at, f32_to_f16(to_f32_sticky(number)));
+    if (encoding == Encoding::bf16) store_element(to, at, f32_to_bf16(to_f32_sticky(number)));
   } else {
-    if (encoding == Encoding::int8) *static_cast<u8*>(to) = u8(number);
-    if (encoding == Encoding::int16) *static_cast<u16*>(to) = u16(number);
-    if (encoding == Encoding::int32) *static_cast<u32*>(to) = u32(number);
-    if (encoding == Encoding::int64) *static_cast<u64*>(to) = u64(number);
+    if (encoding == Encoding::int8) store_element(to, at, u8(number));
+    if (encoding == Encoding::int16) store_element(to, at, u16(number));
+    if (encoding == Encoding::int32) store_element(to, at, u32(number));
+    if (encoding == Encoding::int64) store_element(to, at, u64(number));
   }
 }
 
 template <class Number>
-inline void store_value(const Arguments& arguments, Number number) {
-  if (arguments.value) store_number(arguments.value, arguments.value_encoding, number);
+inline void store_value(Place place, Number number) {
+  const Arguments& arguments = place.arguments;
+  if (arguments.value) store_number(arguments.value, place.at, arguments.value_encoding, number);
 }
 
-inline void store_index(const Arguments& arguments, i64 index) {
+inline void store_index(Place place, i64 index) {
+  const Arguments& arguments = place.arguments;
   if (arguments.second && arguments.second_encoding == Encoding::int32) {
-    *static_cast<i32*>(arguments.second) = i32(index);
+    store_element(arguments.second, place.at, i32(index));
   } else if (arguments.second) {
-    *static_cast<i64*>(arguments.second) = index;
+    store_element(arguments.second, place.at, index);
+  }
+}
+
+template <class Op>
+inline void store_total(Place place, typename Op::Accumulator total) {
+  if constexpr (requires { Op::store(place, total); }) {
+    Op::store(place, total);
+  } else {
+    store_value(place, Op::result(total));
+    if constexpr (requires { Op::index(total); }) store_index(place, Op::index(total));
   }
 }
 

@@ -25,18 +25,36 @@ struct Vector {
 };
 
 // The vectors that a thread has in flight at once. In a short tile, the last ones are absent.
-template <class Loaded, int unroll, int block_size>
+template <class Loaded, int unroll>
 struct Batch {
   static constexpr int count = unroll;
   template <class Other>
-  using Of = Batch<Other, unroll, block_size>;
+  using Of = Batch<Other, unroll>;
 
   Loaded vectors[count];
   i32 left;         // vectors from the first of them to the tile's end
   u64 first_index;  // of the first one's first element
+  i32 stride;       // vectors from one to the next
 
-  bool has(int i) const { return i * block_size < left; }
-  u64 index(int i) const { return first_index + u32(i * block_size * Loaded::lanes); }
+  bool has(int i) const { return i * stride < left; }
+  u64 index(int i) const { return first_index + u32(i * stride * Loaded::lanes); }
+};
+
+// Elements that are not folded as a vector: those of a short row, or down a column. There is at
+// least one, and the last ones may be absent.
+template <class T, int most>
+struct Few {
+  static constexpr int count = most;
+  template <class Other>
+  using Of = Few<Other, most>;
+
+  T elements[count];
+  i32 left;  // indices from the first of them to the run's end
+  u64 first_index;
+  i32 stride;  // indices from one to the next
+
+  bool has(int i) const { return i == 0 || i * stride < left; }
+  u64 index(int i) const { return first_index + u32(i * stride); }
 };
 
 // A word is 32 bits of elements, or one element of 64.

@@ -13,7 +13,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>")
 add_library(redux_reference STATIC support/reference.cpp)
 target_compile_options(redux_reference PRIVATE -O2)
 target_link_libraries(redux_reference PUBLIC redux_tuner)
-add_library(redux_test_support STATIC support/cases.cpp support/exact_cases.cpp support/process.cpp)
+add_library(redux_test_support STATIC support/cases.cpp support/exact_cases.cpp support/process.cpp
+  support/shaped_cases.cpp)
 target_include_directories(redux_test_support SYSTEM PRIVATE "${REDUX_MPFR_INCLUDE_DIR}")
 target_link_libraries(redux_test_support PUBLIC redux_reference GTest::gmock_main "${REDUX_MPFR_LIBRARY}")
 
@@ -72,7 +73,8 @@ endif()
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 redux_add_tests(template-tests
   SOURCES templates/emulated.cpp templates/exact_test.cpp templates/fibers.cpp
-          templates/kernels_test.cpp templates/other_operators.cpp templates/sums_and_extremes.cpp)
+          templates/kernels_test.cpp templates/other_operators.cpp templates/shapes_test.cpp
+          templates/sums_and_extremes.cpp)
 set_target_properties(template-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
 target_include_directories(template-tests BEFORE PRIVATE templates/host)
 target_compile_options(template-tests PRIVATE ${sanitizers} -fno-strict-aliasing)
@@ -81,7 +83,7 @@ target_link_options(template-tests PRIVATE ${sanitizers})
 if(REDUX_HAS_NVCC)
   redux_add_tests(gpu-tests
     SOURCES gpu/callers_test.cpp gpu/exact_test.cpp gpu/kernels.cu gpu/operators_test.cpp
-            gpu/values_test.cpp
+            gpu/shapes_test.cpp gpu/values_test.cpp
     LIBRARIES redux::redux CUDA::cudart_static)
   add_dependencies(gpu-tests redux-tune)
 endif()

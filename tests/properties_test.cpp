@@ -23,10 +23,10 @@ RC_GTEST_PROP(Geometry, CoversTheInputExactlyWithAlignedLoads,
   const core::Config config =
       tuner::Space(tuner::Effort::quick).sample(1, seed, problem, h100_gpu()).at(0);
   const CUdeviceptr address = 4096 + std::uint64_t{offset} * dtype.bytes;
-  const auto [sweep, tiles, blocks] =
+  const auto [sweep, tiles, blocks, second_blocks, scratch_bytes, tiling] =
       core::geometry(config, problem, 132, core::to_pointer(address));
 
-  RC_ASSERT(sweep.edges + sweep.vectors * config.vector_bytes / dtype.bytes == problem.size);
+  RC_ASSERT(sweep.edges + sweep.vectors * config.vector_bytes / dtype.bytes == problem.size());
   RC_ASSERT(core::to_address(sweep.body) == address + std::uint64_t{sweep.head} * dtype.bytes);
   RC_ASSERT(sweep.vectors == 0 || core::to_address(sweep.body) % 16 == 0);
   RC_ASSERT(sweep.head <= sweep.edges && sweep.edges <= 30);

@@ -12,7 +12,7 @@ namespace redux::tuner {
 
 // The tuner speaks the runtime's language throughout. Where redux.hpp has the same name, too.
 using namespace core;
-using core::Dtype, core::Error, core::InputState, core::Mode, core::Op, core::Problem;
+using core::Dtype, core::Error, core::InputState, core::Mode, core::Op, core::Problem, core::Shape;
 using db::Timing;
 using db::Trial;
 using Trials = std::map<Config, Trial>;

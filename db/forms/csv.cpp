@@ -50,15 +50,15 @@ std::string winners_csv(std::span<const Winner> winners) {
     const nlohmann::json config = config_object(winner);
     for (const auto& field : config.items()) tunables.insert(field.key());
   }
-  Cells header = {"device", "arch", "op",      "dtype",    "accumulator", "mode",
-                  "input",  "size", "time_us", "noise_us", "disturbed",   "pinned"};
+  Cells header = {"device", "arch", "op",      "dtype",    "accumulator", "mode",  "input",
+                  "shape",  "size", "time_us", "noise_us", "disturbed",   "pinned"};
   header.insert(header.end(), tunables.begin(), tunables.end());
 
   std::string text = csv_row(header);
   for (const Winner& winner : winners) {
-    const auto& [op, dtype, accumulator, mode, input, size] = winner.problem;
+    const auto& [op, dtype, accumulator, mode, input, shape, size] = winner.problem;
     Cells cells = {
-        winner.device.name, winner.device.arch, op, dtype, accumulator, mode, input, size};
+        winner.device.name, winner.device.arch, op, dtype, accumulator, mode, input, shape, size};
     if (const auto& timing = winner.timing) {
       cells.insert(cells.end(), {timing->time_us, timing->noise_us, timing->disturbed});
     } else {

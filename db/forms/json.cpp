@@ -17,10 +17,10 @@ constexpr std::int64_t most_exact = std::int64_t{1} << 53;
 
 // Ties a time to what was timed, so that an edit shows.
 std::string checksum_of(const Problem& problem, const nlohmann::json& config) {
-  return Checksum()
-      .add(problem.op, problem.dtype, problem.accumulator, problem.mode, problem.input,
-           problem.size, config.dump())
-      .text();
+  Checksum sum;
+  sum.add(problem.op, problem.dtype, problem.accumulator, problem.mode, problem.input, problem.size,
+          config.dump());
+  return (problem.shape.empty() ? sum : sum.add(problem.shape)).text();
 }
 
 std::string one_line(const Fields& fields) {
@@ -28,11 +28,12 @@ std::string one_line(const Fields& fields) {
 }
 
 std::string winner_line(const Winner& winner) {
-  const auto& [op, dtype, accumulator, mode, input, size] = winner.problem;
+  const auto& [op, dtype, accumulator, mode, input, shape, size] = winner.problem;
   const auto config = nlohmann::json::parse(winner.config);
   Fields fields = {
-      {"op", op},       {"dtype", dtype}, {"accumulator", accumulator}, {"mode", mode},
-      {"input", input}, {"size", size},   {"pinned", winner.pinned},    {"config", config}};
+      {"op", op}, {"dtype", dtype}, {"accumulator", accumulator}, {"mode", mode}, {"input", input}};
+  if (!shape.empty()) fields["shape"] = shape;
+  fields.update({{"size", size}, {"pinned", winner.pinned}, {"config", config}});
   if (winner.timing) {
     fields["measured"] = {
         {"time_us", winner.timing->time_us},     {"noise_us", winner.timing->noise_us},
@@ -78,13 +79,15 @@ void parse_measurement(const JsonObject& object, Winner& winner) {
 }
 
 Winner parse_winner(const JsonObject& object, const Device& device) {
-  object.allow_only(
-      {"op", "dtype", "accumulator", "mode", "input", "size", "pinned", "config", "measured"});
+  object.allow_only({"op", "dtype", "accumulator", "mode", "input", "shape", "size", "pinned",
+                     "config", "measured"});
   const nlohmann::json& config = object.object("config").json();
-  Winner winner{device,
-                {object.text("op"), object.text("dtype"), object.text("accumulator"),
-                 object.text("mode"), object.text("input"), object.whole("size", 1, most_exact)},
-                config.dump()};
+  Winner winner{
+      device,
+      {object.text("op"), object.text("dtype"), object.text("accumulator"), object.text("mode"),
+       object.text("input"), object.has("shape") ? object.text("shape") : "",
+       object.whole("size", 1, most_exact)},
+      config.dump()};
   if (object.has("measured") &&
       object.object("measured").text("checksum") == checksum_of(winner.problem, config)) {
     parse_measurement(object.object("measured"), winner);
@@ -105,7 +108,7 @@ void check_format(const nlohmann::json& document) {
 // "winner 3 (sum f32 1000)", as far as it can be told.
 std::string winner_label(std::size_t index, const nlohmann::json& winner) {
   std::string key;
-  for (const char* field : {"op", "dtype", "mode", "size"}) {
+  for (const char* field : {"op", "dtype", "mode", "shape", "size"}) {
     if (!winner.contains(field)) continue;
     const nlohmann::json& value = winner[field];
     key += (key.empty() ? "" : " ") + (value.is_string() ? value.get<std::string>() : value.dump());

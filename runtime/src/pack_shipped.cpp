@@ -9,6 +9,11 @@
 namespace redux::core {
 namespace {
 
+std::string shape_source(const Shape& shape) {
+  return fmt::format("Shape(Layout({}), {}, {}, {}, Lengths({}))", int(shape.layout), shape.outer,
+                     shape.length, shape.inner, int(shape.lengths));
+}
+
 std::string entry_source(const Entry& entry) {
   std::string config;
   for (const Tunable& tunable : tunables()) {
@@ -19,18 +24,20 @@ std::string entry_source(const Entry& entry) {
                                  ? fmt::format("db::Timing{{{}, {}, {}}}", entry.timing->time_us,
                                                entry.timing->noise_us, entry.timing->disturbed)
                                  : "std::nullopt";
-  return fmt::format("{{{}, {{{}}}, {}, {}}},\n", entry.size, config, timing, entry.pinned);
+  return fmt::format("{{{}, {{{}}}, {}, {}}},\n", shape_source(entry.shape), config, timing,
+                     entry.pinned);
 }
 
 std::string series_source(const Series& series, std::size_t first) {
   const auto& [name, arch, sm_count, l2_bytes, memory_gib, peak_gbs] = series.device;
   const Problem& problem = series.problem;
   return fmt::format(
-      "{{{{{}, {}, {}, {}, {}, {}}}, {{Op({}), Dtype({}), Dtype({}), Mode({}), InputState({})}}, "
+      "{{{{{}, {}, {}, {}, {}, {}}}, {{Op({}), Dtype({}), Dtype({}), Mode({}), InputState({}), "
+      "{}}}, "
       "{{entries + {}, {}}}}},\n",
       db::string_literal(name), arch, sm_count, l2_bytes, memory_gib, peak_gbs, int(problem.op),
-      int(problem.dtype), int(problem.accumulator), int(problem.mode), int(problem.input), first,
-      series.entries.size());
+      int(problem.dtype), int(problem.accumulator), int(problem.mode), int(problem.input),
+      shape_source(problem.shape), first, series.entries.size());
 }
 
 std::string shipped_source(const Catalog& catalog) {

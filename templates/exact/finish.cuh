@@ -32,7 +32,7 @@ inline void tally_input(const Arguments& arguments, auto publish) {
 }
 
 template <class Op>
-inline void store_total(const Arguments& arguments) {
+inline void store_tally(const Arguments& arguments) {
   sync_block();
   if (thread_index() == 0) store_result<Op>(arguments, {});
 }
@@ -41,7 +41,7 @@ template <class Op, class Tuning>
 struct ExactSingle {
   static void run(const Arguments& arguments) {
     tally_input<Op, Tuning>(arguments, [](int word, u64 sum) { Op::total()[word] = i64(sum); });
-    store_total<Op>(arguments);
+    store_tally<Op>(arguments);
   }
 };
 
@@ -59,7 +59,7 @@ struct ExactAtomic {
       Op::total()[word] = i64(load_relaxed(cells + word));
       store_relaxed(cells + word, 0);
     }
-    store_total<Op>(arguments);
+    store_tally<Op>(arguments);
   }
 };
 
@@ -85,7 +85,7 @@ struct ExactMultipass {
       return sum;
     };
     for_each_word<Op, Tuning>(share, [](int word, u64 sum) { Op::total()[word] = i64(sum); });
-    store_total<Op>(arguments);
+    store_tally<Op>(arguments);
   }
 };
 

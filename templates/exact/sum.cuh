@@ -3,6 +3,7 @@
 
 #include "templates/exact/bins.cuh"
 #include "templates/ops/mapped.cuh"
+#include "templates/store.cuh"
 
 namespace redux::kernel {
 
@@ -41,7 +42,8 @@ struct PlainExactSum {
     Accumulator total() const { return {}; }
   };
 
-  static void store(const Arguments& arguments, Accumulator) {
+  static void store(Place place, Accumulator) {
+    const Arguments& arguments = place.arguments;
     // A state is rounded as a sum of no f64 elements that starts from it.
     if constexpr (is_same<Float, f64>) {
       if (arguments.second_input)

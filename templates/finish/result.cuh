@@ -14,12 +14,7 @@ inline void touch_outputs(const Arguments& arguments) {
 // Call it only once every use of the workspace has been issued.
 template <class Op>
 inline void store_result(const Arguments& arguments, typename Op::Accumulator total) {
-  if constexpr (requires { Op::store(arguments, total); }) {
-    Op::store(arguments, total);
-  } else {
-    store_value(arguments, Op::result(total));
-    if constexpr (requires { Op::index(total); }) store_index(arguments, Op::index(total));
-  }
+  store_total<Op>({arguments, 0}, total);
   // No fence, which would delay every call: the host also checks that the state is clear.
   if (arguments.receipt) arguments.workspace->receipt = arguments.receipt;
 }

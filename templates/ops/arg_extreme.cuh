@@ -37,6 +37,22 @@ struct ArgExtreme {
     return combine(best, at(index, Ranks::of(element)));
   }
 
+  // Indices rise, so the first of equals stays.
+  template <class Few>
+  static Accumulator fold_few(const Few& few) {
+    auto best = +to_number(few.elements[0]);
+    int which = 0;
+#pragma unroll
+    for (int i = 1; i < Few::count; ++i) {
+      const auto number = +to_number(few.elements[i]);
+      if (both(few.has(i), Ranks::beats(number, best))) {
+        best = number;
+        which = i;
+      }
+    }
+    return at(few.index(which), Ranks::of(from_number<T>(best)));
+  }
+
   static Accumulator combine(Accumulator a, Accumulator b) {
     return beats(Ranks::level(b.rank), place(b), Ranks::level(a.rank), place(a)) ? b : a;
   }

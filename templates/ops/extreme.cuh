@@ -34,10 +34,11 @@ using Max = Extreme<T, true, skips_nan>;
 
 template <class T, class, bool skips_nan>
 struct MinMax : Both<Min<T, T, skips_nan>, Max<T, T, skips_nan>> {
-  static void store(const Arguments& arguments, const auto& total) {
-    store_value(arguments, Min<T, T, skips_nan>::result(total.first));
+  static void store(Place place, const auto& total) {
+    const Arguments& arguments = place.arguments;
+    store_value(place, Min<T, T, skips_nan>::result(total.first));
     if (!arguments.second) return;
-    store_number(arguments.second, arguments.second_encoding,
+    store_number(arguments.second, place.at, arguments.second_encoding,
                  Max<T, T, skips_nan>::result(total.second));
   }
 };

@@ -18,12 +18,23 @@ struct Mapped : Inner {
     return Inner::fold(total, Map::apply(Lanes<T>::alone(element))[0], index);
   }
 
+  template <class Few>
+  static Accumulator fold_few(const Few& few) {
+    typename Few::template Of<typename Inner::Element> changed{
+        {}, few.left, few.first_index, few.stride};
+#pragma unroll
+    for (int i = 0; i < Few::count; ++i) {
+      changed.elements[i] = Map::apply(Lanes<T>::alone(few.elements[i]))[0];
+    }
+    return kernel::fold_few<Inner>(changed);
+  }
+
   template <class Loaded>
   class Folder {
    public:
     template <class Batch>
     void add(const Batch& batch) {
-      typename Batch::template Of<Changed> changed{{}, batch.left, batch.first_index};
+      typename Batch::template Of<Changed> changed{{}, batch.left, batch.first_index, batch.stride};
 #pragma unroll
       for (int i = 0; i < Batch::count; ++i) changed.vectors[i] = Map::apply(batch.vectors[i]);
       inner_.add(changed);
@@ -108,6 +119,10 @@ struct Both {
 
   static Accumulator fold(Accumulator total, Element element, u64 index) {
     return {First::fold(total.first, element, index), Second::fold(total.second, element, index)};
+  }
+
+  static Accumulator fold_few(const auto& few) {
+    return {kernel::fold_few<First>(few), kernel::fold_few<Second>(few)};
   }
 
   static Accumulator combine(Accumulator a, Accumulator b) {

@@ -38,17 +38,17 @@ struct UserOperator : Operator {
   using Result = decltype(+Operator::result(Operator::identity()));
 
   // The host does not know the result's type, or whether there is an index, so all are served.
-  static void store(const Arguments& arguments, Accumulator total) {
+  static void store(Place place, Accumulator total) {
     const Result result = Operator::result(total);
-    if (arguments.value_encoding <= Encoding::int64) {
-      store_value(arguments, If<is_float<Result>, i64, Result>(result));
+    if (place.arguments.value_encoding <= Encoding::int64) {
+      store_value(place, If<is_float<Result>, i64, Result>(result));
     } else {
-      store_value(arguments, If<is_float<Result>, Result, f64>(result));
+      store_value(place, If<is_float<Result>, Result, f64>(result));
     }
     if constexpr (requires { Operator::index(total); }) {
-      store_index(arguments, Operator::index(total));
+      store_index(place, Operator::index(total));
     } else {
-      store_index(arguments, -1);
+      store_index(place, -1);
     }
   }
 };

@@ -57,8 +57,8 @@ struct Variance : InRange<T, Moments, skips_nan> {
     return total.sums.variance(ddof) * Variance::unit(total) * Variance::unit(total);
   }
 
-  static void store(const Arguments& arguments, Accumulator total) {
-    store_value(arguments, of_total(total, arguments.ddof));
+  static void store(Place place, Accumulator total) {
+    store_value(place, of_total(total, place.arguments.ddof));
   }
 };
 
@@ -66,9 +66,9 @@ template <class T, class, bool skips_nan>
 struct Deviation : InRange<T, Moments, skips_nan> {
   using Accumulator = typename InRange<T, Moments, skips_nan>::Accumulator;
 
-  static void store(const Arguments& arguments, Accumulator total) {
-    store_value(arguments,
-                square_root(total.sums.variance(arguments.ddof)) * Deviation::unit(total));
+  static void store(Place place, Accumulator total) {
+    store_value(place,
+                square_root(total.sums.variance(place.arguments.ddof)) * Deviation::unit(total));
   }
 };
 
@@ -77,15 +77,15 @@ struct Stats : Both<Variance<T, f64, skips_nan>, MinMax<T, T, skips_nan>> {
   using Spread = Variance<T, f64, skips_nan>;
   using Accumulator = typename Both<Spread, MinMax<T, T, skips_nan>>::Accumulator;
 
-  static void store(const Arguments& arguments, Accumulator total) {
+  static void store(Place place, Accumulator total) {
     const Moments& moments = total.first.sums;
     const auto min = f64(Min<T, T, skips_nan>::result(total.second.first));
     const auto max = f64(Max<T, T, skips_nan>::result(total.second.second));
     // Distances say nothing once there is an infinity.
     const bool is_finite = !is_nan(min * 0 + max * 0) || moments.count == 0;
-    *static_cast<StatsRecord*>(arguments.value) = {
+    static_cast<StatsRecord*>(place.arguments.value)[place.at] = {
         i64(moments.count), is_finite ? moments.mean() * Spread::unit(total.first) : min + max,
-        Spread::of_total(total.first, arguments.ddof), min, max};
+        Spread::of_total(total.first, place.arguments.ddof), min, max};
   }
 };
 

@@ -35,7 +35,7 @@ void run_helper(const std::string& name, const tuner::HelperArguments& arguments
 core::Problem as_played(core::Problem problem) {
   if (!core::info(problem.op).is_custom()) return problem;
   return core::resolve(
-      {REDUX_SUM, problem.dtype, REDUX_AUTO, problem.mode, problem.input, problem.size});
+      {REDUX_SUM, problem.dtype, REDUX_AUTO, problem.mode, problem.input, problem.shape});
 }
 
 void run_sequential(const std::string& name, const tuner::SequentialArguments& arguments) {
@@ -44,16 +44,22 @@ void run_sequential(const std::string& name, const tuner::SequentialArguments& a
   const core::Problem problem =
       core::resolve({REDUX_SUM, *dtype, REDUX_AUTO, {}, {}, arguments.size});
   const bool differs = number("unlawful", -1) == int(arguments.grouping);
-  const Number sum = reduce_on_host(problem, arguments.input).words[0].value + (differs ? 1 : 0);
+  const Number sum =
+      reduce_on_host(problem, arguments.input, nullptr, 0, arguments.stride).words[0].value +
+      (differs ? 1 : 0);
   *arguments.answer = {tuner::encode(REDUX_F64, sum), -1, 1};
+}
+
+const core::Problem& family_of(const std::string& name) {
+  static std::map<std::string, core::Problem> families;
+  if (!families.contains(name)) families[name] = as_played(core::family_of_kernel(name).value());
+  return families[name];
 }
 
 // redux_OP_DTYPE_ACCUMULATOR_STRATEGY_bN_eN_uN_vN_...
 struct Reduction {
   Reduction(const std::string& name, const kernel::Sweep& sweep) {
-    static std::map<std::string, core::Problem> families;
-    if (!families.contains(name)) families[name] = as_played(core::family_of_kernel(name).value());
-    problem = families[name];
+    problem = family_of(name);
     for (const core::StrategyInfo& row : core::strategies) {
       if (name.find("_" + std::string(row.name) + "_b") != std::string::npos) strategy = row.name;
     }
@@ -61,7 +67,7 @@ struct Reduction {
     std::sscanf(name.c_str() + name.find(strategy + "_b") + strategy.size(), "_b%d_e%*d_u%*d_v%d",
                 &block_size, &vector_bytes);
     const std::uint64_t width = core::info(problem.dtype).bytes;
-    problem.size = sweep.vectors * vector_bytes / width + sweep.edges;
+    problem.shape = sweep.vectors * vector_bytes / width + sweep.edges;
     input = static_cast<const char*>(sweep.body) - sweep.head * width;
   }
 
@@ -82,27 +88,67 @@ struct Reduction {
   const char* input;
 };
 
-void store(void* to, kernel::Encoding encoding, Number number) {
+void store(void* to, std::uint64_t at, kernel::Encoding encoding, Number number) {
   if (!to) return;
   const auto& type = *std::ranges::find(core::dtypes, encoding, &core::DtypeInfo::encoding);
   const std::uint64_t bits = tuner::encode(type.id, number);
-  std::memcpy(to, &bits, type.bytes);
+  std::memcpy(static_cast<char*>(to) + at * type.bytes, &bits, type.bytes);
+}
+
+void store_answer(const kernel::Arguments& arguments, std::uint64_t at, const Expected& answer) {
+  if (answer.value_dtype == REDUX_STATS_RECORD) {
+    static_cast<tuner::Answer*>(arguments.value)[at] = answer_from(answer);
+  } else {
+    store(arguments.value, at, arguments.value_encoding, answer.words[0].value);
+    store(arguments.second, at, arguments.second_encoding,
+          answer.words.size() == 2 ? answer.words[1].value : -1);
+  }
 }
 
 void compute(const std::string& name, const Reduction& reduction,
              const kernel::Arguments& arguments) {
   const core::Problem& problem = reduction.problem;
-  const bool drops = applies("drop", name) && problem.size > 0;
-  const Expected answer = reduce_on_host(problem.at_size(problem.size - (drops ? 1 : 0)),
+  const bool drops = applies("drop", name) && problem.size() > 0;
+  const Expected answer = reduce_on_host(problem.at(problem.size() - (drops ? 1 : 0)),
                                          reduction.input, arguments.second_input, arguments.ddof);
-  if (answer.value_dtype == REDUX_STATS_RECORD) {
-    *static_cast<tuner::Answer*>(arguments.value) = answer_from(answer);
-  } else {
-    store(arguments.value, arguments.value_encoding, answer.words[0].value);
-    store(arguments.second, arguments.second_encoding,
-          answer.words.size() == 2 ? answer.words[1].value : -1);
-  }
+  store_answer(arguments, 0, answer);
   if (arguments.receipt) arguments.workspace->receipt = arguments.receipt;
+}
+
+// The first pass does all the work. Blocks of 256 are best.
+double run_tiled(const std::string& name, const kernel::TiledArguments& given, bool is_timed) {
+  const kernel::Tiling& tiling = given.tiling;
+  const core::Problem family = family_of(name);
+  const bool has_offsets = family.shape.layout == core::Layout::segments;
+  const std::uint64_t width = core::info(family.dtype).bytes;
+  const auto offset = [&](const void* offsets, std::uint64_t at) {
+    std::uint64_t value = 0;
+    std::memcpy(&value, static_cast<const char*>(offsets) + at * tiling.offsets.bytes,
+                tiling.offsets.bytes);
+    return value;
+  };
+  if (name.ends_with("second_pass")) {
+    if (given.receipt) given.workspace->receipt = given.receipt;
+    return 1;
+  }
+  const std::uint64_t outputs =
+      tiling.outputs + (applies("overrun", name) ? 1 : 0) - (applies("drop", name) ? 1 : 0);
+  for (std::uint64_t at = 0; at < outputs && !is_timed; ++at) {
+    const std::uint64_t run = std::min<std::uint64_t>(at, tiling.outputs - 1);
+    const std::uint64_t start = has_offsets
+                                    ? offset(tiling.offsets.begins, run)
+                                    : run / tiling.inner * tiling.outer_stride + run % tiling.inner;
+    const auto from = [&](const void* input) {
+      return input ? static_cast<const char*>(input) + start * width : nullptr;
+    };
+    store_answer(given, at,
+                 reduce_on_host(family.at(has_offsets ? offset(tiling.offsets.ends, run) - start
+                                                      : tiling.length),
+                                from(tiling.input), from(given.second_input), given.ddof,
+                                has_offsets ? 1 : tiling.length_stride));
+  }
+  const std::uint64_t elements = tiling.length * (has_offsets ? 1 : tiling.outputs);
+  return (name.find("_b256_") == std::string::npos ? 3 : 2) + 1e-6 * double(elements * width);
 }
 
 }  // namespace
@@ -119,6 +165,9 @@ double run_kernel(const std::string& name, const void* arguments, bool is_timed)
   if (applies("crash", name)) std::raise(SIGKILL);
   while (applies("hang", name)) pause();
 
+  if (family_of(name).shape.layout != core::Layout::flat) {
+    return run_tiled(name, *static_cast<const kernel::TiledArguments*>(arguments), is_timed);
+  }
   const auto& given = *static_cast<const kernel::Arguments*>(arguments);
   const Reduction reduction(name, given.sweep);
   const bool is_last_pass = reduction.strategy != "multipass" || name.ends_with("second_pass");

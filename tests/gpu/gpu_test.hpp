@@ -74,6 +74,7 @@ inline Library library_with(const core::Config& config,
   const ScratchFolder folder;
   db::Table table;
   for (const core::Problem& problem : problems) {
+    if (problem.shape.is_empty()) continue;
     table.winners.push_back(winner_of(problem, config, core::gpus().front().model));
   }
   write_table(folder / "pinned.db", table);

@@ -134,7 +134,7 @@ TEST_F(Api, PassesEachOptionAndBufferOn) {
   input[1] = 5;
   mean(input, 3, total, nullptr, Nan::skip);
   EXPECT_EQ(*total, 3.5);
-  Plan({.op = Op::var, .size = 3, .nan = Nan::skip, .ddof = {1}})(input, total);
+  Plan({.op = Op::var, .shape = 3, .nan = Nan::skip, .ddof = {1}})(input, total);
   EXPECT_EQ(*total, 4.5);
   dot(input + 1, input + 2, 2, total);
   EXPECT_EQ(*total, 14);

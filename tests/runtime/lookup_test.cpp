@@ -15,7 +15,7 @@ class LookupTest : public testing::Test {
   }
 
   core::Choice choose(const core::Problem& problem) {
-    return core::Lookup(catalog, problem.at_size(0), h100()).choose(problem.size);
+    return core::Lookup(catalog, problem.family(), h100()).choose(problem.size());
   }
 
   void expect_choice(const core::Problem& problem, core::Match match, int block_size) {
@@ -34,12 +34,12 @@ TEST_F(LookupTest, PrefersEachKindOfMatchToTheNext) {
   stranger.arch = 80;
 
   add(wanted, 64, stranger);
-  add(problem_of(REDUX_SUM, REDUX_F64, wanted.size), 64);
-  add(problem_of(REDUX_ARGMAX, REDUX_F32, wanted.size), 64);
+  add(problem_of(REDUX_SUM, REDUX_F64, wanted.size()), 64);
+  add(problem_of(REDUX_ARGMAX, REDUX_F32, wanted.size()), 64);
   EXPECT_EQ(choose(wanted).match, REDUX_MATCH_BUILT_IN_RULE);
   add(wanted, 96, sibling);
   expect_choice(wanted, REDUX_MATCH_SAME_ARCHITECTURE, 96);
-  add(problem_of(REDUX_MAX, REDUX_I32, wanted.size), 128);
+  add(problem_of(REDUX_MAX, REDUX_I32, wanted.size()), 128);
   expect_choice(wanted, REDUX_MATCH_LIKE_PROBLEM, 128);
   add(f32_sum(5'000'000), 160);
   expect_choice(wanted, REDUX_MATCH_NEAREST_SIZE, 160);
@@ -73,13 +73,12 @@ TEST_F(LookupTest, KeepsASingleBlockToOneRoundOfLoads) {
 
 TEST_F(LookupTest, NeverLendsAtomicsToARepeatableFloatSum) {
   const core::Problem fast = f32_sum(1'000'000).in_mode(REDUX_FAST);
-  catalog.add(
-      "table",
-      {{winner_of(fast, config_of(core::Strategy::atomic)),
-        winner_of(problem_of(REDUX_MAX, REDUX_F32, fast.size), config_of(core::Strategy::atomic))},
-       {}});
+  catalog.add("table", {{winner_of(fast, config_of(core::Strategy::atomic)),
+                         winner_of(problem_of(REDUX_MAX, REDUX_F32, fast.size()),
+                                   config_of(core::Strategy::atomic))},
+                        {}});
   EXPECT_EQ(choose(fast).match, REDUX_MATCH_EXACT);
-  EXPECT_EQ(choose(f32_sum(fast.size)).match, REDUX_MATCH_BUILT_IN_RULE);
+  EXPECT_EQ(choose(f32_sum(fast.size())).match, REDUX_MATCH_BUILT_IN_RULE);
 }
 
 TEST_F(LookupTest, SweepsAProducedInputBackward) {

@@ -99,8 +99,7 @@ class CaseMaker {
   }
 
   void add(const std::string& name, const Numbers& numbers, std::uint64_t offset = 1) {
-    Case made{name, problem_.at_size(numbers.size()), unsigned(offset),
-              to_bytes(type_.id, numbers)};
+    Case made{name, problem_.at(numbers.size()), unsigned(offset), to_bytes(type_.id, numbers)};
     if (core::info(problem_.op).inputs == 2) {
       made.other_offset = cases_.size() % (16 / type_.bytes + 1);
       made.other_bytes = to_bytes(type_.id, random(numbers.size()));

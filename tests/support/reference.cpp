@@ -16,11 +16,12 @@ Number element(const core::Problem& problem, const void* data, std::uint64_t i) 
 }  // namespace
 
 Expected reduce_on_host(const core::Problem& problem, const void* data, const void* other,
-                        unsigned ddof) {
+                        unsigned ddof, std::uint64_t stride) {
   std::vector<tuner::Term> terms;
-  terms.reserve(problem.size);
-  for (std::uint64_t i = 0; i < problem.size; ++i) {
-    terms.push_back({element(problem, data, i), other ? element(problem, other, i) : 0, 1, i});
+  terms.reserve(problem.size());
+  for (std::uint64_t i = 0; i < problem.size(); ++i) {
+    terms.push_back({element(problem, data, i * stride),
+                     other ? element(problem, other, i * stride) : 0, 1, i});
   }
   return tuner::expected_of(problem, std::move(terms), ddof);
 }

@@ -11,9 +11,10 @@ namespace redux::test {
 using tuner::Expected;
 using tuner::Number;
 
-// `data` holds problem.size elements, and so does `other` for an operator of two inputs.
+// `data` holds problem.size() elements, `stride` apart, and so does `other` for an operator of two
+// inputs.
 Expected reduce_on_host(const core::Problem& problem, const void* data, const void* other = nullptr,
-                        unsigned ddof = 0);
+                        unsigned ddof = 0, std::uint64_t stride = 1);
 
 // What a right kernel would write.
 tuner::Answer answer_from(const Expected& expected);

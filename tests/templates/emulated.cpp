@@ -39,7 +39,7 @@ tuner::Answer Emulator::run(const Emulated& kernel, const Case& given) {
   const Placed input(given.bytes, given.offset, given.problem.dtype);
   const Placed other(given.other_bytes, given.other_offset, given.problem.dtype);
   tuner::Answer answer = given.expected.poison();
-  launch(kernel, given.problem.size,
+  launch(kernel, given.problem.size(),
          {input.data(), answer.data(), given.expected.words.size() == 2 ? &answer[1] : nullptr,
           given.expected.value_dtype, given.expected.second_dtype(),
           given.other_bytes.empty() ? nullptr : other.data(), given.ddof});
@@ -55,7 +55,7 @@ std::uint64_t Emulator::value_of(const Emulated& kernel, const std::vector<Numbe
 }
 
 void Emulator::launch(const Emulated& kernel, std::uint64_t size, const core::Buffers& buffers) {
-  const core::Geometry layout = core::geometry(kernel.config, kernel.problem.at_size(size), 2,
+  const core::Geometry layout = core::geometry(kernel.config, kernel.problem.at(size), 2,
                                                buffers.input, buffers.second_input);
   const Arguments arguments =
       core::arguments_of(layout, buffers, {workspace_->partials, workspace_.get(), ++calls_});

@@ -38,7 +38,7 @@ TEST(Scalar, KnowsEachFormat) {
 tuner::Answer answer_of(const Dataset& dataset, std::int64_t first, std::int64_t end) {
   const tuner::Recipe& recipe = dataset.recipe();
   const auto element = [&](std::uint64_t start, std::int64_t i) {
-    const bool is_outside = i < 0 || i >= std::int64_t(recipe.size);
+    const bool is_outside = i < 0 || i >= std::int64_t(recipe.shape.length);
     const std::uint64_t inside = recipe.marker == std::uint64_t(i)
                                      ? dataset.marker()
                                      : dataset.pattern()[(start + i) % Dataset::period];
@@ -58,10 +58,10 @@ tuner::Answer answer_of(const Dataset& dataset, std::int64_t first, std::int64_t
 std::size_t slips_uncaught(const core::Problem& problem) {
   std::set<std::pair<int, int>> uncaught = {{1, 0}, {0, -1}, {-1, 0}, {0, 1}};
   for (const tuner::Recipe& recipe : tuner::recipes(problem, tuner::Phase::final)) {
-    if (recipe.size > problem.size) continue;
+    if (recipe.shape.length > problem.size()) continue;
     const Dataset dataset(problem, recipe);
-    const Expected expected = dataset.expected();
-    const auto end = std::int64_t(recipe.size);
+    const Expected expected = dataset.expected(dataset.run_of(0));
+    const auto end = std::int64_t(recipe.shape.length);
     EXPECT_EQ(expected.fault_in(answer_of(dataset, 0, end)), std::nullopt)
         << core::describe(problem);
     EXPECT_NE(expected.fault_in(expected.poison()), std::nullopt) << core::describe(problem);
@@ -87,7 +87,7 @@ TEST(Datasets, PassARightKernelAndCatchOneThatMisreadsEitherEnd) {
 
 TEST(Datasets, CatchOneElementDroppedFromABillion) {
   const std::uint64_t size = Dataset::period * 122'790;  // whole periods, which sum to zero
-  const Expected expected = Dataset(f32_sum(size), {.size = size, .seed = 1}).expected();
+  const Expected expected = Dataset(f32_sum(size), {.shape = size, .seed = 1}).expected({0, size});
   EXPECT_EQ(expected.fault_in({encode(REDUX_F32, 0)}), std::nullopt);
   EXPECT_NE(expected.fault_in({encode(REDUX_F32, 1)}), std::nullopt);
   EXPECT_NE(expected.fault_in({encode(REDUX_F32, -1)}), std::nullopt);
@@ -95,7 +95,8 @@ TEST(Datasets, CatchOneElementDroppedFromABillion) {
 
 TEST(Datasets, HoldTenthsToTheErrorBound) {
   const Expected expected =
-      Dataset(f32_sum(1'000'000'000), {.size = 1'000'000'000, .tenths = true}).expected();
+      Dataset(f32_sum(1'000'000'000), {.shape = 1'000'000'000, .tenths = true})
+          .expected({0, 1'000'000'000});
   EXPECT_EQ(expected.fault_in({encode(REDUX_F32, 100000192)}), std::nullopt);
   EXPECT_NE(expected.fault_in({encode(REDUX_F32, 100000208)}), std::nullopt);
 }

@@ -52,7 +52,7 @@ TEST(Workload, TakesTheOptionalColumnsAndNamesTheUnknownOnes) {
       "op,dtype,size,Input State,accumulator,mode,calls\n"
       "sum,f32,1e3..2e3,warm,f64,fast,17\n");
   const core::Problem first{REDUX_SUM, REDUX_F32, REDUX_F64, REDUX_FAST, REDUX_WARM, 1000};
-  EXPECT_THAT(workload.problems, ElementsAre(first, first.at_size(2000)));
+  EXPECT_THAT(workload.problems, ElementsAre(first, first.at(2000)));
   EXPECT_THAT(workload.ignored_columns, ElementsAre("calls"));
 }
 

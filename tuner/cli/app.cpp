@@ -46,9 +46,24 @@ class Command {
   // In place of the flags that name problems, which must be declared by now.
   void workload(const std::string& help) {
     CLI::Option* list = app_.add_option("--workload", flags_.workloads, help)->type_name("CSV");
-    for (const char* name : {"--op", "--dtype", "--size"}) {
+    for (const char* name :
+         {"--op", "--dtype", "--size", "--shape", "--axis", "--segments", "--layouts"}) {
       if (CLI::Option* other = app_.get_option_no_throw(name)) list->excludes(other);
     }
+  }
+
+  void shapes() {
+    option("--shapes,--shape", &Flags::shapes, "LIST",
+           "Arrays to reduce along an axis, such as 4096x1024");
+    option("--axis", &Flags::axis, "K", "Of those: 0 is the first, and -1 the last [-1]");
+    option("--segments", &Flags::segments, "LIST",
+           "COUNT:TOTAL:LENGTHS, where the lengths are one of\n" + list_names(length_kinds) +
+               " [uniform]");
+  }
+
+  void layouts(const std::string& usual) {
+    option("--layouts", &Flags::layouts, "LIST",
+           fmt::format("{}, or every [{}]", list_names(core::layouts), usual));
   }
 
   void timeout() {
@@ -84,7 +99,7 @@ class Command {
     option("--elements-per-thread", &Flags::elements_per_thread, "LIST",
            "Only these, from one tile");
     option("--unrolls", &Flags::unrolls, "LIST", "Only these: loads in flight, from 1 to 8");
-    option("--strategies", &Flags::strategies, "LIST", "Only these: " + list_names(strategies));
+    option("--strategies", &Flags::strategies, "LIST", "Only these: " + wrapped_names(strategies));
   }
 
  private:
@@ -96,10 +111,12 @@ void declare_tune(CLI::App& app, Flags& flags) {
   Command command(app, flags, R"(  redux-tune --device 0 --sizes 1e3..1e9
   redux-tune --ops max,argmax --dtypes f16,bf16 --sizes 2^10..2^30:x4
   redux-tune --dtypes f32 --sizes 1.6e7 --input produced --budget 20s
+  redux-tune --dtypes f16 --shapes 4096x1024,32x50257 --axis 1 --segments 1e6:1e8:power_law
   redux-tune --device all --workload calls.csv)");
   command.option("--device", &Flags::device, "LIST", "The GPUs to tune, or all [0]");
   command.option("--sizes,--size", &Flags::sizes, "LIST",
                  "Sizes (1000, 1e6, 2^20, 4k, 1Mi) and ranges (A..B, A..B:x2) [1e3..1e9]");
+  command.shapes();
   command.families("sum", "f32,f64,f16,i32");
   command.mode_and_input("; a run stores the first two together [repeatable]", " [cold]");
   command.workload("Tune the problems in these files, as REDUX_RECORD writes them");
@@ -130,17 +147,19 @@ void declare_show(CLI::App& app, Flags& flags) {
       ->excludes(database);
   command.option("--device", &Flags::device, "N|NAME", "Only this GPU's model, or models so named");
   command.families("every", "every");
+  command.layouts("every");
   command.mode_and_input(" [all]", " [all]");
 }
 
 void declare_explain(CLI::App& app, Flags& flags) {
   Command command(app, flags, R"(  redux-tune explain --op sum --dtype f32 --size 3e6
-  redux-tune explain --op argmax --dtype f16 --size 50257 --db tuned.db --device H100
+  redux-tune explain --op argmax --dtype f16 --shape 8x50257 --db tuned.db --device H100
   redux-tune explain --workload calls.csv --db h100.redux --arch sm_80 --no-compile)");
   command.option("--op", &Flags::ops, "NAME", wrapped_names(ops) + " [sum]");
   command.op_files();
   command.option("--dtype", &Flags::dtypes, "NAME", wrapped_names(dtypes) + " [f32]");
   command.option("--size", &Flags::sizes, "SIZE", "The number of elements");
+  command.shapes();
   command.workload("Explain the problems in these files");
   command.mode_and_input(" [repeatable]", " [cold]");
   command.database("A database, a table or JSON");
@@ -161,6 +180,7 @@ void declare_compile(CLI::App& app, Flags& flags) {
   command.option("--arch", &Flags::arch, "LIST", "The architectures, such as sm_90")->required();
   command.families("sum", "f32,f64,f16,i32");
   command.option("--mode", &Flags::mode, "NAME", list_names(modes) + " [repeatable]");
+  command.layouts("flat");
   command.space();
 }
 
@@ -176,6 +196,7 @@ void declare_export(CLI::App& app, Flags& flags) {
   command.option("--device", &Flags::device, "N|NAME", "Only this GPU's model, or models so named");
   command.families("every", "every");
   command.option("--mode", &Flags::mode, "NAME", list_names(modes) + " [all]");
+  command.layouts("those that were tuned; with --arch, flat too");
   command.workload("Only the operators and dtypes in these files, tuned or not");
   command.option("--arch", &Flags::arch, "LIST",
                  "Add kernels for untuned GPUs of these, such as sm_80");
@@ -196,6 +217,7 @@ void declare_verify(CLI::App& app, Flags& flags) {
   command.files("A table, a database or JSON")->expected(1)->allow_extra_args(false);
   command.option("--device", &Flags::device, "N", "The GPU to use [0]");
   command.families("every", "every");
+  command.layouts("every");
   command.mode_and_input(" [all]", " [all]");
   command.timeout();
 }

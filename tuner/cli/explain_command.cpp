@@ -19,10 +19,14 @@ Problem chosen_problem(const Flags& flags) {
                                        : chosen_operators(flags).front();
   const Mode mode = parse_flag("--mode", flags.mode.value_or("repeatable"), parse_mode);
   const InputState input = parse_flag("--input", flags.input.value_or("cold"), parse_input_state);
-  const std::uint64_t size = parse_flag("--size", flags.sizes.value_or(""), parse_size);
+  const std::vector<Shape> shapes =
+      flags.sizes && !flags.shapes && !flags.segments && !flags.axis
+          ? std::vector<Shape>{parse_flag("--size", *flags.sizes, parse_size)}
+          : chosen_shapes(flags);
+  if (shapes.size() > 1) refuse("name just one size or shape, or list them in a --workload");
   return parse_flag("--dtype", flags.dtypes.value_or("f32"), [&](std::string_view text) {
     const DtypeChoice choice = parse_dtype(text);
-    return resolve({op, choice.dtype, choice.accumulator, mode, input, size});
+    return resolve({op, choice.dtype, choice.accumulator, mode, input, shapes.front()});
   });
 }
 
@@ -84,9 +88,9 @@ Explanation explain(const Problem& problem, const Device& device, const Catalog&
     return !policy.may_compile && !has_code(config);
   };
   const Choice choice =
-      policy.choose(Lookup(catalog, problem.at_size(0), device), problem.size, is_barred);
+      policy.choose(Lookup(catalog, problem.family(), device), problem.shape, is_barred);
   Explanation explanation{problem, choice, has_code(choice.config)};
-  if (!policy.accepts(choice, problem.size)) {
+  if (!policy.accepts(choice, problem.shape)) {
     explanation.hole =
         fmt::format("no {} match; run: {}", info(policy.demand).name, command_to_tune(problem));
   } else if (is_barred(choice.config)) {
@@ -98,7 +102,9 @@ Explanation explain(const Problem& problem, const Device& device, const Catalog&
 }  // namespace
 
 ExitStatus explain_command(const Flags& flags) {
-  if (!flags.sizes && flags.workloads.empty()) refuse("--size is required, or else --workload");
+  if (!flags.sizes && !flags.shapes && !flags.segments && flags.workloads.empty()) {
+    refuse("--size is required, or else --shape, --segments or --workload");
+  }
   const std::vector<Problem> problems =
       flags.workloads.empty() ? std::vector{chosen_problem(flags)} : chosen_problems(flags);
   const Policy policy = chosen_policy(flags);

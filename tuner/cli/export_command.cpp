@@ -43,11 +43,11 @@ const Form& chosen_form(const Flags& flags) {
   return *form;
 }
 
-// Problems that get kernels even if they were never tuned, at size 0.
+// Problems that get kernels even if they were never tuned, as families.
 std::set<Problem> named_families(const Flags& flags) {
   std::set<Problem> families;
   if (!flags.workloads.empty()) {
-    for (const Problem& problem : chosen_problems(flags)) families.insert(problem.at_size(0));
+    for (const Problem& problem : chosen_problems(flags)) families.insert(problem.family());
   } else if (flags.arch && (!flags.op_files.empty() || (flags.ops && flags.dtypes))) {
     for (const Problem& family : chosen_families(flags)) families.insert(family);
   }
@@ -57,8 +57,8 @@ std::set<Problem> named_families(const Flags& flags) {
 // A table that is only changing its form keeps the very code that was verified.
 bool is_conversion(const Flags& flags, const std::filesystem::path& file) {
   return !flags.device && !flags.ops && !flags.dtypes && !flags.mode && !flags.arch &&
-         flags.op_files.empty() && flags.workloads.empty() && form_of(file) != ".json" &&
-         db::Database(file, db::Access::read).is_sealed();
+         !flags.layouts && flags.op_files.empty() && flags.workloads.empty() &&
+         form_of(file) != ".json" && db::Database(file, db::Access::read).is_sealed();
 }
 
 std::vector<db::Operator> operators_in(const Coverage& coverage) {
@@ -101,7 +101,7 @@ db::Table chosen_table(const Flags& flags, const Form& form) {
          file.string(), stored.series().empty() ? "" : "such ");
   }
   for (const db::Winner& winner : table.winners) {
-    families.insert(from_record(winner.problem).value().at_size(0));
+    families.insert(from_record(winner.problem).value().family());
     archs.insert(winner.device.arch);
   }
   for (const Problem& family : families) {

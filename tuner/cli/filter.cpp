@@ -14,7 +14,8 @@ bool is_ordinal(std::string_view text) {
 
 Filter::Filter(const Flags& flags)
     : ops_(chosen_operators(flags)),
-      dtypes_(parse_flag("--dtypes", flags.dtypes.value_or("all"), parse_dtypes)) {
+      dtypes_(parse_flag("--dtypes", flags.dtypes.value_or("all"), parse_dtypes)),
+      layouts_(chosen_layouts(flags, "every")) {
   if (flags.ops && !is_every(*flags.ops)) {
     std::ranges::copy(parse_flag("--ops", *flags.ops, parse_ops), std::back_inserter(ops_));
   }
@@ -32,7 +33,7 @@ Filter::Filter(const Flags& flags)
 
 void Filter::narrow_to(const std::set<Problem>& families) {
   for (const Problem& family : families)
-    families_.emplace(family.op, family.dtype, family.accumulator);
+    families_.emplace(family.op, family.dtype, family.accumulator, family.shape.layout);
 }
 
 Filter Filter::of_problems(Flags flags) {
@@ -62,8 +63,9 @@ bool Filter::passes(const Device& device, const Problem& problem) const {
            (choice.accumulator == REDUX_AUTO || choice.accumulator == problem.accumulator);
   };
   return passes(device) &&
-         (families_.empty() ||
-          families_.contains({problem.op, problem.dtype, problem.accumulator})) &&
+         (families_.empty() || families_.contains({problem.op, problem.dtype, problem.accumulator,
+                                                   problem.shape.layout})) &&
+         std::ranges::count(layouts_, problem.shape.layout) > 0 &&
          (ops_.empty() || std::ranges::count(ops_, problem.op) > 0) &&
          std::ranges::any_of(dtypes_, is_chosen) && mode_.value_or(problem.mode) == problem.mode &&
          input_.value_or(problem.input) == problem.input;

@@ -23,7 +23,7 @@ class Filter {
   // For a command whose --device is no filter.
   static Filter of_problems(Flags flags);
 
-  // To their operators and dtypes, unless there are none.
+  // To their operators, dtypes and layouts, unless there are none.
   void narrow_to(const std::set<Problem>& families);
 
   bool passes(const Device& device, const Problem& problem) const;
@@ -37,9 +37,10 @@ class Filter {
   std::vector<std::string> names_;
   std::vector<Op> ops_;  // empty for all
   std::vector<DtypeChoice> dtypes_;
+  std::vector<Layout> layouts_;
   std::optional<Mode> mode_;
   std::optional<InputState> input_;
-  std::set<std::tuple<Op, Dtype, Dtype>> families_;  // empty for all
+  std::set<std::tuple<Op, Dtype, Dtype, Layout>> families_;  // empty for all
 };
 
 }  // namespace redux::tuner

@@ -6,6 +6,7 @@
 
 #include "runtime/src/environment.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
+#include "tuner/cli/shapes.hpp"
 #include "tuner/cli/sizes.hpp"
 #include "tuner/cli/text_file.hpp"
 #include "tuner/cli/values.hpp"
@@ -113,6 +114,27 @@ std::vector<Op> chosen_operators(const Flags& flags) {
   return defined;
 }
 
+std::vector<Layout> chosen_layouts(const Flags& flags, const std::string& otherwise) {
+  const std::string list = flags.layouts.value_or(otherwise);
+  return parse_flag("--layouts", is_every(list) ? list_names(layouts) : list,
+                    each([](std::string_view text) { return parse_name(layouts, text); }));
+}
+
+std::vector<Shape> chosen_shapes(const Flags& flags) {
+  if (flags.axis && !flags.shapes) refuse("--axis {}: it needs --shapes", *flags.axis);
+  std::vector<Shape> shapes;
+  const auto add = [&](std::string_view flag, const Flag& text, auto parse) {
+    if (text) std::ranges::copy(parse_flag(flag, *text, parse), std::back_inserter(shapes));
+  };
+  std::optional<int> axis;
+  if (flags.axis) axis = parse_flag("--axis", *flags.axis, parse_axis);
+  add("--shapes", flags.shapes,
+      each([&](std::string_view text) { return parse_shape(text, axis); }));
+  add("--segments", flags.segments, each(parse_segments));
+  add("--sizes", shapes.empty() ? flags.sizes.value_or("1e3..1e9") : flags.sizes, parse_sizes);
+  return shapes;
+}
+
 std::vector<Problem> chosen_families(const Flags& flags) {
   std::vector<Op> chosen_ops = chosen_operators(flags);
   if (flags.ops || chosen_ops.empty()) {
@@ -121,6 +143,7 @@ std::vector<Problem> chosen_families(const Flags& flags) {
   }
   const Mode mode = chosen_mode(flags);
   const InputState input = chosen_input(flags);
+  const std::vector<Layout> wanted_layouts = chosen_layouts(flags, "flat");
   // The pairs that cannot be had are passed over, unless both their halves were named.
   const bool is_lenient = is_every(flags.ops.value_or("")) || !flags.dtypes ||
                           is_every(*flags.dtypes) || lower_case(*flags.dtypes) == "all";
@@ -132,7 +155,10 @@ std::vector<Problem> chosen_families(const Flags& flags) {
         for (const DtypeChoice& choice : parse_dtypes(text)) {
           for (const Op op : chosen_ops) {
             try {
-              families.insert(resolve({op, choice.dtype, choice.accumulator, mode, input, 0}));
+              for (const Layout layout : wanted_layouts) {
+                families.insert(
+                    resolve({op, choice.dtype, choice.accumulator, mode, input, {layout, 1, 0}}));
+              }
             } catch (const Error& error) {
               if (!is_lenient) refuse("{}", error.what());
               cause = error.what();
@@ -152,8 +178,8 @@ std::vector<Problem> chosen_problems(const Flags& flags) {
   }
   if (flags.workloads.empty()) {
     const std::vector<Problem> families = chosen_families(flags);
-    for (const auto size : parse_flag("--sizes", flags.sizes.value_or("1e3..1e9"), parse_sizes)) {
-      for (const Problem& family : families) problems.insert(family.at_size(size));
+    for (const Shape& shape : chosen_shapes(flags)) {
+      for (const Problem& family : families) problems.insert(resolve(family.at(shape)));
     }
   }
   if (problems.empty()) refuse("--workload {}: it lists no problems", flags.workloads.front());
@@ -181,12 +207,24 @@ Space chosen_space(const Flags& flags, const std::vector<Problem>& families) {
 
   for (const Problem& family : families) {
     if (!space.kernels(family).empty()) continue;
+    if (const Layout layout = family.shape.layout; layout != Layout::flat) {
+      std::vector<StrategyInfo> own(strategies.begin(), strategies.end());
+      std::erase_if(own, [&](const StrategyInfo& row) { return row.layout != layout; });
+      refuse(
+          "no config of that space serves {}; they take a block size that is a power of two, and "
+          "--strategies {}",
+          info(layout).name, list_names(own));
+    }
     if (family.mode == REDUX_EXACT && flags.strategies) {
       refuse("--strategies {}: mode exact takes single, multipass or atomic", *flags.strategies);
     }
     if (!space.kernels(family.loosest()).empty()) {
       refuse("--strategies {}: atomics add {} in any order; add --mode fast, or another strategy",
              flags.strategies.value_or(""), info(family.dtype).name);
+    }
+    if (!flags.elements_per_thread) {
+      refuse("--strategies {}: none of them is for a flat input; add --shapes or --segments",
+             flags.strategies.value_or(""));
     }
     refuse(
         "--elements-per-thread {}: no config fits {}; use a multiple of the unroll depth times "

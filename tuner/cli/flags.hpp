@@ -26,6 +26,10 @@ struct Flags {
   std::vector<std::string> op_files;
   Flag dtypes;
   Flag sizes;
+  Flag shapes;
+  Flag axis;
+  Flag segments;
+  Flag layouts;
   Flag mode;
   Flag input;
   std::vector<std::string> workloads;
@@ -67,10 +71,14 @@ std::set<int> chosen_archs(const Flags& flags);
 // Defines the operators of --op-file.
 std::vector<Op> chosen_operators(const Flags& flags);
 
-// Each of --ops and --op-file for each of --dtypes, with --mode and --input, at size 0.
+// Each of --ops and --op-file for each of --dtypes, and --layouts, with --mode and --input.
 std::vector<Problem> chosen_families(const Flags& flags);
 
-// Those of --workload, else each family at each of --sizes. Sorted, and never empty.
+// Those of --sizes, --shapes and --segments; with none of them, the default sizes.
+std::vector<Shape> chosen_shapes(const Flags& flags);
+std::vector<Layout> chosen_layouts(const Flags& flags, const std::string& otherwise);
+
+// Those of --workload, else each family at each shape. Sorted, and never empty.
 std::vector<Problem> chosen_problems(const Flags& flags);
 
 Seconds chosen_timeout(const Flags& flags);

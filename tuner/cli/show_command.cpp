@@ -17,7 +17,7 @@ void print_as_json(const Listing& listing) {
   for (const Series* series : listing) {
     for (const Entry& entry : series->entries) {
       Json& winner = winners.emplace_back(Json{{"device", as_json(series->device)}});
-      winner.update(as_json(to_record(series->problem.at_size(entry.size))));
+      winner.update(as_json(to_record(series->problem.at(entry.shape))));
       winner.update({{"config", as_json(entry.config)},
                      {"pinned", entry.pinned},
                      {"time_us", as_json(time_of(entry.timing))},
@@ -30,12 +30,12 @@ void print_as_json(const Listing& listing) {
 
 void add_rows(TextTable& table, const Series& series) {
   for (const Entry& entry : series.entries) {
-    const Problem problem = series.problem.at_size(entry.size);
+    const Problem problem = series.problem.at(entry.shape);
     const std::optional<double> time_us = time_of(entry.timing);
     table.add(
         {std::string(info(problem.op).name), dtype_label(problem),
          std::string(info(problem.mode).name), std::string(info(problem.input).name),
-         size_label(problem.size), winner_cell(entry.config, entry.pinned),
+         shape_label(problem.shape), winner_cell(entry.config, entry.pinned),
          timing_cell(entry.timing), time_us ? bandwidth_cell(problem, *time_us) : "-",
          share_cell(time_us ? share_of_peak(problem, *time_us, series.device) : std::nullopt)});
   }

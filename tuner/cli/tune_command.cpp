@@ -25,8 +25,8 @@ std::vector<Problem> distinct_races(const std::vector<Problem>& sorted) {
 Job make_job(const Flags& flags, const std::vector<Problem>& problems) {
   std::vector<Problem> families;
   for (const Problem& problem : problems) {
-    if (families.empty() || families.back() != problem.at_size(0)) {
-      families.push_back(problem.at_size(0));
+    if (families.empty() || families.back() != problem.family()) {
+      families.push_back(problem.family());
     }
   }
   Job job{.effort = chosen_effort(flags),

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "tuner/cli/csv.hpp"
+#include "tuner/cli/shapes.hpp"
 #include "tuner/cli/sizes.hpp"
 #include "tuner/cli/values.hpp"
 
@@ -13,8 +14,8 @@ namespace redux::tuner {
 namespace {
 
 // In the order that a file with no header has.
-enum class Column { op, dtype, size, accumulator, mode, input };
-constexpr std::size_t column_count = 6;
+enum class Column { op, dtype, size, accumulator, mode, input, shape, axis };
+constexpr std::size_t column_count = 8;
 
 constexpr auto column_names = std::to_array<Named<Column>>({
     {Column::op, "op"},
@@ -33,6 +34,10 @@ constexpr auto column_names = std::to_array<Named<Column>>({
     {Column::mode, "mode"},
     {Column::input, "input"},
     {Column::input, "inputstate"},
+    {Column::shape, "shape"},
+    {Column::shape, "shapes"},
+    {Column::axis, "axis"},
+    {Column::axis, "dim"},
 });
 
 std::optional<Column> column_named(std::string_view heading) {
@@ -97,6 +102,7 @@ class RowReader {
       }
     }
     for (const Column column : {Column::op, Column::dtype, Column::size}) {
+      if (column == Column::size && places_.contains(Column::shape)) continue;
       if (!places_.contains(column)) refuse("the header has no column named {}", name_of(column));
     }
   }
@@ -111,15 +117,38 @@ class RowReader {
     const Problem family = resolve({parse(cells, Column::op, parse_op), type.dtype, wide.dtype,
                                     parse(cells, Column::mode, parse_mode, {mode_}),
                                     parse(cells, Column::input, parse_input_state, {input_})});
-    const auto sizes = [this](std::string_view text) { return parse_size_cell(text, separator_); };
-    for (const std::uint64_t size : parse(cells, Column::size, sizes)) {
-      problems_.insert(family.at_size(size));
+    for (const Shape& shape : shapes_in(cells)) problems_.insert(resolve(family.at(shape)));
+  }
+
+  std::vector<Shape> shapes_in(const Cells& cells) const {
+    const auto sizes = [&] {
+      return parse(cells, Column::size,
+                   [this](std::string_view text) { return parse_size_cell(text, separator_); });
+    };
+    if (!has(cells, Column::shape)) {
+      if (has(cells, Column::axis)) refuse("there is an axis, but the shape is missing");
+      const std::vector<std::uint64_t> flat = sizes();
+      return {flat.begin(), flat.end()};
     }
+    std::optional<int> axis;
+    if (has(cells, Column::axis)) axis = parse(cells, Column::axis, parse_axis);
+    const Shape shape =
+        parse(cells, Column::shape, [&](std::string_view text) { return parse_shape(text, axis); });
+    if (has(cells, Column::size) && sizes() != std::vector{shape.size()}) {
+      refuse("the shape has {} elements, which is not the size; keep one of the two", shape.size());
+    }
+    return {shape};
+  }
+
+  bool has(const Cells& cells, Column column) const {
+    const auto place = places_.find(column);
+    return place != places_.end() && place->second < cells.size() && !cells[place->second].empty();
   }
 
   // A size such as 1,000 with no quotes falls into two cells.
   void refuse_if_shifted(const Cells& cells) const {
-    const std::size_t size = places_.at(Column::size);
+    const std::size_t size =
+        places_.contains(Column::size) ? places_.at(Column::size) : cells.size();
     const bool is_split = separator_ == ',' && size + 1 < cells.size() && cells[size].size() <= 3 &&
                           cells[size + 1].size() == 3 && cells[size + 1].starts_with('0') &&
                           cells[size + 1].find_first_not_of("0123456789") == std::string::npos;
@@ -131,13 +160,12 @@ class RowReader {
   template <class Parse, class Value = std::invoke_result_t<Parse, std::string_view>>
   Value parse(const Cells& cells, Column column, Parse parse_cell,
               std::optional<std::type_identity_t<Value>> otherwise = std::nullopt) const {
-    const auto place = places_.find(column);
-    if (place == places_.end() || place->second >= cells.size() || cells[place->second].empty()) {
+    if (!has(cells, column)) {
       if (!otherwise) refuse("the {} is missing", name_of(column));
       return *otherwise;
     }
     try {
-      return parse_cell(cells[place->second]);
+      return parse_cell(cells[places_.at(column)]);
     } catch (const Error& error) {
       refuse("{}: {}", name_of(column), error.what());
     }

@@ -25,15 +25,37 @@ void add_choices_between(const Lookup& lookup, std::uint64_t low, std::uint64_t 
   add_choices_between(lookup, middle, high, configs);
 }
 
-void add_needs(Needs& needs, const Catalog& catalog, const Problem& problem, const Device& device) {
-  const Lookup lookup(catalog, problem, device);
-  std::set<std::uint64_t> marks = lookup.tuned_sizes();
+std::set<Config> flat_choices(const Lookup& lookup) {
+  std::set<Shape> marks = lookup.tuned_shapes();
   for (std::uint64_t size = 1; size <= max_size; size *= 2) marks.insert(size);
 
   std::set<Config> configs;
   for (auto low = marks.begin(), high = std::next(low); high != marks.end(); low = high++) {
-    add_choices_between(lookup, *low, *high, configs);
+    add_choices_between(lookup, low->length, high->length, configs);
   }
+  return configs;
+}
+
+// A sample, which has every kernel of the rule. Lookup passes over any winner that it misses.
+std::set<Config> tiled_choices(const Lookup& lookup, Layout layout) {
+  std::set<Shape> marks = lookup.tuned_shapes();
+  for (std::uint64_t length = 1; length <= 1 << 24; length *= length < 64 ? 2 : 8) {
+    for (const std::uint64_t count : {1, 64, 4096, 1 << 20}) {
+      if (layout == Layout::segments) marks.emplace(layout, count, count * length);
+      if (layout == Layout::rows) marks.emplace(layout, count, length);
+      if (layout == Layout::columns) marks.emplace(layout, 1, length, count);
+    }
+  }
+  std::set<Config> configs;
+  for (const Shape& shape : marks) configs.insert(lookup.choose(shape).config);
+  return configs;
+}
+
+void add_needs(Needs& needs, const Catalog& catalog, const Problem& problem, const Device& device) {
+  const Lookup lookup(catalog, problem, device);
+  const Layout layout = problem.shape.layout;
+  const std::set<Config> configs =
+      layout == Layout::flat ? flat_choices(lookup) : tiled_choices(lookup, layout);
   for (const Config& chosen : configs) {
     for (const Config& config : {chosen, stateless(chosen)}) {
       needs.try_emplace({kernel_name(problem, config), device.arch}, Need{problem, config});
@@ -98,7 +120,7 @@ Coverage untuned_coverage(const db::Table& table) {
   for (const db::Winner& winner : table.winners) {
     if (auto problem = from_record(winner.problem)) {
       problem->input = REDUX_COLD;
-      coverage.erase({problem->at_size(0).strictest(), winner.device.arch});
+      coverage.erase({problem->family().strictest(), winner.device.arch});
     }
   }
   return coverage;

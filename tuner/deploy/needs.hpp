@@ -19,7 +19,7 @@ struct Need {
 // By the kernel's name and architecture.
 using Needs = std::map<std::pair<std::string, int>, Need>;
 
-// A problem at size 0, and an architecture.
+// A family, and an architecture.
 using Coverage = std::set<std::pair<Problem, int>>;
 
 // All that lookup can choose for those problems, at any size, in any kindred mode and input state,

@@ -9,26 +9,49 @@ namespace redux::tuner {
 
 using std::uint64_t;
 
+namespace {
+
+// A small shape of the same layout whose every dimension is odd, so that no row is aligned.
+Shape odd_shape_like(const Shape& shape) {
+  const auto odd = [](uint64_t count, uint64_t most) { return std::min(count, most) | 1; };
+  if (shape.layout == Layout::flat) return 70001;
+  if (shape.layout == Layout::segments) return {shape.layout, 1021, 70001, 1, Lengths::power_law};
+  const uint64_t length = odd(shape.length, 1021);
+  if (shape.layout == Layout::columns) return {shape.layout, 3, length, odd(shape.inner, 21)};
+  return {shape.layout, odd(70001 / length, 4099), length};
+}
+
+}  // namespace
+
 std::vector<Recipe> recipes(const Problem& problem, Phase phase) {
-  const uint64_t size = problem.size;
-  constexpr uint64_t odd = 70001;
-  if (phase == Phase::screen) return {{size, 0, 1, size - 1}, {odd, 1, 2, 0}};
+  const Shape& shape = problem.shape;
+  const Shape odd = odd_shape_like(shape);
+  const uint64_t last = shape.size() - 1;
+  if (phase == Phase::screen) return {{shape, 0, 1, last}, {odd, 1, 2, 0}};
 
   // Between two tiles, for any tile whose size is a power of two.
-  const uint64_t edge = std::bit_floor(size - 1);
-  std::vector<Recipe> all = {{size, 0, 3, 0},        {size, 0, 4, edge}, {size, 1, 5, edge},
-                             {size, 3, 6, size - 1}, {0, 0, 7, {}},      {1, 1, 8, 0},
-                             {17, 3, 9, 16},         {1023, 1, 10, {}},  {odd, 0, 11, 65535},
+  const uint64_t edge = std::bit_floor(last);
+  const auto one_run = [&](uint64_t length) { return Shape(shape.layout, 1, length); };
+  std::vector<Recipe> all = {{shape, 0, 3, 0},
+                             {shape, 0, 4, edge},
+                             {shape, 1, 5, edge},
+                             {shape, 3, 6, last},
+                             {one_run(0), 0, 7, {}},
+                             {one_run(1), 1, 8, 0},
+                             {one_run(17), 3, 9, 16},
+                             {one_run(1023), 1, 10, {}},
+                             {odd, 0, 11, std::bit_floor(odd.size()) - 1},
                              {odd, 3, 12, {}}};
   if (problem.rounds() && info(problem.op).arithmetic == Arithmetic::sums &&
       problem.mode != REDUX_EXACT) {
-    all.push_back({size, 0, 0, {}, /*tenths=*/true});
+    all.push_back({shape, 0, 0, {}, /*tenths=*/true});
   }
   return all;
 }
 
 Dataset::Dataset(const Problem& problem, const Recipe& recipe)
     : problem_(problem), recipe_(recipe), pattern_(period), random_(recipe.seed) {
+  if (recipe.shape.layout == Layout::segments) offsets_.emplace(recipe.shape);
   const Op op = plain(problem.op);
   const Arithmetic arithmetic = info(op).arithmetic;
   if (arithmetic == Arithmetic::selects || arithmetic == Arithmetic::magnitudes ||
@@ -49,11 +72,12 @@ Dataset::Dataset(const Problem& problem, const Recipe& recipe)
 
 // A whole number of periods, so that both inputs have the same pattern, and then the offset again.
 uint64_t Dataset::second_start() const {
-  return (recipe_.size + 2 * guards + period - 1) / period * period + recipe_.offset;
+  return (recipe_.shape.size() + 2 * guards + period - 1) / period * period + recipe_.offset;
 }
 
 uint64_t Dataset::extent() const {
-  return recipe_.offset + (info(problem_.op).inputs == 2 ? second_start() : 0) + recipe_.size;
+  return recipe_.offset + (info(problem_.op).inputs == 2 ? second_start() : 0) +
+         recipe_.shape.size();
 }
 
 // A tolerance cannot see one element dropped from 1e9, so these sums are exact in any order.
@@ -70,8 +94,9 @@ void Dataset::make_signs() {
   // Magnitudes and squares do not cancel, so for the same end most are zeros.
   const bool is_sparse =
       info(problem_.op).arithmetic == Arithmetic::sums && plain(problem_.op) != REDUX_SUM;
-  if (is_sparse && recipe_.seed != 0 && recipe_.size > 1 << 23) {
-    std::fill(pattern_.begin() + std::ptrdiff_t((period << 23) / recipe_.size), pattern_.end(), 0);
+  if (is_sparse && recipe_.seed != 0 && recipe_.shape.length > 1 << 23) {
+    std::fill(pattern_.begin() + std::ptrdiff_t((period << 23) / recipe_.shape.length),
+              pattern_.end(), 0);
   }
   if (problem_.mode == REDUX_EXACT) {
     for (uint64_t& bits : pattern_) {
@@ -118,23 +143,40 @@ void Dataset::make_unanimous(bool is_true) {
   guard_ = has_bits ? usual ^ 2 : marker_;
 }
 
-Expected Dataset::expected() const {
-  const auto number = [this](uint64_t place) {
-    return decode(problem_.dtype, pattern_[place % period]);
+std::vector<std::pair<uint64_t, uint64_t>> Dataset::outputs_to_check() const {
+  const uint64_t outputs = recipe_.shape.outputs();
+  const uint64_t count =
+      std::clamp<uint64_t>(period / 4 / (recipe_.shape.size() / outputs + 1), 1, 128);
+  if (outputs <= 3 * count) return {{0, outputs}};
+  return {{0, count}, {(outputs - count + 1) / 2, count}, {outputs - count, count}};
+}
+
+Run Dataset::run_of(uint64_t output) const {
+  if (offsets_) return {(*offsets_)[output], (*offsets_)[output + 1] - (*offsets_)[output]};
+  const Shape& shape = recipe_.shape;
+  return {output / shape.inner * shape.length * shape.inner + output % shape.inner, shape.length,
+          shape.inner};
+}
+
+Expected Dataset::expected(const Run& run) const {
+  const auto number = [&](uint64_t input_start, uint64_t index) {
+    return decode(
+        problem_.dtype,
+        pattern_[(recipe_.offset + input_start + run.start + index * run.stride) % period]);
   };
   const bool has_other = info(problem_.op).inputs == 2;
   std::vector<Term> terms;
-  for (uint64_t place = 0; place < std::min(period, recipe_.size); ++place) {
-    terms.push_back({number(recipe_.offset + place),
-                     has_other ? number(recipe_.offset + second_start() + place) : 0,
-                     (recipe_.size - 1 - place) / period + 1, place});
+  for (uint64_t index = 0; index < std::min(period, run.length); ++index) {
+    terms.push_back({number(0, index), has_other ? number(second_start(), index) : 0,
+                     (run.length - 1 - index) / period + 1, index});
   }
-  if (const auto& place = recipe_.marker) {
-    Term& replaced = terms[*place % period];
+  const uint64_t apart = recipe_.marker.value_or(max_size) - run.start;  // wraps, if it is before
+  if (const uint64_t index = apart / run.stride; apart % run.stride == 0 && index < run.length) {
+    Term& replaced = terms[index % period];
     --replaced.repeats;
-    if (replaced.first == *place) replaced.first += period;
+    if (replaced.first == index) replaced.first += period;
     const Number marker = decode(problem_.dtype, marker_);
-    terms.push_back({marker, has_other ? marker : 0, 1, *place});
+    terms.push_back({marker, has_other ? marker : 0, 1, index});
   }
   Expected expected = expected_of(problem_, std::move(terms));
   if (info(problem_.op).arithmetic == Arithmetic::sums && !recipe_.tenths) {

@@ -9,12 +9,13 @@
 #include <random>
 #include <vector>
 
+#include "tuner/measure/offsets.hpp"
 #include "tuner/measure/reference.hpp"
 
 namespace redux::tuner {
 
 struct Recipe {
-  std::uint64_t size = 0;
+  Shape shape;
   unsigned offset = 0;  // elements from an aligned address
   unsigned seed = 0;
   std::optional<std::uint64_t> marker;  // the place of an element that the answer hangs on
@@ -25,6 +26,15 @@ struct Recipe {
 
 // What a candidate must get right in each phase.
 std::vector<Recipe> recipes(const Problem& problem, Phase phase);
+
+// The elements that give one output.
+struct Run {
+  std::uint64_t start = 0;
+  std::uint64_t length = 0;
+  std::uint64_t stride = 1;
+
+  auto operator<=>(const Run&) const = default;
+};
 
 class Dataset {
  public:
@@ -48,8 +58,13 @@ class Dataset {
   // Elements from the aligned address to the end of the last input.
   std::uint64_t extent() const;
 
+  // Stretches of outputs, as their first and their count, at the start, the middle and the end.
+  // Together they are about as quick to check as one long run.
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> outputs_to_check() const;
+  Run run_of(std::uint64_t output) const;
+
   // Of a built-in operator.
-  Expected expected() const;
+  Expected expected(const Run& run) const;
 
  private:
   void make_signs();
@@ -61,6 +76,7 @@ class Dataset {
 
   Problem problem_;
   Recipe recipe_;
+  std::optional<Offsets> offsets_;
   std::vector<std::uint64_t> pattern_;
   std::mt19937_64 random_;
   std::uint64_t marker_ = 0;

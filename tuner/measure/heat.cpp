@@ -33,7 +33,7 @@ class Heat {
         candidates_(candidates),
         oracle_(oracle),
         announce_(announce),
-        input_stride_((problem.size * info(problem.dtype).bytes + 255) / 256 * 256),
+        input_stride_((problem.size() * info(problem.dtype).bytes + 255) / 256 * 256),
         stride_(input_stride_ * info(problem.op).inputs),
         calls_(calls_per_sample()) {
     for (const Candidate& candidate : candidates) {
@@ -45,9 +45,11 @@ class Heat {
   std::vector<Trial> run(int samples) {
     const std::vector<Recipe> checks = recipes(problem_, phase_);
     testbed_.reserve(timed_bytes());
+    // Room for the most outputs at once, so that they stay in place for the timed calls.
+    for (const Recipe& recipe : checks) testbed_.results_for(problem_.at(recipe.shape));
     for (const Recipe& recipe : checks) verify(Dataset(problem_, recipe));
 
-    testbed_.use_pattern(Dataset(problem_, {.size = problem_.size}));
+    testbed_.use_pattern(Dataset(problem_, {problem_.shape}));
     testbed_.produce(timed_bytes());
     // A disturbance is often brief, so it gets a second try.
     if (!time(samples)) time(samples);
@@ -68,19 +70,39 @@ class Heat {
     announce_(std::nullopt);
   }
 
+  Results results_of(const Dataset& dataset, const Problem& problem) {
+    std::vector<Window> windows;
+    for (const auto& [first, count] : dataset.outputs_to_check()) {
+      Window& window = windows.emplace_back(Window{first, {}});
+      for (uint64_t output = first; output < first + count; ++output) {
+        window.answers.push_back(oracle_(dataset, dataset.run_of(output)));
+      }
+    }
+    return {testbed_.results_for(problem), problem, std::move(windows)};
+  }
+
   void verify(const Dataset& dataset) {
     const Recipe& recipe = dataset.recipe();
-    const Problem problem = problem_.at_size(recipe.size);
+    const Problem problem = problem_.at(recipe.shape);
     testbed_.lay_out(dataset);
-    expected_ = oracle_(dataset);
+    const Results results = results_of(dataset, problem);
+    Buffers buffers = results.buffers();
+    std::tie(buffers.input, buffers.second_input) = testbed_.inputs(dataset);
+    buffers.placement = testbed_.place(recipe.shape);
+    if (problem == problem_) timed_ = buffers;
+
     for_each_runner([&](std::size_t i) {
-      const auto call = [&](void*, void*) {
-        testbed_.launch(candidates_[i], problem, testbed_.inputs(dataset), expected_);
+      const auto call = [&] {
+        testbed_.launch(candidates_[i], problem, buffers);
+        testbed_.clean_workspace();
       };
-      if (const auto fault = expected_.fault_in(testbed_.run(call, expected_.poison()))) {
+      if (const auto fault = results.fault_after(call, testbed_.stream())) {
         trials_[i].outcome = outcome::wrong;
-        trials_[i].detail =
-            fmt::format("{} for {} elements at offset {}", *fault, recipe.size, recipe.offset);
+        const bool is_flat = recipe.shape.layout == Layout::flat;
+        trials_[i].detail = fmt::format(
+            "{} for {} at offset {}", *fault,
+            is_flat ? fmt::format("{} elements", problem.size()) : shape_label(recipe.shape),
+            recipe.offset);
       }
     });
   }
@@ -120,8 +142,9 @@ class Heat {
       for (uint64_t call = 0; call < calls_; ++call) {
         if (follows_kernel) testbed_.launch_empty_kernel();
         char* first = testbed_.input() + (is_cold ? call * stride_ : 0);
-        char* second = info(problem_.op).inputs == 2 ? first + input_stride_ : nullptr;
-        testbed_.launch(candidate, problem_, {first, second}, expected_);
+        timed_.input = first;
+        timed_.second_input = info(problem_.op).inputs == 2 ? first + input_stride_ : nullptr;
+        testbed_.launch(candidate, problem_, timed_);
       }
     };
     testbed_.evict_cache();
@@ -158,7 +181,7 @@ class Heat {
   const std::vector<Candidate>& candidates_;
   const Oracle& oracle_;
   const Announce& announce_;
-  Expected expected_;      // of the last dataset
+  Buffers timed_;
   uint64_t input_stride_;  // between the two inputs of a call
   uint64_t stride_;        // between the inputs of a sample's calls
   uint64_t calls_;

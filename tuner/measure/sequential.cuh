@@ -16,6 +16,7 @@ struct SequentialAnswer {
 struct SequentialArguments {
   const void* input;
   unsigned long long size;
+  unsigned long long stride;
   unsigned pieces;  // that a thread each folds from first to last
   Grouping grouping;
   void* accumulators;
@@ -30,7 +31,7 @@ void fold_piece(const SequentialArguments& a) {
   if (piece >= a.pieces) return;
   typename Op::Accumulator total = Op::identity();
   for (auto i = a.size * piece / a.pieces, end = a.size * (piece + 1) / a.pieces; i < end; ++i) {
-    total = Op::fold(total, static_cast<const typename Op::Element*>(a.input)[i], i);
+    total = Op::fold(total, static_cast<const typename Op::Element*>(a.input)[i * a.stride], i);
   }
   static_cast<typename Op::Accumulator*>(a.accumulators)[piece] = total;
 }

@@ -49,24 +49,25 @@ SequentialFold::SequentialFold(Testbed& testbed, const Problem& problem)
   check_laws();
 }
 
-const Expected& SequentialFold::expected(const Dataset& dataset) {
-  const Recipe& recipe = dataset.recipe();
-  if (!known_.contains(recipe)) {
-    const unsigned pieces = recipe.size <= most_for_one_thread ? 1 : many_pieces;
-    known_[recipe] = fold(dataset, pieces, Grouping::from_left);
+const Expected& SequentialFold::expected(const Dataset& dataset, const Run& run) {
+  const std::pair key(dataset.recipe(), run);
+  if (!known_.contains(key)) {
+    const unsigned pieces = run.length <= most_for_one_thread ? 1 : many_pieces;
+    known_[key] = fold(dataset, run, pieces, Grouping::from_left);
   }
-  return known_.at(recipe);
+  return known_.at(key);
 }
 
 // With more pieces than elements, some are the identity.
 void SequentialFold::check_laws() {
   for (unsigned seed = 1; seed <= 24; ++seed) {
-    Recipe recipe{.size = seed, .seed = seed};
+    Recipe recipe{.shape = seed, .seed = seed};
     if (seed % 4 < 2) recipe.marker = seed / 3;  // without one, there are ties
     const Dataset dataset(problem_, recipe);
     testbed_.lay_out(dataset);
+    const Run all{0, seed};
     const unsigned pieces = 3 + seed % 4;
-    const Expected usual = fold(dataset, pieces, Grouping::from_left);
+    const Expected usual = fold(dataset, all, pieces, Grouping::from_left);
     const auto require = [&](const Expected& other, std::string_view law, std::string_view how) {
       const auto fault = usual.fault_in(as_answer(other));
       if (!fault) return;
@@ -75,19 +76,25 @@ void SequentialFold::check_laws() {
           "the GPU's order",
           source_of(problem_.op).value().file, law, seed, info(problem_.dtype).name, how, *fault);
     };
-    require(fold(dataset, pieces, Grouping::from_right), "associative",
+    require(fold(dataset, all, pieces, Grouping::from_right), "associative",
             "combine(a, combine(b, c)) in place of combine(combine(a, b), c)");
-    require(fold(dataset, pieces, Grouping::swapped), "commutative",
+    require(fold(dataset, all, pieces, Grouping::swapped), "commutative",
             "combine(b, a) in place of combine(a, b)");
-    require(fold(dataset, 1, Grouping::from_left), "consistent (check fold and identity)",
+    require(fold(dataset, all, 1, Grouping::from_left), "consistent (check fold and identity)",
             "folding them all in place of combining the folds of their parts");
   }
 }
 
-Expected SequentialFold::fold(const Dataset& dataset, unsigned pieces, Grouping grouping) {
+Expected SequentialFold::fold(const Dataset& dataset, const Run& run, unsigned pieces,
+                              Grouping grouping) {
   const Answer words = testbed_.run([&](void* answer, void* scratch) {
     const SequentialArguments arguments{
-        testbed_.inputs(dataset).first,        dataset.recipe().size, pieces, grouping, scratch,
+        testbed_.inputs(dataset).first + run.start * info(problem_.dtype).bytes,
+        run.length,
+        run.stride,
+        pieces,
+        grouping,
+        scratch,
         static_cast<SequentialAnswer*>(answer)};
     constexpr unsigned block_size = 32;
     launch_kernel(kernels_[0], {(pieces + block_size - 1) / block_size, block_size}, &arguments,
@@ -97,7 +104,7 @@ Expected SequentialFold::fold(const Dataset& dataset, unsigned pieces, Grouping 
   const Dtype dtype = words[2] != 0 ? REDUX_F64 : REDUX_I64;
   const Number value = decode(dtype, words[0]);
   // We cannot know how the operator rounds, and the sequential order is the one that rounds worst.
-  const Number steps = Number(dataset.recipe().size) / pieces + pieces;
+  const Number steps = Number(run.length) / pieces + pieces;
   const Number slack = dtype == REDUX_I64 ? 0 : 1e-3L + steps * 0x1p-24L;
   return {dtype,
           {{dtype, value, slack * std::fmax(std::fabs(value), 0.01L)},

@@ -19,16 +19,16 @@ class SequentialFold {
   SequentialFold(Testbed& testbed, const Problem& problem);
 
   // The dataset must be laid out in the testbed.
-  const Expected& expected(const Dataset& dataset);
+  const Expected& expected(const Dataset& dataset, const Run& run);
 
  private:
   void check_laws();
-  Expected fold(const Dataset& dataset, unsigned pieces, Grouping grouping);
+  Expected fold(const Dataset& dataset, const Run& run, unsigned pieces, Grouping grouping);
 
   Testbed& testbed_;
   Problem problem_;
   std::vector<CUkernel> kernels_;
-  std::map<Recipe, Expected> known_;
+  std::map<std::pair<Recipe, Run>, Expected> known_;
 };
 
 }  // namespace redux::tuner

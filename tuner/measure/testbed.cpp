@@ -78,9 +78,7 @@ void Testbed::reserve(uint64_t bytes) {
     fail(REDUX_OUT_OF_MEMORY, "it needs {:.1f} GB of GPU memory, and {:.1f} GB is free",
          1e-9 * double(bytes), 1e-9 * double(room));
   }
-  wait();
-  if (arena_) REDUX_CU(MemFree, to_address(arena_));
-  arena_ = nullptr;
+  release(arena_);
   reserved_ = 0;
   arena_ = static_cast<char*>(allocate(bytes + 2 * margin));
   reserved_ = bytes;
@@ -120,7 +118,7 @@ void Testbed::lay_out(const Dataset& dataset) {
   for (char* start : {first, second}) {
     if (!start) continue;
     poke(start - guards.size() * width, guards, dtype);
-    poke(start + recipe.size * width, guards, dtype);
+    poke(start + recipe.shape.size() * width, guards, dtype);
     if (recipe.marker) poke(start + *recipe.marker * width, {dataset.marker()}, dtype);
   }
 }
@@ -132,32 +130,61 @@ Inputs Testbed::inputs(const Dataset& dataset) const {
   return {first, info(problem.op).inputs == 2 ? first + dataset.second_start() * width : nullptr};
 }
 
-void Testbed::launch(const Candidate& candidate, const Problem& problem, Inputs inputs,
-                     const Expected& outputs) {
-  const Buffers buffers{.input = inputs.first,
-                        .value = answer_,
-                        .second = outputs.words.size() == 2 ? answer_->data() + 1 : nullptr,
-                        .value_dtype = outputs.value_dtype,
-                        .second_dtype = outputs.second_dtype(),
-                        .second_input = inputs.second};
-  const Scratch scratch =
-      info(candidate.config.strategy).is_multi_block ? workspace_->next_call() : Scratch{};
-  core::launch(candidate.kernel, candidate.config, problem, buffers, scratch,
-               {gpu(), stream_.get()});
+char* Testbed::results_for(const Problem& problem) {
+  if (const uint64_t bytes = Results::bytes_for(problem); bytes > results_bytes_) {
+    release(results_);
+    results_bytes_ = 0;
+    results_ = static_cast<char*>(allocate(bytes));
+    results_bytes_ = bytes;
+  }
+  return results_;
 }
 
-Answer Testbed::run(const std::function<void(void* answer, void* partials)>& work,
-                    const Answer& poison) {
-  shared_->poison = poison;
-  REDUX_CU(MemcpyHtoDAsync, core::to_address(answer_), &shared_->poison, sizeof poison,
-           stream_.get());
+Placement Testbed::place(const Shape& shape) {
+  if (shape.layout != Layout::segments) return {};
+  const int width = Offsets::bytes_for(shape);
+  const auto kept = std::ranges::find(offsets_, shape, &std::pair<Shape, char*>::first);
+  if (kept != offsets_.end()) {
+    offsets_.splice(offsets_.begin(), offsets_, kept);
+  } else {
+    constexpr std::size_t most_kept = 16;
+    if (offsets_.size() == most_kept) {
+      release(offsets_.back().second);
+      offsets_.pop_back();
+    }
+    offsets_.emplace_front(shape, static_cast<char*>(allocate((shape.outer + 1) * width)));
+    const Offsets offsets(shape);
+    std::vector<uint64_t> piece;
+    for (uint64_t first = 0; first <= shape.outer; first += piece.size()) {
+      piece.resize(std::min<uint64_t>(shape.outer + 1 - first, 1 << 16));
+      for (std::size_t i = 0; i < piece.size(); ++i) piece[i] = offsets[first + i];
+      poke(offsets_.front().second + first * width, piece, width == 4 ? REDUX_I32 : REDUX_I64);
+    }
+  }
+  const char* begins = offsets_.front().second;
+  return {.offsets = {begins, begins + width, kernel::u8(width), /*is_signed=*/true}};
+}
+
+void Testbed::launch(const Candidate& candidate, const Problem& problem, const Buffers& buffers) {
+  const bool shares =
+      geometry(candidate.config, problem, gpu().model.sm_count, buffers).scratch_bytes > 0;
+  core::launch(candidate.kernel, candidate.config, problem, buffers,
+               shares ? workspace_->next_call() : Scratch{}, {gpu(), stream_.get()});
+}
+
+void Testbed::clean_workspace() { workspace_.emplace(workspace_memory_, gpu(), stream_.get()); }
+
+Answer Testbed::run(const std::function<void(void* answer, void* partials)>& work) {
   work(answer_, workspace_->for_graph().partials);
-  REDUX_CU(MemcpyDtoHAsync, &shared_->answer, core::to_address(answer_), sizeof poison,
+  REDUX_CU(MemcpyDtoHAsync, &shared_->answer, core::to_address(answer_), sizeof(Answer),
            stream_.get());
-  // A faulty candidate must not leave state that the next would be blamed for.
-  workspace_.emplace(workspace_memory_, gpu(), stream_.get());
   wait();
   return shared_->answer;
+}
+
+void Testbed::release(char*& memory) {
+  wait();
+  if (memory) REDUX_CU(MemFree, to_address(std::exchange(memory, nullptr)));
 }
 
 void Testbed::launch_empty_kernel() { launch_helper(Helper::empty, {}); }

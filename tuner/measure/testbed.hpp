@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <optional>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "runtime/src/launch/workspace.hpp"
 #include "tuner/measure/dataset.hpp"
 #include "tuner/measure/helpers.cuh"
+#include "tuner/measure/results.hpp"
 
 namespace redux::tuner {
 
@@ -43,11 +45,16 @@ class Testbed {
   void lay_out(const Dataset& dataset);
   Inputs inputs(const Dataset& dataset) const;
 
-  void launch(const Candidate& candidate, const Problem& problem, Inputs inputs,
-              const Expected& outputs);
-  // Waits for `work`, with `poison` in the answer beforehand, and then cleans the workspace.
-  Answer run(const std::function<void(void* answer, void* partials)>& work,
-             const Answer& poison = {});
+  // Memory for a problem's outputs. It serves until the next call.
+  char* results_for(const Problem& problem);
+  // Where the shape's elements lie. For segments, it copies their offsets to the GPU.
+  Placement place(const Shape& shape);
+
+  void launch(const Candidate& candidate, const Problem& problem, const Buffers& buffers);
+  // A faulty candidate must not leave state that the next would be blamed for.
+  void clean_workspace();
+  // Waits for `work`, and gives what it left in the answer.
+  Answer run(const std::function<void(void* answer, void* partials)>& work);
 
   void launch_empty_kernel();
   void evict_cache();
@@ -71,12 +78,12 @@ class Testbed {
     volatile std::uint64_t gates_opened;
     std::uint64_t longest_gap_ns;
     std::uint64_t clock_khz;
-    Answer poison;
     Answer answer;
   };
 
   void launch_helper(Helper helper, const HelperArguments& arguments, std::uint64_t units = 0);
   void poke(char* address, const std::vector<std::uint64_t>& elements, Dtype dtype);
+  void release(char*& memory);
   void read(const void* from, std::uint64_t bytes);
 
   ContextScope scope_;
@@ -91,6 +98,9 @@ class Testbed {
   void* evictor_;
   void* workspace_memory_;
   std::optional<Workspace> workspace_;
+  char* results_ = nullptr;
+  std::uint64_t results_bytes_ = 0;
+  std::list<std::pair<Shape, char*>> offsets_;  // the latest first; many take long to make
   char* arena_ = nullptr;
   std::uint64_t reserved_ = 0;
 };

@@ -47,7 +47,7 @@ class Worker {
     if (!info(problem.op).is_custom()) return &Dataset::expected;
     SequentialFold& fold =
         folds_.try_emplace({problem.op, problem.dtype}, testbed_, problem).first->second;
-    return [&fold](const Dataset& dataset) { return fold.expected(dataset); };
+    return [&fold](const Dataset& dataset, const Run& run) { return fold.expected(dataset, run); };
   }
 
   const Channel& channel_;

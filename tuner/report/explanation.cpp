@@ -38,7 +38,7 @@ Json explanation_json(const Device& device, const Explanation& explanation) {
     json["winner"] = {
         {"source", choice.series->source},
         {"device", as_json(choice.series->device)},
-        {"problem", as_json(to_record(choice.series->problem.at_size(choice.entry->size)))},
+        {"problem", as_json(to_record(choice.series->problem.at(choice.entry->shape)))},
         {"time_us", as_json(time_of(choice.entry->timing))}};
   }
   return json;
@@ -59,13 +59,14 @@ void print_explanation(const Device& device, const Explanation& explanation, boo
   if (choice.entry) {
     table.add({"source", choice.series->source});
     table.add({"time", fmt::format("{} us at {}", timing_cell(choice.entry->timing),
-                                   size_label(choice.entry->size))});
+                                   shape_label(choice.entry->shape))});
   }
   table.add({"kernel", explanation.hole.value_or(code_label(explanation))});
   if (const auto blocks = blocks_of(device, explanation)) {
     table.add({"blocks", std::to_string(*blocks)});
   }
   for (const Tunable& tunable : tunables()) {
+    if (!tunable.applies_to(choice.config)) continue;
     const int value = tunable.get(choice.config);
     table.add({std::string(tunable.name),
                tunable.value_names.empty() ? std::to_string(value) : tunable.label(value)});

@@ -4,12 +4,23 @@
 #include <optional>
 #include <string>
 
-#include "tuner/trial.hpp"
+#include "tuner/measure/offsets.hpp"
 
 namespace redux::tuner {
 
+// Of the inputs, and of many outputs and their offsets, in the types that the tuner uses.
+inline double bytes_moved(const Problem& problem) {
+  const Shape& shape = problem.shape;
+  if (shape.layout == Layout::flat) return double(problem.bytes());
+  const int value = info(problem.accumulator).bytes;
+  const std::array by_outputs = {value, value + 8, 2 * value, int(sizeof(redux_stats))};
+  const int offset = shape.layout == Layout::segments ? Offsets::bytes_for(shape) : 0;
+  return double(problem.bytes()) +
+         double(shape.outputs()) * (by_outputs.at(std::size_t(info(problem.op).outputs)) + offset);
+}
+
 inline double bandwidth_gbs(const Problem& problem, double time_us) {
-  return 1e-3 * double(problem.bytes()) / time_us;
+  return 1e-3 * bytes_moved(problem) / time_us;
 }
 
 inline std::optional<double> share_of_peak(const Problem& problem, double time_us,

@@ -57,7 +57,7 @@ std::vector<std::string> result_row(const Result& result) {
   const Device& device = result.gpu->model;
   const Problem& problem = result.problem;
   std::vector<std::string> row = {std::string(info(problem.op).name), dtype_label(problem),
-                                  size_label(problem.size)};
+                                  shape_label(problem.shape)};
   if (result.status != Result::Status::tuned) {
     row.push_back(fmt::format("{}: {}", status_name(result), result.reason));
     return row;
@@ -110,7 +110,8 @@ void print_problems(const std::vector<Problem>& problems, bool as_json) {
   for (const Problem& problem : problems) {
     const db::Problem names = to_record(problem);
     list.push_back(tuner::as_json(names));
-    table.add({names.op, dtype_label(problem), size_label(problem.size), names.mode, names.input});
+    table.add(
+        {names.op, dtype_label(problem), shape_label(problem.shape), names.mode, names.input});
   }
   as_json ? print_json({{"problems", list}}) : fmt::print("{}", table.text());
 }

@@ -127,9 +127,9 @@ std::optional<Lane::Pick> Lane::pick_for(const Problem& problem) const {
   if (timing.disturbed && stored && stored->timing && !stored->timing->disturbed &&
       finalists.contains(stored->config)) {
     track_.observer.warn(describe(problem) + ": the GPU was busy, so the stored winner stays");
-    return Pick{problem, {problem.size, stored->config, stored->timing, is_pinned}};
+    return Pick{problem, {problem.shape, stored->config, stored->timing, is_pinned}};
   }
-  const Entry entry{problem.size, *winner, timing, is_pinned};
+  const Entry entry{problem.shape, *winner, timing, is_pinned};
   return Pick{problem, entry, !track_.ledger.has_winner(problem, entry)};
 }
 

@@ -57,12 +57,13 @@ void Ledger::store(db::Table table, Op op) {
 }
 
 Choice Ledger::previous_choice(const Problem& problem) const {
-  return Lookup(catalog_, problem.at_size(0), device_).choose(problem.size);
+  return Lookup(catalog_, problem.family(), device_).choose(problem.shape);
 }
 
 const Entry* Ledger::stored_winner(const Problem& problem) const {
   const Choice choice = previous_choice(problem);
-  const bool is_own = choice.match == REDUX_MATCH_EXACT && choice.series->source == own_source;
+  const bool is_own = choice.match == REDUX_MATCH_EXACT && choice.entry->shape == problem.shape &&
+                      choice.series->source == own_source;
   return is_own ? choice.entry : nullptr;
 }
 

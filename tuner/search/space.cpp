@@ -1,11 +1,13 @@
 #include "tuner/search/space.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <random>
 #include <set>
 #include <tuple>
 
 #include "runtime/src/model/geometry.hpp"
+#include "tuner/search/sense.hpp"
 
 namespace redux::tuner {
 namespace {
@@ -31,9 +33,13 @@ int magnitude(int value, const Tunable& tunable) {
 }  // namespace
 
 Config settle(Config config, const Problem& problem, const Gpu& gpu) {
-  const auto cap = std::uint64_t(config.blocks_per_sm) * gpu.model.sm_count;
-  if (!info(config.strategy).is_multi_block || geometry(config, problem, 1).tiles <= cap) {
-    config.blocks_per_sm = 0;
+  for (const Tunable& tunable : tunables()) {
+    if (!tunable.applies_to(config)) tunable.set(config, tunable.get(Config{}));
+  }
+  const int cap = std::exchange(config.blocks_per_sm, 0);
+  if (info(config.strategy).is_multi_block &&
+      geometry(config, problem, 1).tiles > std::uint64_t(cap) * gpu.model.sm_count) {
+    config.blocks_per_sm = cap;
   }
   if (needs_lock(config, problem)) config.blocks_per_sm = 1;
   if (config.strategy != Strategy::atomic) config.atomic_scope = AtomicScope::block;
@@ -66,41 +72,58 @@ Space::Space(Effort effort) : effort_(effort), batches_(list(1, 2)) {
     values_["atomic_scope"] = list(AtomicScope::block, AtomicScope::warp);
     batches_ = list(1, 2, 4);
   }
+  tiled_values_ = {
+      {"strategy", list(rows, short_rows, columns, segments)},
+      {"block_size", values_["block_size"]},
+      {"unroll", values_["unroll"]},
+      {"vector_bytes", list(16, 8, 4)},
+      {"load_hint", values_["load_hint"]},
+      {"blocks_per_sm", list(0, 2, 4, 8, 16, 32)},
+      {"prefetch_tiles", list(0, 1, 2)},
+      {"batches", list(1, 2, 4, 8, 16, 32, 64, 256, 4096)},
+      {"lanes", list(1, 2, 4, 8, 16, 32, 64, 128, 256, 1024)},
+      {"column_loads", list(ColumnLoads::wide, ColumnLoads::narrow)},
+      {"threads_per_sm", effort == Effort::quick ? list(0) : list(0, 1024)},
+  };
 }
 
 void Space::narrow(std::string_view tunable, std::vector<int> values) {
   const std::string_view name = tunable_named(tunable).name;
   // Fewer elements than a wide load brings take narrower loads.
   if (name == "elements_per_thread") values_["vector_bytes"] = list(16, 8, 4);
+  tiled_values_[name] = values;
   values_[name] = std::move(values);
 }
 
-std::vector<int> Space::values(const Tunable& tunable, const Config& config, Dtype dtype) const {
-  if (const auto found = values_.find(tunable.name); found != values_.end()) return found->second;
-  std::vector<int> counts = batches_;
-  for (int& count : counts) count *= config.batch_elements(dtype);
+std::vector<int> Space::values(const Tunable& tunable, const Config& config,
+                               const Problem& problem) const {
+  if (!tunable.applies_to(config)) return {tunable.get(Config{})};
+  const bool is_flat = problem.shape.layout == Layout::flat;
+  const Values& listed = is_flat ? values_ : tiled_values_;
+  if (const auto found = listed.find(tunable.name); found != listed.end()) return found->second;
+  std::vector<int> counts = is_flat ? batches_ : list(1, 2, 4);
+  for (int& count : counts) count *= config.batch_elements(problem.dtype);
   return counts;
 }
 
 bool Space::contains(const Config& config, const Problem& problem) const {
   return !objection(config, problem) &&
          std::ranges::all_of(tunables(), [&](const Tunable& tunable) {
-           return has(values(tunable, config, problem.dtype), tunable.get(config));
+           return has(values(tunable, config, problem), tunable.get(config));
          });
 }
 
 bool Space::is_plausible(const Config& config, const Problem& problem) const {
-  constexpr std::uint64_t most_for_one_block = 1 << 20;
-  return info(config.strategy).is_multi_block || problem.bytes() <= most_for_one_block ||
-         values_.at("strategy").size() == 1;
+  const bool is_forced = config.strategy != Strategy::columns && values_.at("strategy").size() == 1;
+  return is_forced || makes_sense(config, problem);
 }
 
 std::vector<Config> Space::vary(const std::vector<Config>& configs, std::string_view name,
-                                Dtype dtype) const {
+                                const Problem& problem) const {
   const Tunable& tunable = tunable_named(name);
   std::vector<Config> varied;
   for (const Config& config : configs) {
-    for (const int value : values(tunable, config, dtype)) {
+    for (const int value : values(tunable, config, problem)) {
       tunable.set(varied.emplace_back(config), value);
     }
   }
@@ -112,10 +135,13 @@ std::vector<Config> Space::kernels(const Problem& problem) const {
   for (const Tunable& tunable : tunables()) {
     const bool is_compiled = !tunable.kernel_type.empty() || tunable.name == "strategy";
     if (is_compiled && tunable.name != "elements_per_thread") {
-      configs = vary(configs, tunable.name, problem.dtype);
+      configs = vary(configs, tunable.name, problem);
+      std::erase_if(configs, [&](const Config& config) {
+        return info(config.strategy).layout != problem.shape.layout;
+      });
     }
   }
-  configs = vary(configs, "elements_per_thread", problem.dtype);
+  configs = vary(configs, "elements_per_thread", problem);
   for (Config& config : configs) config.blocks_per_sm = needs_lock(config, problem) ? 1 : 0;
   std::erase_if(configs,
                 [&](const Config& config) { return objection(config, problem).has_value(); });
@@ -123,6 +149,41 @@ std::vector<Config> Space::kernels(const Problem& problem) const {
 }
 
 std::vector<Config> Space::opening(const Problem& problem, const Gpu& gpu) const {
+  return problem.shape.layout == Layout::flat ? flat_opening(problem, gpu)
+                                              : tiled_opening(problem, gpu);
+}
+
+// These kernels take longer to compile, so it is the launch arguments that are spread widely.
+std::vector<Config> Space::tiled_opening(const Problem& problem, const Gpu& gpu) const {
+  std::vector<Config> compiled = kernels(problem);
+  const auto is_plausible = [&](const Config& config) {
+    return this->is_plausible(config, problem);
+  };
+  if (std::ranges::any_of(compiled, is_plausible))
+    std::erase_if(compiled, std::not_fn(is_plausible));
+  std::ranges::stable_sort(compiled, {},
+                           [](const Config& config) { return std::abs(config.block_size - 256); });
+
+  std::vector<Config> configs;
+  std::set<std::tuple<Strategy, int, int, ColumnLoads>> corners;
+  for (Config config : compiled) {
+    const bool is_first =
+        corners.emplace(config.strategy, config.unroll, config.vector_bytes, config.column_loads)
+            .second;
+    if (!is_first && effort_ != Effort::exhaustive) continue;
+    for (const auto& [batches, lanes] : {std::pair(1, 32), {4, 8}, {4, 32}, {16, 8}, {16, 256}}) {
+      for (const int prefetch_tiles : {0, 1}) {
+        config.batches = batches;
+        config.lanes = lanes;
+        config.prefetch_tiles = prefetch_tiles;
+        configs.push_back(settle(config, problem, gpu));
+      }
+    }
+  }
+  return configs;
+}
+
+std::vector<Config> Space::flat_opening(const Problem& problem, const Gpu& gpu) const {
   std::vector<Config> configs;
   std::set<std::tuple<bool, int, int, int>> corners;
   const bool lists_elements = values_.contains("elements_per_thread");
@@ -157,6 +218,7 @@ std::vector<Config> Space::steps(const Config& config, const Tunable& tunable,
   const auto move_to = [&](int value) {
     Config moved = config;
     tunable.set(moved, value);
+    if (info(moved.strategy).layout != problem.shape.layout) return config;
     if (!values_.contains("elements_per_thread") &&
         moved.batch_elements(dtype) != config.batch_elements(dtype)) {
       moved.elements_per_thread =
@@ -165,7 +227,7 @@ std::vector<Config> Space::steps(const Config& config, const Tunable& tunable,
     return settle(moved, problem, gpu);
   };
   std::map<int, Config> reachable;
-  for (const int value : values(tunable, config, dtype)) {
+  for (const int value : values(tunable, config, problem)) {
     const Config moved = move_to(value);
     if (moved != config && contains(moved, problem) && is_plausible(moved, problem)) {
       reachable[magnitude(tunable.get(moved), tunable)] = moved;
@@ -195,8 +257,8 @@ std::vector<Config> Space::sample(std::size_t count, std::uint64_t seed, const P
   for (std::size_t draw = 0; !compiled.empty() && drawn.size() < count && draw < 20 * count;
        ++draw) {
     Config config = pick(compiled);
-    for (const char* name : {"blocks_per_sm", "prefetch_tiles", "sweep"}) {
-      config = pick(vary({config}, name, problem.dtype));
+    for (const char* name : {"blocks_per_sm", "prefetch_tiles", "sweep", "batches", "lanes"}) {
+      config = pick(vary({config}, name, problem));
     }
     drawn.insert(settle(config, problem, gpu));
   }

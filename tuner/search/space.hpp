@@ -35,17 +35,23 @@ class Space {
   std::vector<Config> sample(std::size_t count, std::uint64_t seed, const Problem& problem,
                              const Gpu& gpu) const;
 
-  // False for one block on an input so large that timing it would only waste time.
+  // False where timing it would only waste time, unless the space has no other strategy.
   bool is_plausible(const Config& config, const Problem& problem) const;
 
  private:
   // For elements_per_thread, they depend on the tunables that make up a batch.
-  std::vector<int> values(const Tunable& tunable, const Config& config, Dtype dtype) const;
+  std::vector<int> values(const Tunable& tunable, const Config& config,
+                          const Problem& problem) const;
   std::vector<Config> vary(const std::vector<Config>& configs, std::string_view tunable,
-                           Dtype dtype) const;
+                           const Problem& problem) const;
+  std::vector<Config> flat_opening(const Problem& problem, const Gpu& gpu) const;
+  std::vector<Config> tiled_opening(const Problem& problem, const Gpu& gpu) const;
 
   Effort effort_;
-  std::map<std::string_view, std::vector<int>> values_;  // the likeliest first, for named values
+  // Of each tunable, the likeliest first for named values.
+  using Values = std::map<std::string_view, std::vector<int>>;
+  Values values_;
+  Values tiled_values_;       // for rows, columns and segments
   std::vector<int> batches_;  // in a tile, unless elements_per_thread is narrowed
 };
 

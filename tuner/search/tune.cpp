@@ -21,7 +21,7 @@ constexpr std::size_t most_open_lanes = 6;
 void check_operators(const std::vector<Problem>& problems, const Gpu& gpu) {
   std::set<Problem> checked;
   for (const Problem& problem : problems) {
-    if (info(problem.op).is_custom() && checked.insert(problem.at_size(0)).second) {
+    if (info(problem.op).is_custom() && checked.insert(problem.family()).second) {
       compile_sequential(problem, gpu.model.arch);
     }
   }
@@ -29,7 +29,7 @@ void check_operators(const std::vector<Problem>& problems, const Gpu& gpu) {
 
 std::list<Lane> make_lanes(const Track& track, const std::vector<Problem>& all) {
   std::map<Problem, std::deque<Problem>> families;
-  for (const Problem& problem : all) families[problem.at_size(0)].push_back(problem);
+  for (const Problem& problem : all) families[problem.family()].push_back(problem);
   std::list<Lane> lanes;
   for (auto& [family, problems] : families) {
     std::ranges::sort(problems);

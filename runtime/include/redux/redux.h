@@ -142,16 +142,42 @@ typedef enum redux_match REDUX_AS_INT {
   REDUX_MATCH_BUILT_IN_RULE = 4,
 } redux_match;
 
+typedef enum redux_layout REDUX_AS_INT {
+  REDUX_FLAT = 0,     /* `length` elements give one result */
+  REDUX_AXIS = 1,     /* an array of (outer, length, inner) gives (outer, inner) results */
+  REDUX_SEGMENTS = 2, /* `outer` segments, within an input of `length` elements, give one each */
+} redux_layout;
+
+/* The results lie side by side, and an index counts from the start of its row, column or segment.
+ */
+typedef struct redux_shape {
+  size_t struct_size;
+  uint64_t outer;
+  uint64_t length;
+  uint64_t inner;         /* 1 for rows */
+  uint64_t outer_stride;  /* in elements; 0 means contiguous. The pitch of rows */
+  uint64_t length_stride; /* likewise. The pitch of a matrix whose columns are reduced */
+  /* Segment i is from begins[i] up to ends[i], in memory that the GPU can reach. Both are clipped
+   * to the input, and an end before its begin gives an empty segment. */
+  const void* begins;
+  const void* ends; /* NULL: `begins` has outer + 1 offsets, and each ends the segment before */
+  redux_layout layout;
+  redux_dtype offset_dtype; /* REDUX_I32, REDUX_U32, REDUX_U64, or by default REDUX_I64 */
+} redux_shape;
+#define REDUX_SHAPE_INIT REDUX_INIT(redux_shape)
+
 typedef struct redux_problem {
   size_t struct_size;
-  uint64_t size; /* elements */
+  uint64_t size; /* elements; 0 if there is a shape */
   redux_op op;
   redux_dtype dtype;
   redux_dtype accumulator; /* REDUX_AUTO, or REDUX_F64 to widen a sum of floats */
   redux_mode mode;
   redux_input_state input_state;
-  int skip_nan; /* not 0: as if the NaNs were not there */
-  int ddof;     /* for var, std and stats: the divisor is the count less this */
+  int skip_nan;             /* not 0: as if the NaNs were not there */
+  int ddof;                 /* for var, std and stats: the divisor is the count less this */
+  const redux_shape* shape; /* NULL: `size` elements give one result */
+  const redux_shape* up_to; /* for a plan that is to serve every shape from that one to this */
 } redux_problem;
 #define REDUX_PROBLEM_INIT REDUX_INIT(redux_problem)
 
@@ -165,14 +191,15 @@ typedef struct redux_buffers {
   redux_workspace* workspace; /* NULL: the library provides one */
   redux_dtype value_dtype;    /* REDUX_AUTO: the usual one, as the manual lists */
   redux_dtype second_dtype;   /* an index is REDUX_I64, or REDUX_I32 for up to 2^31 elements */
+  const redux_shape* shape;   /* for a plan: that of this run, in place of the problem's */
 } redux_buffers;
 #define REDUX_BUFFERS_INIT REDUX_INIT(redux_buffers)
 
 /* The worst match that a library accepts. A problem with no elements is always accepted. */
 typedef enum redux_demand REDUX_AS_INT {
   REDUX_DEMAND_ANY = 0,
-  REDUX_DEMAND_TUNED = 1, /* this problem on this GPU model, at this size or one nearby */
-  REDUX_DEMAND_EXACT = 2, /* at this very size */
+  REDUX_DEMAND_TUNED = 1, /* this problem on this GPU model, at this shape or one nearby */
+  REDUX_DEMAND_EXACT = 2, /* at this very shape */
 } redux_demand;
 
 /* A table or a database: the file of this name, or else its bytes. This struct never grows. */

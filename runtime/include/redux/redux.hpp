@@ -14,9 +14,11 @@ namespace redux {
 
 namespace detail {
 
+// It points into `problem`.
 inline redux_problem to_c(const Problem& problem) {
   redux_problem c = REDUX_PROBLEM_INIT;
-  c.size = problem.size;
+  c.shape = problem.shape.handle();
+  c.up_to = problem.up_to ? problem.up_to->handle() : nullptr;
   c.op = static_cast<redux_op>(problem.op);
   c.dtype = static_cast<redux_dtype>(problem.dtype);
   c.accumulator = static_cast<redux_dtype>(problem.accumulator);
@@ -39,12 +41,14 @@ inline redux_buffers to_c(Input input, Output value, Output second, const Worksp
   return c;
 }
 
-inline void reduce(redux_library* library, Op op, Input input, std::uint64_t size, Output value,
+inline void reduce(redux_library* library, Op op, Input input, const Shape& shape, Output value,
                    Output second, Stream stream, const Options& options) {
-  const redux_problem problem = to_c({op, input.dtype, size, options.mode, options.input_state,
-                                      options.accumulator, options.nan, options.ddof});
+  const Problem problem{op,           input.dtype,         shape,
+                        options.mode, options.input_state, options.accumulator,
+                        options.nan,  options.ddof};
+  const redux_problem c = to_c(problem);
   const redux_buffers buffers = to_c(input, value, second, options.workspace);
-  check((redux_reduce)(library, &problem, &buffers, stream.handle()));
+  check((redux_reduce)(library, &c, &buffers, stream.handle()));
 }
 
 inline Input pair(Input first, Input second) {
@@ -57,7 +61,8 @@ inline Input pair(Input first, Input second) {
 
 }  // namespace detail
 
-// The one-line calls stand once here, and become both functions and methods of Library.
+// The one-line calls stand once here, and become both functions and methods of Library. `n` is a
+// count of elements, or rows(), columns(), axis() or segments() for a result from each.
 //
 //   sum(in, n, out, stream, options)              and each other of REDUX_CALL
 //   argmax(in, n, value, index, stream, options)  either output may be null; likewise argmin
@@ -68,60 +73,60 @@ inline Input pair(Input first, Input second) {
 //   round(state, out, stream)                     of an exact sum that was stored as an ExactState
 //
 // NOLINTBEGIN(bugprone-macro-parentheses): a qualifier takes none
-#define REDUX_CALL(name, qualifier)                                           \
-  inline void name(Input in, std::uint64_t n, Output out, Stream stream = {}, \
-                   const Options& options = {}) qualifier {                   \
-    reduce(Op::name, in, n, out, stream, options);                            \
+#define REDUX_CALL(name, qualifier)                                          \
+  inline void name(Input in, const Shape& n, Output out, Stream stream = {}, \
+                   const Options& options = {}) qualifier {                  \
+    reduce(Op::name, in, n, out, stream, options);                           \
   }
 
-#define REDUX_CALL_2(name, qualifier)                                                          \
-  inline void name(Input in, std::uint64_t n, Output value, Output second, Stream stream = {}, \
-                   const Options& options = {}) qualifier {                                    \
-    reduce(Op::name, in, n, value, second, stream, options);                                   \
+#define REDUX_CALL_2(name, qualifier)                                                         \
+  inline void name(Input in, const Shape& n, Output value, Output second, Stream stream = {}, \
+                   const Options& options = {}) qualifier {                                   \
+    reduce(Op::name, in, n, value, second, stream, options);                                  \
   }
 
-#define REDUX_CALLS(qualifier, library)                                                            \
-  inline void reduce(Op op, Input in, std::uint64_t n, Output value, Output second, Stream stream, \
-                     const Options& options = {}) qualifier {                                      \
-    detail::reduce(library, op, in, n, value, second, stream, options);                            \
-  }                                                                                                \
-  inline void reduce(Op op, Input in, std::uint64_t n, Output out, Stream stream = {},             \
-                     const Options& options = {}) qualifier {                                      \
-    detail::reduce(library, op, in, n, out, nullptr, stream, options);                             \
-  }                                                                                                \
-  template <class Second, detail::IfNotStream<Second> = 0>                                         \
-  inline void reduce(Op op, Input in, std::uint64_t n, Output value, Second* second) qualifier {   \
-    reduce(op, in, n, value, second, Stream{});                                                    \
-  }                                                                                                \
-  inline void dot(Input a, Input b, std::uint64_t n, Output out, Stream stream = {},               \
-                  const Options& options = {}) qualifier {                                         \
-    reduce(Op::dot, detail::pair(a, b), n, out, stream, options);                                  \
-  }                                                                                                \
-  inline void round(const ExactState* state, Output out, Stream stream = {}) qualifier {           \
-    detail::check((redux_exact_round)(library, state, out.data,                                    \
-                                      static_cast<redux_dtype>(out.dtype), stream.handle()));      \
-  }                                                                                                \
-  REDUX_CALL(sum, qualifier)                                                                       \
-  REDUX_CALL(prod, qualifier)                                                                      \
-  REDUX_CALL(min, qualifier)                                                                       \
-  REDUX_CALL(max, qualifier)                                                                       \
-  REDUX_CALL(absmax, qualifier)                                                                    \
-  REDUX_CALL(all, qualifier)                                                                       \
-  REDUX_CALL(any, qualifier)                                                                       \
-  REDUX_CALL(count_nonzero, qualifier)                                                             \
-  REDUX_CALL(bit_and, qualifier)                                                                   \
-  REDUX_CALL(bit_or, qualifier)                                                                    \
-  REDUX_CALL(bit_xor, qualifier)                                                                   \
-  REDUX_CALL(asum, qualifier)                                                                      \
-  REDUX_CALL(sumsq, qualifier)                                                                     \
-  REDUX_CALL(norm, qualifier)                                                                      \
-  REDUX_CALL(mean, qualifier)                                                                      \
-  REDUX_CALL(var, qualifier)                                                                       \
-  REDUX_CALL(stddev, qualifier)                                                                    \
-  REDUX_CALL(logsumexp, qualifier)                                                                 \
-  REDUX_CALL(stats, qualifier)                                                                     \
-  REDUX_CALL_2(argmin, qualifier)                                                                  \
-  REDUX_CALL_2(argmax, qualifier)                                                                  \
+#define REDUX_CALLS(qualifier, library)                                                           \
+  inline void reduce(Op op, Input in, const Shape& n, Output value, Output second, Stream stream, \
+                     const Options& options = {}) qualifier {                                     \
+    detail::reduce(library, op, in, n, value, second, stream, options);                           \
+  }                                                                                               \
+  inline void reduce(Op op, Input in, const Shape& n, Output out, Stream stream = {},             \
+                     const Options& options = {}) qualifier {                                     \
+    detail::reduce(library, op, in, n, out, nullptr, stream, options);                            \
+  }                                                                                               \
+  template <class Second, detail::IfNotStream<Second> = 0>                                        \
+  inline void reduce(Op op, Input in, const Shape& n, Output value, Second* second) qualifier {   \
+    reduce(op, in, n, value, second, Stream{});                                                   \
+  }                                                                                               \
+  inline void dot(Input a, Input b, const Shape& n, Output out, Stream stream = {},               \
+                  const Options& options = {}) qualifier {                                        \
+    reduce(Op::dot, detail::pair(a, b), n, out, stream, options);                                 \
+  }                                                                                               \
+  inline void round(const ExactState* state, Output out, Stream stream = {}) qualifier {          \
+    detail::check((redux_exact_round)(library, state, out.data,                                   \
+                                      static_cast<redux_dtype>(out.dtype), stream.handle()));     \
+  }                                                                                               \
+  REDUX_CALL(sum, qualifier)                                                                      \
+  REDUX_CALL(prod, qualifier)                                                                     \
+  REDUX_CALL(min, qualifier)                                                                      \
+  REDUX_CALL(max, qualifier)                                                                      \
+  REDUX_CALL(absmax, qualifier)                                                                   \
+  REDUX_CALL(all, qualifier)                                                                      \
+  REDUX_CALL(any, qualifier)                                                                      \
+  REDUX_CALL(count_nonzero, qualifier)                                                            \
+  REDUX_CALL(bit_and, qualifier)                                                                  \
+  REDUX_CALL(bit_or, qualifier)                                                                   \
+  REDUX_CALL(bit_xor, qualifier)                                                                  \
+  REDUX_CALL(asum, qualifier)                                                                     \
+  REDUX_CALL(sumsq, qualifier)                                                                    \
+  REDUX_CALL(norm, qualifier)                                                                     \
+  REDUX_CALL(mean, qualifier)                                                                     \
+  REDUX_CALL(var, qualifier)                                                                      \
+  REDUX_CALL(stddev, qualifier)                                                                   \
+  REDUX_CALL(logsumexp, qualifier)                                                                \
+  REDUX_CALL(stats, qualifier)                                                                    \
+  REDUX_CALL_2(argmin, qualifier)                                                                 \
+  REDUX_CALL_2(argmax, qualifier)                                                                 \
   REDUX_CALL_2(minmax, qualifier)
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -151,6 +156,29 @@ class Plan {
     run(input, value, second, stream, &workspace);
   }
 
+  // At any shape in the plan's range, with any pitch or offsets.
+  void operator()(Input input, const Shape& shape, Output value, Stream stream = {}) const {
+    run(input, value, nullptr, stream, nullptr, &shape);
+  }
+  void operator()(Input input, const Shape& shape, Output value, Stream stream,
+                  Workspace& workspace) const {
+    run(input, value, nullptr, stream, &workspace, &shape);
+  }
+  template <class Second, detail::IfNotStream<Second> = 0>
+  void operator()(Input input, const Shape& shape, Output value, Second* second,
+                  Stream stream = {}) const {
+    run(input, value, second, stream, nullptr, &shape);
+  }
+  void operator()(Input input, const Shape& shape, Output value, Output second,
+                  Stream stream) const {
+    run(input, value, second, stream, nullptr, &shape);
+  }
+  void operator()(Input input, const Shape& shape, Output value, Output second, Stream stream,
+                  Workspace& workspace) const {
+    run(input, value, second, stream, &workspace, &shape);
+  }
+
+  // For the problem's own shape.
   Choice choice() const {
     redux_choice c = REDUX_CHOICE_INIT;
     detail::check(redux_plan_choice(handle(), &c));
@@ -169,12 +197,14 @@ class Plan {
     handle_.reset(plan);
   }
 
-  void run(Input input, Output value, Output second, Stream stream, Workspace* workspace) const {
+  void run(Input input, Output value, Output second, Stream stream, Workspace* workspace,
+           const Shape* shape = nullptr) const {
     if (input.dtype != dtype_) {
       throw Error(REDUX_INVALID_ARGUMENT,
                   "the input's type is not the dtype of the plan's problem");
     }
-    const redux_buffers buffers = detail::to_c(input, value, second, workspace);
+    redux_buffers buffers = detail::to_c(input, value, second, workspace);
+    buffers.shape = shape ? shape->handle() : nullptr;
     detail::check((redux_plan_run)(handle(), &buffers, stream.handle()));
   }
 

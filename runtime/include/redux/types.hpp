@@ -5,6 +5,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <redux/shape.hpp>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -240,12 +242,13 @@ struct Options {
 struct Problem {
   Op op = Op::sum;
   Dtype dtype = Dtype::f32;
-  std::uint64_t size = 0;
+  Shape shape{};
   Mode mode = Mode::repeatable;
   InputState input_state = InputState::cold;
   Dtype accumulator = Dtype::automatic;
   Nan nan = Nan::propagate;
   Ddof ddof{};
+  std::optional<Shape> up_to{};  // for a plan that is to serve every shape from `shape` to this
 };
 
 struct Choice {

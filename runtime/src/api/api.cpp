@@ -5,10 +5,11 @@
 #include <string>
 
 #include "runtime/src/api/boundary.hpp"
+#include "runtime/src/api/shape.hpp"
 #include "runtime/src/cuda/context.hpp"
 #include "runtime/src/cuda/memory.hpp"
 #include "runtime/src/launch/embedded_tables.hpp"
-#include "runtime/src/launch/library.hpp"
+#include "runtime/src/launch/plan_range.hpp"
 #include "runtime/src/launch/pools.hpp"
 
 using namespace redux::core;
@@ -18,8 +19,8 @@ struct redux_library : Library {
 };
 
 struct redux_plan {
-  Plan plan;
-  unsigned ddof;
+  PlanRange range;
+  Extras extras;
   Match match;
   std::string config;
   std::string source;
@@ -33,8 +34,8 @@ struct redux_workspace {
 namespace {
 
 // The sizes of the structs in the first release.
-constexpr std::size_t first_problem_size = 48;
-constexpr std::size_t first_buffers_size = 56;
+constexpr std::size_t first_problem_size = 64;
+constexpr std::size_t first_buffers_size = 64;
 constexpr std::size_t first_options_size = 40;
 constexpr std::size_t first_choice_size = 40;
 
@@ -44,7 +45,8 @@ Library& library_or_default(redux_library* library) {
 
 struct Request {
   Problem problem;
-  unsigned ddof;
+  Extras extras;
+  const redux_shape* up_to = nullptr;
 };
 
 Request take_problem(const redux_problem* given, Dtype value = REDUX_AUTO) {
@@ -54,8 +56,11 @@ Request take_problem(const redux_problem* given, Dtype value = REDUX_AUTO) {
     refuse("{} takes no ddof; only var, std and stats do", info(c.op).name);
   }
   const Op op = c.skip_nan ? skipping_nan(c.op) : c.op;
-  return {resolve({op, c.dtype, c.accumulator, c.mode, c.input_state, c.size}, value),
-          unsigned(c.ddof)};
+  if (c.shape && c.size != 0) refuse("the problem has both a size and a shape; leave the size 0");
+  const auto [shape, placement] = c.shape ? take_shape(c.shape) : PlacedShape{c.size, {}};
+  return {resolve({op, c.dtype, c.accumulator, c.mode, c.input_state, shape}, value),
+          {unsigned(c.ddof), placement},
+          c.up_to};
 }
 
 redux_buffers take_buffers(const redux_buffers* given) {
@@ -75,16 +80,17 @@ const void* any_pointer(const redux_buffers& buffers) {
   return buffers.value ? buffers.value : buffers.second;
 }
 
-void run(const Plan& plan, const redux_buffers& buffers, unsigned ddof, const Gpu& gpu,
+void run(const Plan& plan, const redux_buffers& buffers, const Extras& extras, const Gpu& gpu,
          CUstream stream) {
-  plan.run(buffers, ddof, buffers.workspace ? buffers.workspace->shared : nullptr, gpu, stream);
+  plan.run(buffers, extras, buffers.workspace ? buffers.workspace->shared : nullptr, gpu, stream);
 }
 
 void reduce(redux_library* library, const Request& request, const redux_buffers& buffers,
             CUstream stream) {
+  if (request.up_to) refuse("up_to is only for a plan; leave it null");
   const ContextScope scope(stream, any_pointer(buffers));
-  run(library_or_default(library).recent_plan(request.problem, scope.gpu()), buffers, request.ddof,
-      scope.gpu(), stream);
+  run(library_or_default(library).recent_plan(request.problem, scope.gpu()), buffers,
+      request.extras, scope.gpu(), stream);
 }
 
 std::shared_ptr<Workspace> workspace_over(void* memory, std::size_t bytes, const Gpu& gpu,
@@ -126,6 +132,7 @@ redux_status redux_reduce(redux_library* library, const redux_problem* problem,
                           const redux_buffers* buffers, redux_stream stream) {
   return guarded([&] {
     const redux_buffers taken = take_buffers(buffers);
+    if (taken.shape) refuse("the buffers' shape is only for a plan; give it in the problem");
     reduce(library, take_problem(problem, taken.value_dtype), taken, stream);
   });
 }
@@ -133,7 +140,7 @@ redux_status redux_reduce(redux_library* library, const redux_problem* problem,
 redux_status redux_exact_round(redux_library* library, const redux_exact_state* state, void* value,
                                redux_dtype dtype, redux_stream stream) {
   return guarded([&] {
-    reduce(library, {state_rounding, 0},
+    reduce(library, {state_rounding, {}},
            {.second_input = &require(state, "the state"), .value = value, .value_dtype = dtype},
            stream);
   });
@@ -150,11 +157,15 @@ redux_status redux_plan_create(redux_library* library, const redux_problem* prob
                                redux_plan** plan, redux_stream stream) {
   return guarded([&] {
     require(plan, "the pointer to receive the plan") = nullptr;
-    const auto [resolved, ddof] = take_problem(problem);
+    const auto [least, extras, up_to] = take_problem(problem);
+    const Shape most = up_to ? take_shape(up_to).shape : least.shape;
+    resolve(least.at(most));
     const ContextScope scope(stream);
-    const auto [made, choice] = library_or_default(library).plan(resolved, scope.gpu());
-    *plan = new redux_plan{made,
-                           ddof,
+    Library& source = library_or_default(library);
+    PlanRange range(source, least, most, scope.gpu());
+    const Choice choice = source.plan(range.first().problem, scope.gpu()).second;
+    *plan = new redux_plan{std::move(range),
+                           extras,
                            choice.match,
                            to_json(choice.config),
                            choice.series ? choice.series->source : "",
@@ -168,7 +179,9 @@ redux_status redux_plan_run(const redux_plan* plan, const redux_buffers* buffers
     const redux_plan& made = require(plan, "the plan");
     const redux_buffers taken = take_buffers(buffers);
     const ContextScope scope(stream, any_pointer(taken));
-    run(made.plan, taken, made.ddof, scope.gpu(), stream);
+    if (!taken.shape) return run(made.range.first(), taken, made.extras, scope.gpu(), stream);
+    const auto [shape, placement] = take_shape(taken.shape);
+    run(made.range.at(shape), taken, {made.extras.ddof, placement}, scope.gpu(), stream);
   });
 }
 

@@ -11,20 +11,23 @@ namespace {
 std::string tuning_struct(const Config& config) {
   std::string members;
   for (const Tunable& tunable : tunables()) {
-    if (tunable.kernel_type.empty()) continue;
+    if (!tunable.is_compiled_into(config)) continue;
     members += fmt::format("  static constexpr auto {} = {}({});\n", tunable.name,
                            tunable.kernel_type, tunable.get(config));
   }
   return fmt::format("struct Tuning {{\n{}}};", members);
 }
 
-// Asking for one block an SM leaves the assembler enough registers for every load of a batch.
-std::string entry_point(const std::string& name, std::string_view method) {
+// Asking for one block an SM, as is usual, leaves the assembler enough registers for every load of
+// a batch.
+std::string entry_point(const std::string& name, std::string_view method, const Config& config) {
   return fmt::format(R"(
-extern "C" __global__ void __launch_bounds__(Tuning::block_size, 1)
-{}(const __grid_constant__ Arguments arguments) {{ Strategy::{}(arguments); }}
+extern "C" __global__ void __launch_bounds__(Tuning::block_size, {})
+{}(const __grid_constant__ {} arguments) {{ Strategy::{}(arguments); }}
 )",
-                     name, method);
+                     std::max(1, config.threads_per_sm / config.block_size), name,
+                     info(config.strategy).layout == Layout::flat ? "Arguments" : "TiledArguments",
+                     method);
 }
 
 std::string family_prefix(const Problem& problem) {
@@ -75,7 +78,8 @@ using Op = UserOperator<{2}, decltype(instance_of<{2}, user::Operator>())>;
 std::string hash_templates() {
   db::Checksum checksum;
   for (const EmbeddedFile& file : embedded_templates()) checksum.add(std::string_view(file.text));
-  return checksum.add(kernel_source({}, {})).text();
+  return checksum.add(kernel_source({}, {}), kernel_source({}, {.strategy = Strategy::columns}))
+      .text();
 }
 
 }  // namespace
@@ -83,7 +87,8 @@ std::string hash_templates() {
 std::string kernel_name(const Problem& problem, const Config& config) {
   std::string name = family_prefix(problem) + std::string(info(config.strategy).name);
   for (const Tunable& tunable : tunables()) {
-    if (!tunable.kernel_type.empty()) name.append("_").append(tunable.label(tunable.get(config)));
+    if (tunable.is_compiled_into(config))
+      name.append("_").append(tunable.label(tunable.get(config)));
   }
   return name;
 }
@@ -105,8 +110,11 @@ std::optional<Problem> family_of_kernel(std::string_view name) {
     const Problem usual{*op, element.id, usual_accumulator(*op, element.id)};
     for (const Problem& family :
          {usual, usual.in_mode(REDUX_EXACT), Problem{*op, element.id, REDUX_F64}}) {
-      if (name.starts_with(family_prefix(family)))
-        return from_record(to_record(family.at_size(1))) ? std::optional(family) : std::nullopt;
+      for (const StrategyInfo& strategy : strategies) {
+        if (!name.starts_with(family_prefix(family) + std::string(strategy.name))) continue;
+        const std::optional known = from_record(to_record(family.at({strategy.layout, 1, 1})));
+        return known ? std::optional(known->family()) : std::nullopt;
+      }
     }
   }
   return std::nullopt;
@@ -122,10 +130,13 @@ std::string kernel_source(const Problem& problem, const Config& config) {
   const bool is_exact = problem.mode == REDUX_EXACT;
   std::string source = fmt::format(
       "#include \"templates/{}.cuh\"\n{}{}\nusing Strategy = {}{}<Op, Tuning>;\n",
-      is_exact ? "exact/finish" : fmt::format("finish/{}", strategy.name), operator_source(problem),
-      tuning_struct(config), is_exact ? "Exact" : "", strategy.kernel_template);
-  source += entry_point(names.front(), "run");
-  if (strategy.has_second_pass) source += entry_point(names.back(), "second_pass");
+      is_exact ? "exact/finish"
+               : fmt::format("{}/{}", strategy.layout == Layout::flat ? "finish" : "shapes",
+                             strategy.name),
+      operator_source(problem), tuning_struct(config), is_exact ? "Exact" : "",
+      strategy.kernel_template);
+  source += entry_point(names.front(), "run", config);
+  if (strategy.has_second_pass) source += entry_point(names.back(), "second_pass", config);
   return source;
 }
 

@@ -16,7 +16,7 @@ std::string kernel_name(const Problem& problem, const Config& config);
 // The kernel's name, then its second pass's if it has one.
 std::vector<std::string> entry_points(const Problem& problem, const Config& config);
 
-// The problem that a kernel of this name serves, at size 0, if this release knows it.
+// The family that a kernel of this name serves, if this release knows it.
 std::optional<Problem> family_of_kernel(std::string_view name);
 
 // Defines the type `Op`.

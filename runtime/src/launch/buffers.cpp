@@ -15,17 +15,17 @@ Dtype resolve_second(const redux_buffers& given, const Problem& problem) {
   if (dtype != REDUX_I64 && dtype != REDUX_I32) {
     refuse("the index cannot be stored as {}; use i64 or i32", info(dtype).name);
   }
-  if (dtype == REDUX_I32 && problem.size > std::uint64_t{1} << 31) {
-    refuse("an index into {} elements may not fit in i32; use i64", problem.size);
+  if (dtype == REDUX_I32 && problem.shape.length > std::uint64_t{1} << 31) {
+    refuse("an index into {} elements may not fit in i32; use i64", problem.shape.length);
   }
   return dtype;
 }
 
 void check_presence(const redux_buffers& given, const Problem& problem) {
   const OpInfo& op = info(problem.op);
-  if (!given.input && problem.size > 0)
-    refuse("the input is null, but the size is {}", problem.size);
-  if (op.inputs == 2 && !given.second_input && problem.size > 0) {
+  if (!given.input && problem.size() > 0)
+    refuse("the input is null, but the size is {}", problem.size());
+  if (op.inputs == 2 && !given.second_input && problem.size() > 0) {
     refuse("{} needs a second input", op.name);
   }
   if (op.inputs == 1 && given.second_input && problem != state_rounding) {
@@ -36,7 +36,8 @@ void check_presence(const redux_buffers& given, const Problem& problem) {
 
 }  // namespace
 
-Buffers check_buffers(const redux_buffers& given, const Problem& problem, const Target& target) {
+Buffers check_buffers(const redux_buffers& given, const Placement& placement,
+                      const Problem& problem, const Target& target) {
   check_presence(given, problem);
   const Dtype value_dtype = resolve_value(problem, given.value ? given.value_dtype : REDUX_AUTO);
   const Dtype second_dtype = resolve_second(given, problem);
@@ -49,7 +50,14 @@ Buffers check_buffers(const redux_buffers& given, const Problem& problem, const 
     }
     return device_pointer(data, what, target.gpu, target.is_captured);
   };
-  const bool is_read = problem.size > 0;
+  Placement reached = placement;
+  if (kernel::Offsets& offsets = reached.offsets; problem.shape.layout == Layout::segments) {
+    if (!offsets.begins) refuse("the offsets of {} segments are null", problem.shape.outer);
+    const Dtype width = offsets.bytes == 4 ? REDUX_I32 : REDUX_I64;
+    offsets.begins = reach(offsets.begins, width, "array of offsets");
+    offsets.ends = reach(offsets.ends, width, "array of ends");
+  }
+  const bool is_read = problem.size() > 0;
   return {.input = is_read ? reach(given.input, problem.dtype, "input") : nullptr,
           .value = reach(given.value, value_dtype, "output"),
           .second = reach(given.second, second_dtype, "second output"),
@@ -57,7 +65,8 @@ Buffers check_buffers(const redux_buffers& given, const Problem& problem, const 
           .second_dtype = second_dtype,
           .second_input = is_read || problem == state_rounding
                               ? reach(given.second_input, problem.dtype, "second input")
-                              : nullptr};
+                              : nullptr,
+          .placement = reached};
 }
 
 }  // namespace redux::core

@@ -5,6 +5,7 @@
 
 namespace redux::core {
 
-Buffers check_buffers(const redux_buffers& given, const Problem& problem, const Target& target);
+Buffers check_buffers(const redux_buffers& given, const Placement& placement,
+                      const Problem& problem, const Target& target);
 
 }  // namespace redux::core

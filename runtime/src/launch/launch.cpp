@@ -20,9 +20,9 @@ Kernel load_kernel(const Problem& problem, const Config& config,
   return {kernels.front(), kernels.size() > 1 ? kernels.back() : nullptr};
 }
 
-kernel::Arguments arguments_of(const Geometry& layout, const Buffers& buffers,
-                               const Scratch& scratch) {
-  return {
+kernel::TiledArguments arguments_of(const Geometry& layout, const Buffers& buffers,
+                                    const Scratch& scratch) {
+  const kernel::Arguments common{
       .sweep = layout.sweep,
       .blocks = layout.blocks,
       .value_encoding = info(buffers.value_dtype).encoding,
@@ -35,20 +35,20 @@ kernel::Arguments arguments_of(const Geometry& layout, const Buffers& buffers,
       .second_input = buffers.second_input,
       .ddof = buffers.ddof,
   };
+  return {common, layout.tiling};
 }
 
 void launch(const Kernel& kernel, const Config& config, const Problem& problem,
             const Buffers& buffers, const Scratch& scratch, const Target& target) {
-  const Geometry layout =
-      geometry(config, problem, target.gpu.model.sm_count, buffers.input, buffers.second_input);
-  const kernel::Arguments arguments = arguments_of(layout, buffers, scratch);
+  const Geometry layout = geometry(config, problem, target.gpu.model.sm_count, buffers);
+  const kernel::TiledArguments arguments = arguments_of(layout, buffers, scratch);
   const StrategyInfo& strategy = info(config.strategy);
   Grid grid{.blocks = layout.blocks + (strategy.has_collector ? 1 : 0),
             .block_size = static_cast<unsigned>(config.block_size),
             .is_dependent = allows_dependent_launch(target)};
   launch_kernel(kernel.first_pass, grid, &arguments, target.stream);
-  if (strategy.has_second_pass) {
-    grid.blocks = 1;
+  if (layout.second_blocks > 0) {
+    grid.blocks = layout.second_blocks;
     launch_kernel(kernel.second_pass, grid, &arguments, target.stream);
   }
 }

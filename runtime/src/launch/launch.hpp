@@ -27,6 +27,7 @@ struct Buffers {
   Dtype second_dtype = REDUX_I64;
   const void* second_input = nullptr;
   unsigned ddof = 0;
+  Placement placement;
 };
 
 // The memory that a call's blocks share. A stateless config needs only `partials`.
@@ -36,8 +37,15 @@ struct Scratch {
   std::uint64_t receipt = 0;  // for the call to leave in the workspace as it ends
 };
 
-kernel::Arguments arguments_of(const Geometry& layout, const Buffers& buffers,
-                               const Scratch& scratch);
+inline Geometry geometry(const Config& config, const Problem& problem, int sm_count,
+                         const Buffers& buffers) {
+  return geometry(config, problem, sm_count, buffers.input, buffers.second_input,
+                  buffers.placement);
+}
+
+// A flat kernel takes only the first part of them.
+kernel::TiledArguments arguments_of(const Geometry& layout, const Buffers& buffers,
+                                    const Scratch& scratch);
 
 struct Target {
   const Gpu& gpu;

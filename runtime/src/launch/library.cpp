@@ -40,8 +40,8 @@ std::pair<Plan, Choice> Library::plan(const Problem& problem, const Gpu& gpu) {
   const auto is_barred = [&family](const Config& config) { return family.barred.contains(config); };
   while (true) {
     std::shared_lock lock(mutex_);
-    const Choice choice = policy_.choose(family.lookup, problem.size, is_barred);
-    if (!policy_.accepts(choice, problem.size)) {
+    const Choice choice = policy_.choose(family.lookup, problem.shape, is_barred);
+    if (!policy_.accepts(choice, problem.shape)) {
       fail(REDUX_NOT_TUNED, "{} has no {} match on the {}: {}; tune it there with `{}`",
            describe(problem), info(policy_.demand).name, gpu.model.name, reason(choice),
            command_to_tune(problem));
@@ -71,8 +71,12 @@ const Plan& Library::recent_plan(const Problem& problem, const Gpu& gpu) {
   return made;
 }
 
+std::set<Shape> Library::tuned_shapes(const Problem& problem, const Gpu& gpu) {
+  return family_of(problem, gpu).lookup.tuned_shapes();
+}
+
 Library::Family& Library::family_of(const Problem& problem, const Gpu& gpu) {
-  const std::pair key(problem.at_size(0), gpu.ordinal);
+  const std::pair key(problem.family(), gpu.ordinal);
   {
     const std::shared_lock lock(mutex_);
     if (const auto found = families_.find(key); found != families_.end()) return found->second;

@@ -29,13 +29,16 @@ class Library {
   // call.
   const Plan& recent_plan(const Problem& problem, const Gpu& gpu);
 
+  // Of the winners that lookup draws on for this problem.
+  std::set<Shape> tuned_shapes(const Problem& problem, const Gpu& gpu);
+
  private:
   struct Kernels {
     Kernel tuned;
     Kernel stateless;
   };
 
-  // One problem at every size, on one GPU. It grows with the configs in use, not with the sizes.
+  // One problem at every shape of a layout, on one GPU. It grows only with the configs in use.
   struct Family {
     Lookup lookup;
     std::map<Config, Kernels> kernels;

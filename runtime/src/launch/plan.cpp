@@ -25,10 +25,12 @@ struct Call {
   }
 
   std::size_t partials_bytes() const {
-    return std::size_t{geometry(plan.config, plan.problem, target.gpu.model.sm_count, buffers.input,
-                                buffers.second_input)
-                           .blocks} *
-           plan.problem.partial_bytes();
+    return geometry(plan.config, plan.problem, target.gpu.model.sm_count, buffers).scratch_bytes;
+  }
+
+  bool needs_scratch() const {
+    const StrategyInfo& strategy = info(plan.config.strategy);
+    return strategy.layout == Layout::flat ? strategy.is_multi_block : partials_bytes() > 0;
   }
 
   void in_callers_workspace(const std::shared_ptr<Workspace>& workspace, CUgraph graph) const {
@@ -60,7 +62,7 @@ struct Call {
 
 }  // namespace
 
-void Plan::run(const redux_buffers& given, unsigned ddof,
+void Plan::run(const redux_buffers& given, const Extras& extras,
                const std::shared_ptr<Workspace>& workspace, const Gpu& on, CUstream stream) const {
   if (&on != gpu && on.model != gpu->model) {
     refuse("the plan was made for the {}, but the stream is on the {}; make a plan for each",
@@ -70,12 +72,13 @@ void Plan::run(const redux_buffers& given, unsigned ddof,
     refuse("the workspace is on GPU {}, but the stream is on GPU {}", workspace->gpu().ordinal,
            on.ordinal);
   }
+  if (problem.shape.outputs() == 0) return;
   CUgraph graph = capturing_graph(stream);
   const Target target{on, stream, graph != nullptr};
-  Call call{*this, target, check_buffers(given, problem, target)};
-  call.buffers.ddof = ddof;
+  Call call{*this, target, check_buffers(given, extras.placement, problem, target)};
+  call.buffers.ddof = extras.ddof;
 
-  if (!info(config.strategy).is_multi_block) return call.with({});
+  if (!call.needs_scratch()) return call.with({});
   if (workspace) return call.in_callers_workspace(workspace, graph);
   if (graph) return call.in_graphs_scratch(graph);
   call.in_streams_workspace();

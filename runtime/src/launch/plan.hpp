@@ -8,6 +8,12 @@
 
 namespace redux::core {
 
+// What a call says besides its problem and its buffers. No config depends on it.
+struct Extras {
+  unsigned ddof = 0;
+  Placement placement;
+};
+
 struct Plan {
   Problem problem;
   Config config;
@@ -16,8 +22,8 @@ struct Plan {
   Kernel stateless_kernel;  // of stateless(config)
 
   // The context of `stream` must be current, on `on`. `workspace` may be null.
-  void run(const redux_buffers& given, unsigned ddof, const std::shared_ptr<Workspace>& workspace,
-           const Gpu& on, CUstream stream) const;
+  void run(const redux_buffers& given, const Extras& extras,
+           const std::shared_ptr<Workspace>& workspace, const Gpu& on, CUstream stream) const;
 };
 
 }  // namespace redux::core

@@ -13,7 +13,7 @@
 namespace redux::core {
 namespace {
 
-const char* const record_header = "op,dtype,size,accumulator,mode,input";
+const char* const record_header = "op,dtype,size,accumulator,mode,input,shape";
 
 // A program whose sizes never repeat must not fill the memory or the disk.
 constexpr std::size_t most_recorded = 100'000;
@@ -55,12 +55,13 @@ Recorder::Recorder(std::string pattern) : pattern_(std::move(pattern)) {
 
 void Recorder::add(const Problem& problem) {
   const std::lock_guard lock(mutex_);
-  if (problem.size == 0 || seen_.size() == most_recorded || !seen_.insert(problem).second) return;
+  if (problem.shape.is_empty() || seen_.size() == most_recorded || !seen_.insert(problem).second)
+    return;
   if (seen_.size() == most_recorded) log("REDUX_RECORD: the record is full");
   const db::Problem names = to_record(problem);
   try {
-    append(fmt::format("{},{},{},{},{},{}", names.op, names.dtype, names.size, names.accumulator,
-                       names.mode, names.input));
+    append(fmt::format("{},{},{},{},{},{},{}", names.op, names.dtype, names.size, names.accumulator,
+                       names.mode, names.input, names.shape));
   } catch (const std::runtime_error& error) {
     log(fmt::format("REDUX_RECORD: {}", error.what()));
   }

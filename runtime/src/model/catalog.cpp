@@ -19,10 +19,10 @@ std::size_t Catalog::add(const std::string& source, db::Table table) {
       ++left_out;
       continue;
     }
-    if (!current || current->problem != problem->at_size(0) || current->device != winner.device) {
-      current = &series_.emplace_back(Series{source, winner.device, problem->at_size(0), {}});
+    if (!current || current->problem != problem->family() || current->device != winner.device) {
+      current = &series_.emplace_back(Series{source, winner.device, problem->family(), {}});
     }
-    current->entries.push_back({problem->size, *config, winner.timing, winner.pinned});
+    current->entries.push_back({problem->shape, *config, winner.timing, winner.pinned});
   }
   for (db::Cubin& cubin : table.cubins) cubins_[cubin.kernel].push_back(std::move(cubin));
   return left_out;

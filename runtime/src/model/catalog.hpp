@@ -15,18 +15,18 @@
 namespace redux::core {
 
 struct Entry {
-  std::uint64_t size;
+  Shape shape;
   Config config;
   std::optional<db::Timing> timing;
   bool pinned;
 };
 
-// One table's winners for a problem at all its tuned sizes, on one device.
+// One table's winners for a problem at all its tuned shapes of one layout, on one device.
 struct Series {
   std::string source;
   Device device;
-  Problem problem;             // with size 0
-  std::vector<Entry> entries;  // by rising size
+  Problem problem;             // its family
+  std::vector<Entry> entries;  // if flat, by rising size
 };
 
 class Catalog {

@@ -20,7 +20,15 @@ Tunable number(std::string_view name, std::string_view prefix, std::string_view 
           [](const Config& config) { return static_cast<int>(config.*member); },
           [](Config& config, int value) {
             config.*member = static_cast<std::remove_reference_t<decltype(config.*member)>>(value);
-          }};
+          },
+          {}};
+}
+
+Tunable only(std::vector<Strategy> owners, std::initializer_list<Strategy> others,
+             Tunable tunable) {
+  owners.insert(owners.end(), others);
+  tunable.strategies = std::move(owners);
+  return tunable;
 }
 
 template <auto member>
@@ -38,6 +46,36 @@ std::vector<std::string_view> strategy_names() {
   return names;
 }
 
+std::vector<Tunable> list_tunables() {
+  using enum Strategy;
+  const std::vector flat = {single, multipass, atomic, ticket, mailbox};
+  return {
+      choice<&Config::strategy>("strategy", "", strategy_names()),
+      number<&Config::block_size>("block_size", "b", "int", 64, 1024),
+      only(flat, {short_rows},
+           number<&Config::elements_per_thread>("elements_per_thread", "e", "int", 1, 4096)),
+      // More than 8 would not fit in the registers of the largest block.
+      number<&Config::unroll>("unroll", "u", "int", 1, 8),
+      only(flat, {short_rows, columns},
+           number<&Config::vector_bytes>("vector_bytes", "v", "int", 4, 16)),
+      choice<&Config::load_hint>("load_hint", "LoadHint", {"plain", "no_allocate", "evict_first"}),
+      only(flat, {},
+           choice<&Config::block_stage>("block_stage", "BlockStage", {"shuffle", "tree"})),
+      only(flat, {},
+           choice<&Config::atomic_scope>("atomic_scope", "AtomicScope", {"block", "warp"})),
+      number<&Config::blocks_per_sm>("blocks_per_sm", "sm", "", 0, 64),
+      only(flat, {rows, short_rows, segments},
+           number<&Config::prefetch_tiles>("prefetch_tiles", "p", "", 0, 16)),
+      only(flat, {}, choice<&Config::sweep>("sweep", "", {"forward", "backward"})),
+      only({}, {rows, columns, segments}, number<&Config::batches>("batches", "x", "", 1, 4096)),
+      only({}, {columns}, number<&Config::lanes>("lanes", "l", "", 1, 1024)),
+      only({}, {columns},
+           choice<&Config::column_loads>("column_loads", "ColumnLoads", {"wide", "narrow"})),
+      only({}, {rows, columns, segments},
+           number<&Config::threads_per_sm>("threads_per_sm", "t", "int", 0, 1024)),
+  };
+}
+
 int parse_value(const Tunable& tunable, const nlohmann::json& value) {
   const auto& names = tunable.value_names;
   if (names.empty()) {
@@ -53,10 +91,13 @@ int parse_value(const Tunable& tunable, const nlohmann::json& value) {
   refuse("{} is {}; use one of {}", tunable.name, value.dump(), choices);
 }
 
-std::optional<std::string> shape_objection(const Config& config, Dtype dtype) {
+std::optional<std::string> tile_objection(const Config& config, Dtype dtype) {
   for (const Tunable& tunable : tunables()) {
     if (tunable.get(config) < tunable.least || tunable.get(config) > tunable.most) {
       return fmt::format("{} must be from {} to {}", tunable.name, tunable.least, tunable.most);
+    }
+    if (!tunable.applies_to(config) && tunable.get(config) != tunable.get(Config{})) {
+      return fmt::format("strategy {} has no {}", info(config.strategy).name, tunable.name);
     }
   }
   if (config.block_size % 32 != 0) return "block_size must be a multiple of 32";
@@ -64,9 +105,35 @@ std::optional<std::string> shape_objection(const Config& config, Dtype dtype) {
       config.vector_bytes < info(dtype).bytes) {
     return "vector_bytes must be 4, 8 or 16, and hold an element";
   }
-  if (config.elements_per_thread % config.batch_elements(dtype) != 0) {
+  if (tunable_named("elements_per_thread").applies_to(config) &&
+      config.elements_per_thread % config.batch_elements(dtype) != 0) {
     return fmt::format("elements_per_thread must be a multiple of the {} that {} loads bring",
                        config.batch_elements(dtype), config.unroll);
+  }
+  return std::nullopt;
+}
+
+constexpr int most_shared_bytes = 48 << 10;
+
+std::optional<std::string> layout_objection(const Config& config, const Problem& problem) {
+  const StrategyInfo& strategy = info(config.strategy);
+  if (strategy.layout != problem.shape.layout) {
+    return fmt::format("strategy {} is not for the layout {}", strategy.name,
+                       info(problem.shape.layout).name);
+  }
+  if (strategy.layout == Layout::flat) return std::nullopt;
+  if (!std::has_single_bit(unsigned(config.block_size)) ||
+      !std::has_single_bit(unsigned(config.lanes))) {
+    return "block_size and lanes must be powers of two for this strategy";
+  }
+  // A longer chain of additions would break the error bound.
+  if (config.strategy == Strategy::short_rows && config.longest_short_row() > 16) {
+    return "elements_per_thread must be at most 16 times unroll for short_rows";
+  }
+  const int columns = config.block_size * config.vector_bytes / info(problem.dtype).bytes;
+  if (config.strategy == Strategy::columns &&
+      columns * problem.partial_bytes() > most_shared_bytes) {
+    return "block_size times vector_bytes is too large for this operator's columns";
   }
   return std::nullopt;
 }
@@ -82,7 +149,6 @@ std::optional<std::string> strategy_objection(const Config& config, const Proble
     return "mode exact takes strategy single, multipass or atomic, block_stage shuffle and "
            "atomic_scope block";
   }
-  constexpr int most_shared_bytes = 48 << 10;
   if (config.block_stage == BlockStage::tree &&
       config.block_size * problem.partial_bytes() > most_shared_bytes) {
     return "block_size is too large for this operator's block_stage tree";
@@ -103,6 +169,10 @@ std::optional<std::string> strategy_objection(const Config& config, const Proble
 
 }  // namespace
 
+bool Tunable::applies_to(const Config& config) const {
+  return strategies.empty() || std::ranges::count(strategies, config.strategy) > 0;
+}
+
 std::string Tunable::label(int value) const {
   return value_names.empty() ? fmt::format("{}{}", prefix, value)
                              : std::string(value_names.at(value));
@@ -110,20 +180,7 @@ std::string Tunable::label(int value) const {
 
 std::span<const Tunable> tunables() {
   // Never freed, so that a call from another thread or a destructor outlives exit().
-  static const auto& all = *new std::vector<Tunable>{
-      choice<&Config::strategy>("strategy", "", strategy_names()),
-      number<&Config::block_size>("block_size", "b", "int", 64, 1024),
-      number<&Config::elements_per_thread>("elements_per_thread", "e", "int", 1, 4096),
-      // More than 8 would not fit in the registers of the largest block.
-      number<&Config::unroll>("unroll", "u", "int", 1, 8),
-      number<&Config::vector_bytes>("vector_bytes", "v", "int", 4, 16),
-      choice<&Config::load_hint>("load_hint", "LoadHint", {"plain", "no_allocate", "evict_first"}),
-      choice<&Config::block_stage>("block_stage", "BlockStage", {"shuffle", "tree"}),
-      choice<&Config::atomic_scope>("atomic_scope", "AtomicScope", {"block", "warp"}),
-      number<&Config::blocks_per_sm>("blocks_per_sm", "sm", "", 0, 64),
-      number<&Config::prefetch_tiles>("prefetch_tiles", "p", "", 0, 16),
-      choice<&Config::sweep>("sweep", "", {"forward", "backward"}),
-  };
+  static const auto& all = *new std::vector<Tunable>(list_tunables());
   return all;
 }
 
@@ -135,7 +192,8 @@ const Tunable& tunable_named(std::string_view name) {
 }
 
 std::optional<std::string> objection(const Config& config, const Problem& problem) {
-  if (auto found = shape_objection(config, problem.dtype)) return found;
+  if (auto found = tile_objection(config, problem.dtype)) return found;
+  if (auto found = layout_objection(config, problem)) return found;
   return strategy_objection(config, problem);
 }
 
@@ -152,7 +210,8 @@ std::string describe(const Config& config) {
   std::string text;
   for (std::size_t i = 0; i < tunables().size(); ++i) {
     const Tunable& tunable = tunables()[i];
-    if (i < always_shown || tunable.get(config) != tunable.get(Config{})) {
+    if (i < always_shown ? tunable.applies_to(config)
+                         : tunable.get(config) != tunable.get(Config{})) {
       text.append(i == 0 ? "" : " ").append(tunable.label(tunable.get(config)));
     }
   }
@@ -162,6 +221,7 @@ std::string describe(const Config& config) {
 std::string to_json(const Config& config) {
   nlohmann::json object;
   for (const Tunable& tunable : tunables()) {
+    if (!tunable.applies_to(config)) continue;
     const int value = tunable.get(config);
     nlohmann::json& field = object[std::string(tunable.name)];
     field =

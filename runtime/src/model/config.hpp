@@ -1,4 +1,4 @@
-// A config: one point of the search space. Any valid config is right at any size.
+// A config: one point of the search space. Any valid config is right at any shape of its layout.
 #pragma once
 
 #include <compare>
@@ -16,6 +16,7 @@ namespace redux::core {
 
 using kernel::AtomicScope;
 using kernel::BlockStage;
+using kernel::ColumnLoads;
 using kernel::LoadHint;
 enum class Direction { forward, backward };
 
@@ -32,11 +33,17 @@ struct Config {
   int blocks_per_sm = 0;   // a cap on the grid; 0 means a block for each tile
   int prefetch_tiles = 0;  // that a block asks L2 for while the kernel before still runs
   Direction sweep = Direction::forward;
+  int batches = 1;  // of `unroll` loads, that a thread takes before the work is split further
+  int lanes = 32;   // threads side by side across columns
+  ColumnLoads column_loads = ColumnLoads::wide;
+  int threads_per_sm = 0;  // that the compiler must leave registers for; 0 means one block
 
   auto operator<=>(const Config&) const = default;
 
   // How many elements a thread has in flight at once.
   int batch_elements(Dtype dtype) const { return unroll * vector_bytes / info(dtype).bytes; }
+  // That `short_rows` takes at full speed.
+  std::uint64_t longest_short_row() const { return elements_per_thread / unroll; }
 };
 
 // Describes one member of Config, for the code that prints, parses, compiles or searches them all.
@@ -49,7 +56,13 @@ struct Tunable {
   int most;
   int (*get)(const Config&);
   void (*set)(Config&, int);
+  std::vector<Strategy>
+      strategies;  // that have it; empty for all. For the others, it is the default
 
+  bool applies_to(const Config& config) const;
+  bool is_compiled_into(const Config& config) const {
+    return !kernel_type.empty() && applies_to(config);
+  }
   std::string label(int value) const;
 };
 

@@ -2,27 +2,28 @@
 
 #include <algorithm>
 
+#include "runtime/src/model/tiling.hpp"
+
 namespace redux::core {
 namespace {
-
-constexpr std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
 unsigned count_blocks(const Config& config, const Problem& problem, std::uint64_t tiles,
                       int sm_count) {
   if (!info(config.strategy).is_multi_block || tiles == 0) return 1;
   const std::uint64_t wanted =
       config.blocks_per_sm == 0 ? tiles : std::uint64_t(config.blocks_per_sm) * sm_count;
-  const std::uint64_t most = std::min<std::uint64_t>(
-      kernel::max_blocks, sizeof(kernel::Workspace::partials) / problem.partial_bytes());
-  const std::uint64_t cap = std::clamp<std::uint64_t>(wanted, 1, most);
-  // The fewest blocks that need no more turns, so that the last turn is as busy as the others.
-  return static_cast<unsigned>(divide_up(tiles, divide_up(tiles, cap)));
+  const std::uint64_t most =
+      std::min(kernel::max_blocks, kernel::partials_bytes / problem.partial_bytes());
+  return even_grid(tiles, std::clamp<std::uint64_t>(wanted, 1, most));
 }
 
 }  // namespace
 
 Geometry geometry(const Config& config, const Problem& problem, int sm_count, const void* input,
-                  const void* second_input) {
+                  const void* second_input, const Placement& placement) {
+  if (problem.shape.layout != Layout::flat) {
+    return tiled_geometry(config, problem, sm_count, input, second_input, placement);
+  }
   constexpr std::uint64_t unit_bytes = 16;
   const std::uint64_t element_bytes = info(problem.dtype).bytes;
   const auto address = reinterpret_cast<std::uintptr_t>(input);
@@ -32,8 +33,9 @@ Geometry geometry(const Config& config, const Problem& problem, int sm_count, co
       info(problem.op).inputs == 2 && element_bytes < 4 &&
       (reinterpret_cast<std::uintptr_t>(second_input) - address) % unit_bytes != 0;
   const std::uint64_t margin = straddles ? unit_bytes / element_bytes : 0;
-  const std::uint64_t head = std::min(-address % unit_bytes / element_bytes + margin, problem.size);
-  const std::uint64_t rest = problem.size - std::min(head + margin, problem.size);
+  const std::uint64_t head =
+      std::min(-address % unit_bytes / element_bytes + margin, problem.size());
+  const std::uint64_t rest = problem.size() - std::min(head + margin, problem.size());
   const std::uint64_t body_bytes = rest * element_bytes / unit_bytes * unit_bytes;
 
   const std::uint64_t vectors = body_bytes / config.vector_bytes;
@@ -49,10 +51,17 @@ Geometry geometry(const Config& config, const Problem& problem, int sm_count, co
       .origin = backward ? (tiles - 1) * tile_vectors : 0,
       .step = backward ? -step : step,
       .head = static_cast<kernel::u8>(head),
-      .edges = static_cast<kernel::u8>(problem.size - body_bytes / element_bytes),
+      .edges = static_cast<kernel::u8>(problem.size() - body_bytes / element_bytes),
       .prefetch_tiles = static_cast<kernel::u8>(config.prefetch_tiles),
   };
-  return {sweep, tiles, count_blocks(config, problem, tiles, sm_count)};
+  const StrategyInfo& strategy = info(config.strategy);
+  const unsigned blocks = count_blocks(config, problem, tiles, sm_count);
+  return {sweep,
+          tiles,
+          blocks,
+          strategy.has_second_pass ? 1U : 0U,
+          strategy.is_multi_block ? std::uint64_t{blocks} * problem.partial_bytes() : 0,
+          {}};
 }
 
 }  // namespace redux::core

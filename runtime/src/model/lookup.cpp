@@ -1,10 +1,10 @@
 #include "runtime/src/model/lookup.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <utility>
 
+#include "runtime/src/model/nearness.hpp"
 #include "runtime/src/model/rule.hpp"
 
 namespace redux::core {
@@ -28,48 +28,26 @@ struct Difference {
 };
 
 bool is_like(const Problem& tuned, const Problem& wanted) {
-  return (tuned.input == wanted.input || tuned.input == REDUX_COLD) &&
+  return tuned.shape.layout == wanted.shape.layout &&
+         (tuned.input == wanted.input || tuned.input == REDUX_COLD) &&
          info(tuned.dtype).bytes == info(wanted.dtype).bytes &&
          tuned.partial_bytes() == wanted.partial_bytes() &&
          info(tuned.op).inputs == info(wanted.op).inputs;
 }
 
-double ratio(std::uint64_t a, std::uint64_t b) {
-  return static_cast<double>(std::max(a, b)) / static_cast<double>(std::min(a, b));
-}
-
-// A winner is right at any size, but far from its own it is slower than the rule.
-bool is_in_reach(const Entry& entry, const Problem& wanted) {
-  if (!info(entry.config.strategy).is_multi_block && wanted.size > entry.size) {
-    // One block waits out each further round of loads in full.
-    const std::uint64_t round =
-        std::uint64_t(entry.config.block_size) * entry.config.batch_elements(wanted.dtype);
-    return (wanted.size - 1) / round == (entry.size - 1) / round;
-  }
-  // Below and above these sizes, nothing more changes.
-  const auto effective_bytes = [&](std::uint64_t size) {
-    return std::clamp<std::uint64_t>(wanted.at_size(size).bytes(), 4 << 10, 256 << 20);
-  };
-  constexpr double reach = 32;
-  return ratio(effective_bytes(entry.size), effective_bytes(wanted.size)) <= reach;
-}
-
-// The nearest usable entry on each side of the wanted size; null where there is none.
-std::array<const Entry*, 2> neighbours(const Series& series, const Problem& wanted) {
-  const auto& entries = series.entries;
-  const auto above = std::ranges::lower_bound(entries, wanted.size, {}, &Entry::size);
-  const auto usable = [&](const Entry& entry) {
-    const bool is_same = series.problem == wanted.at_size(0);  // so the catalog has checked it
-    return is_in_reach(entry, wanted) && (is_same || !objection(entry.config, wanted));
-  };
-  return {above != entries.end() && usable(*above) ? &*above : nullptr,
-          above != entries.begin() && usable(*(above - 1)) ? &*(above - 1) : nullptr};
+// For a flat series, only the nearest entry on each side can be lent.
+std::span<const Entry> contenders(const Series& series, const Shape& wanted) {
+  const std::span<const Entry> entries = series.entries;
+  if (wanted.layout != Layout::flat) return entries;
+  const auto above = std::ranges::lower_bound(entries, wanted, {}, &Entry::shape);
+  return {above - (above == entries.begin() ? 0 : 1), above + (above == entries.end() ? 0 : 1)};
 }
 
 Config lend(const Series& series, const Entry& entry, const Problem& wanted) {
   Config config = entry.config;
   // The end of a freshly written input is still in L2.
-  if (wanted.input == REDUX_PRODUCED && series.problem.input != REDUX_PRODUCED) {
+  if (wanted.shape.layout == Layout::flat && wanted.input == REDUX_PRODUCED &&
+      series.problem.input != REDUX_PRODUCED) {
     config.sweep = Direction::backward;
   }
   return config;
@@ -95,22 +73,26 @@ Lookup::Lookup(const Catalog& catalog, const Problem& problem, Device device)
     tiers_.push_back({difference.match(), std::move(series)});
 }
 
-Choice Lookup::choose(std::uint64_t size, const IsBarred& is_barred) const {
-  const Problem wanted = problem_.at_size(std::max<std::uint64_t>(size, 1));
-  const auto distance = [&](const Entry* entry) {
-    return entry ? ratio(entry->size, wanted.size) : HUGE_VAL;
-  };
+Choice Lookup::choose(const Shape& shape, const IsBarred& is_barred) const {
+  const Problem wanted = problem_.at(shape == Shape(0) ? Shape(1) : shape);
   for (const Tier& tier : tiers_) {
     Choice best{{}, tier.match};
+    Distance least{};
     for (const Series* series : tier.series) {
-      for (const Entry* entry : neighbours(*series, wanted)) {
-        if (distance(entry) >= distance(best.entry)) continue;
-        const Config config = lend(*series, *entry, wanted);
-        if (!is_barred || !is_barred(config)) best = {config, tier.match, series, entry};
+      for (const Entry& entry : contenders(*series, wanted.shape)) {
+        const Distance apart = distance(entry.shape, wanted);
+        if ((best.entry && apart >= least) || !is_in_reach(entry.shape, entry.config, wanted))
+          continue;
+        // The catalog has checked it against its own problem.
+        if (series->problem != problem_ && objection(entry.config, wanted)) continue;
+        const Config config = lend(*series, entry, wanted);
+        if (is_barred && is_barred(config)) continue;
+        best = {config, tier.match, series, &entry};
+        least = apart;
       }
     }
     if (!best.entry) continue;
-    if (best.match == REDUX_MATCH_NEAREST_SIZE && best.entry->size == size) {
+    if (best.match == REDUX_MATCH_NEAREST_SIZE && is_between(best.entry->shape, shape, shape)) {
       best.match = REDUX_MATCH_EXACT;
     }
     return best;
@@ -118,19 +100,19 @@ Choice Lookup::choose(std::uint64_t size, const IsBarred& is_barred) const {
   return {built_in_rule(wanted, device_), REDUX_MATCH_BUILT_IN_RULE};
 }
 
-std::set<std::uint64_t> Lookup::tuned_sizes() const {
-  std::set<std::uint64_t> sizes;
+std::set<Shape> Lookup::tuned_shapes() const {
+  std::set<Shape> shapes;
   for (const Tier& tier : tiers_) {
     for (const Series* series : tier.series) {
-      for (const Entry& entry : series->entries) sizes.insert(entry.size);
+      for (const Entry& entry : series->entries) shapes.insert(entry.shape);
     }
   }
-  return sizes;
+  return shapes;
 }
 
 std::string reason(const Choice& choice) {
   if (!choice.entry) return "nothing near this problem was tuned, so the built-in rule chose";
-  const std::string tuned = describe(choice.series->problem.at_size(choice.entry->size));
+  const std::string tuned = describe(choice.series->problem.at(choice.entry->shape));
   switch (choice.match) {
     case REDUX_MATCH_EXACT:
       return choice.entry->pinned ? "this config is pinned for this problem on this GPU model"

@@ -35,16 +35,16 @@ std::string reason(const Choice& choice);
 
 using IsBarred = std::function<bool(const Config&)>;
 
-// Ranks the catalog once for a problem of any size, so that choosing for a size is quick.
+// Ranks the catalog once for a family, so that choosing for a shape is quick.
 class Lookup {
  public:
   Lookup(const Catalog& catalog, const Problem& problem, Device device);
 
   // Passes over the winners that are barred. The built-in rule never is.
-  Choice choose(std::uint64_t size, const IsBarred& is_barred = {}) const;
+  Choice choose(const Shape& shape, const IsBarred& is_barred = {}) const;
 
   // Of all the winners that it draws on.
-  std::set<std::uint64_t> tuned_sizes() const;
+  std::set<Shape> tuned_shapes() const;
 
  private:
   // Series that are equally like the problem.

@@ -10,29 +10,39 @@ std::string family_flags(const Problem& problem) {
                      problem.mode == REDUX_EXACT ? " --mode exact" : "");
 }
 
+std::string shape_flag(const Shape& shape) {
+  if (shape.layout == Layout::flat) return "--sizes " + shape_label(shape);
+  if (shape.layout == Layout::segments) return "--" + shape_label(shape);
+  return fmt::format("--shapes '{}'", shape_label(shape));
+}
+
 }  // namespace
 
-bool Policy::accepts(const Choice& choice, std::uint64_t size) const {
-  if (demand == REDUX_DEMAND_ANY || size == 0) return true;  // no elements cannot be tuned
+bool Policy::accepts(const Choice& choice, const Shape& shape) const {
+  if (demand == REDUX_DEMAND_ANY || shape.is_empty()) return true;
   return choice.match <=
          (demand == REDUX_DEMAND_EXACT ? REDUX_MATCH_EXACT : REDUX_MATCH_NEAREST_SIZE);
 }
 
-Choice Policy::choose(const Lookup& lookup, std::uint64_t size, const IsBarred& is_barred) const {
-  const Choice choice = lookup.choose(size, is_barred);
-  return accepts(choice, size) ? choice : lookup.choose(size);
+Choice Policy::choose(const Lookup& lookup, const Shape& shape, const IsBarred& is_barred) const {
+  const Choice choice = lookup.choose(shape, is_barred);
+  return accepts(choice, shape) ? choice : lookup.choose(shape);
 }
 
 std::string command_to_tune(const Problem& problem) {
   return fmt::format(
-      "redux-tune {} --sizes {}{}", family_flags(problem), size_label(problem.size),
+      "redux-tune {} {}{}", family_flags(problem), shape_flag(problem.shape),
       problem.input == REDUX_COLD ? "" : fmt::format(" --input {}", info(problem.input).name));
 }
 
 std::string command_to_compile(const Problem& problem, int arch) {
-  return fmt::format("redux-tune export {} --arch sm_{} -o {}-{}{}.redux", family_flags(problem),
+  const std::string_view layout = info(problem.shape.layout).name;
+  const bool is_flat = problem.shape.layout == Layout::flat;
+  return fmt::format("redux-tune export {}{} --arch sm_{} -o {}-{}{}{}.redux",
+                     family_flags(problem), is_flat ? "" : fmt::format(" --layouts {}", layout),
                      arch, info(problem.op).name, info(problem.dtype).name,
-                     problem.mode == REDUX_EXACT ? "-exact" : "");
+                     problem.mode == REDUX_EXACT ? "-exact" : "",
+                     is_flat ? "" : fmt::format("-{}", layout));
 }
 
 }  // namespace redux::core

@@ -19,14 +19,14 @@ struct Policy {
   bool may_compile = true;
   Demand demand = REDUX_DEMAND_ANY;
 
-  bool accepts(const Choice& choice, std::uint64_t size) const;
+  bool accepts(const Choice& choice, const Shape& shape) const;
 
   // The best choice that is neither barred nor below the demand. Failing that, the best of all.
-  Choice choose(const Lookup& lookup, std::uint64_t size, const IsBarred& is_barred) const;
+  Choice choose(const Lookup& lookup, const Shape& shape, const IsBarred& is_barred) const;
 };
 
 std::string command_to_tune(const Problem& problem);
-// It needs no GPU, and makes a table that serves the problem at any size.
+// It needs no GPU, and makes a table that serves the problem at any shape of its layout.
 std::string command_to_compile(const Problem& problem, int arch);
 
 }  // namespace redux::core

@@ -31,9 +31,9 @@ std::span<const Mode> Problem::kindred_modes() const {
   return mode == REDUX_EXACT ? std::span(all).last(1) : std::span(all).first(2);
 }
 
-Problem Problem::at_size(std::uint64_t other) const {
+Problem Problem::at(const Shape& other) const {
   Problem problem = *this;
-  problem.size = other;
+  problem.shape = other;
   return problem;
 }
 
@@ -51,18 +51,9 @@ std::string dtype_label(const Problem& problem) {
   return fmt::format("{}:{}", element.name, info(problem.accumulator).name);
 }
 
-std::string size_label(std::uint64_t size) {
-  std::string digits = std::to_string(size);
-  const std::size_t significant = digits.find_last_not_of('0') + 1;
-  if (size < 1000 || significant > 3 || digits.size() - significant < 2) return digits;
-  const std::string fraction = digits.substr(1, significant - 1);
-  return fmt::format("{}{}{}e{}", digits[0], fraction.empty() ? "" : ".", fraction,
-                     digits.size() - 1);
-}
-
 std::string describe(const Problem& problem) {
   std::string text = fmt::format("{} {} at {}", info(problem.op).name, dtype_label(problem),
-                                 size_label(problem.size));
+                                 shape_label(problem.shape));
   if (problem.mode != REDUX_REPEATABLE) text += fmt::format(", {}", info(problem.mode).name);
   if (problem.input != REDUX_COLD) text += fmt::format(", {} input", info(problem.input).name);
   return text;
@@ -70,8 +61,13 @@ std::string describe(const Problem& problem) {
 
 db::Problem to_record(const Problem& problem) {
   const auto name = [](auto id) { return std::string(info(id).name); };
-  return {name(problem.op),   name(problem.dtype), name(problem.accumulator),
-          name(problem.mode), name(problem.input), static_cast<std::int64_t>(problem.size)};
+  return {name(problem.op),
+          name(problem.dtype),
+          name(problem.accumulator),
+          name(problem.mode),
+          name(problem.input),
+          problem.shape.layout == Layout::flat ? "" : shape_label(problem.shape),
+          static_cast<std::int64_t>(problem.size())};
 }
 
 std::optional<Problem> from_record(const db::Problem& record) {
@@ -81,11 +77,13 @@ std::optional<Problem> from_record(const db::Problem& record) {
   const auto mode = id_named(modes, record.mode);
   const auto input = id_named(input_states, record.input);
   const auto size = static_cast<std::uint64_t>(record.size);
-  if (!op || !dtype || !accumulator || !mode || !input || size == 0 || size > max_size) {
+  const auto shape = record.shape.empty() ? Shape(size) : shape_labelled(record.shape);
+  if (!op || !dtype || !accumulator || !mode || !input || !shape || shape->is_empty() ||
+      shape->size() != size) {
     return std::nullopt;
   }
   try {
-    const Problem problem{*op, *dtype, *accumulator, *mode, *input, size};
+    const Problem problem{*op, *dtype, *accumulator, *mode, *input, *shape};
     return resolve(problem) == problem ? std::optional(problem) : std::nullopt;
   } catch (const Error&) {
     return std::nullopt;

@@ -11,6 +11,7 @@
 #include "db/records.hpp"
 #include "runtime/src/model/dtype.hpp"
 #include "runtime/src/model/op.hpp"
+#include "runtime/src/model/shape.hpp"
 
 namespace redux::core {
 
@@ -28,20 +29,19 @@ inline const Named<InputState>& info(InputState state) {
   return row_of(input_states, state, "input state");
 }
 
-// Far beyond any memory, and far below where a count of bytes overflows.
-inline constexpr std::uint64_t max_size = std::uint64_t{1} << 52;
-
 struct Problem {
   Op op = REDUX_SUM;
   Dtype dtype = REDUX_F32;
   Dtype accumulator = REDUX_F32;
   Mode mode = REDUX_REPEATABLE;
   InputState input = REDUX_COLD;
-  std::uint64_t size = 0;
+  Shape shape;
 
   auto operator<=>(const Problem&) const = default;
 
-  std::uint64_t bytes() const { return size * info(dtype).bytes * info(op).inputs; }
+  std::uint64_t size() const { return shape.size(); }
+  // Of its inputs.
+  std::uint64_t bytes() const { return size() * info(dtype).bytes * info(op).inputs; }
 
   // The size of what one block hands to another.
   int partial_bytes() const;
@@ -55,7 +55,9 @@ struct Problem {
   Problem strictest() const { return in_mode(kindred_modes().front()); }
   Problem loosest() const { return in_mode(kindred_modes().back()); }
 
-  Problem at_size(std::uint64_t other) const;
+  Problem at(const Shape& other) const;
+  // With only the layout of its shape: what its kernels depend on.
+  Problem family() const { return at({shape.layout, 1, 0}); }
   Problem in_mode(Mode other) const;
 };
 
@@ -74,9 +76,8 @@ Dtype resolve_value(const Problem& problem, Dtype value);
 
 // "f32", or "f32:f64" where the accumulator is not the usual one.
 std::string dtype_label(const Problem& problem);
-// "1e6" or "2.5e6" for a round size, else its digits.
-std::string size_label(std::uint64_t size);
-// "sum f32 at 1e6", with the mode and input state where they are not the defaults.
+// "sum f32 at 1e6" or "sum f32 at rows 32x768", with the mode and input state where they are not
+// the defaults.
 std::string describe(const Problem& problem);
 
 db::Problem to_record(const Problem& problem);

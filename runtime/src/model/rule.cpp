@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace redux::core {
 namespace {
@@ -31,9 +32,7 @@ constexpr auto bands = std::to_array<Band>({
 // `mailbox` relies on the order in which blocks start, which we have tested only on these.
 constexpr std::array mailbox_archs = {90};
 
-}  // namespace
-
-Config built_in_rule(const Problem& problem, const Device& device) {
+Config flat_rule(const Problem& problem, const Device& device) {
   const Band& band = *std::ranges::lower_bound(bands, problem.bytes(), {}, &Band::most_bytes);
   const bool trusts_mailbox = std::ranges::count(mailbox_archs, device.arch) > 0;
   const Strategy across_blocks = trusts_mailbox ? Strategy::mailbox : Strategy::ticket;
@@ -57,6 +56,47 @@ Config built_in_rule(const Problem& problem, const Device& device) {
     config.unroll = std::min(config.unroll, 4);
   }
   config.elements_per_thread = config.batch_elements(problem.dtype);
+  return config;
+}
+
+Config short_rows_rule(const Problem& problem, int unroll) {
+  const int element_bytes = info(problem.dtype).bytes;
+  const int row_bytes = std::max(4, int(std::bit_ceil(problem.shape.length)) * element_bytes);
+  return {.strategy = Strategy::short_rows,
+          .elements_per_thread = unroll * row_bytes / element_bytes,
+          .unroll = unroll,
+          .vector_bytes = std::min(row_bytes, 16)};
+}
+
+Config columns_rule(const Problem& problem, Config config) {
+  const int element_bytes = info(problem.dtype).bytes;
+  const bool is_wide = problem.shape.inner * element_bytes % 16 == 0 && problem.shape.length > 8;
+  config.strategy = Strategy::columns;
+  config.column_loads = is_wide ? ColumnLoads::wide : ColumnLoads::narrow;
+  config.batches *= 4;
+  // A thread's totals must fit in its registers.
+  const auto totals_bytes = [&] {
+    return config.vector_bytes / element_bytes * problem.partial_bytes();
+  };
+  while (totals_bytes() > 64 && config.vector_bytes > std::max(4, element_bytes))
+    config.vector_bytes /= 2;
+  if (totals_bytes() > 128) config.block_size = 128;
+  return config;
+}
+
+}  // namespace
+
+Config built_in_rule(const Problem& problem, const Device& device) {
+  const Shape& shape = problem.shape;
+  if (shape.layout == Layout::flat) return flat_rule(problem, device);
+
+  Config config{.strategy = shape.layout == Layout::rows ? Strategy::rows : Strategy::segments,
+                .batches = problem.bytes() > 32 * kib * kib ? 2 : 1};
+  if (shape.layout == Layout::columns) return columns_rule(problem, config);
+  if (shape.layout == Layout::rows && shape.length <= 16 &&
+      shape.length * info(problem.dtype).bytes <= 32) {
+    return short_rows_rule(problem, config.unroll);
+  }
   return config;
 }
 

@@ -1,14 +1,25 @@
-// The ways to finish across blocks, as the host sees them. Their code is in templates/finish/.
+// The ways to share a problem among blocks and finish it, as the host sees them. Their code is in
+// templates/finish/ for a flat input, and in templates/shapes/ for the others.
 #pragma once
 
 #include <array>
 #include <string_view>
 
-#include "runtime/src/model/rows.hpp"
+#include "runtime/src/model/shape.hpp"
 
 namespace redux::core {
 
-enum class Strategy { single, multipass, atomic, ticket, mailbox };
+enum class Strategy {
+  single,
+  multipass,
+  atomic,
+  ticket,
+  mailbox,
+  rows,
+  short_rows,
+  columns,
+  segments
+};
 
 struct StrategyInfo {
   Strategy id;
@@ -20,6 +31,7 @@ struct StrategyInfo {
   bool has_collector;  // one more block, which reads no input
   bool keeps_order;    // combines the blocks in the same order on every run
   bool serves_exact;
+  Layout layout = Layout::flat;
 };
 
 inline constexpr auto strategies = std::to_array<StrategyInfo>({
@@ -28,6 +40,13 @@ inline constexpr auto strategies = std::to_array<StrategyInfo>({
     {Strategy::atomic, "atomic", "Atomic", true, true, false, false, false, true},
     {Strategy::ticket, "ticket", "Ticket", true, true, false, false, true, false},
     {Strategy::mailbox, "mailbox", "Mailbox", true, true, false, true, true, false},
+    {Strategy::rows, "rows", "Rows", true, false, true, false, true, false, Layout::rows},
+    {Strategy::short_rows, "short_rows", "ShortRows", true, false, false, false, true, false,
+     Layout::rows},
+    {Strategy::columns, "columns", "Columns", true, false, true, false, true, false,
+     Layout::columns},
+    {Strategy::segments, "segments", "Segments", true, false, true, false, true, false,
+     Layout::segments},
 });
 
 inline const StrategyInfo& info(Strategy strategy) {

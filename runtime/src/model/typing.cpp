@@ -35,6 +35,10 @@ bool can_widen(const Problem& problem) {
 Mode resolve_mode(const Problem& problem) {
   if (info(problem.mode).id != REDUX_EXACT) return problem.mode;
   if (!problem.rounds()) return REDUX_REPEATABLE;
+  if (problem.shape.layout != Layout::flat) {
+    fail(REDUX_UNSUPPORTED, "mode exact is only for a whole array, not for {}; use repeatable",
+         info(problem.shape.layout).name);
+  }
   if (plain(problem.op) == REDUX_SUM) return REDUX_EXACT;
   fail(REDUX_UNSUPPORTED, "{} of {} has no mode exact; of the operators that round, only sum has",
        info(problem.op).name, info(problem.dtype).name);
@@ -114,9 +118,7 @@ Problem resolve(Problem problem, Dtype value) {
   if (!takes(problem.op, problem.dtype)) {
     refuse("{} takes integers and bool, not {}", info(problem.op).name, element.name);
   }
-  if (problem.size > max_size) {
-    refuse("a size of {} is beyond any GPU; was a negative number passed?", problem.size);
-  }
+  check_shape(problem.shape);
   if (!element.is_float()) problem.op = plain(problem.op);
   problem.input = info(problem.input).id;
 

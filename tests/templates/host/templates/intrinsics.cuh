@@ -77,6 +77,11 @@ T load_vector_if(bool wanted, const T* from) {
   return wanted ? load_element(from) : T{};
 }
 
+template <class T>
+T load_element_if(bool wanted, const T* from) {
+  return wanted ? load_element(from) : T{};
+}
+
 // Any other thread may run before each access that blocks share.
 template <class T>
 T& shared_word(T* address) {

@@ -1,0 +1,18 @@
+// How near two shapes are, for lending the config of one to the other.
+#pragma once
+
+#include <array>
+
+#include "runtime/src/model/config.hpp"
+
+namespace redux::core {
+
+// Ratios of 1 or more, the gravest first: of the runs' lengths and widths, then of the sizes.
+using Distance = std::array<double, 4>;
+
+Distance distance(const Shape& tuned, const Problem& wanted);
+
+// A config is right at any shape, but far from its own it is slower than the built-in rule.
+bool is_in_reach(const Shape& tuned, const Config& config, const Problem& wanted);
+
+}  // namespace redux::core

@@ -1,0 +1,167 @@
+// Strategy `columns`, for any axis but the last. A block's threads stand in lines across a tile of
+// columns, and the lines take turns down the tile. Each thread keeps a total for each of a few
+// columns: neighbours where one wide load brings them all, and otherwise columns that lie a line
+// apart, so that loads of single elements, and the stores, fall side by side.
+#pragma once
+
+#include "templates/shapes/parts.cuh"
+
+namespace redux::kernel {
+
+template <class Op, class Tuning>
+struct Columns : Parts<Op, Tuning> {
+  static void run(const TiledArguments& arguments) {
+    for_each_tile<Op>(
+        arguments, [](u64) { return Span{}; },
+        [&](u64 tile) {
+          if constexpr (Tuning::column_loads == ColumnLoads::narrow) {
+            Tile<false, Tuning::unroll>(arguments, tile).reduce();
+          } else if (arguments.tiling.is_wide) {
+            Tile<true, Tuning::unroll>(arguments, tile).reduce();
+          } else {
+            // Any deeper, and this would cost the wide loads their registers.
+            Tile<false, (Tuning::unroll + 3) / 4>(arguments, tile).reduce();
+          }
+        });
+    Receipt{arguments}.expect_second_pass();
+  }
+
+ private:
+  using Element = typename Op::Element;
+  using Accumulator = typename Op::Accumulator;
+  using Loaded = Vector<Element, Tuning::vector_bytes>;
+
+  static constexpr int width = Loaded::lanes;  // a thread's columns
+
+  template <class T>
+  struct EachColumn {
+    T at[width];
+  };
+
+  template <bool is_wide, int unroll>
+  class Tile {
+   public:
+    Tile(const TiledArguments& arguments, u64 tile)
+        : arguments_(arguments), tiling_(arguments.tiling), line_{tiling_.lane_bits} {
+      // Tiles that run at the same time lie side by side.
+      const bool is_whole = tiling_.parts == 1;
+      const u32 across = is_whole ? 1 : u32(tiling_.tiles) / tiling_.parts;
+      part_ = is_whole ? 0 : u32(tile) / across;
+      first_ = (is_whole ? tile : u32(tile) % across) * width << line_.bits;
+      columns_ = left_of(tiling_.outputs, first_);
+    }
+
+    void reduce() const {
+      const EachColumn<Accumulator> totals = fold();
+      if (lines() > 1) return combine_lines(totals);
+#pragma unroll
+      for (int c = 0; c < width; ++c) put(column(c), totals.at[c]);
+    }
+
+   private:
+    using Column = Few<Element, unroll>;
+
+    i32 lines() const { return Tuning::block_size >> line_.bits; }
+
+    // Within the tile.
+    i32 column(int c) const {
+      return i32(is_wide ? line_.lane() * width + c : line_.lane() + (c << line_.bits));
+    }
+
+    u64 start_of(int c) const {
+      const u64 output = first_ + column(c);
+      if (tiling_.outputs == tiling_.inner) return output;
+      return output / tiling_.inner * tiling_.outer_stride + output % tiling_.inner;
+    }
+
+    void put(i32 at, Accumulator total) const {
+      if (at < columns_) Columns::put(arguments_, first_ + at, part_, total);
+    }
+
+    EachColumn<Column> load(const Element* from, const EachColumn<u64>& starts,
+                            Column blank) const {
+      EachColumn<Column> columns;
+#pragma unroll
+      for (Column& few : columns.at) few = blank;
+#pragma unroll
+      for (int i = 0; i < unroll; ++i, from += tiling_.length_stride * lines()) {
+        Loaded vector;
+        if constexpr (is_wide) {
+          vector = load_vector_if<Tuning::load_hint>(
+              blank.has(i), reinterpret_cast<const Loaded*>(from + starts.at[0]));
+        }
+#pragma unroll
+        for (int c = 0; c < width; ++c) {
+          columns.at[c].elements[i] =
+              is_wide ? vector[c] : load_element_if(blank.has(i), from + starts.at[c]);
+        }
+      }
+      return columns;
+    }
+
+    EachColumn<Accumulator> fold() const {
+      const Inputs<Op> inputs(arguments_);
+      const Span part = Columns::span_of(tiling_, part_);
+      const u64 end = column(0) < columns_ ? part.start + part.length : 0;
+      // A column past the last reads the thread's first again, which is cheaper than a test.
+      EachColumn<u64> starts;
+#pragma unroll
+      for (int c = 0; c < (is_wide ? 1 : width); ++c) {
+        starts.at[c] = c == 0 || column(c) < columns_ ? start_of(c) : starts.at[0];
+      }
+      Chain<Op> chains[width];
+#pragma unroll 1
+      for (u64 row = part.start + line_.index(); row < end; row += lines() * unroll) {
+        const auto [columns, others] = inputs.each([&](const Element* input) {
+          return load(input + row * tiling_.length_stride, starts,
+                      {{}, left_of(end, row), row, lines()});
+        });
+        if (!all_loads_are_issued(arguments_)) continue;
+#pragma unroll
+        for (int c = 0; c < width; ++c) chains[c].add(inputs.fold(columns.at[c], others.at[c]));
+      }
+      EachColumn<Accumulator> totals;
+#pragma unroll
+      for (int c = 0; c < width; ++c) totals.at[c] = chains[c].total();
+      return totals;
+    }
+
+    // First the lines within each warp, and then those that are left, through shared memory.
+    void combine_lines(EachColumn<Accumulator> totals) const {
+#pragma unroll 1
+      for (u32 mask = warp_size / 2; mask >= line_.lanes(); mask /= 2) {
+#pragma unroll
+        for (Accumulator& total : totals.at) {
+          total = Op::combine(total, shuffle_value_xor(total, int(mask)));
+        }
+      }
+      auto& shared = block_shared<SharedArray<Accumulator, Tuning::block_size * width>>().at;
+      const Group layer{greater<u32>(line_.bits, 5)};
+      const auto tile_width = i32(width << line_.bits);
+      sync_block();  // the tile before may still be read
+      if (layer.lane() < line_.lanes()) {
+#pragma unroll
+        for (int c = 0; c < width; ++c)
+          shared[layer.index() * tile_width + column(c)] = totals.at[c];
+      }
+      sync_block();
+      const i32 end = (Tuning::block_size >> layer.bits) * tile_width;
+#pragma unroll 1
+      for (auto at = i32(thread_index()); at < tile_width; at += Tuning::block_size) {
+        Chain<Op> chain;
+#pragma unroll 2
+        for (i32 i = at; i < end; i += tile_width) chain.add(shared[i]);
+        put(at, chain.total());
+      }
+    }
+
+    const TiledArguments& arguments_;
+    const Tiling& tiling_;
+    Group line_;
+    u32 part_;
+    u64 first_;    // the tile's first output
+    i32 columns_;  // from there on
+  };
+};
+
+}  // namespace redux::kernel

@@ -1,0 +1,107 @@
+// Reads segments' offsets, and shares the segments out among blocks.
+//
+// The work is laid on one line: segment i stands at its begin plus i times a weight. Each block
+// takes an equal stretch of the line, and finds its segments by a search. Where the begins do not
+// rise, the stretches hold unequal work, but every segment is still taken exactly once.
+#pragma once
+
+#include "templates/shapes/tiles.cuh"
+
+namespace redux::kernel {
+
+// Where one block's work ends and the next one's starts.
+struct Cut {
+  i64 segment;   // the last one that starts before it, or -1
+  u64 position;  // in the input; that segment's end, unless it goes on in the next block
+};
+
+inline constexpr u32 shortest_cut = 32;  // a segment of fewer elements is never cut
+
+template <class Element>
+class SegmentList {
+ public:
+  explicit SegmentList(const Tiling& tiling) : tiling_(tiling) {}
+
+  // Reads segments that lie `stride` apart, as far as `left` goes; the others are empty. Offsets
+  // are clipped to the input, and an end before its begin gives an empty segment.
+  template <int count>
+  void read(u64 first, u32 stride, u32 left, Span (&spans)[count]) const {
+    tiling_.offsets.bytes == 4 ? read_as<u32>(first, stride, left, spans)
+                               : read_as<u64>(first, stride, left, spans);
+  }
+
+  Span operator[](u64 segment) const {
+    Span spans[1];
+    read(segment, 0, 1, spans);
+    return spans[0];
+  }
+
+  // The cut before the block. A whole warp must call it.
+  Cut cut_before(u32 block, u32 blocks) const {
+    if (block == 0) return {-1, 0};
+    if (block == blocks) return {i64(tiling_.outputs) - 1, tiling_.length};
+    const u64 point = block * tiling_.part_length;
+    const i64 segment = i64(count_before(point)) - 1;
+    if (segment < 0) return {-1, 0};
+
+    // A short segment is not worth cutting. A round position keeps both sides aligned.
+    const auto [begin, length] = (*this)[segment];
+    if (length < greater<u64>(tiling_.part_length / 4, shortest_cut))
+      return {segment, begin + length};
+    const u64 position = (point - lesser(point, segment * weight) + 127) / 128 * 128;
+    return {segment, lesser(greater(position, begin), begin + length)};
+  }
+
+  // Asks L2 for the offsets of `count` segments.
+  void prefetch(u64 first, u64 count) const {
+    const Offsets& offsets = tiling_.offsets;
+    const auto* begins = static_cast<const u8*>(offsets.begins) + first * offsets.bytes;
+    const auto* ends = static_cast<const u8*>(offsets.ends) + first * offsets.bytes;
+    prefetch_within(begins, count * offsets.bytes);
+    if (ends != begins + offsets.bytes) prefetch_within(ends, count * offsets.bytes);
+  }
+
+ private:
+  static constexpr u64 weight = segment_weight_bytes / sizeof(Element);
+
+  template <class Word, int count>
+  void read_as(u64 first, u32 stride, u32 left, Span (&spans)[count]) const {
+    const Offsets& offsets = tiling_.offsets;
+    Word begins[count];
+    Word ends[count];
+#pragma unroll
+    for (u32 i = 0; i < count; ++i) {
+      const bool is_there = i == 0 || i * stride < left;
+      begins[i] =
+          load_element_if(is_there, static_cast<const Word*>(offsets.begins) + first + i * stride);
+      ends[i] =
+          load_element_if(is_there, static_cast<const Word*>(offsets.ends) + first + i * stride);
+    }
+    const Word highest = ~Word{0} >> (offsets.is_signed ? 1 : 0);
+    const auto limit = Word(lesser<u64>(tiling_.length, highest));
+    const auto clipped = [&](Word word) { return word > highest ? 0 : lesser(word, limit); };
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      const Word begin = clipped(begins[i]);
+      spans[i] = {begin, greater(clipped(ends[i]), begin) - begin};
+    }
+  }
+
+  // Each step cuts the range in 32, and counts the probes that stand before the point. Whatever the
+  // offsets, a later point never gives a lower count.
+  u64 count_before(u64 point) const {
+    u64 low = 0;
+#pragma unroll 1
+    for (u64 high = tiling_.outputs; low < high;) {
+      const u64 step = (high - low + warp_size - 1) / warp_size;
+      const u64 probe = low + (thread_index() % warp_size + 1) * step - 1;
+      low += step * warp_add(probe < high && (*this)[probe].start + probe * weight < point);
+      high = lesser(high, low + step - 1);
+    }
+    return low;
+  }
+
+  const Tiling& tiling_;
+};
+
+}  // namespace redux::kernel

@@ -1,0 +1,245 @@
+// Rows, columns and segments on a GPU.
+#include <set>
+
+#include "tests/gpu/gpu_test.hpp"
+#include "tests/support/shaped_cases.hpp"
+#include "tuner/search/space.hpp"
+
+namespace redux::test {
+namespace {
+
+using core::Layout;
+
+constexpr std::array tiled_layouts = {Layout::rows, Layout::columns, Layout::segments};
+
+// It ends where its allocation does, so that the sanitizer sees any access past it.
+DeviceArray<std::uint8_t> on_gpu(const Bytes& bytes) {
+  return bytes.empty() ? DeviceArray<std::uint8_t>() : DeviceArray(bytes);
+}
+
+Shape shape_of(const ShapedCase& given, const void* begins, const void* ends) {
+  const core::Shape& shape = given.problem.shape;
+  if (shape.layout != Layout::segments) {
+    return axis(shape.outer, shape.length, shape.inner, given.outer_stride, given.length_stride);
+  }
+  redux_shape c = *segments(shape.outer, shape.length).handle();
+  c.begins = begins;
+  c.ends = given.ends.empty() ? nullptr : ends;
+  c.offset_dtype = given.offset_dtype;
+  return Shape(c);
+}
+
+testing::AssertionResult gives_right_answers(const Library& library, const ShapedCase& given) {
+  const auto [input, other, begins, ends, values, seconds] =
+      std::array{on_gpu(given.input), on_gpu(given.other),          on_gpu(given.begins),
+                 on_gpu(given.ends),  on_gpu(given.blank_values()), on_gpu(given.blank_seconds())};
+  const core::OpInfo& op = core::info(given.problem.op);
+  const Expected& sample = given.expected.front();
+  Input in(input.get() + given.skipped, Dtype(given.problem.dtype));
+  if (op.inputs == 2) in.second = other.get() + given.other_skipped;
+  Options options(op.skips_nan ? Nan::skip : Nan::propagate);
+  if (op.header == core::info(REDUX_VAR).header) options.ddof = {int(given.ddof)};
+  library.reduce(Op(core::plain(op.id)), in, shape_of(given, begins.get(), ends.get()),
+                 {values.get(), Dtype(sample.value_dtype)},
+                 {sample.words.size() == 2 ? seconds.get() : nullptr, Dtype(sample.second_dtype())},
+                 nullptr, options);
+  return given.is_right(values.read(given.blank_values().size()),
+                        seconds.read(given.blank_seconds().size()));
+}
+
+core::Problem family_of(core::Op op, core::Dtype dtype, Layout layout) {
+  return core::resolve({op, dtype, REDUX_AUTO, {}, {}, {layout, 1, 0}});
+}
+
+class EveryOperatorOnShapes : public GpuTest, public testing::WithParamInterface<core::OpInfo> {};
+
+// The dtypes go round with the operators and the layouts.
+TEST_P(EveryOperatorOnShapes, GivesTheRightAnswers) {
+  const core::OpInfo& op = GetParam();
+  const Library library;
+  std::mt19937_64 random(op.id);
+  for (const Layout layout : tiled_layouts) {
+    std::size_t turn = 3 * op.id + int(layout);
+    while (!core::takes(op.id, core::dtypes[turn % core::dtypes.size()].id)) ++turn;
+    const core::Op variant = op.can_skip_nan() && turn % 2 == 0 ? core::skipping_nan(op.id) : op.id;
+    const core::Problem family =
+        family_of(variant, core::dtypes[turn % core::dtypes.size()].id, layout);
+    for (int i = 0; i < 16; ++i)
+      ASSERT_TRUE(gives_right_answers(library, random_case(family, 100'000, random)));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, EveryOperatorOnShapes, testing::ValuesIn(core::ops),
+                         [](const auto& test) { return std::string(test.param.name); });
+
+class RandomShapes : public GpuTest, public testing::WithParamInterface<Layout> {};
+
+TEST_P(RandomShapes, AreRightUnderRandomConfigs) {
+  std::mt19937_64 random(1);
+  for (const core::Problem& family : {family_of(REDUX_SUM, REDUX_F32, GetParam()),
+                                      family_of(REDUX_ARGMAX, REDUX_F16, GetParam())}) {
+    const std::vector<core::Config> kernels = tuner::Space(tuner::Effort::normal).kernels(family);
+    for (int k = 0; k < 4; ++k) {
+      const core::Config kernel = kernels[random() % kernels.size()];
+      for (int i = 0; i < 16; ++i) {
+        const ShapedCase given = random_case(family, 300'000, random);
+        const core::Config config = with_random_launch(kernel, random);
+        ASSERT_TRUE(gives_right_answers(library_with(config, {given.problem}), given))
+            << core::describe(config);
+      }
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, RandomShapes, testing::ValuesIn(tiled_layouts),
+                         [](const auto& test) { return std::string(core::info(test.param).name); });
+
+class ShapedCalls : public GpuTest {};
+
+TEST_F(ShapedCalls, TakeRowsColumnsAndSegmentsOfOneMatrix) {
+  const DeviceArray<int> matrix({1, 5, 2, 99, 7, 3, 7, 99});
+  const DeviceArray<int> offsets({0, 3, 3, 7});
+  const DeviceArray<int> out(3);
+  const DeviceArray<std::int64_t> index(3);
+  sum(matrix.get(), rows(2, 3, 4), out.get());
+  EXPECT_THAT(out.read(3), testing::ElementsAre(8, 17, -1));
+  argmax(matrix.get(), columns(2, 3, 4), out.get(), index.get());
+  EXPECT_THAT(out.read(3), testing::ElementsAre(7, 5, 7));
+  EXPECT_THAT(index.read(3), testing::ElementsAre(1, 0, 1));
+  argmin(matrix.get(), segments(offsets.get(), 3, 8), nullptr, index.get());
+  EXPECT_THAT(index.read(3), testing::ElementsAre(0, -1, 2));
+}
+
+TEST_F(ShapedCalls, RunTheUsersOwnOperator) {
+  // The sum, and the last place of an element above 1, which counts on rising indices.
+  const Op op = define_operator(R"(struct Operator {
+    using Element = float;
+    struct Accumulator { float sum; i64 last; };
+    static Accumulator identity() { return {0, -1}; }
+    static Accumulator fold(Accumulator a, float x, u64 i) { return {a.sum + x, x > 1 ? i64(i) : a.last}; }
+    static Accumulator combine(Accumulator a, Accumulator b) { return {a.sum + b.sum, greater(a.last, b.last)}; }
+    static float result(Accumulator a) { return a.sum; }
+    static i64 index(Accumulator a) { return a.last; }
+  };)");
+  constexpr std::size_t length = 40'000;
+  std::vector<float> numbers(2 * length, 1);
+  numbers[7] = 4;
+  numbers[length + 30'000] = 9;
+  const DeviceArray<float> in(numbers);
+  const DeviceArray<unsigned> offsets({0, length, 2 * length});
+  for (const auto& [shape, sums, places] :
+       {std::tuple(rows(2, length), std::vector<float>{40003, 40008},
+                   std::vector<std::int64_t>{7, 30'000}),
+        std::tuple(rows(2, 4), std::vector<float>{4, 7}, std::vector<std::int64_t>{-1, 3}),
+        std::tuple(segments(offsets.get(), 2, 2 * length), std::vector<float>{40003, 40008},
+                   std::vector<std::int64_t>{7, 30'000}),
+        std::tuple(columns(length, 2), std::vector<float>{40008, 40003},
+                   std::vector<std::int64_t>{35'000, 3})}) {
+    const DeviceArray<float> out(2);
+    const DeviceArray<std::int64_t> index(2);
+    reduce(op, in.get(), shape, out.get(), index.get());
+    EXPECT_EQ(out.read(2), sums);
+    EXPECT_EQ(index.read(2), places);
+  }
+}
+
+TEST_F(ShapedCalls, AreCapturedAndSeeEachReplaysOffsets) {
+  constexpr int total = 1 << 22;
+  const DeviceArray<float> in(total);
+  const DeviceArray<int> offsets({0, 5, total});
+  const DeviceArray<float> out(4);
+  const auto stream = make_stream();
+  fill(in.get(), total, 1, stream.get());
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t instance = nullptr;
+  cuda(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
+  sum(in.get(), segments(offsets.get(), 2, total), out.get(), stream.get());
+  sum(in.get(), rows(2, total / 2), out.get() + 2, stream.get());
+  cuda(cudaStreamEndCapture(stream.get(), &graph));
+  cuda(cudaGraphInstantiate(&instance, graph, 0));
+  for (const int cut : {5, total - 100'000}) {
+    offsets.set(1, cut);
+    cuda(cudaDeviceSynchronize());
+    cuda(cudaGraphLaunch(instance, stream.get()));
+    EXPECT_THAT(out.read(4), testing::ElementsAre(cut, total - cut, total / 2, total / 2));
+  }
+  cuda(cudaGraphExecDestroy(instance));
+  cuda(cudaGraphDestroy(graph));
+}
+
+TEST_F(ShapedCalls, OfAPlanServeItsWholeRange) {
+  const DeviceArray<float> in(std::vector<float>(300 * 768, 1));
+  Problem problem{Op::sum, Dtype::f32, rows(1, 3)};
+  problem.up_to = rows(300, 768);
+  const Plan plan(problem);
+  for (const auto& [height, width] : {std::pair(1, 768), {7, 5}, {300, 768}, {129, 100}}) {
+    const DeviceArray<float> out(height);
+    plan(in.get(), rows(height, width), out.get());
+    EXPECT_EQ(out.read(height), std::vector<float>(height, float(width)));
+  }
+}
+
+TEST_F(ShapedCalls, GiveTheSameBitsEveryTime) {
+  std::mt19937_64 random(1);
+  std::vector<int> cuts = {0};
+  while (cuts.back() < 3'000'000)
+    cuts.push_back(cuts.back() + int(2e5 / double(1 + random() % 20'000)));
+  std::vector<float> numbers(cuts.back());
+  for (float& number : numbers) number = std::normal_distribution<float>()(random);
+  const DeviceArray<float> in(numbers);
+  const DeviceArray<int> offsets(cuts);
+  const std::size_t count = cuts.size() - 1;
+  std::set<std::vector<float>> results;
+  for (int run = 0; run < 10; ++run) {
+    const DeviceArray<float> out(count);
+    sum(in.get(), segments(offsets.get(), count, numbers.size()), out.get());
+    results.insert(out.read(count));
+  }
+  EXPECT_EQ(results.size(), 1);
+}
+
+class LargeShapes : public GpuTest {};
+
+TEST_F(LargeShapes, HaveMoreThan2To32Elements) {
+  constexpr std::uint64_t half = (std::uint64_t{1} << 31) + 40;
+  const DeviceArray<std::uint8_t> in(2 * half);
+  cuda(cudaMemset(in.get(), 0, 2 * half));
+  in.set(2 * half - 1, 1);
+  const DeviceArray<std::int64_t> offsets({0, 3, 2 * half});
+  const DeviceArray<std::int64_t> index(2);
+  const auto last_place = [&](const Shape& shape) {
+    argmax(in.get(), shape, nullptr, index.get());
+    return index.read(2);
+  };
+  EXPECT_THAT(last_place(rows(2, half)), testing::ElementsAre(0, half - 1));
+  EXPECT_THAT(last_place(columns(half, 2)), testing::ElementsAre(0, half - 1));
+  EXPECT_THAT(last_place(segments(offsets.get(), 2, 2 * half)),
+              testing::ElementsAre(0, 2 * half - 4));
+
+  // And as many results.
+  const DeviceArray<std::uint8_t> out(2 * half);
+  for (const Shape& shape : {rows(2 * half, 1), columns(1, 2 * half)}) {
+    cuda(cudaMemset(out.get(), 7, 2 * half));
+    max(in.get(), shape, out.get());
+    sum(out.get(), 2 * half, index.get());
+    EXPECT_EQ(index[0], 1);
+    EXPECT_EQ(out[2 * half - 1], 1);
+  }
+}
+
+TEST_F(LargeShapes, KeepTheErrorBound) {
+  constexpr std::uint64_t length = 100'000'000;
+  const DeviceArray<float> in(2 * length);
+  fill(in.get(), 2 * length, 0.1F, nullptr);
+  const DeviceArray<std::int64_t> offsets({0, length, 2 * length});
+  const double exact = length * double(0.1F);
+  for (const Shape& shape :
+       {rows(2, length), columns(length, 2), segments(offsets.get(), 2, 2 * length)}) {
+    const DeviceArray<float> out(2);
+    sum(in.get(), shape, out.get());
+    EXPECT_THAT(out.read(2), testing::Each(testing::FloatNear(float(exact), float(2e-6 * exact))));
+  }
+}
+
+}  // namespace
+}  // namespace redux::test

@@ -1,0 +1,86 @@
+#include "tuner/cli/shapes.hpp"
+
+#include <numeric>
+#include <span>
+
+#include "tuner/cli/sizes.hpp"
+#include "tuner/cli/values.hpp"
+
+namespace redux::tuner {
+namespace {
+
+using Dimensions = std::vector<std::uint64_t>;
+
+Dimensions parse_dimensions(std::string_view text) {
+  Dimensions dimensions;
+  for (const std::string_view piece : split(text, "\u00d7")) {
+    for (const std::string_view size : split(piece, "x")) {
+      if (size.empty()) refuse("'{}' is not a shape; write it as 4096x1024", text);
+      dimensions.push_back(parse_size(size));
+    }
+  }
+  return dimensions;
+}
+
+Shape along(const Dimensions& dimensions, int axis) {
+  const auto count = int(dimensions.size());
+  if (axis < -count || axis >= count) {
+    refuse("a shape of {} dimensions has no axis {}; use {} to {}", count, axis, -count, count - 1);
+  }
+  if (count == 1) return dimensions[0];
+  const auto at = dimensions.begin() + (axis + count) % count;
+  const Shape shape =
+      axis_shape(std::accumulate(dimensions.begin(), at, std::uint64_t{1}, product), *at,
+                 std::accumulate(at + 1, dimensions.end(), std::uint64_t{1}, product));
+  if (product(product(shape.outer, shape.inner), shape.length) > max_size) {
+    refuse("the shape is beyond any GPU; use at most 2^52 elements");
+  }
+  return shape;
+}
+
+}  // namespace
+
+int parse_axis(std::string_view text) {
+  const std::string_view digits = trim(text);
+  const bool is_negative = digits.starts_with('-');
+  return int(parse_integer(digits.substr(is_negative ? 1 : 0), 0, 63)) * (is_negative ? -1 : 1);
+}
+
+Shape parse_shape(std::string_view text, std::optional<int> axis) {
+  const std::string lowered = lower_case(trim(text));
+  const auto after = [&](Layout layout) -> std::optional<std::string_view> {
+    if (!lowered.starts_with(info(layout).name)) return std::nullopt;
+    return trim(std::string_view(lowered).substr(info(layout).name.size()));
+  };
+  if (const auto rest = after(Layout::segments)) {
+    if (axis) refuse("segments have no axis");
+    return parse_segments(*rest);
+  }
+  for (const Layout layout : {Layout::rows, Layout::columns}) {
+    const auto rest = after(layout);
+    if (!rest) continue;
+    const Dimensions dimensions = parse_dimensions(*rest);
+    if (dimensions.size() < 2)
+      refuse("{} need two dimensions, such as 4096x1024", info(layout).name);
+    Shape shape = along(dimensions, layout == Layout::rows ? -1 : -2);
+    if (axis && along(dimensions, *axis) != shape) {
+      refuse("axis {} is not that of {}; keep one of the two", *axis, info(layout).name);
+    }
+    shape.layout = layout;
+    return shape;
+  }
+  return along(parse_dimensions(lowered), axis.value_or(-1));
+}
+
+Shape parse_segments(std::string_view text) {
+  const auto fields = split(text, ":");
+  if (fields.size() < 2 || fields.size() > 3) {
+    refuse("'{}' is not COUNT:TOTAL or COUNT:TOTAL:LENGTHS, such as 1e6:1e8:power_law", text);
+  }
+  std::string kind = fields.size() == 3 ? std::string(fields[2]) : "uniform";
+  std::ranges::replace(kind, '-', '_');
+  return {Layout::segments, parse_size(fields[0]), parse_size(fields[1]), 1,
+          parse_name(length_kinds, kind)};
+}
+
+}  // namespace redux::tuner
