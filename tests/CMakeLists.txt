@@ -43,9 +43,10 @@ set(with_fake_cuda "LD_LIBRARY_PATH=${fake_cuda_dir}")
 redux_add_tests(host-tests
   SOURCES db/database_test.cpp db/table_test.cpp
           runtime/api_test.cpp runtime/jit_test.cpp runtime/lookup_test.cpp runtime/model_test.cpp
-          runtime/tables_test.cpp
+          runtime/shapes_test.cpp runtime/tables_test.cpp
           tuner/commands_test.cpp tuner/deploy_test.cpp tuner/fleet_test.cpp tuner/measure_test.cpp
           tuner/operator_test.cpp tuner/parsing_test.cpp tuner/search_test.cpp
+          tuner/shapes_test.cpp
           tuner/tuning_test.cpp tuner/workload_test.cpp
   LIBRARIES redux::redux "${REDUX_NVRTC_LIBRARY}"
   ENVIRONMENT "${with_fake_cuda}")

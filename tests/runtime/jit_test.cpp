@@ -9,6 +9,7 @@
 #include "runtime/src/jit/embedded.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/model/rule.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -87,6 +88,27 @@ TEST_P(Templates, CompileToWideLoadsWithNoSpills) {
       EXPECT_THAT(listing.log, HasSubstr(" 0 bytes stack frame, 0 bytes spill stores"));
       EXPECT_THAT(listing.log, Not(HasSubstr("warning")));
     }
+  }
+}
+
+// The operators and dtypes go round with the architectures.
+TEST_P(Templates, CompileForEveryLayoutWithNoSpills) {
+  if (const auto objection = core::arch_objection(GetParam())) GTEST_SKIP() << *objection;
+  std::size_t turn = GetParam() / 5;
+  for (const core::OpInfo& op : core::ops) {
+    const std::array shapes = {core::axis_shape(9, 1000, 1), core::axis_shape(9, 3, 1),
+                               core::axis_shape(1, 1000, 64), core::axis_shape(1, 1000, 3),
+                               core::Shape(core::Layout::segments, 9, 1000)};
+    const core::Dtype dtype = core::dtypes.at(++turn * 7 % core::dtypes.size()).id;
+    const core::Problem problem = problem_of(op.id, core::takes(op.id, dtype) ? dtype : REDUX_U8, 0)
+                                      .at(shapes.at(turn % shapes.size()));
+    const core::Config config = core::built_in_rule(problem, {.arch = GetParam()});
+    SCOPED_TRACE(core::kernel_name(problem, config));
+    const Listing listing(problem, config, GetParam());
+    EXPECT_EQ(listing.count("ld.global.nc"), 0);
+    EXPECT_EQ(listing.count("griddepcontrol.wait") > 0, GetParam() >= 90);
+    EXPECT_THAT(listing.log, HasSubstr(" 0 bytes stack frame, 0 bytes spill stores"));
+    EXPECT_THAT(listing.log, Not(HasSubstr("warning")));
   }
 }
 

@@ -65,9 +65,11 @@ TEST(Problem, LabelsRoundSizesBriefly) {
 
 TEST(Config, SurvivesJsonAndTakesDefaultsForMissingFields) {
   for (const core::Tunable& tunable : core::tunables()) {
-    Config config;
+    const Config usual{.strategy = tunable.strategies.empty() ? Config{}.strategy
+                                                              : tunable.strategies.back()};
+    Config config = usual;
     tunable.set(config, tunable.get(config) == tunable.most ? tunable.least : tunable.most);
-    EXPECT_NE(config, Config{});
+    EXPECT_NE(config, usual);
     EXPECT_EQ(core::parse_config(core::to_json(config)), config);
   }
   EXPECT_EQ(core::parse_config(R"({"block_size": 64})"), Config{.block_size = 64});

@@ -105,13 +105,15 @@ TEST_F(Api, RecordsEachDistinctProblemOnceAcrossLibraries) {
     library.sum(input, size, total);
     library.sum(input, 0, total);
     library.max(input, 10 + run, total, nullptr, {Mode::fast, InputState::warm});
+    library.sum(input, rows(1, 30), total);
     library.sum(input, size, total);
   }
   EXPECT_EQ(core::read_file(folder / ("calls-" + std::to_string(getpid()) + "-%.csv")),
-            "op,dtype,size,accumulator,mode,input\n"
-            "sum,f32,1000,f32,repeatable,cold\n"
-            "max,f32,10,f32,fast,warm\n"
-            "max,f32,11,f32,fast,warm\n");
+            "op,dtype,size,accumulator,mode,input,shape\n"
+            "sum,f32,1000,f32,repeatable,cold,\n"
+            "max,f32,10,f32,fast,warm,\n"
+            "sum,f32,30,f32,repeatable,cold,rows 1x30\n"
+            "max,f32,11,f32,fast,warm,\n");
 }
 
 TEST_F(Api, RefusesToRecordWhereItCannotOrShouldNot) {

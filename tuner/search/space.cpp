@@ -161,15 +161,19 @@ std::vector<Config> Space::tiled_opening(const Problem& problem, const Gpu& gpu)
   };
   if (std::ranges::any_of(compiled, is_plausible))
     std::erase_if(compiled, std::not_fn(is_plausible));
-  std::ranges::stable_sort(compiled, {},
-                           [](const Config& config) { return std::abs(config.block_size - 256); });
+  std::ranges::stable_sort(compiled, {}, [](const Config& config) {
+    return std::pair(std::abs(config.block_size - 256), std::abs(config.unroll - 4));
+  });
 
   std::vector<Config> configs;
   std::set<std::tuple<Strategy, int, int, ColumnLoads>> corners;
+  std::set<int> block_sizes;
   for (Config config : compiled) {
+    const bool is_new_size = block_sizes.insert(config.block_size).second;
     const bool is_first =
         corners.emplace(config.strategy, config.unroll, config.vector_bytes, config.column_loads)
-            .second;
+            .second ||
+        is_new_size;
     if (!is_first && effort_ != Effort::exhaustive) continue;
     for (const auto& [batches, lanes] : {std::pair(1, 32), {4, 8}, {4, 32}, {16, 8}, {16, 256}}) {
       for (const int prefetch_tiles : {0, 1}) {
