@@ -98,19 +98,20 @@ def compare_shaped(points: list[dict[str, Any]], evictor: torch.Tensor) -> None:
         length = int(point["lengths"])
         call = along_axis(op, layout, length)
         ratio = time_us(call, length * point["outputs"], arenas[dtype], evictor) / point["redux_us"]
-        print(f"{op:7}{dtype:4}{layout:8}{length:10}{ratio:8.3f}", flush=True)
+        print(f"{op:7}{dtype:4}{layout:8}{length:10}{point['outputs']:10}{ratio:8.3f}", flush=True)
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
-    ours = json.loads(Path(sys.argv[1]).read_text())
     evictor = torch.rand(3 * torch.cuda.get_device_properties(0).L2_cache_size // 4, device="cuda")
     print(f"PyTorch {torch.__version__}: its time over redux's")
-    if "series" in ours:
-        compare_flat(ours["series"], evictor)
-    else:
-        compare_shaped(ours["points"], evictor)
+    for file in sys.argv[1:]:
+        ours = json.loads(Path(file).read_text())
+        if "series" in ours:
+            compare_flat(ours["series"], evictor)
+        else:
+            compare_shaped(ours["points"], evictor)
 
 
 if __name__ == "__main__":

@@ -90,8 +90,9 @@ struct Tiling {
   u8 lane_bits;         // 2^lane_bits threads stand side by side: along a row, or across columns
   u8 second_lane_bits;  // and so many combine the parts of one output
   u8 prefetch_tiles;
-  bool is_wide;       // every vector is aligned, and lies within one row
-  u32 second_blocks;  // of the second pass
+  bool is_simple;      // the strategy may take its quicker path; for most, every vector is aligned
+  u32 second_blocks;   // of the second pass
+  u32 segment_weight;  // in a share of the work, a segment counts as so many more elements
   Offsets offsets;
 };
 
@@ -99,9 +100,6 @@ struct Tiling {
 struct TiledArguments : Arguments {
   Tiling tiling;
 };
-
-// In a block's share of the work, a segment counts as this many bytes besides its elements.
-inline constexpr u32 segment_weight_bytes = 16;
 
 // What a block leaves of the two long segments that it shares with its neighbours.
 template <class Accumulator>

@@ -14,6 +14,7 @@
 //   fold_few(few)                        a faster way to fold a Few; see vector.cuh
 //   folds_in_order                       fold() must see rising indices, starting from identity()
 //   Folder<Loaded>                       replaces the Folder below
+//   FewFolder                            replaces the FewFolder below
 //   Wide                                 a wider accumulator, for long chains of combine()
 //   reduce_warp(accumulator)             a faster way than shuffles and combine()
 //   combine_atomically(Wide*, value)     a native atomic, on a cell that starts as zero bytes
@@ -106,6 +107,17 @@ inline typename Op::Accumulator fold_few(const Few& few) {
   }
 }
 
+// Folds one Few after another. Their indices rise.
+template <class Op>
+class FewFolder {
+ public:
+  void add(const auto& few) { chain_.add(fold_few<Op>(few)); }
+  typename Op::Accumulator total() const { return chain_.total(); }
+
+ private:
+  Chain<Op> chain_;
+};
+
 template <class Op, class Loaded>
 inline auto make_folder() {
   if constexpr (requires { typename Op::template Folder<Loaded>; }) {
@@ -117,6 +129,18 @@ inline auto make_folder() {
 
 template <class Op, class Loaded>
 using FolderOf = decltype(make_folder<Op, Loaded>());
+
+template <class Op>
+inline auto make_few_folder() {
+  if constexpr (requires { typename Op::FewFolder; }) {
+    return typename Op::FewFolder{};
+  } else {
+    return FewFolder<Op>{};
+  }
+}
+
+template <class Op>
+using FewFolderOf = decltype(make_few_folder<Op>());
 
 // Waits for the kernel before, then loads and folds this thread's share of the input.
 template <class Op, class Tuning>

@@ -60,7 +60,13 @@ inline void await_previous_kernel() {
 
 inline u32 shuffle_xor(u32 word, int mask) { return __shfl_xor_sync(~0U, word, mask); }
 
+inline u32 shuffle_from(u32 word, u32 lane) { return __shfl_sync(~0U, word, lane); }
+
 inline bool warp_all(bool vote) { return __all_sync(~0U, vote); }
+
+// A bit for each lane that votes yes, and for each that has the same word.
+inline u32 warp_ballot(bool vote) { return __ballot_sync(~0U, vote); }
+inline u32 warp_match(u32 word) { return __match_any_sync(~0U, word); }
 
 inline u32 warp_add(u32 word) {
 #if __CUDA_ARCH__ >= 800
@@ -140,11 +146,11 @@ inline T load_element_if(bool wanted, const T* from) {
     return bit_cast<T>(
         load_vector_if<LoadHint::plain>(wanted, reinterpret_cast<const Words<T>*>(from)));
   } else {
-    u16 bits = 0;
+    u32 bits = 0;
     const void* address = from;
 #define REDUX_LOAD_SMALL(type)                                     \
   asm volatile(REDUX_IF "%2, 0; @p ld.global." type " %0, [%1]; }" \
-               : "+h"(bits)                                        \
+               : "+r"(bits)                                        \
                : "l"(address), "r"(u32{wanted}))
     if constexpr (sizeof(T) == 1) REDUX_LOAD_SMALL("u8");
     if constexpr (sizeof(T) == 2) REDUX_LOAD_SMALL("u16");
@@ -201,6 +207,9 @@ inline void max_relaxed(T* cell, T value) {
 inline u32 add_in_block(u32* word, u32 addend) { return atomicAdd(word, addend); }
 
 // Arithmetic
+
+inline u32 count_bits(u32 word) { return __popc(word); }
+inline u32 bit_width(u32 word) { return 32 - __clz(word); }
 
 #define REDUX_DOT(instruction) asm(instruction " %0, %1, 0x01010101, %0;" : "+r"(sum) : "r"(word))
 

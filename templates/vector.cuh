@@ -51,9 +51,10 @@ struct Few {
   T elements[count];
   i32 left;  // indices from the first of them to the run's end
   u64 first_index;
-  i32 stride;  // indices from one to the next
+  i32 stride;            // indices from one to the next
+  bool is_full = false;  // set where the compiler can see it, this spares the tests
 
-  bool has(int i) const { return i == 0 || i * stride < left; }
+  bool has(int i) const { return i == 0 || is_full || i * stride < left; }
   u64 index(int i) const { return first_index + u32(i * stride); }
 };
 

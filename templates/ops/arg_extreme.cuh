@@ -10,6 +10,7 @@ struct ArgExtreme {
   using Ranks = Ranking<T, largest, skips_nan>;
   using Rank = typename Ranks::Rank;
   using Element = T;
+  using Number = decltype(+to_number(T{}));
 
   // The index is split so that the struct has no padding for a mailbox slot to carry.
   struct Accumulator {
@@ -38,19 +39,37 @@ struct ArgExtreme {
   }
 
   // Indices rise, so the first of equals stays.
-  template <class Few>
-  static Accumulator fold_few(const Few& few) {
-    auto best = +to_number(few.elements[0]);
-    int which = 0;
+  class FewFolder {
+   public:
+    template <class Few>
+    void add(const Few& few) {
+      int which = -1;
 #pragma unroll
-    for (int i = 1; i < Few::count; ++i) {
-      const auto number = +to_number(few.elements[i]);
-      if (both(few.has(i), Ranks::beats(number, best))) {
-        best = number;
-        which = i;
+      for (int i = 0; i < Few::count; ++i) {
+        const Number number = to_number(few.elements[i]);
+        if ((i == 0 && is_empty_) | both(few.has(i), Ranks::beats(number, best_))) {
+          best_ = number;
+          which = i;
+        }
       }
+      if (is_empty_ || which >= 0) index_ = few.index(which);
+      is_empty_ = false;
     }
-    return at(few.index(which), Ranks::of(from_number<T>(best)));
+
+    Accumulator total() const {
+      return is_empty_ ? identity() : at(index_, Ranks::of(from_number<T>(best_)));
+    }
+
+   private:
+    Number best_ = 0;
+    u64 index_ = 0;
+    bool is_empty_ = true;
+  };
+
+  static Accumulator fold_few(const auto& few) {
+    FewFolder folder;
+    folder.add(few);
+    return folder.total();
   }
 
   static Accumulator combine(Accumulator a, Accumulator b) {
@@ -106,7 +125,6 @@ struct ArgExtreme {
     }
 
    private:
-    using Number = decltype(+to_number(T{}));
     struct Leader {
       Number best;
       Loaded vector;

@@ -21,13 +21,15 @@ struct Mapped : Inner {
   template <class Few>
   static Accumulator fold_few(const Few& few) {
     typename Few::template Of<typename Inner::Element> changed{
-        {}, few.left, few.first_index, few.stride};
+        {}, few.left, few.first_index, few.stride, few.is_full};
 #pragma unroll
     for (int i = 0; i < Few::count; ++i) {
       changed.elements[i] = Map::apply(Lanes<T>::alone(few.elements[i]))[0];
     }
     return kernel::fold_few<Inner>(changed);
   }
+
+  using FewFolder = kernel::FewFolder<Mapped>;
 
   template <class Loaded>
   class Folder {

@@ -16,7 +16,7 @@ struct Columns : Parts<Op, Tuning> {
         [&](u64 tile) {
           if constexpr (Tuning::column_loads == ColumnLoads::narrow) {
             Tile<false, Tuning::unroll>(arguments, tile).reduce();
-          } else if (arguments.tiling.is_wide) {
+          } else if (arguments.tiling.is_simple) {
             Tile<true, Tuning::unroll>(arguments, tile).reduce();
           } else {
             // Any deeper, and this would cost the wide loads their registers.
@@ -68,12 +68,6 @@ struct Columns : Parts<Op, Tuning> {
       return i32(is_wide ? line_.lane() * width + c : line_.lane() + (c << line_.bits));
     }
 
-    u64 start_of(int c) const {
-      const u64 output = first_ + column(c);
-      if (tiling_.outputs == tiling_.inner) return output;
-      return output / tiling_.inner * tiling_.outer_stride + output % tiling_.inner;
-    }
-
     void put(i32 at, Accumulator total) const {
       if (at < columns_) Columns::put(arguments_, first_ + at, part_, total);
     }
@@ -107,22 +101,27 @@ struct Columns : Parts<Op, Tuning> {
       EachColumn<u64> starts;
 #pragma unroll
       for (int c = 0; c < (is_wide ? 1 : width); ++c) {
-        starts.at[c] = c == 0 || column(c) < columns_ ? start_of(c) : starts.at[0];
+        starts.at[c] =
+            c == 0 || column(c) < columns_ ? start_of(tiling_, first_ + column(c)) : starts.at[0];
       }
-      Chain<Op> chains[width];
-#pragma unroll 1
-      for (u64 row = part.start + line_.index(); row < end; row += lines() * unroll) {
+      FewsOfInputs<Op> folders[width];
+      const auto add = [&](Column blank) {
         const auto [columns, others] = inputs.each([&](const Element* input) {
-          return load(input + row * tiling_.length_stride, starts,
-                      {{}, left_of(end, row), row, lines()});
+          return load(input + blank.first_index * tiling_.length_stride, starts, blank);
         });
-        if (!all_loads_are_issued(arguments_)) continue;
+        if (!all_loads_are_issued(arguments_)) return;
 #pragma unroll
-        for (int c = 0; c < width; ++c) chains[c].add(inputs.fold(columns.at[c], others.at[c]));
+        for (int c = 0; c < width; ++c) folders[c].add(columns.at[c], others.at[c]);
+      };
+      u64 row = part.start + line_.index();
+#pragma unroll 1
+      for (; row + lines() * (unroll - 1) < end; row += lines() * unroll) {
+        add({{}, lines() * unroll, row, lines(), /*is_full=*/true});
       }
+      if (row < end) add({{}, i32(end - row), row, lines()});
       EachColumn<Accumulator> totals;
 #pragma unroll
-      for (int c = 0; c < width; ++c) totals.at[c] = chains[c].total();
+      for (int c = 0; c < width; ++c) totals.at[c] = folders[c].total();
       return totals;
     }
 

@@ -11,13 +11,13 @@ namespace redux::kernel {
 
 // Where one block's work ends and the next one's starts.
 struct Cut {
-  i64 segment;   // the last one that starts before it, or -1
-  u64 position;  // in the input; that segment's end, unless it goes on in the next block
+  i64 segment = -1;  // the last one that starts before it
+  Span whole{};      // that segment, if it goes on in the next block
+  u64 position = 0;  // in the input
+
+  bool is_inside() const { return whole.length > 0; }
 };
 
-inline constexpr u32 shortest_cut = 32;  // a segment of fewer elements is never cut
-
-template <class Element>
 class SegmentList {
  public:
   explicit SegmentList(const Tiling& tiling) : tiling_(tiling) {}
@@ -25,7 +25,7 @@ class SegmentList {
   // Reads segments that lie `stride` apart, as far as `left` goes; the others are empty. Offsets
   // are clipped to the input, and an end before its begin gives an empty segment.
   template <int count>
-  void read(u64 first, u32 stride, u32 left, Span (&spans)[count]) const {
+  void read(u64 first, u32 stride, i32 left, Span (&spans)[count]) const {
     tiling_.offsets.bytes == 4 ? read_as<u32>(first, stride, left, spans)
                                : read_as<u64>(first, stride, left, spans);
   }
@@ -38,18 +38,19 @@ class SegmentList {
 
   // The cut before the block. A whole warp must call it.
   Cut cut_before(u32 block, u32 blocks) const {
-    if (block == 0) return {-1, 0};
-    if (block == blocks) return {i64(tiling_.outputs) - 1, tiling_.length};
+    if (block == 0) return {};
+    if (block == blocks) return {i64(tiling_.outputs) - 1};
     const u64 point = block * tiling_.part_length;
     const i64 segment = i64(count_before(point)) - 1;
-    if (segment < 0) return {-1, 0};
+    if (segment < 0) return {};
 
-    // A short segment is not worth cutting. A round position keeps both sides aligned.
-    const auto [begin, length] = (*this)[segment];
-    if (length < greater<u64>(tiling_.part_length / 4, shortest_cut))
-      return {segment, begin + length};
-    const u64 position = (point - lesser(point, segment * weight) + 127) / 128 * 128;
-    return {segment, lesser(greater(position, begin), begin + length)};
+    // A round position keeps both sides aligned. A short piece is not worth cutting off.
+    const Span whole = (*this)[segment];
+    const u64 position = (point - lesser(point, segment * weight())) / 128 * 128;
+    const u64 slack = tiling_.part_length / 16;
+    if (position <= whole.start + lesser(slack, whole.length / 2)) return {segment - 1};
+    if (position + slack >= whole.end()) return {segment};
+    return {segment, whole, position};
   }
 
   // Asks L2 for the offsets of `count` segments.
@@ -62,28 +63,29 @@ class SegmentList {
   }
 
  private:
-  static constexpr u64 weight = segment_weight_bytes / sizeof(Element);
+  u64 weight() const { return tiling_.segment_weight; }
 
   template <class Word, int count>
-  void read_as(u64 first, u32 stride, u32 left, Span (&spans)[count]) const {
+  void read_as(u64 first, u32 stride, i32 left, Span (&spans)[count]) const {
     const Offsets& offsets = tiling_.offsets;
     Word begins[count];
     Word ends[count];
 #pragma unroll
     for (u32 i = 0; i < count; ++i) {
-      const bool is_there = i == 0 || i * stride < left;
+      const bool is_there = i32(i * stride) < left;
       begins[i] =
           load_element_if(is_there, static_cast<const Word*>(offsets.begins) + first + i * stride);
       ends[i] =
           load_element_if(is_there, static_cast<const Word*>(offsets.ends) + first + i * stride);
     }
-    const Word highest = ~Word{0} >> (offsets.is_signed ? 1 : 0);
-    const auto limit = Word(lesser<u64>(tiling_.length, highest));
-    const auto clipped = [&](Word word) { return word > highest ? 0 : lesser(word, limit); };
+    // With the bias added, signed offsets compare as unsigned ones do.
+    const Word bias = offsets.is_signed ? ~Word{0} / 2 + 1 : 0;
+    const Word limit = bias + Word(lesser<u64>(tiling_.length, ~bias));
 #pragma unroll
     for (int i = 0; i < count; ++i) {
-      const Word begin = clipped(begins[i]);
-      spans[i] = {begin, greater(clipped(ends[i]), begin) - begin};
+      const Word begin = lesser(greater<Word>(begins[i] + bias, bias), limit);
+      const Word end = greater(lesser<Word>(ends[i] + bias, limit), begin);
+      spans[i] = {begin - bias, end - begin};
     }
   }
 
@@ -95,7 +97,7 @@ class SegmentList {
     for (u64 high = tiling_.outputs; low < high;) {
       const u64 step = (high - low + warp_size - 1) / warp_size;
       const u64 probe = low + (thread_index() % warp_size + 1) * step - 1;
-      low += step * warp_add(probe < high && (*this)[probe].start + probe * weight < point);
+      low += step * warp_add(probe < high && (*this)[probe].start + probe * weight() < point);
       high = lesser(high, low + step - 1);
     }
     return low;

@@ -31,15 +31,22 @@ class RunFolder {
     const bool is_in_step =
         !takes_pairs<Op> ||
         (reinterpret_cast<u64>(inputs_.first) - reinterpret_cast<u64>(inputs_.second)) % 16 == 0;
-    const u64 head = lesser<u64>(-address % 16 / sizeof(Element), run_.length);
+    const u64 to_boundary = (-address & (alignment() - 1)) / sizeof(Element);
+    const u64 head = is_in_step ? lesser(to_boundary, run_.length) : run_.length / 2;
     const u64 vectors = is_in_step ? (run_.length - head) / Loaded::lanes : 0;
     const Accumulator body = group_.lane() < vectors ? fold_body(head, vectors) : Op::identity();
     if (vectors * Loaded::lanes == run_.length) return body;
-    return Op::combine(body, fold_edges(vectors > 0 ? head : run_.length, vectors * Loaded::lanes));
+    return Op::combine(body, fold_edges(head, head + vectors * Loaded::lanes));
   }
 
  private:
   using Loaded = Vector<Element, 16>;
+
+  // Of the body. A long one starts on a cache line, so that no two warps load the same line.
+  u32 alignment() const {
+    const u32 batch = Tuning::unroll * Loaded::lanes << group_.bits;
+    return group_.lanes() >= warp_size && run_.length >= 4 * batch ? 128 : Loaded::bytes;
+  }
 
   auto make_folder() const {
     if constexpr (takes_pairs<Op>) {
@@ -68,22 +75,26 @@ class RunFolder {
     return folder.total();
   }
 
-  Accumulator fold_edges(u64 head, u64 body) const {
+  Accumulator fold_edges(u64 head, u64 tail_start) const {
+    constexpr int count = sizeof(Element) < 4 || takes_pairs<Op> ? 4 : Loaded::lanes - 1;
     const auto stride = i32(group_.lanes());
-    Chain<Op> chain;
-#pragma unroll 1
-    for (u64 at = group_.lane(), end = head;;) {
-      if (at >= end) {  // on from the head to the tail
-        at = head + body + group_.lane();
-        if (end == run_.length || at >= run_.length) return chain.total();
-        end = run_.length;
-      }
-      const auto [few, others] = inputs_.each([&](const Element* input) {
-        return load_few<4>(input + run_.start + at, left_of(end, at), first_ + at, stride);
+    const auto load = [&](u64 at, u64 end) {
+      return inputs_.each([&](const Element* input) {
+        return load_few<count>(input + run_.start + at, left_of(end, at), first_ + at, stride);
       });
-      chain.add(inputs_.fold(few, others));
-      at += stride * few.count;
+    };
+    const auto fold = [&](const auto& loaded) {
+      return loaded.first.left > 0 ? inputs_.fold(loaded.first, loaded.second) : Op::identity();
+    };
+    Chain<Op> chain;
+    const u64 longer = greater(head, run_.length - tail_start);
+#pragma unroll 1
+    for (u64 at = group_.lane(); at < longer; at += stride * count) {
+      const auto of_head = load(at, head);
+      const auto of_tail = load(tail_start + at, run_.length);
+      if (all_loads_are_issued(arguments_)) chain.add(Op::combine(fold(of_head), fold(of_tail)));
     }
+    return chain.total();
   }
 
   const TiledArguments& arguments_;

@@ -12,6 +12,8 @@ namespace redux::kernel {
 struct Span {
   u64 start;
   u64 length;
+
+  u64 end() const { return start + length; }
 };
 
 // Asks L2 for the whole 16-byte units among these bytes, or among the first of very many.
@@ -20,6 +22,12 @@ inline void prefetch_within(const void* start, u64 bytes) {
   if (bytes < skipped + 16) return;
   prefetch_to_l2(static_cast<const u8*>(start) + skipped,
                  u32(lesser<u64>(bytes - skipped, 64 << 10)) / 16 * 16);
+}
+
+// Where an output's run starts, along any axis.
+inline u64 start_of(const Tiling& tiling, u64 output) {
+  if (tiling.outputs == tiling.inner) return output;
+  return output / tiling.inner * tiling.outer_stride + output % tiling.inner;
 }
 
 // Loads the elements that lie `stride` apart, within `left` of the first.
@@ -77,6 +85,24 @@ class Inputs {
 
   const Element* first;
   const Element* second;
+};
+
+// Folds what Inputs::each() loads of one run, a Few at a time. Their indices rise.
+template <class Op>
+class FewsOfInputs {
+ public:
+  void add(const auto& few, const auto& others) {
+    if constexpr (takes_pairs<Op>) {
+      folder_.add(Inputs<Op>::fold(few, others));
+    } else {
+      folder_.add(few);
+    }
+  }
+
+  typename Op::Accumulator total() const { return folder_.total(); }
+
+ private:
+  If<takes_pairs<Op>, Chain<Op>, FewFolderOf<Op>> folder_;
 };
 
 // Waits for the kernel before, and gives each of this block's tiles to `fold`. L2 is asked for

@@ -8,6 +8,7 @@
 #include "runtime/src/model/lookup.hpp"
 #include "runtime/src/model/rule.hpp"
 #include "tests/runtime/api_test.hpp"
+#include "tuner/cli/workload.hpp"
 #include "tuner/deploy/needs.hpp"
 
 namespace redux::test {
@@ -54,12 +55,13 @@ class ShapeLookup : public testing::Test {
   core::Catalog catalog;
 };
 
-TEST_F(ShapeLookup, PutsTheRowsLengthBeforeTheirCount) {
+TEST_F(ShapeLookup, WeighsTheRowsLengthAndTheSize) {
   add(core::axis_shape(1000, 512, 1), {.strategy = core::Strategy::rows});
   add(core::axis_shape(100, 1024, 1), {.strategy = core::Strategy::rows});
   add(core::axis_shape(9000, 1024, 1), {.strategy = core::Strategy::rows});
-  EXPECT_EQ(lender_to(core::axis_shape(900, 1024, 1)), "rows 100x1024");
-  EXPECT_EQ(lender_to(core::axis_shape(1000, 1024, 1)), "rows 9000x1024");
+  EXPECT_EQ(lender_to(core::axis_shape(200, 1024, 1)), "rows 100x1024");
+  EXPECT_EQ(lender_to(core::axis_shape(900, 1024, 1)), "rows 1000x512");
+  EXPECT_EQ(lender_to(core::axis_shape(3000, 1024, 1)), "rows 9000x1024");
   EXPECT_EQ(choose(core::axis_shape(1000, 1024, 1)).match, REDUX_MATCH_NEAREST_SIZE);
   EXPECT_EQ(choose(core::axis_shape(100, 1024, 1)).match, REDUX_MATCH_EXACT);
   for (const core::Shape& far : {core::axis_shape(1, 1024, 1), core::axis_shape(100'000, 8, 1),
@@ -81,6 +83,13 @@ TEST_F(ShapeLookup, MatchesSegmentsWhateverLengthsTheyWereTunedWith) {
   add({Layout::segments, 100, 10'000, 1, core::Lengths::power_law},
       {.strategy = core::Strategy::segments});
   EXPECT_EQ(choose({Layout::segments, 100, 10'000}).match, REDUX_MATCH_EXACT);
+}
+
+TEST_F(ShapeLookup, PrefersSegmentsThatWereTunedWithNamedLengths) {
+  add({Layout::segments, 100, 10'000}, {.strategy = core::Strategy::segments});
+  add({Layout::segments, 100, 10'000, 1, core::Lengths::power_law},
+      {.strategy = core::Strategy::segments});
+  EXPECT_EQ(lender_to({Layout::segments, 100, 10'000}), "segments 100:10000:power_law");
 }
 
 TEST(ShapeRule, IsValidAndHasAllItsKernelsInAnExport) {
@@ -137,6 +146,21 @@ TEST_F(ShapedApi, PassesEachShapeOn) {
   EXPECT_THAT(results(2), ElementsAre(1, 9));
 }
 
+TEST(Shapes, CountTheirResults) {
+  EXPECT_THAT((std::array{Shape(9).results(), rows(2, 3).results(), columns(2, 3).results(),
+                          axis(2, 3, 5).results(), segments(7, 100).results()}),
+              ElementsAre(1, 2, 3, 10, 7));
+}
+
+TEST_F(ShapedApi, KeepsManyAlternatingShapesApart) {
+  for (int round = 0; round < 2; ++round) {
+    for (int width = 1; width <= 100; ++width) {
+      sum(input, rows(2, 100 + width), out);
+      ASSERT_EQ(out[0], (100 + width) * (99 + width) / 2);
+    }
+  }
+}
+
 TEST_F(ShapedApi, SucceedsWithNoResultsOrNoElements) {
   const float* nothing = nullptr;
   for (const Shape& shape :
@@ -161,6 +185,12 @@ TEST_F(ShapedApi, RefusesABadShapeByItsCause) {
   refuses(axis(2, 3, 4, 11), "a pitch of 11 is shorter than the 12 elements");
   refuses(rows(4, 10, -10), "a pitch of 18446744073709551606 is beyond any GPU");
   refuses(segments(3, 5), "the offsets of 3 segments are null");
+  EXPECT_THAT([&] { segments<int>(offsets, nullptr, 3, 5); }, throws_with<Error>("ends are null"));
+  redux_shape c = *segments(offsets, 3, 5).handle();
+  c.inner = 8;
+  refuses(Shape(c), "a shape of layout REDUX_SEGMENTS has no inner");
+  c.layout = REDUX_FLAT;
+  refuses(Shape(c), "a shape of layout REDUX_FLAT has no outer");
   const std::array on_host = {0, 1};
   refuses(segments(on_host.data(), 1, 5), "ordinary host memory");
   EXPECT_THAT([&] { sum(input, rows(2, 3), out, nullptr, Mode::exact); },
@@ -181,8 +211,48 @@ TEST_F(ShapedApi, PlansOverARangeNeedNothingMoreToRun) {
   EXPECT_THAT([&] { plan(input, rows(21, 4), out); },
               throws_with<Error>("the plan is for rows 1x2 up to rows 20x50, not for rows 21x4"));
   EXPECT_THAT([&] { plan(input, columns(2, 4), out); }, throws_with<Error>("not for columns 2x4"));
+  EXPECT_THAT([&] { plan(input, out); }, throws_with<Error>("give each run its shape"));
+  EXPECT_NO_THROW(plan(input, rows(0, 4), out));
   problem.up_to = rows(20, 1);
   EXPECT_THAT([&] { Plan{problem}; }, throws_with<Error>("let no dimension shrink"));
+}
+
+TEST_F(ShapedApi, PlansOverWidthsHaveAKernelForUnalignedOnes) {
+  problem.shape = columns(9, 4);
+  problem.up_to = columns(9, 64);
+  const Plan plan = Library({}, {.isolated = true}).plan(problem);
+  const ScopedVariable broken("FAKE_CUDA", "mute=_wide");
+  plan(input, columns(9, 51), out);
+  EXPECT_EQ(out[0], 36 * 51);
+}
+
+TEST_F(ShapedApi, PlansOverARangeRecordItsEndsAndWhatIsRun) {
+  const ScopedVariable record("REDUX_RECORD", folder / "calls.csv");
+  problem.shape = rows(1, 20);
+  problem.up_to = rows(40, 20);
+  Library().plan(problem)(input, rows(7, 20), out);
+  std::vector<std::string> shapes;
+  for (const core::Problem& recorded :
+       tuner::parse_workload(core::read_file(folder / "calls.csv").value(), {}, {}).problems) {
+    shapes.push_back(core::shape_label(recorded.shape));
+  }
+  EXPECT_THAT(shapes, ElementsAre("rows 1x20", "rows 7x20", "rows 40x20"));
+}
+
+TEST_F(ShapedApi, PlansOverARangeHoldEachRunToTheDemand) {
+  db::Table table;
+  for (const int height : {4, 6, 24}) {
+    table.winners.push_back(winner_of(sum_of(core::axis_shape(height, 20, 1)),
+                                      {.strategy = core::Strategy::rows},
+                                      core::gpus().front().model));
+  }
+  write_table(folder / "t.db", table);
+  problem.shape = rows(4, 20);
+  problem.up_to = rows(24, 20);
+  const Plan plan = Library({folder / "t.db"}, {.demand = Demand::exact}).plan(problem);
+  EXPECT_NO_THROW(plan(input, rows(6, 20), out));
+  EXPECT_THAT([&] { plan(input, rows(8, 20), out); },
+              throws_with<Error>("at rows 8x20 has no exact match"));
 }
 
 TEST_F(ShapedApi, PlansTakeSizesALoneColumnAndNewOffsets) {

@@ -64,13 +64,14 @@ class ShapedCaseMaker {
 
   std::vector<int64_t> rising_offsets() {
     const uint64_t usual = count_up_to(below(2) == 0 ? most_ / 2 : 8);
-    const uint64_t kind = below(3);
+    const uint64_t kind = below(4);
     std::vector<int64_t> offsets = {int64_t(below(2) * below(9))};
     for (uint64_t left = count_up_to(most_ / (usual + 2)); left > 0; --left) {
       const bool is_huge = kind == 2 && below(left) == 0 && uint64_t(offsets.back()) < most_;
-      offsets.push_back(offsets.back() + int64_t(kind == 0 ? usual
-                                                 : is_huge ? count_up_to(most_)
-                                                           : below(2 * usual)));
+      offsets.push_back(offsets.back() + int64_t(kind == 0   ? usual
+                                                 : is_huge   ? count_up_to(most_)
+                                                 : kind == 3 ? most_ / (1 + below(most_))
+                                                             : below(2 * usual)));
     }
     return offsets;
   }

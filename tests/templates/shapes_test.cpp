@@ -11,6 +11,7 @@
 #include "templates/shapes/columns.cuh"
 #include "templates/shapes/rows.cuh"
 #include "templates/shapes/segments.cuh"
+#include "templates/shapes/short_columns.cuh"
 #include "templates/shapes/short_rows.cuh"
 #include "tests/support/samples.hpp"
 #include "tests/support/shaped_cases.hpp"
@@ -39,7 +40,9 @@ struct TiledTuning {
   static constexpr int vector_bytes =
       has_vectors && turn % 2 == 1 ? greater<int>(4, sizeof(T)) : 16;
   static constexpr int elements_per_thread =
-      strategy == Strategy::short_rows ? (turn % 2 + 1) * unroll * vector_bytes / sizeof(T) : 16;
+      strategy == Strategy::short_rows      ? (turn % 2 + 1) * unroll * vector_bytes / sizeof(T)
+      : strategy == Strategy::short_columns ? (turn + 2) * unroll
+                                            : 16;
   static constexpr auto load_hint = LoadHint::plain;
   static constexpr auto column_loads = ColumnLoads(strategy == Strategy::columns && turn % 4 == 3);
 };
@@ -47,9 +50,11 @@ struct TiledTuning {
 template <class Op, Strategy strategy, int turn>
 Tiled tiled(core::Op op, core::Dtype dtype) {
   using T = TiledTuning<typename Op::Element, strategy, turn>;
-  using Kernel = If<strategy == Strategy::rows, Rows<Op, T>,
-                    If<strategy == Strategy::short_rows, ShortRows<Op, T>,
-                       If<strategy == Strategy::columns, Columns<Op, T>, Segments<Op, T>>>>;
+  using Kernel =
+      If<strategy == Strategy::rows, Rows<Op, T>,
+         If<strategy == Strategy::short_rows, ShortRows<Op, T>,
+            If<strategy == Strategy::columns, Columns<Op, T>,
+               If<strategy == Strategy::short_columns, ShortColumns<Op, T>, Segments<Op, T>>>>>;
   Tiled made{core::resolve({op, dtype, REDUX_AUTO, {}, {}, {core::info(strategy).layout, 1, 0}}),
              {.strategy = strategy,
               .block_size = T::block_size,
@@ -58,7 +63,7 @@ Tiled tiled(core::Op op, core::Dtype dtype) {
               .vector_bytes = T::vector_bytes,
               .column_loads = T::column_loads},
              Kernel::run};
-  if constexpr (strategy != Strategy::short_rows) made.second_pass = Kernel::second_pass;
+  if constexpr (requires { Kernel::second_pass; }) made.second_pass = Kernel::second_pass;
   return made;
 }
 
@@ -67,6 +72,7 @@ void add_every_strategy(std::vector<Tiled>& all, core::Op op, core::Dtype dtype)
   all.insert(all.end(), {tiled<Op, Strategy::rows, turn>(op, dtype),
                          tiled<Op, Strategy::short_rows, turn>(op, dtype),
                          tiled<Op, Strategy::columns, turn>(op, dtype),
+                         tiled<Op, Strategy::short_columns, turn>(op, dtype),
                          tiled<Op, Strategy::segments, turn>(op, dtype)});
 }
 

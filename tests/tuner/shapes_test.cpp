@@ -22,6 +22,9 @@ TEST(ShapeText, IsReadAlongAnyAxis) {
   EXPECT_EQ(shape_in(" 4Ki X 2^10 ", 0), "columns 4096x1024");
   EXPECT_EQ(shape_in("8\u00d7128\u00d7768"), "rows 1024x768");
   EXPECT_EQ(shape_in("2x3x5x7", -3), "columns 2x3x35");
+  EXPECT_EQ(shape_in("(4096, 1024)", tuner::parse_axis("0.0")), "columns 4096x1024");
+  EXPECT_EQ(shape_in("[8,128,768]", tuner::parse_axis("\u22122")), "columns 8x128x768");
+  EXPECT_EQ(shape_in("(100,)"), "100");
   EXPECT_EQ(shape_in("1e6", 0), "1e6");
   EXPECT_EQ(shape_in("Columns 100x1"), "columns 100x1");
   EXPECT_EQ(shape_in("segments 1k:1e6:Power-Law"), "segments 1000:1000000:power_law");
@@ -29,7 +32,10 @@ TEST(ShapeText, IsReadAlongAnyAxis) {
 }
 
 TEST(ShapeText, IsRefusedByItsCause) {
-  EXPECT_THAT([] { shape_in("4096x"); }, throws_with("is not a shape"));
+  for (const char* text : {"4096x", "4,096x1,024", "(4,096, 1,024)", "1000:100000"}) {
+    EXPECT_THAT([&] { shape_in(text); }, throws_with("is not a shape; write it as 4096x1024"));
+  }
+  EXPECT_THAT([] { tuner::parse_axis("0.5"); }, throws_with("not a whole number from -64 to 63"));
   EXPECT_THAT([] { shape_in("4x0"); }, throws_with("too small"));
   EXPECT_THAT([] { shape_in("4x4", 2); }, throws_with("has no axis 2; use -2 to 1"));
   EXPECT_THAT([] { shape_in("2^40x2^40x4"); }, throws_with("beyond any GPU"));
@@ -47,6 +53,8 @@ TEST(ShapeText, StandsInAWorkload) {
   EXPECT_EQ(problems("op;dtype;Shape;Axis\nsum;f32;32x768;\nsum;f32;32 x 768;0\n"), wanted);
   EXPECT_EQ(problems("op,dtype,size,shape\nsum,f32,24576,rows 32x768\nsum,f32,,columns 32x768\n"),
             wanted);
+  EXPECT_EQ(problems("op,dtype,segments\nsum,f32,10:500\n"),
+            std::vector{f32_sum(0).at({Layout::segments, 10, 500})});
   EXPECT_THAT([&] { problems("op,dtype,size,shape\nsum,f32,100,4x4\n"); },
               throws_with("line 2: the shape has 16 elements"));
   EXPECT_THAT([&] { problems("op,dtype,size,axis\nsum,f32,100,0\n"); },
@@ -119,6 +127,7 @@ TEST_F(TuningShapes, RejectsACandidateThatWritesTooFewResultsOrTooMany) {
 
 TEST_F(TuningShapes, RefusesFlagsThatDoNotGoTogether) {
   expect_failure("--axis 1", 2, "it needs --shapes");
+  expect_failure("--shapes 4096,1024", 2, "'4096' has one dimension");
   expect_failure("--shapes 4x4 --axis 2", 2, "--shapes 4x4: a shape of 2 dimensions has no axis 2");
   expect_failure("--shapes 4x4 --strategies mailbox", 2, "--strategies rows, short_rows");
   expect_failure("--sizes 1e3 --strategies rows", 2, "none of them is for a flat input");

@@ -128,8 +128,11 @@ std::vector<Shape> chosen_shapes(const Flags& flags) {
   };
   std::optional<int> axis;
   if (flags.axis) axis = parse_flag("--axis", *flags.axis, parse_axis);
-  add("--shapes", flags.shapes,
-      each([&](std::string_view text) { return parse_shape(text, axis); }));
+  add("--shapes", flags.shapes, each([&](std::string_view text) {
+        const Shape shape = parse_shape(text, axis);
+        if (shape.layout != Layout::flat) return shape;
+        refuse("'{}' has one dimension; write a shape as 4096x1024, or use --sizes", text);
+      }));
   add("--segments", flags.segments, each(parse_segments));
   add("--sizes", shapes.empty() ? flags.sizes.value_or("1e3..1e9") : flags.sizes, parse_sizes);
   return shapes;

@@ -11,11 +11,19 @@ namespace {
 
 using Dimensions = std::vector<std::uint64_t>;
 
+// 4096x1024, or as Python prints a shape: (4096, 1024) or [4096, 1024].
 Dimensions parse_dimensions(std::string_view text) {
+  const bool is_tuple = text.size() > 2 && ((text.starts_with('(') && text.ends_with(')')) ||
+                                            (text.starts_with('[') && text.ends_with(']')));
+  std::string_view listed = is_tuple ? trim(text.substr(1, text.size() - 2)) : text;
+  if (is_tuple && listed.ends_with(',')) listed.remove_suffix(1);
   Dimensions dimensions;
-  for (const std::string_view piece : split(text, "\u00d7")) {
+  for (const std::string_view piece : split(listed, is_tuple ? "," : "\u00d7")) {
     for (const std::string_view size : split(piece, "x")) {
-      if (size.empty()) refuse("'{}' is not a shape; write it as 4096x1024", text);
+      if (size.empty() || size.find_first_of(",:") != std::string_view::npos ||
+          (is_tuple && size.starts_with('0'))) {
+        refuse("'{}' is not a shape; write it as 4096x1024, or as segments 1000:1e6", text);
+      }
       dimensions.push_back(parse_size(size));
     }
   }
@@ -41,9 +49,13 @@ Shape along(const Dimensions& dimensions, int axis) {
 }  // namespace
 
 int parse_axis(std::string_view text) {
-  const std::string_view digits = trim(text);
-  const bool is_negative = digits.starts_with('-');
-  return int(parse_integer(digits.substr(is_negative ? 1 : 0), 0, 63)) * (is_negative ? -1 : 1);
+  std::string number(trim(text));
+  // As a word processor writes a minus, and as pandas writes a column that has blanks.
+  if (const std::string_view minus = "\u2212"; number.starts_with(minus)) {
+    number.replace(0, minus.size(), "-");
+  }
+  if (number.ends_with(".0") || number.ends_with(",0")) number.resize(number.size() - 2);
+  return int(parse_integer(number, -64, 63));
 }
 
 Shape parse_shape(std::string_view text, std::optional<int> axis) {
@@ -77,7 +89,7 @@ Shape parse_segments(std::string_view text) {
   if (fields.size() < 2 || fields.size() > 3) {
     refuse("'{}' is not COUNT:TOTAL or COUNT:TOTAL:LENGTHS, such as 1e6:1e8:power_law", text);
   }
-  std::string kind = fields.size() == 3 ? std::string(fields[2]) : "uniform";
+  std::string kind = fields.size() == 3 ? lower_case(fields[2]) : "uniform";
   std::ranges::replace(kind, '-', '_');
   return {Layout::segments, parse_size(fields[0]), parse_size(fields[1]), 1,
           parse_name(length_kinds, kind)};

@@ -14,8 +14,8 @@ namespace redux::tuner {
 namespace {
 
 // In the order that a file with no header has.
-enum class Column { op, dtype, size, accumulator, mode, input, shape, axis };
-constexpr std::size_t column_count = 8;
+enum class Column { op, dtype, size, accumulator, mode, input, shape, axis, segments };
+constexpr std::size_t column_count = 9;
 
 constexpr auto column_names = std::to_array<Named<Column>>({
     {Column::op, "op"},
@@ -37,7 +37,9 @@ constexpr auto column_names = std::to_array<Named<Column>>({
     {Column::shape, "shape"},
     {Column::shape, "shapes"},
     {Column::axis, "axis"},
+    {Column::axis, "axes"},
     {Column::axis, "dim"},
+    {Column::segments, "segments"},
 });
 
 std::optional<Column> column_named(std::string_view heading) {
@@ -102,7 +104,8 @@ class RowReader {
       }
     }
     for (const Column column : {Column::op, Column::dtype, Column::size}) {
-      if (column == Column::size && places_.contains(Column::shape)) continue;
+      const bool has_shapes = places_.contains(Column::shape) || places_.contains(Column::segments);
+      if (column == Column::size && has_shapes) continue;
       if (!places_.contains(column)) refuse("the header has no column named {}", name_of(column));
     }
   }
@@ -125,15 +128,21 @@ class RowReader {
       return parse(cells, Column::size,
                    [this](std::string_view text) { return parse_size_cell(text, separator_); });
     };
-    if (!has(cells, Column::shape)) {
-      if (has(cells, Column::axis)) refuse("there is an axis, but the shape is missing");
+    const bool has_shape = has(cells, Column::shape);
+    const bool has_segments = has(cells, Column::segments);
+    if (has_shape && has_segments) refuse("there are both a shape and segments; keep one");
+    if (!has_shape && has(cells, Column::axis))
+      refuse("there is an axis, but the shape is missing");
+    if (!has_shape && !has_segments) {
       const std::vector<std::uint64_t> flat = sizes();
       return {flat.begin(), flat.end()};
     }
     std::optional<int> axis;
     if (has(cells, Column::axis)) axis = parse(cells, Column::axis, parse_axis);
-    const Shape shape =
-        parse(cells, Column::shape, [&](std::string_view text) { return parse_shape(text, axis); });
+    const Shape shape = has_segments ? parse(cells, Column::segments, parse_segments)
+                                     : parse(cells, Column::shape, [&](std::string_view text) {
+                                         return parse_shape(text, axis);
+                                       });
     if (has(cells, Column::size) && sizes() != std::vector{shape.size()}) {
       refuse("the shape has {} elements, which is not the size; keep one of the two", shape.size());
     }

@@ -28,6 +28,12 @@ void* allocate(uint64_t bytes) {
   return to_pointer(address);
 }
 
+void require_room(uint64_t bytes, uint64_t room) {
+  if (bytes <= room) return;
+  fail(REDUX_OUT_OF_MEMORY, "it needs {:.1f} GB of GPU memory, and {:.1f} GB is free",
+       1e-9 * double(bytes), 1e-9 * double(room));
+}
+
 uint64_t evictor_bytes(const Gpu& gpu) { return 3 * gpu.model.l2_bytes; }
 
 }  // namespace
@@ -74,10 +80,7 @@ uint64_t Testbed::capacity() const {
 
 void Testbed::reserve(uint64_t bytes) {
   if (bytes <= reserved_) return;
-  if (const uint64_t room = capacity(); bytes > room) {
-    fail(REDUX_OUT_OF_MEMORY, "it needs {:.1f} GB of GPU memory, and {:.1f} GB is free",
-         1e-9 * double(bytes), 1e-9 * double(room));
-  }
+  require_room(bytes, capacity());
   release(arena_);
   reserved_ = 0;
   arena_ = static_cast<char*>(allocate(bytes + 2 * margin));
@@ -134,6 +137,7 @@ char* Testbed::results_for(const Problem& problem) {
   if (const uint64_t bytes = Results::bytes_for(problem); bytes > results_bytes_) {
     release(results_);
     results_bytes_ = 0;
+    require_room(reserved_ + bytes, capacity());
     results_ = static_cast<char*>(allocate(bytes));
     results_bytes_ = bytes;
   }
@@ -152,6 +156,7 @@ Placement Testbed::place(const Shape& shape) {
       release(offsets_.back().second);
       offsets_.pop_back();
     }
+    require_room(reserved_ + (shape.outer + 1) * width, capacity());
     offsets_.emplace_front(shape, static_cast<char*>(allocate((shape.outer + 1) * width)));
     const Offsets offsets(shape);
     std::vector<uint64_t> piece;

@@ -14,9 +14,13 @@ bool makes_sense(const Config& config, const Problem& problem) {
     case Strategy::rows: return shape.length * element_bytes > 16;
     case Strategy::short_rows: {
       const auto room = std::max<std::uint64_t>(std::bit_ceil(shape.length) * element_bytes, 4);
-      return config.longest_short_row() * element_bytes == room &&
+      return config.longest_short_run() * element_bytes == room &&
              vector_bytes == std::min<std::uint64_t>(room, 16);
     }
+    case Strategy::short_columns:
+      return config.longest_short_run() ==
+                 std::max<std::uint64_t>(std::bit_ceil(shape.length), 2) &&
+             config.elements_per_thread <= 64;
     case Strategy::columns: {
       const std::uint64_t row_bytes = shape.inner * element_bytes;
       if (std::uint64_t(config.unroll) > std::bit_ceil(shape.length)) return false;

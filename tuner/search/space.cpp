@@ -30,6 +30,44 @@ int magnitude(int value, const Tunable& tunable) {
   return tunable.name == "blocks_per_sm" && value == 0 ? tunable.most + 1 : value;
 }
 
+std::vector<int> powers_of_two(int most) {
+  std::vector<int> powers;
+  for (int power = 1; power <= most; power *= 2) powers.push_back(power);
+  return powers;
+}
+
+// Halves or doubles a launch argument toward its default, for as long as the launch stays the same.
+// That is the value that serves other shapes best.
+void relax(int Config::*member, Config& config, const Problem& problem, const Gpu& gpu) {
+  const auto launch_of = [&](const Config& tried) {
+    const Geometry launch = geometry(tried, problem, gpu.model.sm_count);
+    return std::tuple(launch.blocks, launch.tiling.part_length, launch.tiling.lane_bits);
+  };
+  for (Config nearer = config; config.*member != Config{}.*member; config = nearer) {
+    nearer.*member = config.*member > Config{}.*member ? config.*member / 2 : config.*member * 2;
+    if (launch_of(nearer) != launch_of(config)) return;
+  }
+}
+
+// The launch arguments that each kernel opens with.
+std::vector<Config> spread(const Config& kernel) {
+  std::vector<Config> configs;
+  if (kernel.strategy == Strategy::segments) {
+    for (const int threads : {512, 1024, 2048}) {
+      Config& config = configs.emplace_back(kernel);
+      config.blocks_per_sm = std::max(threads / kernel.block_size, 1);
+      config.prefetch_tiles = 1;
+    }
+    return configs;
+  }
+  for (const auto& [batches, lanes] : {std::pair(1, 32), {4, 32}, {16, 16}, {16, 256}}) {
+    Config& config = configs.emplace_back(kernel);
+    config.batches = batches;
+    config.lanes = lanes;
+  }
+  return configs;
+}
+
 }  // namespace
 
 Config settle(Config config, const Problem& problem, const Gpu& gpu) {
@@ -44,6 +82,7 @@ Config settle(Config config, const Problem& problem, const Gpu& gpu) {
   if (needs_lock(config, problem)) config.blocks_per_sm = 1;
   if (config.strategy != Strategy::atomic) config.atomic_scope = AtomicScope::block;
   if (gpu.model.arch < 90) config.prefetch_tiles = 0;
+  for (const auto member : {&Config::batches, &Config::lanes}) relax(member, config, problem, gpu);
   return config;
 }
 
@@ -73,18 +112,20 @@ Space::Space(Effort effort) : effort_(effort), batches_(list(1, 2)) {
     batches_ = list(1, 2, 4);
   }
   tiled_values_ = {
-      {"strategy", list(rows, short_rows, columns, segments)},
+      {"strategy", list(rows, short_rows, columns, short_columns, segments)},
       {"block_size", values_["block_size"]},
       {"unroll", values_["unroll"]},
       {"vector_bytes", list(16, 8, 4)},
-      {"load_hint", values_["load_hint"]},
-      {"blocks_per_sm", list(0, 2, 4, 8, 16, 32)},
+      {"load_hint", list(LoadHint::evict_first, LoadHint::plain)},
+      {"blocks_per_sm", list(0, 1, 2, 4, 8, 16, 32)},
       {"prefetch_tiles", list(0, 1, 2)},
-      {"batches", list(1, 2, 4, 8, 16, 32, 64, 256, 4096)},
-      {"lanes", list(1, 2, 4, 8, 16, 32, 64, 128, 256, 1024)},
+      {"batches", powers_of_two(4096)},
+      {"lanes", powers_of_two(1024)},
       {"column_loads", list(ColumnLoads::wide, ColumnLoads::narrow)},
-      {"threads_per_sm", effort == Effort::quick ? list(0) : list(0, 1024)},
+      {"threads_per_sm", list(0, 1024)},
   };
+  if (effort == Effort::quick) tiled_values_["load_hint"] = list(LoadHint::evict_first);
+  if (effort == Effort::exhaustive) tiled_values_["load_hint"] = values_["load_hint"];
 }
 
 void Space::narrow(std::string_view tunable, std::vector<int> values) {
@@ -101,7 +142,7 @@ std::vector<int> Space::values(const Tunable& tunable, const Config& config,
   const bool is_flat = problem.shape.layout == Layout::flat;
   const Values& listed = is_flat ? values_ : tiled_values_;
   if (const auto found = listed.find(tunable.name); found != listed.end()) return found->second;
-  std::vector<int> counts = is_flat ? batches_ : list(1, 2, 4);
+  std::vector<int> counts = is_flat ? batches_ : powers_of_two(16);
   for (int& count : counts) count *= config.batch_elements(problem.dtype);
   return counts;
 }
@@ -166,23 +207,21 @@ std::vector<Config> Space::tiled_opening(const Problem& problem, const Gpu& gpu)
   });
 
   std::vector<Config> configs;
-  std::set<std::tuple<Strategy, int, int, ColumnLoads>> corners;
+  std::set<std::tuple<Strategy, int, int, ColumnLoads, int>> corners;
   std::set<int> block_sizes;
-  for (Config config : compiled) {
-    const bool is_new_size = block_sizes.insert(config.block_size).second;
-    const bool is_first =
-        corners.emplace(config.strategy, config.unroll, config.vector_bytes, config.column_loads)
-            .second ||
-        is_new_size;
-    if (!is_first && effort_ != Effort::exhaustive) continue;
-    for (const auto& [batches, lanes] : {std::pair(1, 32), {4, 8}, {4, 32}, {16, 8}, {16, 256}}) {
-      for (const int prefetch_tiles : {0, 1}) {
-        config.batches = batches;
-        config.lanes = lanes;
-        config.prefetch_tiles = prefetch_tiles;
-        configs.push_back(settle(config, problem, gpu));
-      }
-    }
+  for (const Config& kernel : compiled) {
+    const bool is_new_size = block_sizes.insert(kernel.block_size).second;
+    // With fewer loads in flight, only a small input or a short run does well.
+    const bool is_deep =
+        kernel.unroll >= 4 || kernel.takes_short_runs() || problem.bytes() < 1 << 22;
+    const bool is_new_corner =
+        is_deep &&
+        corners
+            .emplace(kernel.strategy, kernel.unroll, kernel.vector_bytes, kernel.column_loads,
+                     kernel.strategy == Strategy::segments ? kernel.threads_per_sm : 0)
+            .second;
+    if (!is_new_size && !is_new_corner && effort_ != Effort::exhaustive) continue;
+    for (const Config& config : spread(kernel)) configs.push_back(settle(config, problem, gpu));
   }
   return configs;
 }

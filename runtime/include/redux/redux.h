@@ -144,17 +144,19 @@ typedef enum redux_match REDUX_AS_INT {
 
 typedef enum redux_layout REDUX_AS_INT {
   REDUX_FLAT = 0,     /* `length` elements give one result */
-  REDUX_AXIS = 1,     /* an array of (outer, length, inner) gives (outer, inner) results */
-  REDUX_SEGMENTS = 2, /* `outer` segments, within an input of `length` elements, give one each */
+  REDUX_ROWS = 1,     /* a matrix of (outer, length) gives `outer` results */
+  REDUX_COLUMNS = 2,  /* a matrix of (length, inner) gives `inner` results */
+  REDUX_AXIS = 3,     /* an array of (outer, length, inner) gives (outer, inner) results */
+  REDUX_SEGMENTS = 4, /* `outer` segments, within an input of `length` elements, give one each */
 } redux_layout;
 
 /* The results lie side by side, and an index counts from the start of its row, column or segment.
- */
+ * A field that the layout does not use must be 0. */
 typedef struct redux_shape {
   size_t struct_size;
   uint64_t outer;
   uint64_t length;
-  uint64_t inner;         /* 1 for rows */
+  uint64_t inner;
   uint64_t outer_stride;  /* in elements; 0 means contiguous. The pitch of rows */
   uint64_t length_stride; /* likewise. The pitch of a matrix whose columns are reduced */
   /* Segment i is from begins[i] up to ends[i], in memory that the GPU can reach. Both are clipped

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <redux/error.hpp>
 #include <redux/shape.hpp>
-#include <stdexcept>
 #include <string>
 #include <type_traits>
 
@@ -92,19 +92,6 @@ enum class Demand {
   any = REDUX_DEMAND_ANY,
   tuned = REDUX_DEMAND_TUNED,
   exact = REDUX_DEMAND_EXACT
-};
-
-class Error : public std::runtime_error {
- public:
-  Error(redux_status status, const std::string& message, int cuda_error = 0)
-      : std::runtime_error(message), status_(status), cuda_error_(cuda_error) {}
-
-  redux_status status() const noexcept { return status_; }
-  int cuda_error() const noexcept { return cuda_error_; }  // a CUresult, or 0
-
- private:
-  redux_status status_;
-  int cuda_error_;
 };
 
 namespace detail {

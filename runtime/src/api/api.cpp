@@ -163,7 +163,7 @@ redux_status redux_plan_create(redux_library* library, const redux_problem* prob
     const ContextScope scope(stream);
     Library& source = library_or_default(library);
     PlanRange range(source, least, most, scope.gpu());
-    const Choice choice = source.plan(range.first().problem, scope.gpu()).second;
+    const Choice choice = source.plan(range.least(), scope.gpu()).second;
     *plan = new redux_plan{std::move(range),
                            extras,
                            choice.match,
@@ -179,7 +179,7 @@ redux_status redux_plan_run(const redux_plan* plan, const redux_buffers* buffers
     const redux_plan& made = require(plan, "the plan");
     const redux_buffers taken = take_buffers(buffers);
     const ContextScope scope(stream, any_pointer(taken));
-    if (!taken.shape) return run(made.range.first(), taken, made.extras, scope.gpu(), stream);
+    if (!taken.shape) return run(made.range.only(), taken, made.extras, scope.gpu(), stream);
     const auto [shape, placement] = take_shape(taken.shape);
     run(made.range.at(shape), taken, {made.extras.ddof, placement}, scope.gpu(), stream);
   });

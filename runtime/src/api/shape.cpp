@@ -7,9 +7,32 @@ namespace {
 
 constexpr std::size_t first_shape_size = 72;
 
+void refuse_unused_fields(const redux_shape& given) {
+  constexpr auto names = std::to_array<Named<redux_layout>>({{REDUX_FLAT, "REDUX_FLAT"},
+                                                             {REDUX_ROWS, "REDUX_ROWS"},
+                                                             {REDUX_COLUMNS, "REDUX_COLUMNS"},
+                                                             {REDUX_AXIS, "REDUX_AXIS"},
+                                                             {REDUX_SEGMENTS, "REDUX_SEGMENTS"}});
+  const std::string_view name = row_of(names, given.layout, "layout").name;
+  const bool has_rows = given.layout == REDUX_ROWS || given.layout == REDUX_AXIS;
+  const bool has_columns = given.layout == REDUX_COLUMNS || given.layout == REDUX_AXIS;
+  const bool has_segments = given.layout == REDUX_SEGMENTS;
+  const auto check = [&](std::string_view field, auto value, bool is_used) {
+    if (value && !is_used) refuse("a shape of layout {} has no {}; leave it 0", name, field);
+  };
+  check("outer", given.outer, has_rows || has_segments);
+  check("inner", given.inner, has_columns);
+  check("outer_stride", given.outer_stride, has_rows);
+  check("length_stride", given.length_stride, has_columns);
+  check("begins", given.begins, has_segments);
+  check("ends", given.ends, has_segments);
+  check("offset_dtype", given.offset_dtype, has_segments);
+}
+
 PlacedShape take_axis(const redux_shape& given) {
-  Shape shape = axis_shape(given.outer, given.length, given.inner);
-  if (given.length_stride > 1) shape.layout = Layout::columns;
+  Shape shape = axis_shape(given.layout == REDUX_COLUMNS ? 1 : given.outer, given.length,
+                           given.layout == REDUX_ROWS ? 1 : given.inner);
+  if (given.layout == REDUX_COLUMNS || given.length_stride > 1) shape.layout = Layout::columns;
   check_shape(shape);
 
   const Placement placement{given.outer_stride, given.length_stride};
@@ -49,9 +72,9 @@ PlacedShape take_segments(const redux_shape& given) {
 
 PlacedShape take_shape(const redux_shape* given) {
   const redux_shape taken = take_struct(given, first_shape_size, "the shape");
-  if (taken.layout == REDUX_AXIS) return take_axis(taken);
+  refuse_unused_fields(taken);
   if (taken.layout == REDUX_SEGMENTS) return take_segments(taken);
-  if (taken.layout != REDUX_FLAT) refuse("{} is not a valid layout", int(taken.layout));
+  if (taken.layout != REDUX_FLAT) return take_axis(taken);
   check_shape(taken.length);
   return {taken.length, {}};
 }

@@ -5,7 +5,8 @@
 namespace redux::core {
 namespace {
 
-Dtype resolve_second(const redux_buffers& given, const Problem& problem) {
+Dtype resolve_second(const redux_buffers& given, const Problem& problem,
+                     const kernel::Offsets& offsets) {
   const OpInfo& op = info(problem.op);
   if (!given.second) return REDUX_I64;
   if (op.outputs == Outputs::two_values) return resolve_value(problem, given.second_dtype);
@@ -15,7 +16,8 @@ Dtype resolve_second(const redux_buffers& given, const Problem& problem) {
   if (dtype != REDUX_I64 && dtype != REDUX_I32) {
     refuse("the index cannot be stored as {}; use i64 or i32", info(dtype).name);
   }
-  if (dtype == REDUX_I32 && problem.shape.length > std::uint64_t{1} << 31) {
+  const bool has_i32_offsets = offsets.bytes == 4 && offsets.is_signed;
+  if (dtype == REDUX_I32 && !has_i32_offsets && problem.shape.length > std::uint64_t{1} << 31) {
     refuse("an index into {} elements may not fit in i32; use i64", problem.shape.length);
   }
   return dtype;
@@ -40,7 +42,7 @@ Buffers check_buffers(const redux_buffers& given, const Placement& placement,
                       const Problem& problem, const Target& target) {
   check_presence(given, problem);
   const Dtype value_dtype = resolve_value(problem, given.value ? given.value_dtype : REDUX_AUTO);
-  const Dtype second_dtype = resolve_second(given, problem);
+  const Dtype second_dtype = resolve_second(given, problem, placement.offsets);
 
   const auto reach = [&](const void* data, Dtype dtype, std::string_view what) -> void* {
     if (!data) return nullptr;

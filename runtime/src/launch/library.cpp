@@ -8,15 +8,9 @@
 #include "runtime/src/launch/kernel_store.hpp"
 
 namespace redux::core {
-namespace {
-
-std::atomic<std::uint64_t> libraries_made = 0;
-
-}  // namespace
 
 Library::Library(const Sources& sources, Policy policy)
-    : serial_(++libraries_made),
-      tables_embedded_(embedded_tables().additions()),
+    : tables_embedded_(embedded_tables().additions()),
       policy_(tightened_by_environment(policy)),
       catalog_(read_sources(sources)),
       recorder_(Recorder::from_environment()) {}
@@ -35,16 +29,13 @@ Library& Library::process_default() {
 }
 
 std::pair<Plan, Choice> Library::plan(const Problem& problem, const Gpu& gpu) {
-  if (recorder_) recorder_->add(problem);
   Family& family = family_of(problem, gpu);
   const auto is_barred = [&family](const Config& config) { return family.barred.contains(config); };
   while (true) {
     std::shared_lock lock(mutex_);
     const Choice choice = policy_.choose(family.lookup, problem.shape, is_barred);
     if (!policy_.accepts(choice, problem.shape)) {
-      fail(REDUX_NOT_TUNED, "{} has no {} match on the {}: {}; tune it there with `{}`",
-           describe(problem), info(policy_.demand).name, gpu.model.name, reason(choice),
-           command_to_tune(problem));
+      fail_demand(policy_.demand, problem, gpu.model, reason(choice));
     }
     if (const auto found = family.kernels.find(choice.config); found != family.kernels.end()) {
       return {{problem, choice.config, &gpu, found->second.tuned, found->second.stateless}, choice};
@@ -64,11 +55,10 @@ std::pair<Plan, Choice> Library::plan(const Problem& problem, const Gpu& gpu) {
 }
 
 const Plan& Library::recent_plan(const Problem& problem, const Gpu& gpu) {
-  thread_local std::pair<std::uint64_t, Plan> recent{};
-  auto& [serial, made] = recent;
-  if (serial != serial_ || made.gpu != &gpu || made.problem != problem)
-    recent = {serial_, plan(problem, gpu).first};
-  return made;
+  return recent_.get(problem, gpu, [&] {
+    if (recorder_) recorder_->add(problem);
+    return plan(problem, gpu).first;
+  });
 }
 
 std::set<Shape> Library::tuned_shapes(const Problem& problem, const Gpu& gpu) {

@@ -7,7 +7,7 @@
 #include <shared_mutex>
 #include <utility>
 
-#include "runtime/src/launch/plan.hpp"
+#include "runtime/src/launch/recent_plans.hpp"
 #include "runtime/src/launch/recorder.hpp"
 #include "runtime/src/launch/sources.hpp"
 #include "runtime/src/model/policy.hpp"
@@ -25,12 +25,15 @@ class Library {
   // A context of `gpu` must be current. The choice points into this library.
   std::pair<Plan, Choice> plan(const Problem& problem, const Gpu& gpu);
 
-  // The same plan, quicker when this thread asked for it last. It stands until the thread's next
-  // call.
+  // The same plan, quicker when this thread asked for it lately, and recorded as a call. It stands
+  // until the thread's next call.
   const Plan& recent_plan(const Problem& problem, const Gpu& gpu);
 
   // Of the winners that lookup draws on for this problem.
   std::set<Shape> tuned_shapes(const Problem& problem, const Gpu& gpu);
+
+  Demand demand() const { return policy_.demand; }
+  const std::shared_ptr<Recorder>& recorder() const { return recorder_; }
 
  private:
   struct Kernels {
@@ -48,11 +51,11 @@ class Library {
   Family& family_of(const Problem& problem, const Gpu& gpu);
   void load(Family& family, const Choice& choice, const Problem& problem, const Gpu& gpu);
 
-  const std::uint64_t serial_;  // unlike its address, never reused
+  const RecentPlans recent_;
   const std::uint64_t tables_embedded_;
   const Policy policy_;
   const Catalog catalog_;
-  const std::unique_ptr<Recorder> recorder_;  // may be null
+  const std::shared_ptr<Recorder> recorder_;  // may be null
   std::shared_mutex mutex_;                   // over the families and all that is in them
   std::map<std::pair<Problem, int>, Family> families_;
 };

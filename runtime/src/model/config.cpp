@@ -52,13 +52,15 @@ std::vector<Tunable> list_tunables() {
   return {
       choice<&Config::strategy>("strategy", "", strategy_names()),
       number<&Config::block_size>("block_size", "b", "int", 64, 1024),
-      only(flat, {short_rows},
+      only(flat, {short_rows, short_columns},
            number<&Config::elements_per_thread>("elements_per_thread", "e", "int", 1, 4096)),
       // More than 8 would not fit in the registers of the largest block.
       number<&Config::unroll>("unroll", "u", "int", 1, 8),
       only(flat, {short_rows, columns},
            number<&Config::vector_bytes>("vector_bytes", "v", "int", 4, 16)),
-      choice<&Config::load_hint>("load_hint", "LoadHint", {"plain", "no_allocate", "evict_first"}),
+      only(flat, {rows, short_rows, columns, segments},
+           choice<&Config::load_hint>("load_hint", "LoadHint",
+                                      {"plain", "no_allocate", "evict_first"})),
       only(flat, {},
            choice<&Config::block_stage>("block_stage", "BlockStage", {"shuffle", "tree"})),
       only(flat, {},
@@ -127,8 +129,8 @@ std::optional<std::string> layout_objection(const Config& config, const Problem&
     return "block_size and lanes must be powers of two for this strategy";
   }
   // A longer chain of additions would break the error bound.
-  if (config.strategy == Strategy::short_rows && config.longest_short_row() > 16) {
-    return "elements_per_thread must be at most 16 times unroll for short_rows";
+  if (config.takes_short_runs() && config.longest_short_run() > 16) {
+    return "elements_per_thread must be at most 16 times unroll for this strategy";
   }
   const int columns = config.block_size * config.vector_bytes / info(problem.dtype).bytes;
   if (config.strategy == Strategy::columns &&

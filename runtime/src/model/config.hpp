@@ -40,10 +40,16 @@ struct Config {
 
   auto operator<=>(const Config&) const = default;
 
-  // How many elements a thread has in flight at once.
-  int batch_elements(Dtype dtype) const { return unroll * vector_bytes / info(dtype).bytes; }
-  // That `short_rows` takes at full speed.
-  std::uint64_t longest_short_row() const { return elements_per_thread / unroll; }
+  // How many elements `unroll` loads bring.
+  int batch_elements(Dtype dtype) const {
+    return strategy == Strategy::short_columns ? unroll : unroll * vector_bytes / info(dtype).bytes;
+  }
+
+  bool takes_short_runs() const {
+    return strategy == Strategy::short_rows || strategy == Strategy::short_columns;
+  }
+  // That it then takes at full speed.
+  std::uint64_t longest_short_run() const { return elements_per_thread / unroll; }
 };
 
 // Describes one member of Config, for the code that prints, parses, compiles or searches them all.

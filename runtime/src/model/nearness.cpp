@@ -21,6 +21,14 @@ double run_ratio(const Shape& a, const Shape& b) {
   return ratio(length(a), length(b)) * ratio(width(a), width(b));
 }
 
+// Below and above these sizes, nothing more changes.
+double bytes_ratio(const Shape& tuned, const Problem& wanted) {
+  const auto bytes = [&](const Shape& of) {
+    return double(std::clamp<uint64_t>(wanted.at(of).bytes(), 4 << 10, 256 << 20));
+  };
+  return ratio(bytes(tuned), bytes(wanted.shape));
+}
+
 // What it costs to lend between shapes of which only one has aligned rows.
 double alignment_ratio(const Shape& tuned, const Problem& wanted) {
   const auto is_aligned = [&](const Shape& shape) {
@@ -35,9 +43,13 @@ double alignment_ratio(const Shape& tuned, const Problem& wanted) {
 
 Distance distance(const Shape& tuned, const Problem& wanted) {
   const Shape& shape = wanted.shape;
-  return {run_ratio(tuned, shape) * alignment_ratio(tuned, wanted),
-          ratio(double(tuned.size()), double(shape.size())),
-          ratio(run_length(tuned), run_length(shape)), tuned.lengths == shape.lengths ? 1.0 : 2.0};
+  const double unlikeness =
+      shape.layout == Layout::flat
+          ? 1
+          : run_ratio(tuned, shape) * alignment_ratio(tuned, wanted) * bytes_ratio(tuned, wanted);
+  return {unlikeness, ratio(double(tuned.size()), double(shape.size())),
+          ratio(run_length(tuned), run_length(shape)),
+          tuned.lengths == Lengths::uniform ? 2.0 : 1.0};  // the others were asked for by name
 }
 
 bool is_in_reach(const Shape& tuned, const Config& config, const Problem& wanted) {
@@ -47,19 +59,15 @@ bool is_in_reach(const Shape& tuned, const Config& config, const Problem& wanted
     const uint64_t round = uint64_t(config.block_size) * config.batch_elements(wanted.dtype);
     return (shape.length - 1) / round == (tuned.length - 1) / round;
   }
-  if (config.strategy == Strategy::short_rows && shape.length > config.longest_short_row()) {
+  if (config.takes_short_runs() && shape.length > config.longest_short_run()) {
     return shape.length == tuned.length;
   }
   if (config.column_loads == ColumnLoads::wide && config.strategy == Strategy::columns &&
       shape.inner * info(wanted.dtype).bytes % config.vector_bytes != 0) {
     return shape.inner == tuned.inner;
   }
-  // Below and above these sizes, nothing more changes.
-  const auto effective_bytes = [&](const Shape& of) {
-    return double(std::clamp<uint64_t>(wanted.at(of).bytes(), 4 << 10, 256 << 20));
-  };
   constexpr double reach = 32;
-  return ratio(effective_bytes(tuned), effective_bytes(shape)) <= reach &&
+  return bytes_ratio(tuned, wanted) <= reach &&
          (shape.layout == Layout::flat || run_ratio(tuned, shape) <= reach);
 }
 

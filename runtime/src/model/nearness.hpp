@@ -7,7 +7,8 @@
 
 namespace redux::core {
 
-// Ratios of 1 or more, the gravest first: of the runs' lengths and widths, then of the sizes.
+// Ratios of 1 or more. The first weighs the runs' lengths and widths and the sizes together, and
+// the others break its ties.
 using Distance = std::array<double, 4>;
 
 Distance distance(const Shape& tuned, const Problem& wanted);

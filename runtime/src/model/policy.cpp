@@ -29,6 +29,12 @@ Choice Policy::choose(const Lookup& lookup, const Shape& shape, const IsBarred& 
   return accepts(choice, shape) ? choice : lookup.choose(shape);
 }
 
+void fail_demand(Demand demand, const Problem& problem, const Device& device,
+                 std::string_view reason) {
+  fail(REDUX_NOT_TUNED, "{} has no {} match on the {}: {}; tune it there with `{}`",
+       describe(problem), info(demand).name, device.name, reason, command_to_tune(problem));
+}
+
 std::string command_to_tune(const Problem& problem) {
   return fmt::format(
       "redux-tune {} {}{}", family_flags(problem), shape_flag(problem.shape),

@@ -25,6 +25,9 @@ struct Policy {
   Choice choose(const Lookup& lookup, const Shape& shape, const IsBarred& is_barred) const;
 };
 
+[[noreturn]] void fail_demand(Demand demand, const Problem& problem, const Device& device,
+                              std::string_view reason);
+
 std::string command_to_tune(const Problem& problem);
 // It needs no GPU, and makes a table that serves the problem at any shape of its layout.
 std::string command_to_compile(const Problem& problem, int arch);

@@ -59,7 +59,8 @@ Config flat_rule(const Problem& problem, const Device& device) {
   return config;
 }
 
-Config short_rows_rule(const Problem& problem, int unroll) {
+Config short_rows_rule(const Problem& problem) {
+  constexpr int unroll = 4;
   const int element_bytes = info(problem.dtype).bytes;
   const int row_bytes = std::max(4, int(std::bit_ceil(problem.shape.length)) * element_bytes);
   return {.strategy = Strategy::short_rows,
@@ -68,12 +69,25 @@ Config short_rows_rule(const Problem& problem, int unroll) {
           .vector_bytes = std::min(row_bytes, 16)};
 }
 
-Config columns_rule(const Problem& problem, Config config) {
+Config rows_rule(const Problem& problem) {
+  const std::uint64_t length = problem.shape.length;
+  if (length <= 16 && length * info(problem.dtype).bytes <= 32) return short_rows_rule(problem);
+  return {.strategy = Strategy::rows,
+          .block_size = 128,
+          .load_hint = LoadHint::evict_first,
+          .batches = problem.bytes() > 32 * kib * kib ? 2 : 1};
+}
+
+Config columns_rule(const Problem& problem) {
   const int element_bytes = info(problem.dtype).bytes;
-  const bool is_wide = problem.shape.inner * element_bytes % 16 == 0 && problem.shape.length > 8;
-  config.strategy = Strategy::columns;
-  config.column_loads = is_wide ? ColumnLoads::wide : ColumnLoads::narrow;
-  config.batches *= 4;
+  if (problem.shape.length <= 8) {
+    return {.strategy = Strategy::short_columns, .unroll = problem.shape.length <= 4 ? 4 : 2};
+  }
+  const bool is_wide = problem.shape.inner * element_bytes % 16 == 0;
+  Config config{.strategy = Strategy::columns,
+                .load_hint = LoadHint::evict_first,
+                .batches = problem.bytes() > 32 * kib * kib ? 16 : 4,
+                .column_loads = is_wide ? ColumnLoads::wide : ColumnLoads::narrow};
   // A thread's totals must fit in its registers.
   const auto totals_bytes = [&] {
     return config.vector_bytes / element_bytes * problem.partial_bytes();
@@ -84,20 +98,24 @@ Config columns_rule(const Problem& problem, Config config) {
   return config;
 }
 
+// A block takes some microseconds to find its segments, so all the blocks start at once.
+Config segments_rule(const Problem& problem) {
+  return {.strategy = Strategy::segments,
+          .load_hint = LoadHint::evict_first,
+          .blocks_per_sm = 4,
+          .prefetch_tiles = 1,
+          .threads_per_sm = problem.partial_bytes() > 16 ? 0 : 1024};
+}
+
 }  // namespace
 
 Config built_in_rule(const Problem& problem, const Device& device) {
-  const Shape& shape = problem.shape;
-  if (shape.layout == Layout::flat) return flat_rule(problem, device);
-
-  Config config{.strategy = shape.layout == Layout::rows ? Strategy::rows : Strategy::segments,
-                .batches = problem.bytes() > 32 * kib * kib ? 2 : 1};
-  if (shape.layout == Layout::columns) return columns_rule(problem, config);
-  if (shape.layout == Layout::rows && shape.length <= 16 &&
-      shape.length * info(problem.dtype).bytes <= 32) {
-    return short_rows_rule(problem, config.unroll);
+  switch (problem.shape.layout) {
+    case Layout::rows: return rows_rule(problem);
+    case Layout::columns: return columns_rule(problem);
+    case Layout::segments: return segments_rule(problem);
+    default: return flat_rule(problem, device);
   }
-  return config;
 }
 
 }  // namespace redux::core

@@ -91,6 +91,10 @@ std::vector<Shape> shapes_between(const Shape& least, const Shape& most) {
       for (const uint64_t mark : marks_between(least.*dimension, most.*dimension, count)) {
         shape.*dimension = mark;
         shapes.push_back(shape);
+        // Columns whose rows are not aligned take other kernels.
+        if (dimension == &Shape::inner && mark % 2 == 0 && ++shape.inner < most.inner) {
+          shapes.push_back(shape);
+        }
       }
     }
   }

@@ -18,6 +18,7 @@ enum class Strategy {
   rows,
   short_rows,
   columns,
+  short_columns,
   segments
 };
 
@@ -45,6 +46,8 @@ inline constexpr auto strategies = std::to_array<StrategyInfo>({
      Layout::rows},
     {Strategy::columns, "columns", "Columns", true, false, true, false, true, false,
      Layout::columns},
+    {Strategy::short_columns, "short_columns", "ShortColumns", true, false, false, false, true,
+     false, Layout::columns},
     {Strategy::segments, "segments", "Segments", true, false, true, false, true, false,
      Layout::segments},
 });

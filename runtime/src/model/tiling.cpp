@@ -40,8 +40,10 @@ class Tiler {
     if (tiling_.outer_stride == shape.length) tiling_.prefetch_tiles = u8(config.prefetch_tiles);
   }
 
-  Geometry short_rows() {
-    tiling_.is_wide = is_aligned(tiling_.length | tiling_.outer_stride);
+  Geometry short_runs() {
+    tiling_.is_simple = problem_.shape.layout == Layout::rows
+                            ? is_aligned(tiling_.length | tiling_.outer_stride)
+                            : problem_.shape.outer == 1;
     return with_parts(divide_up(tiling_.outputs, block_size_ * config_.unroll), 1, 1);
   }
 
@@ -64,14 +66,16 @@ class Tiler {
                   std::bit_ceil(divide_up(tiling_.outputs, width)), block_size_});
     const uint64_t batch_rows = block_size_ / lanes * config_.unroll;
     tiling_.lane_bits = bits_of(lanes);
-    tiling_.is_wide = is_aligned(tiling_.inner | tiling_.length_stride | tiling_.outer_stride);
+    tiling_.is_simple = is_aligned(tiling_.inner | tiling_.length_stride | tiling_.outer_stride);
     return with_parts(divide_up(tiling_.outputs, lanes * width),
                       divide_to_nearest(tiling_.length, batch_rows * config_.batches), batch_rows);
   }
 
   Geometry segments() {
     const uint64_t count = std::max<uint64_t>(tiling_.outputs, 1);
-    const uint64_t work = tiling_.length + kernel::segment_weight_bytes / element_bytes_ * count;
+    // A round of tiny segments, a few to a thread, takes a block about as long as a few batches.
+    tiling_.segment_weight = config_.batch_elements(problem_.dtype);
+    const uint64_t work = tiling_.length + tiling_.segment_weight * count;
     const uint64_t share = block_size_ * config_.batch_elements(problem_.dtype) * config_.batches;
     const uint64_t seam_bytes = 16 + 2 * problem_.partial_bytes();  // with any padding
     uint64_t blocks =
@@ -143,8 +147,8 @@ Geometry tiled_geometry(const Config& config, const Problem& problem, int sm_cou
                         const void* input, const void* second_input, const Placement& placement) {
   Tiler tiler(config, problem, sm_count, input, second_input, placement);
   if (problem.shape.layout == Layout::segments) return tiler.segments();
-  if (problem.shape.layout == Layout::columns) return tiler.columns();
-  return config.strategy == Strategy::short_rows ? tiler.short_rows() : tiler.rows();
+  if (config.takes_short_runs()) return tiler.short_runs();
+  return problem.shape.layout == Layout::columns ? tiler.columns() : tiler.rows();
 }
 
 }  // namespace redux::core

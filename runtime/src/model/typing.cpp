@@ -35,13 +35,13 @@ bool can_widen(const Problem& problem) {
 Mode resolve_mode(const Problem& problem) {
   if (info(problem.mode).id != REDUX_EXACT) return problem.mode;
   if (!problem.rounds()) return REDUX_REPEATABLE;
-  if (problem.shape.layout != Layout::flat) {
-    fail(REDUX_UNSUPPORTED, "mode exact is only for a whole array, not for {}; use repeatable",
-         info(problem.shape.layout).name);
+  if (plain(problem.op) != REDUX_SUM) {
+    fail(REDUX_UNSUPPORTED, "{} of {} has no mode exact; of the operators that round, only sum has",
+         info(problem.op).name, info(problem.dtype).name);
   }
-  if (plain(problem.op) == REDUX_SUM) return REDUX_EXACT;
-  fail(REDUX_UNSUPPORTED, "{} of {} has no mode exact; of the operators that round, only sum has",
-       info(problem.op).name, info(problem.dtype).name);
+  if (problem.shape.layout == Layout::flat) return REDUX_EXACT;
+  fail(REDUX_UNSUPPORTED, "mode exact is only for a whole array, not for {}; use repeatable",
+       info(problem.shape.layout).name);
 }
 
 Dtype usual_value(const Problem& problem) {

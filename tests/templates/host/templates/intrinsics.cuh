@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <numeric>
@@ -44,6 +45,14 @@ T& block_shared() {
 inline u32 shuffle_xor(u32 word, int mask) {
   return fibers::gather_warp(word)[thread_index() % 32 ^ mask];
 }
+inline u32 shuffle_from(u32 word, u32 lane) { return fibers::gather_warp(word).at(lane); }
+inline u32 warp_match(u32 word) {
+  const auto words = fibers::gather_warp(word);
+  u32 lanes = 0;
+  for (u32 lane = 0; lane < words.size(); ++lane) lanes |= u32{words[lane] == word} << lane;
+  return lanes;
+}
+inline u32 warp_ballot(bool vote) { return warp_match(vote) ^ (vote ? 0 : ~0U); }
 inline bool warp_all(bool vote) { return std::ranges::min(fibers::gather_warp(vote)) != 0; }
 inline u32 warp_max(u32 word) { return std::ranges::max(fibers::gather_warp(word)); }
 inline u32 warp_add(u32 word) {
@@ -130,6 +139,8 @@ inline u32 e4m3_pair_to_f16(u16 pair) {
   return u32(half(pair) | half(pair >> 8) << 16);
 }
 
+inline u32 count_bits(u32 word) { return std::popcount(word); }
+inline u32 bit_width(u32 word) { return std::bit_width(word); }
 inline u32 funnel_shift(u32 low, u32 high, u32 shift) {
   return (u64{high} << 32 | low) << shift % 32 >> 32;
 }

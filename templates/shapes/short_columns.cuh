@@ -1,0 +1,31 @@
+// Strategy `short_columns`: several whole columns a thread. Simple columns are those of one matrix,
+// which take no division to find.
+#pragma once
+
+#include "templates/shapes/short_runs.cuh"
+
+namespace redux::kernel {
+
+struct DownColumns {
+  static Span span_of(const Tiling&, u64, u64) { return {}; }
+
+  template <bool is_simple>
+  static u64 start(const Tiling& tiling, u64 output, int ahead) {
+    return is_simple ? output + ahead : start_of(tiling, output + ahead);
+  }
+
+  template <bool, int count, class T>
+  static Few<T, count> load(const Tiling& tiling, const T* from, i32 left, u64 at) {
+    Few<T, count> few{{}, left, at, 1};
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      few.elements[i] = load_element_if(i < left, from + (at + i) * tiling.length_stride);
+    }
+    return few;
+  }
+};
+
+template <class Op, class Tuning>
+using ShortColumns = ShortRuns<Op, Tuning, DownColumns>;
+
+}  // namespace redux::kernel
