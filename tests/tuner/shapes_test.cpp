@@ -22,7 +22,7 @@ TEST(ShapeText, IsReadAlongAnyAxis) {
   EXPECT_EQ(shape_in(" 4Ki X 2^10 ", 0), "columns 4096x1024");
   EXPECT_EQ(shape_in("8\u00d7128\u00d7768"), "rows 1024x768");
   EXPECT_EQ(shape_in("2x3x5x7", -3), "columns 2x3x35");
-  EXPECT_EQ(shape_in("(4096, 1024)", tuner::parse_axis("0.0")), "columns 4096x1024");
+  EXPECT_EQ(shape_in("(4096, 1024)", tuner::parse_axis("0.00E+00")), "columns 4096x1024");
   EXPECT_EQ(shape_in("[8,128,768]", tuner::parse_axis("\u22122")), "columns 8x128x768");
   EXPECT_EQ(shape_in("(100,)"), "100");
   EXPECT_EQ(shape_in("1e6", 0), "1e6");
@@ -32,10 +32,10 @@ TEST(ShapeText, IsReadAlongAnyAxis) {
 }
 
 TEST(ShapeText, IsRefusedByItsCause) {
-  for (const char* text : {"4096x", "4,096x1,024", "(4,096, 1,024)", "1000:100000"}) {
+  for (const char* text : {"4096x", "4,096x1,024", "(4,096, 1,024)", "1000:100000", "all"}) {
     EXPECT_THAT([&] { shape_in(text); }, throws_with("is not a shape; write it as 4096x1024"));
   }
-  EXPECT_THAT([] { tuner::parse_axis("0.5"); }, throws_with("not a whole number from -64 to 63"));
+  EXPECT_THAT([] { tuner::parse_axis("0.5"); }, throws_with("is not an axis"));
   EXPECT_THAT([] { shape_in("4x0"); }, throws_with("too small"));
   EXPECT_THAT([] { shape_in("4x4", 2); }, throws_with("has no axis 2; use -2 to 1"));
   EXPECT_THAT([] { shape_in("2^40x2^40x4"); }, throws_with("beyond any GPU"));

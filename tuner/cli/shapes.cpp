@@ -1,5 +1,7 @@
 #include "tuner/cli/shapes.hpp"
 
+#include <charconv>
+#include <cmath>
 #include <numeric>
 #include <span>
 
@@ -20,7 +22,8 @@ Dimensions parse_dimensions(std::string_view text) {
   Dimensions dimensions;
   for (const std::string_view piece : split(listed, is_tuple ? "," : "\u00d7")) {
     for (const std::string_view size : split(piece, "x")) {
-      if (size.empty() || size.find_first_of(",:") != std::string_view::npos ||
+      if (size.find_first_of("0123456789") != 0 ||
+          size.find_first_of(",:") != std::string_view::npos ||
           (is_tuple && size.starts_with('0'))) {
         refuse("'{}' is not a shape; write it as 4096x1024, or as segments 1000:1e6", text);
       }
@@ -50,12 +53,18 @@ Shape along(const Dimensions& dimensions, int axis) {
 
 int parse_axis(std::string_view text) {
   std::string number(trim(text));
-  // As a word processor writes a minus, and as pandas writes a column that has blanks.
   if (const std::string_view minus = "\u2212"; number.starts_with(minus)) {
     number.replace(0, minus.size(), "-");
   }
-  if (number.ends_with(".0") || number.ends_with(",0")) number.resize(number.size() - 2);
-  return int(parse_integer(number, -64, 63));
+  // Spreadsheets and pandas write 1 as 1.0, 1,0 or 1E+00.
+  std::ranges::replace(number, ',', '.');
+  double value = NAN;
+  const char* end = number.data() + number.size();
+  if (std::from_chars(number.data(), end, value).ptr != end || !(std::fabs(value) <= 64) ||
+      value != std::round(value)) {
+    refuse("'{}' is not an axis; write 0 for the first, or -1 for the last", text);
+  }
+  return int(value);
 }
 
 Shape parse_shape(std::string_view text, std::optional<int> axis) {
