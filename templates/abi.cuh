@@ -93,6 +93,7 @@ struct Tiling {
   bool is_simple;      // the strategy may take its quicker path; for most, every vector is aligned
   u32 second_blocks;   // of the second pass
   u32 segment_weight;  // in a share of the work, a segment counts as so many more elements
+  u64 segments_each;   // that a block takes, in a simple call
   Offsets offsets;
 };
 

@@ -2,7 +2,8 @@
 //
 // The work is laid on one line: segment i stands at its begin plus i times a weight. Each block
 // takes an equal stretch of the line, and finds its segments by a search. Where the begins do not
-// rise, the stretches hold unequal work, but every segment is still taken exactly once.
+// rise, the stretches hold unequal work, but every segment is still taken exactly once. In a simple
+// call, each block takes as many whole segments.
 #pragma once
 
 #include "templates/shapes/tiles.cuh"
@@ -40,6 +41,7 @@ class SegmentList {
   Cut cut_before(u32 block, u32 blocks) const {
     if (block == 0) return {};
     if (block == blocks) return {i64(tiling_.outputs) - 1};
+    if (tiling_.is_simple) return {i64(block * tiling_.segments_each) - 1};
     const u64 point = block * tiling_.part_length;
     const i64 segment = i64(count_before(point)) - 1;
     if (segment < 0) return {};

@@ -23,7 +23,7 @@ class Segments {
     }
     sync_block();
     const auto& [from, to] = cuts;
-    if (thread_index() == 0 && arguments.blocks > 1) {
+    if (thread_index() == 0 && !arguments.tiling.is_simple) {
       seam_of(arguments, block_index()).continued = from.is_inside() ? from.segment : -1;
     }
     rounds.reduce(from.segment + 1, to.segment + (to.is_inside() ? 0 : 1));

@@ -12,6 +12,10 @@
 namespace redux::tuner {
 namespace {
 
+// More would be faster on the lengths that are tuned, but would leave a lone huge segment to one
+// block for too long.
+constexpr int segment_batches = 32;
+
 template <class... Values>
 std::vector<int> list(Values... values) {
   return {static_cast<int>(values)...};
@@ -57,6 +61,7 @@ std::vector<Config> spread(const Config& kernel) {
       Config& config = configs.emplace_back(kernel);
       config.blocks_per_sm = std::max(threads / kernel.block_size, 1);
       config.prefetch_tiles = 1;
+      config.batches = segment_batches;
     }
     return configs;
   }
@@ -74,6 +79,9 @@ Config settle(Config config, const Problem& problem, const Gpu& gpu) {
   for (const Tunable& tunable : tunables()) {
     if (!tunable.applies_to(config)) tunable.set(config, tunable.get(Config{}));
   }
+  if (gpu.model.arch < 90) config.prefetch_tiles = 0;
+  // These keep their cap even where it does nothing, for the sake of larger shapes.
+  if (config.strategy == Strategy::segments) return config;
   const int cap = std::exchange(config.blocks_per_sm, 0);
   if (info(config.strategy).is_multi_block &&
       geometry(config, problem, 1).tiles > std::uint64_t(cap) * gpu.model.sm_count) {
@@ -81,7 +89,6 @@ Config settle(Config config, const Problem& problem, const Gpu& gpu) {
   }
   if (needs_lock(config, problem)) config.blocks_per_sm = 1;
   if (config.strategy != Strategy::atomic) config.atomic_scope = AtomicScope::block;
-  if (gpu.model.arch < 90) config.prefetch_tiles = 0;
   for (const auto member : {&Config::batches, &Config::lanes}) relax(member, config, problem, gpu);
   return config;
 }
@@ -117,7 +124,7 @@ Space::Space(Effort effort) : effort_(effort), batches_(list(1, 2)) {
       {"unroll", values_["unroll"]},
       {"vector_bytes", list(16, 8, 4)},
       {"load_hint", list(LoadHint::evict_first, LoadHint::plain)},
-      {"blocks_per_sm", list(0, 1, 2, 4, 8, 16, 32)},
+      {"blocks_per_sm", list(0, 2, 4, 8, 16, 32)},
       {"prefetch_tiles", list(0, 1, 2)},
       {"batches", powers_of_two(4096)},
       {"lanes", powers_of_two(1024)},
@@ -139,6 +146,10 @@ void Space::narrow(std::string_view tunable, std::vector<int> values) {
 std::vector<int> Space::values(const Tunable& tunable, const Config& config,
                                const Problem& problem) const {
   if (!tunable.applies_to(config)) return {tunable.get(Config{})};
+  if (config.strategy == Strategy::segments) {
+    if (tunable.name == "batches") return {segment_batches};
+    if (tunable.name == "blocks_per_sm") return powers_of_two(32);
+  }
   const bool is_flat = problem.shape.layout == Layout::flat;
   const Values& listed = is_flat ? values_ : tiled_values_;
   if (const auto found = listed.find(tunable.name); found != listed.end()) return found->second;

@@ -104,6 +104,7 @@ Config segments_rule(const Problem& problem) {
           .load_hint = LoadHint::evict_first,
           .blocks_per_sm = 4,
           .prefetch_tiles = 1,
+          .batches = 32,
           .threads_per_sm = problem.partial_bytes() > 16 ? 0 : 1024};
 }
 

@@ -76,27 +76,29 @@ class Tiler {
     // A round of tiny segments, a few to a thread, takes a block about as long as a few batches.
     tiling_.segment_weight = config_.batch_elements(problem_.dtype);
     const uint64_t work = tiling_.length + tiling_.segment_weight * count;
-    const uint64_t share = block_size_ * config_.batch_elements(problem_.dtype) * config_.batches;
+    const uint64_t batch = block_size_ * config_.batch_elements(problem_.dtype);
     const uint64_t seam_bytes = 16 + 2 * problem_.partial_bytes();  // with any padding
     uint64_t blocks =
-        std::clamp<uint64_t>(divide_to_nearest(work, share), 1,
+        std::clamp<uint64_t>(divide_to_nearest(work, batch), 1,
                              std::min<uint64_t>({most_blocks_, kernel::max_blocks,
                                                  kernel::partials_bytes / seam_bytes}));
+    // So short an input is not worth a search or a second pass, even if one block gets it all.
+    tiling_.is_simple =
+        blocks == 1 || tiling_.length <= batch * std::min<uint64_t>(config_.batches, 4 * count);
     // Where the segments are all alike, the cuts then fall between them as far as they can.
-    if (blocks >= count) {
+    if (blocks >= count && !tiling_.is_simple) {
       blocks -= blocks % count;
       tiling_.part_length = divide_up(work, blocks);
     } else {
-      const uint64_t each = divide_up(count, blocks);
-      blocks = divide_up(count, each);
-      tiling_.part_length = divide_up(work, count) * each;
+      tiling_.segments_each = divide_up(count, blocks);
+      blocks = divide_up(count, tiling_.segments_each);
+      tiling_.part_length = divide_up(work, count) * tiling_.segments_each;
     }
     tiling_.tiles = blocks;
     tiling_.prefetch_tiles = u8(config_.prefetch_tiles);
-    tiling_.second_blocks = u32(divide_up((blocks - 1) * 32, block_size_));
-    return {
-        {},     blocks, u32(blocks), tiling_.second_blocks, blocks > 1 ? blocks * seam_bytes : 0,
-        tiling_};
+    const uint64_t seams = tiling_.is_simple ? 0 : blocks;
+    if (seams > 0) tiling_.second_blocks = u32(divide_up((seams - 1) * 32, block_size_));
+    return {{}, blocks, u32(blocks), tiling_.second_blocks, seams * seam_bytes, tiling_};
   }
 
  private:
