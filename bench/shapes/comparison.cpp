@@ -61,7 +61,8 @@ ShapedTimes ShapedComparison::compare(Op op, const ShapedCase& job, const Method
   check(
       cudaMemcpy(offsets_memory.get(), job.offsets.data(), offsets_bytes, cudaMemcpyHostToDevice));
   check(cudaDeviceSynchronize());
-  const auto [values, indices] = std::array{allocate(8 * job.outputs), allocate(8 * job.outputs)};
+  const auto values = allocate(8 * job.outputs);
+  const auto indices = allocate(8 * job.outputs);
   const redux::Output value(op == Op::sum || has_offsets ? values.get() : nullptr,
                             op == Op::sum && has_offsets ? Dtype::f32 : type_.dtype);
   const redux::Output index(op == Op::argmax ? indices.get() : nullptr,

@@ -59,6 +59,15 @@ std::vector<ShapedCase> chosen_cases(const Settings& settings) {
   return cases;
 }
 
+void print_line(const Json& point) {
+  const auto text = [&](const char* key) { return point[key].get<std::string>(); };
+  const Json& cub = point["cub_us"];
+  fmt::print("{:7}{:4}{:13}{:9}{:>12}{:10.2f}{:7.1f}%{}\n", text("op"), text("dtype"),
+             text("method"), text("layout"), text("lengths"), point["redux_us"].get<double>(),
+             100 * point["rate"].get<double>(),
+             cub.is_null() ? "" : fmt::format("{:10.2f}", cub.get<double>()));
+}
+
 void run(const Settings& settings) {
   cudaDeviceProp gpu{};
   check(cudaGetDeviceProperties(&gpu, 0));
@@ -82,10 +91,7 @@ void run(const Settings& settings) {
                             {"redux_us", time},
                             {"rate", rate},
                             {"cub_us", cub ? Json(*cub) : Json()}});
-          if (settings.json) continue;
-          fmt::print("{:7}{:4}{:13}{:9}{:>12}{:10.2f}{:7.1f}%{}\n", operation.name, type.name,
-                     method.name, job.kind.name, job.lengths, time, 100 * rate,
-                     cub ? fmt::format("{:10.2f}", *cub) : "");
+          if (!settings.json) print_line(points.back());
         }
       }
     }

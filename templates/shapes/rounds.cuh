@@ -6,6 +6,7 @@
 
 #include "templates/shapes/offsets.cuh"
 #include "templates/shapes/run.cuh"
+#include "templates/shapes/tiny.cuh"
 
 namespace redux::kernel {
 
@@ -37,7 +38,6 @@ class Rounds {
   static constexpr u32 for_warp = 5;
   static constexpr u32 for_block = 6;
   static constexpr u32 tiny = 7;
-  static constexpr i32 longest_tiny = 8;
 
   struct alignas(16) Listed {
     static constexpr int length_bits = 53;
@@ -66,14 +66,13 @@ class Rounds {
   };
 
   using Spans = Span[together];
-  using Lengths = i32[together];  // as far as 32 bits need to tell
 
   void reduce_round(u64 first, i32 left) {
     Spans spans;
     const i32 left_here = left - i32(thread_index());
     SegmentList(arguments_.tiling).read(first + thread_index(), block_size, left_here, spans);
 
-    Lengths lengths;
+    i32 lengths[together];  // as far as 32 bits need to tell
     bool has_longer = false;
 #pragma unroll
     for (int s = 0; s < together; ++s) {
@@ -88,7 +87,7 @@ class Rounds {
     const bool has_list = sync_block_any(has_longer);
     const Stretch stretch = has_list ? list_by_size(spans, ranks) : Stretch{};
     if (left > i32{round_size}) prefetch_round(first + round_size, left - round_size, spans);
-    reduce_tiny(first + thread_index(), left_here, spans, lengths);
+    reduce_tiny<Op, block_size>(arguments_, first + thread_index(), left_here, spans, lengths);
     if (has_list) reduce_list(first, stretch);
   }
 
@@ -147,47 +146,6 @@ class Rounds {
     }
     sync_block();
     return stretch;
-  }
-
-  void reduce_tiny(u64 output, i32 left, const Spans& spans, Lengths& lengths) const {
-    i32 most = -1;
-#pragma unroll
-    for (int s = 0; s < together; ++s) {
-      if (!both(i32(s * block_size) < left, lengths[s] <= longest_tiny)) lengths[s] = -1;
-      most = greater(most, lengths[s]);
-    }
-    most = i32(warp_max(u32(most + 1))) - 1;
-    if (most > longest_tiny / 2) {
-      constexpr int half = (together + 1) / 2;
-#pragma unroll
-      for (int s = 0; s < together; s += half) {
-        reduce_at_once<half, longest_tiny>(output + s * block_size, spans + s, lengths + s);
-      }
-    } else if (most >= 0) {
-      reduce_at_once<together, longest_tiny / 2>(output, spans, lengths);
-    }
-  }
-
-  // A length of -1 stands for a segment that is not tiny, or not there.
-  template <int count, int longest>
-  void reduce_at_once(u64 output, const Span* spans, const i32* lengths) const {
-    const Inputs<Op> inputs(arguments_);
-    ForInputs<Few<Element, longest>> runs[count];
-#pragma unroll
-    for (int s = 0; s < count; ++s) {
-      runs[s] = inputs.each([&](const Element* input) {
-        return load_few<longest>(input + spans[s].start, lengths[s], 0, 1);
-      });
-    }
-    if (!all_loads_are_issued(arguments_)) return;
-    typename Op::Accumulator totals[count];
-#pragma unroll
-    for (int s = 0; s < count; ++s) {
-      const auto total = inputs.fold(runs[s].first, runs[s].second);
-      totals[s] = lengths[s] > 0 ? total : Op::identity();
-    }
-    store_totals<Op>({arguments_, output}, block_size, totals,
-                     [&](int s) { return lengths[s] >= 0; });
   }
 
   // The largest first. Each size starts at the warp after the one where the last size ended.

@@ -73,24 +73,30 @@ Lookup::Lookup(const Catalog& catalog, const Problem& problem, Device device)
     tiers_.push_back({difference.match(), std::move(series)});
 }
 
+Choice Lookup::nearest_in(const Tier& tier, const Problem& wanted,
+                          const IsBarred& is_barred) const {
+  Choice best{{}, tier.match};
+  Distance least{};
+  for (const Series* series : tier.series) {
+    for (const Entry& entry : contenders(*series, wanted.shape)) {
+      const Distance apart = distance(entry.shape, wanted);
+      if ((best.entry && apart >= least) || !is_in_reach(entry.shape, entry.config, wanted))
+        continue;
+      // The catalog has checked it against its own problem.
+      if (series->problem != problem_ && objection(entry.config, wanted)) continue;
+      const Config config = lend(*series, entry, wanted);
+      if (is_barred && is_barred(config)) continue;
+      best = {config, tier.match, series, &entry};
+      least = apart;
+    }
+  }
+  return best;
+}
+
 Choice Lookup::choose(const Shape& shape, const IsBarred& is_barred) const {
   const Problem wanted = problem_.at(shape == Shape(0) ? Shape(1) : shape);
   for (const Tier& tier : tiers_) {
-    Choice best{{}, tier.match};
-    Distance least{};
-    for (const Series* series : tier.series) {
-      for (const Entry& entry : contenders(*series, wanted.shape)) {
-        const Distance apart = distance(entry.shape, wanted);
-        if ((best.entry && apart >= least) || !is_in_reach(entry.shape, entry.config, wanted))
-          continue;
-        // The catalog has checked it against its own problem.
-        if (series->problem != problem_ && objection(entry.config, wanted)) continue;
-        const Config config = lend(*series, entry, wanted);
-        if (is_barred && is_barred(config)) continue;
-        best = {config, tier.match, series, &entry};
-        least = apart;
-      }
-    }
+    Choice best = nearest_in(tier, wanted, is_barred);
     if (!best.entry) continue;
     if (best.match == REDUX_MATCH_NEAREST_SIZE && is_between(best.entry->shape, shape, shape)) {
       best.match = REDUX_MATCH_EXACT;

@@ -53,6 +53,9 @@ class Lookup {
     std::vector<const Series*> series;
   };
 
+  // Has no entry if none is in reach.
+  Choice nearest_in(const Tier& tier, const Problem& wanted, const IsBarred& is_barred) const;
+
   Problem problem_;
   Device device_;
   std::vector<Tier> tiers_;  // best first
