@@ -262,7 +262,7 @@ TEST_F(Deploying, VerifyTellsOkStaleSlowerAndWrongApart) {
   expect_failure(verify, 3, "no usable GPU", "gpus=0");
 }
 
-TEST_F(Deploying, TheShippedTablesAreValidAndServeSumsExtremesAndEveryOperatorOfF32) {
+TEST_F(Deploying, TheShippedTablesAreValidAndServeSumsExtremesShapesAndEveryOperatorOfF32) {
   for (const auto& file : std::filesystem::directory_iterator(REDUX_ROOT "/db/shipped")) {
     if (file.path().extension() != ".json") continue;
     EXPECT_TRUE(exported("t.json", "--db " + file.path().string()) == core::read_file(file));
@@ -284,6 +284,12 @@ TEST_F(Deploying, TheShippedTablesAreValidAndServeSumsExtremesAndEveryOperatorOf
       const core::Dtype dtype = core::takes(op.id, REDUX_F32) ? REDUX_F32 : REDUX_I32;
       const core::Lookup lookup(catalog, problem_of(op.id, dtype, 0), device);
       EXPECT_LE(lookup.choose(3'000'000).match, REDUX_MATCH_LIKE_PROBLEM) << op.name;
+    }
+    for (const core::Shape& shape : {core::axis_shape(3000, 700, 1), core::axis_shape(4, 90, 5000),
+                                     core::Shape(core::Layout::segments, 3000, 700'000)}) {
+      const core::Lookup lookup(catalog, problem_of(REDUX_MAX, REDUX_BF16, 0).at(shape).family(),
+                                device);
+      EXPECT_NE(lookup.choose(shape).match, REDUX_MATCH_BUILT_IN_RULE) << core::shape_label(shape);
     }
   }
 }

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Tunes the rows, columns and equal segments that redux-bench-shapes times by default:
+#   bench/shapes/tune.sh build/bin
+# Further arguments go to the tuner.
+set -euo pipefail
+
+bin=${1:?name the folder that has redux-tune}
+lengths=(3 7 100 1000 4097 50257)
+for bits in {1..24}; do lengths+=($((1 << bits))); done
+
+shapes=
+for length in "${lengths[@]}"; do
+  count=$(((1 << 26) / length))
+  shapes+=",rows ${count}x$length,columns ${length}x$count,segments $count:$((count * length)):equal"
+done
+"$bin/redux-tune" --ops sum,argmax --dtypes f32,f16 --shapes "${shapes#,}" "${@:2}"
