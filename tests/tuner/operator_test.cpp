@@ -56,6 +56,15 @@ TEST_F(OwnOperator, GetsCompileErrorsAtItsOwnLine) {
   EXPECT_THAT([&] { Plan({broken, Dtype::f32, 1000}); }, throws_with<Error>("broken.cu(2): error"));
 }
 
+TEST_F(OwnOperator, SharesNoNameWithTheKernelsButThosePromised) {
+  const auto with = [&](const std::string& member) {
+    return run(example_with("  static float identity", member + "\n  static float identity"));
+  };
+  EXPECT_EQ(with("struct Wide; static uint8_t reduce_warp(f32) { return 0; }").status, 0);
+  EXPECT_THAT(with("using Mine = Place;").err, HasSubstr("\"Place\" is undefined"));
+  EXPECT_THAT(with("static i64 index() { return 0; }").err, HasSubstr("index must be a static"));
+}
+
 TEST_F(OwnOperator, MustBeAssociativeAndCommutativeAndMatchItsSequentialFold) {
   const std::string arguments = example_with("// The", "// A");
   expect_failure(arguments, 2, "mine.cu: the operator is not associative", "unlawful=1");

@@ -48,9 +48,8 @@ void combine_pieces(const SequentialArguments& a) {
   }
   constexpr bool is_float = kernel::is_float<typename Op::Result>;
   const auto result = Op::result(total);
-  *a.answer = {is_float ? kernel::bit_cast<kernel::u64>(double(result)) : kernel::u64(result), -1,
-               is_float};
-  if constexpr (requires { Op::index(total); }) a.answer->index = Op::index(total);
+  *a.answer = {is_float ? kernel::bit_cast<kernel::u64>(double(result)) : kernel::u64(result),
+               Op::index(total), is_float};
 }
 
 #endif

@@ -64,11 +64,11 @@ std::string user_operator(const Problem& problem) {
   std::ranges::replace_if(
       source->file, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '?');
   return fmt::format(R"(#include "templates/ops/user.cuh"
-using namespace redux::kernel;
 namespace user {{
 #line 1 "{0}"
 {1}
 }}
+using namespace redux::kernel;
 #line 1 "the use of {0}"
 using Op = UserOperator<{2}, decltype(instance_of<{2}, user::Operator>())>;
 )",
