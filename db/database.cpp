@@ -75,16 +75,23 @@ void Database::store(const TrialGroup& group) {
   writer.commit();
 }
 
-void Database::store(const Ladder& ladder) {
+bool Database::store(const Ladder& ladder) {
   Writer writer(connection_);
+  const bool is_disturbed = std::ranges::any_of(
+      ladder.steps, [](const LadderStep& step) { return step.timing && step.timing->disturbed; });
+  if (is_disturbed && writer.has_clean_times(ladder)) return false;
   writer.put(ladder);
   writer.commit();
+  return true;
 }
 
 void Database::store(Table table) {
   Writer writer(connection_);
-  std::erase_if(table.winners,
-                [&](const Winner& winner) { return !winner.pinned && writer.has_pin(winner); });
+  std::erase_if(table.winners, [&](const Winner& winner) {
+    const bool is_disturbed = winner.timing && winner.timing->disturbed;
+    return (!winner.pinned && writer.has_pin(winner)) ||
+           (is_disturbed && writer.has_clean_time(winner));
+  });
   writer.put(table);
   writer.commit();
 }
@@ -95,8 +102,8 @@ void Database::supplement(TrialGroup group) {
        read_trials(connection_, group.device, group.problem, group.toolchain)) {
     const auto trial = std::ranges::find(group.trials, stored.config, &Trial::config);
     if (trial == group.trials.end() || trial->outcome != "ok" || stored.outcome != "ok") continue;
-    if (!trial->screen) trial->screen = stored.screen;
-    if (!trial->final) {
+    if (!supersedes(trial->screen, stored.screen)) trial->screen = stored.screen;
+    if (!supersedes(trial->final, stored.final)) {
       trial->final = stored.final;
       trial->chained_us = stored.chained_us;
     }

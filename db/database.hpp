@@ -35,12 +35,14 @@ class Database {
   std::vector<Trial> trials(const Device& device, const Problem& problem,
                             const Toolchain& toolchain);
 
-  // Each replaces the records that have the same key, except that a pinned winner stays.
+  // Each replaces the records that have the same key.
   void store(const TrialGroup& group);
-  void store(const Ladder& ladder);
+  // False if the stored one stays, since its times are clean and this one's are not.
+  bool store(const Ladder& ladder);
+  // A pinned winner stays, and so does a clean one against one from a busy GPU.
   void store(Table table);
 
-  // As store(), but a trial that passed keeps any stored time of a kind that it lacks.
+  // As store(), but a trial that passed keeps any stored time that it does not supersede.
   void supplement(TrialGroup group);
 
   // Even a pinned one.

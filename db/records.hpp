@@ -54,6 +54,11 @@ struct Timing {
   auto operator<=>(const Timing&) const = default;
 };
 
+// A time from a busy GPU never replaces a clean one.
+inline bool supersedes(const std::optional<Timing>& fresh, const std::optional<Timing>& kept) {
+  return fresh && (!kept || kept->disturbed || !fresh->disturbed);
+}
+
 // What a compiled kernel asks of an SM.
 struct Resources {
   int registers = 0;

@@ -30,6 +30,22 @@ bool Writer::has_pin(const Winner& winner) {
              .scalar() > 0;
 }
 
+bool Writer::has_clean_time(const Winner& winner) {
+  return statement(
+             "SELECT count(time_us) FROM wins "
+             "WHERE (device_id, problem_id) = (?, ?) AND NOT disturbed")
+             .bind(id_of(winner.device), id_of(winner.problem))
+             .scalar() > 0;
+}
+
+bool Writer::has_clean_times(const Ladder& ladder) {
+  return statement(
+             "SELECT count(time_us) > 0 AND NOT max(disturbed) FROM ladder_steps "
+             "WHERE (device_id, problem_id) = (?, ?)")
+             .bind(id_of(ladder.device), id_of(ladder.problem))
+             .scalar() > 0;
+}
+
 void Writer::put(const Winner& winner) {
   const TimingColumns timing(winner.timing);
   statement("REPLACE INTO wins VALUES (?, ?, ?, ?, ?, ?, ?, ?)")

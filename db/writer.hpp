@@ -17,6 +17,9 @@ class Writer {
 
   // Whether the stored winner of the same key is pinned.
   bool has_pin(const Winner& winner);
+  // Whether the stored record of the same key was timed on a quiet GPU.
+  bool has_clean_time(const Winner& winner);
+  bool has_clean_times(const Ladder& ladder);
 
   void put(const Table& table);
   void put(const TrialGroup& group);

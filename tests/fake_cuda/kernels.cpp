@@ -163,7 +163,8 @@ double run_kernel(const std::string& name, const void* arguments, bool is_timed)
     run_sequential(name, *static_cast<const tuner::SequentialArguments*>(arguments));
     return 0;
   }
-  if (applies("crash", name)) std::raise(SIGKILL);
+  if (applies("crash", name)) std::raise(SIGALRM);  // deadly, and leaves no core
+  if (applies("killed", name)) std::raise(SIGKILL);
   while (applies("hang", name)) pause();
 
   if (family_of(name).shape.layout != core::Layout::flat) {

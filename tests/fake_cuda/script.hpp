@@ -2,9 +2,11 @@
 //
 // These apply to kernels whose name contains the value:
 //   crash, fault, hang     the process dies; the launch fails; the launch never ends
-//   mute, drop             it writes no result; it leaves out the last element, or the last of many
-//   results overrun                it writes one result too many instant, tie, boost    it takes no
-//   time; 0.3% less; 30% less unloadable             loading it fails
+//   killed                 the process is killed, as when the host runs out of memory
+//   mute, drop             it writes no result; it leaves out the last element or result
+//   overrun                it writes one result too many
+//   instant, tie, boost    it takes no time; 0.3% less; 30% less
+//   unloadable             loading it fails
 // These apply to the whole machine:
 //   gpus=N, driver=VERSION, major=9, name=TEXT, and name2=TEXT for GPU 2
 //   vmm=0                  the GPUs cannot map pages

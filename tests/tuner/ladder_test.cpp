@@ -114,6 +114,12 @@ TEST_F(LadderCommand, AnImportKeepsTheCleanerLadderWhole) {
   EXPECT_EQ(count("ladder_steps WHERE NOT disturbed"), lines);
 }
 
+TEST_F(LadderCommand, KeepsCleanTimesAgainstABusyGpu) {
+  climb("--sizes 1e3");
+  EXPECT_THAT(run("ladder --sizes 1e3", "busy=1").err, testing::HasSubstr("the stored times stay"));
+  EXPECT_EQ(count("ladder_steps WHERE NOT disturbed"), lines);
+}
+
 TEST_F(LadderCommand, IsReportedButNotExported) {
   const std::string report = "report -o " + folder / "report.html";
   climb("--sizes 1e3");

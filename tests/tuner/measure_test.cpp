@@ -153,6 +153,11 @@ TEST(Times, IgnoreAnOutlier) {
   EXPECT_NEAR(timing.noise_us, 0.083, 0.001);
 }
 
+TEST(Times, ShowADisturbanceThatReachedTheMedian) {
+  EXPECT_FALSE(tuner::is_held_up({4.0, 24, 24, 4.1, 3.9}));
+  EXPECT_TRUE(tuner::is_held_up({24, 24, 24, 4.1, 3.9}));
+}
+
 TEST(Times, CannotBeZeroOrBeatTheMemory) {
   core::Problem problem = f32_sum(10'000'000);
   EXPECT_TRUE(tuner::is_possible(12, problem, h100()));

@@ -133,6 +133,25 @@ TEST_F(Tuning, FlagsABusyGpuAndNeverLetsItReplaceACleanWinner) {
   EXPECT_EQ(count("wins WHERE disturbed"), 0);
 }
 
+TEST_F(Tuning, KeepsCleanTrialsThroughARetimingOnABusyGpu) {
+  const auto clean_times = [&] {
+    return std::pair(count("trials WHERE screen_us AND NOT screen_disturbed"),
+                     count("trials WHERE final_us AND NOT final_disturbed"));
+  };
+  tune("--sizes 1e3");
+  const auto before = clean_times();
+  ASSERT_GT(before.second, 0);
+  tune("--sizes 1e3 --retime", "busy=1");
+  EXPECT_EQ(clean_times(), before);
+}
+
+TEST_F(Tuning, BlamesNoCandidateForAWorkerThatWasKilled) {
+  const Finished finished = run(std::string(small_space) + "--sizes 1e3", "killed=b256");
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.err, HasSubstr("the worker was killed"));
+  EXPECT_EQ(tune("--sizes 1e3")["failed_trials"], 0);
+}
+
 TEST_F(Tuning, SkipsASizeThatDoesNotFit) {
   const auto results = run_json(std::string(small_space) + "--sizes 1e3,1e12")["results"];
   EXPECT_EQ(results[0]["status"], "tuned");

@@ -39,7 +39,9 @@ std::vector<Climb> climb_all(const std::vector<std::uint64_t>& sizes, const Gpu&
     const Choice tuned = Lookup(catalog, problem.family(), gpu.model).choose(problem.shape);
     const db::Ladder measured = climber.climb(size, tuned);
     // A size that there was no room for must not wipe out an earlier run's times.
-    if (std::ranges::any_of(measured.steps, has_time)) database.store(measured);
+    if (std::ranges::any_of(measured.steps, has_time) && !database.store(measured)) {
+      progress.note(describe(problem) + ": the GPU was busy, so the stored times stay");
+    }
     climbs.push_back({problem, tuned, measured});
     progress.advance(1, describe(problem));
   }

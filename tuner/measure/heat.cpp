@@ -101,7 +101,8 @@ class Heat {
         times[which].push_back(sample(candidates_[which], /*follows_kernel=*/true));
       });
     }
-    const bool disturbed = testbed_.is_disturbed();
+    // The samples show a disturbance that has ended, and the watch one that goes on.
+    const bool disturbed = std::ranges::any_of(times, is_held_up) || testbed_.is_disturbed();
     for (std::size_t i = 0; i < trials_.size(); ++i) {
       if (is_ok(trials_[i])) timing_of(trials_[i]) = summarise(times[i], disturbed);
     }
@@ -144,8 +145,8 @@ class Heat {
     if (problem_.input == REDUX_PRODUCED) return 1;  // the producer's time must stay out
     const double peak_gbs = std::max(testbed_.gpu().model.peak_gbs, 100.0);
     const double guess_us = 3.5 + 1e-3 * double(problem_.bytes()) / peak_gbs;
-    const auto wanted = uint64_t((phase_ == Phase::screen ? 100 : 600) / guess_us);
-    return std::clamp<uint64_t>(std::min(wanted, testbed_.capacity() / 2 / stride_), 1, 100);
+    const auto wanted = uint64_t((phase_ == Phase::screen ? 80 : 400) / guess_us);
+    return std::clamp<uint64_t>(std::min(wanted, testbed_.capacity() / 2 / stride_), 1, 50);
   }
 
   uint64_t timed_bytes() const { return problem_.input == REDUX_COLD ? calls_ * stride_ : stride_; }

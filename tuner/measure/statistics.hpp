@@ -26,6 +26,11 @@ inline Timing summarise(std::vector<double> samples, bool disturbed) {
   return {rounded(time), rounded(noise), disturbed};
 }
 
+// Whether something held up half of the samples or more, and so the median.
+inline bool is_held_up(const std::vector<double>& samples) {
+  return !samples.empty() && median(samples) > 1.5 * std::ranges::min(samples);
+}
+
 inline bool is_possible(double time_us, const Problem& problem, const Device& device) {
   const double cached = problem.input == REDUX_COLD ? 0 : double(device.l2_bytes);
   const double from_memory = double(problem.bytes()) - cached;

@@ -41,9 +41,23 @@ int spawn_worker(int ordinal, pid_t& pid) {
   throw std::system_error(cause, std::generic_category(), "cannot start the worker");
 }
 
-std::string describe_end(int status) {
-  if (WIFSIGNALED(status)) return fmt::format("the worker died: {}", strsignal(WTERMSIG(status)));
-  return fmt::format("the worker ended with status {}", WEXITSTATUS(status));
+Reply last_words(int wait_status) {
+  const auto failure = [](redux_status status, const std::string& reason) {
+    return Reply{.kind = Reply::Kind::failed, .reason = reason, .status = status};
+  };
+  if (!WIFSIGNALED(wait_status)) {
+    return failure(REDUX_INTERNAL_ERROR,
+                   fmt::format("the worker ended with status {}", WEXITSTATUS(wait_status)));
+  }
+  // No candidate can bring this about.
+  if (WTERMSIG(wait_status) == SIGKILL) {
+    return failure(
+        REDUX_OUT_OF_MEMORY,
+        "the worker was killed, perhaps for lack of host memory; the same command goes on "
+        "from here");
+  }
+  return failure(REDUX_INTERNAL_ERROR,
+                 fmt::format("the worker died: {}", strsignal(WTERMSIG(wait_status))));
 }
 
 }  // namespace
@@ -72,9 +86,7 @@ class Supervisor::Process {
       while_waiting();
       if (!channel_.wait(slice)) continue;
       if (auto reply = channel_.receive_reply()) return reply;
-      return Reply{.kind = Reply::Kind::failed,
-                   .reason = describe_end(end()),
-                   .status = REDUX_INTERNAL_ERROR};
+      return last_words(end());
     }
     return std::nullopt;
   }

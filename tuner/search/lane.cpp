@@ -93,7 +93,7 @@ void Lane::record(const Trials& trials) {
     track_.observer.warn(fmt::format("{}: rejected {}: {}", describe(problems_.front()),
                                      describe(config), trial.detail));
   }
-  track_.ledger.store(problems_.front(), merged, track_.job.retime);
+  track_.ledger.add(problems_.front(), merged, track_.job.retime);
 }
 
 // A reference can win only if it is in the space, or is the stored winner. A pin has no rival.
@@ -124,8 +124,7 @@ std::optional<Lane::Pick> Lane::pick_for(const Problem& problem) const {
   if (!winner) return std::nullopt;
   const Timing& timing = *finalists.at(*winner).final;
   const bool is_pinned = stored && stored->pinned;
-  if (timing.disturbed && stored && stored->timing && !stored->timing->disturbed &&
-      finalists.contains(stored->config)) {
+  if (stored && !db::supersedes(timing, stored->timing) && finalists.contains(stored->config)) {
     track_.observer.warn(describe(problem) + ": the GPU was busy, so the stored winner stays");
     return Pick{problem, {problem.shape, stored->config, stored->timing, is_pinned}};
   }

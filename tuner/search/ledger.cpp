@@ -1,6 +1,7 @@
 #include "tuner/search/ledger.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/launch/sources.hpp"
@@ -10,6 +11,10 @@ namespace redux::tuner {
 namespace {
 
 const char* const own_source = "the database";
+
+bool is_disturbed(const Trial& trial) {
+  return (trial.screen && trial.screen->disturbed) || (trial.final && trial.final->disturbed);
+}
 
 }  // namespace
 
@@ -39,7 +44,7 @@ Trials Ledger::trials(const Problem& problem) {
   return trials;
 }
 
-void Ledger::store(const Problem& problem, const Trials& trials, bool retime) {
+void Ledger::add(const Problem& problem, const Trials& trials, bool retime) {
   std::map<Mode, std::vector<Trial>> by_mode;
   for (const auto& [config, trial] : trials) {
     const Mode mode =
@@ -47,12 +52,19 @@ void Ledger::store(const Problem& problem, const Trials& trials, bool retime) {
     by_mode[mode].emplace_back(trial).config = to_json(config);
   }
   for (const auto& [mode, records] : by_mode) {
-    const db::TrialGroup group{device_, to_record(problem.in_mode(mode)), toolchain_, records};
-    retime ? database_.store(group) : database_.supplement(group);
+    uncommitted_.push_back({{device_, to_record(problem.in_mode(mode)), toolchain_, records},
+                            retime && std::ranges::none_of(records, is_disturbed)});
+  }
+}
+
+void Ledger::commit() {
+  for (const auto& [group, replaces] : std::exchange(uncommitted_, {})) {
+    replaces ? database_.store(group) : database_.supplement(group);
   }
 }
 
 void Ledger::store(db::Table table, Op op) {
+  commit();
   if (const auto source = source_of(op))
     table.operators.push_back({std::string(info(op).name), source->text});
   database_.store(std::move(table));

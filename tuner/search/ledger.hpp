@@ -21,7 +21,9 @@ class Ledger {
   Trials trials(const Problem& problem);
   // Files each under the strictest mode that its config serves. Unless the run is to `retime`, it
   // keeps the times that another tuner has stored meanwhile, where it has none of its own.
-  void store(const Problem& problem, const Trials& trials, bool retime);
+  void add(const Problem& problem, const Trials& trials, bool retime);
+  // Writes the trials that have been added.
+  void commit();
 
   // What the runtime would have chosen when this run began.
   Choice previous_choice(const Problem& problem) const;
@@ -36,7 +38,13 @@ class Ledger {
   void drop_winner(const Problem& problem) { database_.drop_winner(device_, to_record(problem)); }
 
  private:
+  struct Addition {
+    db::TrialGroup group;
+    bool replaces;
+  };
+
   db::Database database_;
+  std::vector<Addition> uncommitted_;
   Device device_;
   db::Toolchain toolchain_;
   Catalog catalog_;  // the database, then the shipped tables

@@ -30,11 +30,6 @@ void append_best_of_each_strategy(std::vector<Config>& list, const std::vector<C
   }
 }
 
-// A time from a busy GPU never replaces a clean one.
-void update(std::optional<Timing>& kept, const std::optional<Timing>& fresh) {
-  if (fresh && (!kept || kept->disturbed || !fresh->disturbed)) kept = fresh;
-}
-
 }  // namespace
 
 Race::Race(const Problem& problem, const Gpu& gpu, const Space& space, Effort effort, Field field)
@@ -95,9 +90,11 @@ std::optional<Round> Race::next() {
 const Trial& Race::record(const Config& config, const Trial& trial) {
   Trial& kept = trials_[config];
   if (is_ok(kept) && is_ok(trial)) {
-    update(kept.screen, trial.screen);
-    update(kept.final, trial.final);
-    if (trial.final && kept.final == trial.final) kept.chained_us = trial.chained_us;
+    if (supersedes(trial.screen, kept.screen)) kept.screen = trial.screen;
+    if (supersedes(trial.final, kept.final)) {
+      kept.final = trial.final;
+      kept.chained_us = trial.chained_us;
+    }
   } else {
     kept = trial;
   }

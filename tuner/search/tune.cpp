@@ -15,7 +15,7 @@ namespace redux::tuner {
 namespace {
 
 // Enough lanes at once to keep both the GPU and the cores busy.
-constexpr std::size_t most_open_lanes = 6;
+constexpr std::size_t most_open_lanes = 16;
 
 // A mistake in the user's own operator is theirs to see, once, and no candidate's fault.
 void check_operators(const std::vector<Problem>& problems, const Gpu& gpu) {
@@ -112,18 +112,26 @@ void tune(const Job& job, const std::vector<Problem>& problems, const Gpu& gpu,
   check_toolchain(gpu);  // a fault here would otherwise be stored against every candidate
   check_operators(problems, gpu);
   Ledger ledger(job.database, gpu.model, present_toolchain());
-  Supervisor supervisor(gpu.ordinal, job.timeout, attend);
+  // Each round's trials go to disk while the GPU runs the next.
+  const auto while_waiting = [&] {
+    ledger.commit();
+    attend();
+  };
+  Supervisor supervisor(gpu.ordinal, job.timeout, while_waiting);
   const Track track{job, gpu, observer, ledger, compiler, supervisor};
 
   std::list<Lane> lanes = make_lanes(track, problems);
   try {
     while (!lanes.empty()) {
       attend();
-      if (!step_lanes(lanes, deadline)) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      if (step_lanes(lanes, deadline)) continue;
+      ledger.commit();
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
   } catch (const OutOfTime&) {
     for (Lane& lane : lanes) lane.give_up("the budget ran out; the same command goes on from here");
   }
+  ledger.commit();
 }
 
 }  // namespace redux::tuner
