@@ -36,18 +36,19 @@ void* Recycler::take_spare_partials(std::size_t bytes) {
   return spare ? spare.mapped() : nullptr;
 }
 
+// One at a time, the oldest first, so that other threads find the rest meanwhile.
 Workspace* Recycler::take_idle_workspace() {
-  std::vector<Workspace*> spares;
-  {
-    const std::lock_guard lock(mutex_);
-    spares.swap(spare_workspaces_);
+  std::unique_lock lock(mutex_);
+  for (std::size_t looks = spare_workspaces_.size(); looks > 0 && !spare_workspaces_.empty();
+       --looks) {
+    Workspace* spare = spare_workspaces_.front();
+    spare_workspaces_.pop_front();
+    lock.unlock();
+    if (spare->is_idle()) return spare;
+    lock.lock();
+    spare_workspaces_.push_back(spare);
   }
-  const auto idle = std::ranges::find_if(spares, &Workspace::is_idle);
-  Workspace* taken = idle == spares.end() ? nullptr : *idle;
-  for (Workspace* spare : spares) {
-    if (spare != taken) put_back(spare);
-  }
-  return taken;
+  return nullptr;
 }
 
 void Recycler::put_back(Workspace* workspace) {

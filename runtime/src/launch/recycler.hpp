@@ -3,10 +3,10 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 #include "runtime/src/launch/arena.hpp"
 #include "runtime/src/launch/workspace.hpp"
@@ -33,7 +33,7 @@ class Recycler {
   Arena& arena_;
   std::mutex mutex_;  // never held during a call of CUDA
   std::multimap<std::size_t, void*> spare_partials_;
-  std::vector<Workspace*> spare_workspaces_;
+  std::deque<Workspace*> spare_workspaces_;
 };
 
 // Keeps `resource` alive until the graph, its clones and instances, and their launches have ended.
