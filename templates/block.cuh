@@ -9,11 +9,16 @@ namespace redux::kernel {
 inline constexpr u32 warp_size = 32;
 
 template <class T>
-inline T shuffle_value_xor(T value, int mask) {
+inline T shuffle_words(T value, auto shuffle) {
   auto words = bit_cast<Words<T>>(value);
 #pragma unroll
-  for (u32& word : words.word) word = shuffle_xor(word, mask);
+  for (u32& word : words.word) word = shuffle(word);
   return bit_cast<T>(words);
+}
+
+template <class T>
+inline T shuffle_value_xor(T value, int mask) {
+  return shuffle_words(value, [&](u32 word) { return shuffle_xor(word, mask); });
 }
 
 // Lane 0 gets the warp's total.

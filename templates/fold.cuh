@@ -15,6 +15,7 @@
 //   folds_in_order                       fold() must see rising indices, starting from identity()
 //   Folder<Loaded>                       replaces the Folder below
 //   FewFolder                            replaces the FewFolder below
+//   Stepper                              replaces StepperOf in shapes/scan.cuh
 //   Wide                                 a wider accumulator, for long chains of combine()
 //   reduce_warp(accumulator)             a faster way than shuffles and combine()
 //   combine_atomically(Wide*, value)     a native atomic, on a cell that starts as zero bytes

@@ -62,6 +62,9 @@ inline u32 shuffle_xor(u32 word, int mask) { return __shfl_xor_sync(~0U, word, m
 
 inline u32 shuffle_from(u32 word, u32 lane) { return __shfl_sync(~0U, word, lane); }
 
+// The first lanes get their own.
+inline u32 shuffle_up(u32 word, u32 apart) { return __shfl_up_sync(~0U, word, apart); }
+
 inline bool warp_all(bool vote) { return __all_sync(~0U, vote); }
 
 // A bit for each lane that votes yes, and for each that has the same word.
@@ -93,6 +96,10 @@ inline void prefetch_to_l2(const void* address, u32 bytes) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
 #endif
+}
+
+inline void prefetch_element(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 #if __CUDA_ARCH__ >= 800

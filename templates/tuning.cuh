@@ -9,5 +9,6 @@ enum class LoadHint { plain, no_allocate, evict_first };
 enum class BlockStage { shuffle, tree };
 enum class AtomicScope { block, warp };
 enum class ColumnLoads { wide, narrow };
+enum class SegmentStage { sort, scan };
 
 }  // namespace redux::kernel

@@ -72,6 +72,28 @@ struct ArgExtreme {
     return folder.total();
   }
 
+  struct Stepper {
+    struct Accumulator {
+      Number best;
+      i32 at;  // -1 for no element
+    };
+
+    static Accumulator identity() { return {to_number(Ranks::element(0)), -1}; }
+    static Accumulator step(Accumulator total, bool is_first, auto element, i32 at) {
+      const Number number = to_number(element);
+      return is_first | Ranks::beats(number, total.best) ? Accumulator{number, at} : total;
+    }
+    // Only the earlier may be empty.
+    static Accumulator combine(Accumulator earlier, Accumulator later) {
+      return (earlier.at < 0) | Ranks::beats(later.best, earlier.best) ? later : earlier;
+    }
+    static Accumulator counting_from(i32 start, Accumulator total) {
+      return {total.best, total.at - start};
+    }
+    static Number result(Accumulator total) { return total.best; }
+    static i64 index(Accumulator total) { return skips_nan && is_nan(total.best) ? -1 : total.at; }
+  };
+
   static Accumulator combine(Accumulator a, Accumulator b) {
     return beats(Ranks::level(b.rank), place(b), Ranks::level(a.rank), place(a)) ? b : a;
   }

@@ -22,12 +22,38 @@ class SegmentList {
  public:
   explicit SegmentList(const Tiling& tiling) : tiling_(tiling) {}
 
-  // Reads segments that lie `stride` apart, as far as `left` goes; the others are empty. Offsets
-  // are clipped to the input, and an end before its begin gives an empty segment.
+  // Calls use(i, begin, end) with the offsets of segments that lie `stride` apart, as unsigned
+  // words of their own width. Past `left`, both are zero.
+  template <int count>
+  void visit(u64 first, u32 stride, i32 left, auto use) const {
+    tiling_.offsets.bytes == 4 ? visit_as<u32, count>(first, stride, left, use)
+                               : visit_as<u64, count>(first, stride, left, use);
+  }
+
+  // Reads such segments. Offsets are clipped to the input, and an end before its begin gives an
+  // empty segment.
   template <int count>
   void read(u64 first, u32 stride, i32 left, Span (&spans)[count]) const {
-    tiling_.offsets.bytes == 4 ? read_as<u32>(first, stride, left, spans)
-                               : read_as<u64>(first, stride, left, spans);
+    visit<count>(first, stride, left, [&]<class Word>(int i, Word raw_begin, Word raw_end) {
+      // With the bias added, signed offsets compare as unsigned ones do.
+      const Word bias = tiling_.offsets.is_signed ? ~Word{0} / 2 + 1 : 0;
+      const Word limit = bias + Word(lesser<u64>(tiling_.length, ~bias));
+      const Word begin = lesser(greater<Word>(raw_begin + bias, bias), limit);
+      const Word end = greater(lesser<Word>(raw_end + bias, limit), begin);
+      spans[i] = {begin - bias, end - begin};
+    });
+  }
+
+  // The highest offset that needs no clipping.
+  u64 highest() const {
+    const Offsets& offsets = tiling_.offsets;
+    return lesser(tiling_.length, ~u64{0} >> (64 - 8 * offsets.bytes + offsets.is_signed));
+  }
+
+  // Whether each segment's end is the next one's begin.
+  bool has_one_array() const {
+    const Offsets& offsets = tiling_.offsets;
+    return offsets.ends == static_cast<const u8*>(offsets.begins) + offsets.bytes;
   }
 
   Span operator[](u64 segment) const {
@@ -67,7 +93,7 @@ class SegmentList {
     const auto* begins = static_cast<const u8*>(offsets.begins) + first * offsets.bytes;
     const auto* ends = static_cast<const u8*>(offsets.ends) + first * offsets.bytes;
     prefetch_within(begins, count * offsets.bytes);
-    if (ends != begins + offsets.bytes) prefetch_within(ends, count * offsets.bytes);
+    if (!has_one_array()) prefetch_within(ends, count * offsets.bytes);
   }
 
  private:
@@ -94,7 +120,7 @@ class SegmentList {
   }
 
   template <class Word, int count>
-  void read_as(u64 first, u32 stride, i32 left, Span (&spans)[count]) const {
+  void visit_as(u64 first, u32 stride, i32 left, auto use) const {
     const Offsets& offsets = tiling_.offsets;
     Word begins[count];
     Word ends[count];
@@ -106,15 +132,8 @@ class SegmentList {
       ends[i] =
           load_element_if(is_there, static_cast<const Word*>(offsets.ends) + first + i * stride);
     }
-    // With the bias added, signed offsets compare as unsigned ones do.
-    const Word bias = offsets.is_signed ? ~Word{0} / 2 + 1 : 0;
-    const Word limit = bias + Word(lesser<u64>(tiling_.length, ~bias));
 #pragma unroll
-    for (int i = 0; i < count; ++i) {
-      const Word begin = lesser(greater<Word>(begins[i] + bias, bias), limit);
-      const Word end = greater(lesser<Word>(ends[i] + bias, limit), begin);
-      spans[i] = {begin - bias, end - begin};
-    }
+    for (int i = 0; i < count; ++i) use(i, begins[i], ends[i]);
   }
 
   // Each step cuts the range in 32, and counts the probes that stand before the point. Whatever the

@@ -2,7 +2,7 @@
 // a long one at either end. Where they are spread evenly, it just takes as many as the others.
 #pragma once
 
-#include "templates/shapes/rounds.cuh"
+#include "templates/shapes/scan.cuh"
 #include "templates/shapes/seams.cuh"
 
 namespace redux::kernel {
@@ -32,9 +32,9 @@ class Segments {
       return;
     }
 
-    Rounds<Op, Tuning> rounds(arguments);
+    Stage stage(arguments);
     const auto& [from, to] = list.cuts_around_block(arguments.blocks, goes_by_count);
-    rounds.reduce(from.segment + 1, to.segment + (to.is_inside() ? 0 : 1));
+    stage.reduce(from.segment + 1, to.segment + (to.is_inside() ? 0 : 1));
     if (goes_by_count) return;
     reduce_pieces(arguments, from, to, seams.own());
     seams.end_first_pass();
@@ -46,6 +46,7 @@ class Segments {
 
  private:
   using Accumulator = typename Op::Accumulator;
+  using Stage = If<Tuning::segment_stage == SegmentStage::scan, Scan<Op, Tuning>, Rounds<Op, Tuning>>;
 
   static constexpr u32 block_size = Tuning::block_size;
   static constexpr u32 batch_elements =

@@ -72,6 +72,43 @@ TEST_P(EveryOperatorOnShapes, GivesTheRightAnswers) {
 INSTANTIATE_TEST_SUITE_P(Gpu, EveryOperatorOnShapes, testing::ValuesIn(core::ops),
                          [](const auto& test) { return std::string(test.param.name); });
 
+constexpr core::Config scan{.strategy = core::Strategy::segments,
+                            .segment_stage = core::SegmentStage::scan};
+
+// Each operator that the scan serves, with every fourth of its dtypes.
+std::vector<core::Problem> families_to_scan() {
+  std::vector<core::Problem> families;
+  for (const core::OpInfo& op : core::ops) {
+    for (std::size_t turn = op.id % 4; turn < core::dtypes.size(); turn += 4) {
+      if (!core::takes(op.id, core::dtypes[turn].id)) continue;
+      const core::Op variant =
+          op.can_skip_nan() && turn % 3 == 0 ? core::skipping_nan(op.id) : op.id;
+      const core::Problem family = family_of(variant, core::dtypes[turn].id, Layout::segments);
+      if (!core::objection(scan, family)) families.push_back(family);
+    }
+  }
+  return families;
+}
+
+class ScannedSegments : public GpuTest, public testing::WithParamInterface<core::Problem> {};
+
+TEST_P(ScannedSegments, AreRight) {
+  std::mt19937_64 random(GetParam().op);
+  core::Config kernel = scan;
+  kernel.block_size >>= random() % 3;
+  for (int i = 0; i < 32; ++i) {
+    const ShapedCase given = random_case(GetParam(), 50'000, random);
+    ASSERT_TRUE(gives_right_answers(
+        library_with(with_random_launch(kernel, random), {given.problem}), given));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, ScannedSegments, testing::ValuesIn(families_to_scan()),
+                         [](const auto& test) {
+                           return fmt::format("{}_{}", core::info(test.param.op).name,
+                                              core::info(test.param.dtype).name);
+                         });
+
 class RandomShapes : public GpuTest, public testing::WithParamInterface<Layout> {};
 
 TEST_P(RandomShapes, AreRightUnderRandomConfigs) {

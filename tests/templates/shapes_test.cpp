@@ -31,6 +31,8 @@ struct Tiled {
   Pass second_pass = nullptr;
 };
 
+constexpr int first_turn_to_scan = 6;
+
 template <class T, Strategy strategy, int turn>
 struct TiledTuning {
   static constexpr bool has_vectors =
@@ -45,6 +47,7 @@ struct TiledTuning {
                                             : 16;
   static constexpr auto load_hint = LoadHint::plain;
   static constexpr auto column_loads = ColumnLoads(strategy == Strategy::columns && turn % 4 == 3);
+  static constexpr auto segment_stage = SegmentStage(turn >= first_turn_to_scan);
 };
 
 template <class Op, Strategy strategy, int turn>
@@ -61,7 +64,8 @@ Tiled tiled(core::Op op, core::Dtype dtype) {
               .elements_per_thread = T::elements_per_thread,
               .unroll = T::unroll,
               .vector_bytes = T::vector_bytes,
-              .column_loads = T::column_loads},
+              .column_loads = T::column_loads,
+              .segment_stage = T::segment_stage},
              Kernel::run};
   if constexpr (requires { Kernel::second_pass; }) made.second_pass = Kernel::second_pass;
   return made;
@@ -95,6 +99,9 @@ std::vector<Tiled> tiled_kernels() {
       tiled<ArgMin<bf16, bf16, true>, short_rows, 1>(skipping_nan(REDUX_ARGMIN), REDUX_BF16),
       tiled<Widened<f8e5m2, ArgMax<f16, f16, true>>, rows, 0>(skipping_nan(REDUX_ARGMAX),
                                                               REDUX_F8E5M2),
+      tiled<Sum<f32, f32, false>, segments, first_turn_to_scan>(REDUX_SUM, REDUX_F32),
+      tiled<ArgMin<i8, i8, false>, segments, first_turn_to_scan + 1>(REDUX_ARGMIN, REDUX_I8),
+      tiled<ArgMax<f16, f16, true>, segments, first_turn_to_scan>(skipping_nan(REDUX_ARGMAX), REDUX_F16),
   };
   add_every_strategy<Sum<f32, f32, false>, 0>(all, REDUX_SUM, REDUX_F32);
   add_every_strategy<ArgMax<f16, f16, false>, 4>(all, REDUX_ARGMAX, REDUX_F16);
@@ -170,9 +177,9 @@ TEST_P(Shapes, GiveTheRightAnswersOnRandomInput) {
 
 INSTANTIATE_TEST_SUITE_P(Emulated, Shapes, testing::ValuesIn(tiled_kernels()),
                          [](const auto& test) {
-                           return fmt::format("{}_{}_{}", core::info(test.param.family.op).name,
+                           return fmt::format("{}_{}_{}_{}", core::info(test.param.family.op).name,
                                               core::info(test.param.family.dtype).name,
-                                              core::info(test.param.config.strategy).name);
+                                              core::info(test.param.config.strategy).name, test.index);
                          });
 
 }  // namespace

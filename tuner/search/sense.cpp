@@ -29,6 +29,8 @@ bool makes_sense(const Config& config, const Problem& problem) {
       return config.batch_elements(problem.dtype) <= 32 &&
              (row_bytes % 8 != 0 || shape.length <= 32);
     }
+    case Strategy::segments:
+      return config.segment_stage == SegmentStage::sort || shape.length / 256 < shape.outer;
     default: return true;
   }
 }

@@ -130,6 +130,7 @@ Space::Space(Effort effort) : effort_(effort), batches_(list(1, 2)) {
       {"lanes", powers_of_two(1024)},
       {"column_loads", list(ColumnLoads::wide, ColumnLoads::narrow)},
       {"threads_per_sm", list(0, 1024)},
+      {"segment_stage", list(SegmentStage::sort, SegmentStage::scan)},
   };
   if (effort == Effort::quick) tiled_values_["load_hint"] = list(LoadHint::evict_first);
   if (effort == Effort::exhaustive) tiled_values_["load_hint"] = values_["load_hint"];
@@ -218,7 +219,7 @@ std::vector<Config> Space::tiled_opening(const Problem& problem, const Gpu& gpu)
   });
 
   std::vector<Config> configs;
-  std::set<std::tuple<Strategy, int, int, ColumnLoads, int>> corners;
+  std::set<std::tuple<Strategy, int, int, ColumnLoads, SegmentStage, int>> corners;
   std::set<int> block_sizes;
   for (const Config& kernel : compiled) {
     const bool is_new_size = block_sizes.insert(kernel.block_size).second;
@@ -228,7 +229,7 @@ std::vector<Config> Space::tiled_opening(const Problem& problem, const Gpu& gpu)
     const bool is_new_corner =
         is_deep &&
         corners
-            .emplace(kernel.strategy, kernel.unroll, kernel.vector_bytes, kernel.column_loads,
+            .emplace(kernel.strategy, kernel.unroll, kernel.vector_bytes, kernel.column_loads, kernel.segment_stage,
                      kernel.strategy == Strategy::segments ? kernel.threads_per_sm : 0)
             .second;
     if (!is_new_size && !is_new_corner && effort_ != Effort::exhaustive) continue;

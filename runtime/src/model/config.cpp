@@ -75,6 +75,8 @@ std::vector<Tunable> list_tunables() {
            choice<&Config::column_loads>("column_loads", "ColumnLoads", {"wide", "narrow"})),
       only({}, {rows, columns, segments},
            number<&Config::threads_per_sm>("threads_per_sm", "t", "int", 0, 1024)),
+      only({}, {segments},
+           choice<&Config::segment_stage>("segment_stage", "SegmentStage", {"sort", "scan"})),
   };
 }
 
@@ -136,6 +138,12 @@ std::optional<std::string> layout_objection(const Config& config, const Problem&
   if (config.strategy == Strategy::columns &&
       columns * problem.partial_bytes() > most_shared_bytes) {
     return "block_size times vector_bytes is too large for this operator's columns";
+  }
+  const OpInfo& op = info(problem.op);
+  if (config.segment_stage == SegmentStage::scan &&
+      (config.block_size > 256 || op.is_custom() || op.inputs > 1 || problem.partial_bytes() > 16)) {
+    return "segment_stage scan takes a block_size of up to 256, and a built-in operator with one "
+           "input and a small accumulator";
   }
   return std::nullopt;
 }

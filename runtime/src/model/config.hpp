@@ -18,6 +18,7 @@ using kernel::AtomicScope;
 using kernel::BlockStage;
 using kernel::ColumnLoads;
 using kernel::LoadHint;
+using kernel::SegmentStage;
 enum class Direction { forward, backward };
 
 // A stored config that lacks a tunable gets the default here, so the defaults never change.
@@ -37,6 +38,7 @@ struct Config {
   int lanes = 32;   // threads side by side across columns
   ColumnLoads column_loads = ColumnLoads::wide;
   int threads_per_sm = 0;  // that the compiler must leave registers for; 0 means one block
+  SegmentStage segment_stage = SegmentStage::sort;
 
   auto operator<=>(const Config&) const = default;
 

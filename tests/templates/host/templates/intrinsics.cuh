@@ -46,6 +46,10 @@ inline u32 shuffle_xor(u32 word, int mask) {
   return fibers::gather_warp(word)[thread_index() % 32 ^ mask];
 }
 inline u32 shuffle_from(u32 word, u32 lane) { return fibers::gather_warp(word).at(lane); }
+inline u32 shuffle_up(u32 word, u32 apart) {
+  const u32 lane = thread_index() % 32;
+  return shuffle_from(word, lane < apart ? lane : lane - apart);
+}
 inline u32 warp_match(u32 word) {
   const auto words = fibers::gather_warp(word);
   u32 lanes = 0;
@@ -73,6 +77,11 @@ inline void prefetch_to_l2(const void* address, u32 bytes) {
       read_aligned(reinterpret_cast<const __int128*>(static_cast<const char*>(address) + bytes) -
                    1);
   static_cast<void>(ends);
+}
+
+inline void prefetch_element(const void* address) {
+  const volatile char byte = *static_cast<const char*>(address);
+  static_cast<void>(byte);
 }
 
 template <class T>
