@@ -24,12 +24,13 @@ set(test_environment
   "REDUX_TABLES=" "REDUX_LOG=")
 
 function(redux_add_tests target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;ENVIRONMENT;PROPERTIES")
   add_executable(${target} ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE redux_test_support ${arg_LIBRARIES})
   set_target_properties(${target} PROPERTIES
     CROSSCOMPILING_EMULATOR "env;${test_environment};${arg_ENVIRONMENT}")
-  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+    PROPERTIES TIMEOUT 300 ${arg_PROPERTIES})
 endfunction()
 
 add_library(fake_cuda SHARED fake_cuda/driver.cpp fake_cuda/kernels.cpp fake_cuda/ladder.cpp)
@@ -50,8 +51,7 @@ redux_add_tests(host-tests
           tuner/report_test.cpp tuner/tuning_test.cpp tuner/workload_test.cpp
   LIBRARIES redux::redux "${REDUX_NVRTC_LIBRARY}"
   ENVIRONMENT "${with_fake_cuda}")
-target_compile_definitions(host-tests PRIVATE
-  "REDUX_TUNE=\"$<TARGET_FILE:redux-tune>\"" "REDUX_ROOT=\"${PROJECT_SOURCE_DIR}\"")
+target_compile_definitions(host-tests PRIVATE "REDUX_ROOT=\"${PROJECT_SOURCE_DIR}\"")
 set_target_properties(host-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 add_dependencies(host-tests fake_cuda redux-tune)
 
@@ -103,10 +103,18 @@ target_link_options(template-tests PRIVATE ${sanitizers})
 
 if(REDUX_HAS_NVCC)
   redux_add_tests(gpu-tests
-    SOURCES gpu/callers_test.cpp gpu/exact_test.cpp gpu/kernels.cu gpu/operators_test.cpp
+    SOURCES gpu/callers_test.cpp gpu/exact_test.cpp gpu/green_context_test.cpp gpu/kernels.cu
+            gpu/operators_test.cpp
             gpu/ladder_test.cpp gpu/shapes_test.cpp gpu/values_test.cpp
     LIBRARIES redux::redux CUDA::cudart_static)
   add_dependencies(gpu-tests redux-tune)
+
+  # These count the GPU's memory or time it, so they need it to themselves.
+  redux_add_tests(gpu-fault-tests
+    SOURCES gpu/kernels.cu gpu/soak_test.cpp gpu/tuner_faults_test.cpp
+    LIBRARIES redux::redux CUDA::cudart_static
+    PROPERTIES RUN_SERIAL ON)
+  add_dependencies(gpu-fault-tests redux-tune)
 endif()
 
 add_subdirectory(examples)

@@ -255,6 +255,27 @@ TEST_F(FreshProcess, MakesItsFirstCallUnderCapture) {
   });
 }
 
+TEST_F(FreshProcess, ExitsWithWorkInFlight) {
+  expect_true([] {
+    // These two are destroyed at exit, and the rest never.
+    static const Plan plan({Op::sum, Dtype::f32, size});
+    static Workspace workspace;
+    const auto& input = *new auto(constant(1));
+    const auto& totals = *new DeviceArray<float>(1024);
+    cudaStream_t stream = (new auto(make_stream()))->get();
+    const auto calls = [&] {
+      plan(input.get(), totals.get(), stream);
+      plan(input.get(), totals.get(), stream, workspace);
+      sum(input.get(), rows(1024, 1024), totals.get(), stream);
+    };
+    const auto& instance = *new auto(Graph(stream, calls).instantiate());
+    delay(500, stream);
+    cuda(cudaGraphLaunch(instance.get(), stream));
+    calls();
+    return cudaStreamQuery(stream) == cudaErrorNotReady;
+  });
+}
+
 TEST_F(FreshProcess, SurvivesADeviceReset) {
   expect_true([] {
     const auto is_right = [] {

@@ -18,16 +18,25 @@ inline void cuda(cudaError_t result) {
   if (result != cudaSuccess) throw std::runtime_error(cudaGetErrorString(result));
 }
 
-// Skips where there is no GPU, unless REDUX_REQUIRE_GPU is set.
+// Skips the test where there is no GPU, unless REDUX_REQUIRE_GPU is set.
+inline void require_gpu() {
+  if (int count = 0; cudaGetDeviceCount(&count) == cudaSuccess && count > 0)
+    return cuda(cudaSetDevice(0));
+  if (core::environment("REDUX_REQUIRE_GPU").value_or("0") != "0") FAIL() << "there is no GPU";
+  GTEST_SKIP() << "there is no GPU";
+}
+
 class GpuTest : public testing::Test {
  protected:
-  void SetUp() override {
-    if (int count = 0; cudaGetDeviceCount(&count) == cudaSuccess && count > 0)
-      return cuda(cudaSetDevice(0));
-    if (core::environment("REDUX_REQUIRE_GPU").value_or("0") != "0") FAIL() << "there is no GPU";
-    GTEST_SKIP() << "there is no GPU";
-  }
+  void SetUp() override { require_gpu(); }
 };
+
+inline std::size_t free_gpu_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  cuda(cudaMemGetInfo(&free, &total));
+  return free;
+}
 
 template <class T>
 class DeviceArray {
@@ -71,9 +80,10 @@ inline std::shared_ptr<CUstream_st> make_stream() {
 
 class Graph {
  public:
-  Graph(cudaStream_t stream, const std::function<void()>& work) {
+  Graph(cudaStream_t stream, const std::function<void()>& work,
+        cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal) {
     cudaGraph_t graph = nullptr;
-    cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    cuda(cudaStreamBeginCapture(stream, mode));
     work();
     cuda(cudaStreamEndCapture(stream, &graph));
     graph_.reset(graph, cudaGraphDestroy);

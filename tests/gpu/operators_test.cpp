@@ -37,11 +37,8 @@ TEST_F(Operators, KeepRangeAndPrecisionWhereOthersLoseThem) {
 
 class OwnOperators : public GpuTest {
  protected:
-  // The tuner lies beside the tests.
   Finished tuner(const std::string& arguments) const {
-    const auto program =
-        std::filesystem::read_symlink("/proc/self/exe").replace_filename("redux-tune");
-    return Process(program.string() + " " + arguments + " --db " + folder / "ops.db").wait();
+    return Process(tuner_path() + " " + arguments + " --db " + folder / "ops.db").wait();
   }
 
   // For a sum whose combine() is `expression`.

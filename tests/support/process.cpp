@@ -7,6 +7,10 @@
 
 namespace redux::test {
 
+std::string tuner_path() {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename("redux-tune");
+}
+
 Process::Process(const std::string& command) {
   const std::string line = "exec >" + folder_ / "out" + " 2>" + folder_ / "err" + " env " + command;
   id_ = fork();

@@ -15,6 +15,9 @@ struct Finished {
   std::string err;
 };
 
+// The redux-tune that stands beside this program.
+std::string tuner_path();
+
 // In a process group of its own, as a terminal would start it.
 class Process {
  public:

@@ -16,7 +16,7 @@ class CommandTest : public testing::Test {
 
   // `script` is described in fake_cuda/script.hpp.
   std::string command(const std::string& arguments, const std::string& script = "") const {
-    return "REDUX_DB=" + database + " FAKE_CUDA='" + script + "' " REDUX_TUNE " " + arguments;
+    return "REDUX_DB=" + database + " FAKE_CUDA='" + script + "' " + tuner_path() + " " + arguments;
   }
 
   Finished run(const std::string& arguments, const std::string& script = "") const {
