@@ -104,11 +104,11 @@ class Array:
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
         dtype, shape, strides = self._spec
-        if dtype.name.startswith(("bfloat", "float8")):
+        if dtype.typestr is None:
             raise AttributeError(f"__cuda_array_interface__ has no name for {dtype}; use DLPack")
         return {
             "version": 3,
-            "typestr": f"{'<' if dtype.itemsize > 1 else '|'}{dtype.kind}{dtype.itemsize}",
+            "typestr": dtype.typestr,
             "shape": shape,
             "strides": tuple(step * dtype.itemsize for step in strides),
             "data": (self._address if 0 not in shape else 0, False),
@@ -121,6 +121,6 @@ class Array:
         """The work that filled it has ended, so any stream may use it."""
         dtype, shape, strides = self._spec
         exporter = _native.write_dlpack(
-            self, self._address, shape, strides, dtype.dlpack_code, 8 * dtype.itemsize, self._device
+            self, self._address, shape, strides, *dtype.dlpack, self._device
         )
         return exporter.__dlpack__(**options)

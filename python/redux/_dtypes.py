@@ -18,6 +18,18 @@ class Dtype:
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def dlpack(self) -> tuple[int, int]:
+        """DLPack's code, and the bits."""
+        return self.dlpack_code, 8 * self.itemsize
+
+    @property
+    def typestr(self) -> str | None:
+        """As in `__cuda_array_interface__`, which has only NumPy's own dtypes."""
+        if self.name.startswith(("bfloat", "float8")):
+            return None
+        return f"{'<' if self.itemsize > 1 else '|'}{self.kind}{self.itemsize}"
+
 
 DTYPES = (
     FLOAT32 := Dtype("float32", "f32", 1, 2, "f", 4),
@@ -51,6 +63,10 @@ def dtype_of(given: Any) -> Dtype:
     if name not in _BY_NAME:
         with suppress(ImportError, TypeError):  # such as "f4" and "double"
             name = str(importlib.import_module("numpy").dtype(given))
-    if name not in _BY_NAME:
-        raise TypeError(f"redux has no dtype {name}; it takes {', '.join(map(str, DTYPES))}")
-    return _BY_NAME[name]
+    return look_up(_BY_NAME, name)
+
+
+def look_up(dtypes: dict[Any, Dtype], key: object) -> Dtype:
+    if key not in dtypes:
+        raise TypeError(f"redux has no dtype {key}; it takes {', '.join(map(str, DTYPES))}")
+    return dtypes[key]

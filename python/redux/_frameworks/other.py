@@ -9,32 +9,23 @@ from typing import Any
 
 from redux import _driver, _native
 from redux._array import DLPACK_CUDA, Array
-from redux._dtypes import DTYPES, INT64, Dtype
+from redux._dtypes import DTYPES, INT64, look_up
 from redux._frameworks.base import Framework, Run, Signature, not_on_gpu
 from redux._launch import STATS_FIELDS, Launch
 from redux._layout import Ints, Spec
 
 _DLPACK_MANAGED = 13
 
-_BY_DLPACK = {(dtype.dlpack_code, 8 * dtype.itemsize): dtype for dtype in DTYPES}
+_BY_DLPACK = {dtype.dlpack: dtype for dtype in DTYPES}
 _BY_TYPESTR = {
-    f"{order}{dtype.kind}{dtype.itemsize}": dtype
-    for dtype in DTYPES
-    for order in "<|="
-    if not dtype.name.startswith(("bfloat", "float8"))
+    order + dtype.typestr[1:]: dtype for dtype in DTYPES if dtype.typestr for order in "<|="
 }
-
-
-def _known(dtypes: dict[Any, Dtype], key: object) -> Dtype:
-    if key not in dtypes:
-        raise TypeError(f"redux has no dtype {key}; it takes {', '.join(map(str, DTYPES))}")
-    return dtypes[key]
 
 
 def _from_interface(x: Any, interface: dict[str, Any]) -> Array:
     if interface.get("mask") is not None:
         raise TypeError("redux takes no masked arrays; fill in the masked elements first")
-    dtype, shape = _known(_BY_TYPESTR, interface["typestr"]), tuple(interface["shape"])
+    dtype, shape = look_up(_BY_TYPESTR, interface["typestr"]), tuple(interface["shape"])
     strides = interface.get("strides")
     if any(step % dtype.itemsize for step in strides or ()):
         raise ValueError(f"the strides {strides} are not whole numbers of {dtype} elements")
@@ -53,7 +44,7 @@ def _from_dlpack(x: Any) -> Array:
         raise not_on_gpu(f"a {_name_of(x)} that lies elsewhere", "copy it to the GPU first")
     capsule = x.__dlpack__(stream=_driver.LEGACY_STREAM)
     owner, address, shape, strides, *dtype = _native.read_dlpack(capsule)
-    spec = Spec(_known(_BY_DLPACK, tuple(dtype)), tuple(shape), tuple(strides))
+    spec = Spec(look_up(_BY_DLPACK, tuple(dtype)), tuple(shape), tuple(strides))
     return Array(owner, address, spec, device)
 
 
