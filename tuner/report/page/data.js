@@ -1,5 +1,6 @@
 // Unpacks what page_data.cpp wrote into series of points, which the panels draw.
 import { byId } from "./dom.js";
+import { modelText } from "./format.js";
 
 /**
  * @typedef {[us: number, noiseUs: number, disturbed: number]} TimingRow
@@ -133,10 +134,10 @@ function unpackPoint(finding, { mode, winner, rule }) {
  * Models may share a name, and then their numbers tell them apart.
  * @param {Device} device
  */
-function deviceLabel({ name, arch, sm_count, l2_bytes, memory_gib }) {
+function deviceLabel(device) {
+  const { name } = device;
   const isShared = packed.devices.filter((other) => other.name === name).length > 1;
-  const numbers = `sm_${arch}, ${sm_count} SMs, ${l2_bytes / 2 ** 20} MiB L2, ${memory_gib} GiB`;
-  return isShared ? `${name} (${numbers})` : name;
+  return isShared ? `${name} (${modelText(device)})` : name;
 }
 
 /**

@@ -1,6 +1,6 @@
 // Figures as text, with the same digits as redux-tune's tables. A missing one is a dash.
 
-/** @import { Timing } from "./data.js" */
+/** @import { Device, Timing } from "./data.js" */
 
 /** @param {number | null} us */
 export function timeText(us) {
@@ -43,6 +43,11 @@ export function lagText(lag) {
  */
 export function counted(count, noun) {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {Device} device */
+export function modelText({ arch, sm_count, l2_bytes, memory_gib }) {
+  return `sm_${arch}, ${sm_count} SMs, ${l2_bytes / 2 ** 20} MiB L2, ${memory_gib} GiB`;
 }
 
 /**

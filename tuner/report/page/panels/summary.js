@@ -1,7 +1,7 @@
 // A series in a few figures, and what it was measured on.
 import { html } from "../dom.js";
 import { totalsOf } from "../figures.js";
-import { counted, percentText, rateText, ratioText } from "../format.js";
+import { counted, modelText, percentText, rateText, ratioText } from "../format.js";
 import { note } from "../panel.js";
 
 /** @import { Series } from "../data.js" */
@@ -13,15 +13,13 @@ function cudaText(version) {
 
 /** @param {Series} series */
 function provenance({ device, points }) {
-  const { arch, sm_count, l2_bytes, memory_gib } = device;
   const toolchains = points.flatMap(({ toolchain: made }) =>
     made
       ? `Timed ${made.method}, with NVRTC ${cudaText(made.nvrtc)} and a driver for CUDA ` +
         `${cudaText(made.driver)}.`
       : []
   );
-  const model = `sm_${arch}, ${sm_count} SMs, ${l2_bytes / 2 ** 20} MiB of L2, ${memory_gib} GiB.`;
-  return [model, ...new Set(toolchains)].join(" ");
+  return [`${modelText(device)}.`, ...new Set(toolchains)].join(" ");
 }
 
 /**
