@@ -82,6 +82,7 @@ def test_the_manuals_examples_run(tmp_path):
     if is_scripted():
         pytest.skip("PyTorch needs a GPU")
     pytest.importorskip("torch")
-    code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S))
+    pages = "".join((ROOT / name).read_text() for name in ("docs/python.md", "README.md"))
+    code = "".join(re.findall(r"```python\n(.*?)```", pages, re.S))
     assert "redux.tune" in code
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
