@@ -98,10 +98,6 @@ inline void prefetch_to_l2(const void* address, u32 bytes) {
 #endif
 }
 
-inline void prefetch_element(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
 #if __CUDA_ARCH__ >= 800
 #define REDUX_NO_ALLOCATE "ld.global.L1::no_allocate.L2::256B"
 #else

@@ -34,13 +34,8 @@ class RunFolder {
     const u64 to_boundary = (-address & (alignment() - 1)) / sizeof(Element);
     const u64 head = is_in_step ? lesser(to_boundary, run_.length) : run_.length / 2;
     const u64 vectors = is_in_step ? (run_.length - head) / Loaded::lanes : 0;
-    const bool has_edges = vectors * Loaded::lanes != run_.length;
-    if (has_edges) {  // they are loaded after the body, and so would cost a second trip to memory
-      prefetch_element(inputs_.first + run_.start);
-      prefetch_element(inputs_.first + run_.end() - 1);
-    }
     const Accumulator body = group_.lane() < vectors ? fold_body(head, vectors) : Op::identity();
-    if (!has_edges) return body;
+    if (vectors * Loaded::lanes == run_.length) return body;
     return Op::combine(body, fold_edges(head, head + vectors * Loaded::lanes));
   }
 

@@ -118,14 +118,14 @@ class Caller {
 };
 
 struct Footprint {
-  double host_mib;
-  double gpu_mib;
+  double host_kib;
+  double gpu_kib;
 };
 
 Footprint footprint() {
   cuda(cudaDeviceSynchronize());
   const struct mallinfo2 heap = mallinfo2();
-  return {double(heap.uordblks + heap.hblkhd) / (1 << 20), -double(free_gpu_bytes()) / (1 << 20)};
+  return {double(heap.uordblks + heap.hblkhd) / 1024, -double(free_gpu_bytes()) / 1024};
 }
 
 using Soak = GpuTest;
@@ -145,15 +145,20 @@ TEST_F(Soak, AMillionCallsAreRightAndLeaveNothingBehind) {
     return footprint();
   };
 
-  // By its end, the library and the driver have as much in their pools as this load needs.
-  const Footprint warm = run(200'000);
-  const Footprint last = run(1'000'000);
-  std::printf("growth in MiB: %.2f on the host, %.2f on the GPU\n", last.host_mib - warm.host_mib,
-              last.gpu_mib - warm.gpu_mib);
-  // A leak of 256 bytes a stream or graph would pass the first, and of 512 bytes a captured call
-  // the second.
-  EXPECT_LT(last.host_mib - warm.host_mib, 2);
-  EXPECT_LT(last.gpu_mib - warm.gpu_mib, 16);
+  // Pools grow now and then, when more is in use at once than ever before. A leak grows all along.
+  std::vector<double> host_growth;
+  std::vector<double> gpu_growth;
+  Footprint before = run(200'000);
+  for (int fifth = 0; fifth < 5; ++fifth) {
+    const Footprint after = run(200'000);
+    host_growth.push_back(after.host_kib - before.host_kib);
+    gpu_growth.push_back(after.gpu_kib - before.gpu_kib);
+    before = after;
+  }
+  fmt::print("KiB gained in each fifth: {:.0f} on the host, and {:.0f} on the GPU\n",
+             fmt::join(host_growth, ", "), fmt::join(gpu_growth, ", "));
+  EXPECT_LT(std::ranges::min(host_growth), 32);
+  EXPECT_LE(std::ranges::min(gpu_growth), 0);
 }
 
 }  // namespace

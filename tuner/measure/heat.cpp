@@ -97,7 +97,12 @@ class Heat {
   bool time(int samples) {
     std::vector<std::vector<double>> times(candidates_.size());
     for (int i = 0; i < samples; ++i) {
+      // Clear losers take only the first third of the turns.
+      const double bar = 3 * i < samples
+                             ? HUGE_VAL
+                             : leading_time(times) * (phase_ == Phase::screen ? 1.15 : 1.05);
       for_each_runner([&](std::size_t which) {
+        if (i > 0 && candidates_[which].can_win && std::ranges::min(times[which]) > bar) return;
         times[which].push_back(sample(candidates_[which], /*follows_kernel=*/true));
       });
     }
@@ -107,6 +112,15 @@ class Heat {
       if (is_ok(trials_[i])) timing_of(trials_[i]) = summarise(times[i], disturbed);
     }
     return !disturbed;
+  }
+
+  double leading_time(const std::vector<std::vector<double>>& times) const {
+    double least = HUGE_VAL;
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      if (is_ok(trials_[i]) && candidates_[i].sets_the_pace)
+        least = std::min(least, median(times[i]));
+    }
+    return least;
   }
 
   // Calls back to back, where each starts before the last has ended.

@@ -184,7 +184,9 @@ Candidate Testbed::candidate(const Config& config, const Kernel& kernel) {
     launch(kernel, config, problem, buffers, shares ? workspace_->next_call() : Scratch{},
            {gpu(), stream_.get()});
   };
-  return {call, resources_of(kernel.first_pass, gpu(), config.block_size)};
+  return {.launch = call,
+          .resources = resources_of(kernel.first_pass, gpu(), config.block_size),
+          .sets_the_pace = info(config.strategy).keeps_order};
 }
 
 void Testbed::clean_workspace() { workspace_.emplace(workspace_memory_, gpu(), stream_.get()); }

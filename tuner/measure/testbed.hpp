@@ -21,7 +21,8 @@ struct Candidate {
   std::function<void(const Problem&, const Buffers&)> launch;  // all the passes of one call
   db::Resources resources;
   std::uint64_t most_calls = UINT64_MAX;  // in a sample
-  bool can_win = true;  // if not, it is held to no error bound, and needs no chained time
+  bool can_win = true;         // if not, it is held to no error bound, and needs no chained time
+  bool sets_the_pace = false;  // it can win in every mode, so one far behind it can win in none
 };
 
 // The first, and the second if the operator has one.

@@ -48,7 +48,8 @@ void Progress::note(const std::string& line) {
 
 std::string Progress::time_left() const {
   if (steps_done_ == steps_) return "done";
-  if (work_done_ < 0.05 * work_ && (work_done_ == 0 || Clock::now() - start_ < Seconds(10)))
+  // The first steps wait for most of the compiling.
+  if (work_done_ < 0.2 * work_ && (work_done_ == 0 || Clock::now() - start_ < Seconds(30)))
     return "starting";
   const Seconds elapsed = Clock::now() - start_;
   Seconds left = elapsed * (work_ - work_done_) / work_done_;

@@ -1,5 +1,6 @@
 #include "tuner/search/compile_pool.hpp"
 
+#include <malloc.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -22,6 +23,12 @@ int thread_count() {
                                                          : limit;
 }
 
+// Otherwise each compile faults its memory in afresh, and the threads queue for the page tables.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 }  // namespace
 
 const db::Cubin& await(const FutureCubin& cubin, const std::function<void()>& tick) {
@@ -33,6 +40,7 @@ const db::Cubin& await(const FutureCubin& cubin, const std::function<void()>& ti
 }
 
 CompilePool::CompilePool() {
+  keep_freed_memory();
   for (int i = thread_count(); i > 0; --i) {
     threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
   }
@@ -42,7 +50,8 @@ const FutureCubin& CompilePool::submit(const Problem& problem, const Config& con
   const std::lock_guard lock(mutex_);
   FutureCubin& cubin = cubins_[{kernel_name(problem, config), arch}];
   if (!cubin.valid()) {
-    cubin = queue_.emplace_back([=] { return compile_kernel(problem, config, arch); }).get_future();
+    cubin = queue_.emplace(problem.family(), [=] { return compile_kernel(problem, config, arch); })
+                ->second.get_future();
     wake_.notify_one();
   }
   return cubin;
@@ -54,8 +63,7 @@ void CompilePool::work(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     if (!wake_.wait(lock, stop, [this] { return !queue_.empty(); }) || stop.stop_requested())
       return;
-    auto task = std::move(queue_.front());
-    queue_.pop_front();
+    auto task = std::move(queue_.extract(queue_.begin()).mapped());
     lock.unlock();
     task();
   }

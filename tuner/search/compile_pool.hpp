@@ -1,8 +1,8 @@
-// Compiles kernels on all the cores, first come first served.
+// Compiles kernels on all the cores. Those of one family of problems come before the next one's, so
+// that the GPU can race the first while the others compile.
 #pragma once
 
 #include <condition_variable>
-#include <deque>
 #include <functional>
 #include <future>
 #include <map>
@@ -32,7 +32,7 @@ class CompilePool {
 
   std::mutex mutex_;
   std::condition_variable_any wake_;
-  std::deque<std::packaged_task<db::Cubin()>> queue_;
+  std::multimap<Problem, std::packaged_task<db::Cubin()>> queue_;
   std::map<std::pair<std::string, int>, FutureCubin> cubins_;
   std::vector<std::jthread> threads_;  // last, so that they stop first; queued work is dropped
 };

@@ -79,11 +79,6 @@ inline void prefetch_to_l2(const void* address, u32 bytes) {
   static_cast<void>(ends);
 }
 
-inline void prefetch_element(const void* address) {
-  const volatile char byte = *static_cast<const char*>(address);
-  static_cast<void>(byte);
-}
-
 template <class T>
 T load_element(const T* from) {
   fibers::note_global_access();
