@@ -6,8 +6,10 @@
 
 #include "tuner/cli/app.hpp"
 #include "tuner/interrupt.hpp"
-#include "tuner/measure/worker.hpp"
+#include "tuner/measure/protocol.hpp"
 #include "tuner/report/text_table.hpp"
+#include "tuner/search/compiler_process.hpp"
+#include "tuner/worker.hpp"
 
 namespace {
 
@@ -37,6 +39,7 @@ int main(int argc, char** argv) {
   try {
     if (argc == 3 && std::strcmp(argv[1], worker_command) == 0)
       return run_worker(std::stoi(argv[2]));
+    if (argc == 2 && std::strcmp(argv[1], compiler_command) == 0) return run_compiler();
     const ExitStatus status = run_app(argc, argv);
     if (std::fflush(stdout) != 0)
       throw std::system_error(errno, std::generic_category(), "cannot write the output");

@@ -23,6 +23,8 @@ class Reference:
 def reference(tmp_path_factory):
     """What the job does where nothing goes wrong."""
     machine = Machine(tmp_path_factory.mktemp("reference"))
+    machine.run(JOB).json()  # so that no event is a compiler's
+    machine.database.unlink()
     return Reference(machine.count_events(JOB), machine.records(), machine.cache)
 
 

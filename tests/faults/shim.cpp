@@ -6,7 +6,7 @@
 //   fill            the disk is full, and stays so
 // FAULT_EVENTS names a file in which to list the events.
 //
-// The tuner must lead its process group. A worker's events begin with `worker_`.
+// The tuner must lead its process group. A child's events begin with `worker_` or `compiler_`.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/capability.h>
@@ -51,10 +51,18 @@ int record(const std::string& event) {
   return ++counts[event];
 }
 
+// A child's first argument.
+std::string role() {
+  std::ifstream arguments("/proc/self/cmdline");
+  std::string word;
+  std::getline(std::getline(arguments, word, '\0'), word, '\0');
+  return word;
+}
+
 // Returns false, with errno set, if the disk is full.
 bool reach(std::string event) {
   const pid_t tuner = getpgrp();
-  if (getpid() != tuner) event.insert(0, "worker_");
+  if (getpid() != tuner) event.insert(0, role() + "_");
   const int count = record(event);
 
   const char* script = std::getenv("FAULT");

@@ -13,7 +13,8 @@ def interrupt(machine, arguments, event, count=1):
 
 
 @pytest.mark.parametrize(
-    "event", ["first_compile", "worker_first_compile", "replace", "worker_replace"]
+    "event",
+    ["compiler_first_compile", "worker_first_compile", "compiler_replace", "worker_replace"],
 )
 def test_while_compiling(new_machine, reference, event):
     interrupt(new_machine, JOB, event)
@@ -29,7 +30,8 @@ def test_while_starting(machine, reference, event):
 
 @pytest.mark.parametrize("event", ["send", "commit"])
 def test_in_every_round(machine, reference, event):
-    rounds = reference.events[event] - (event == "commit")  # the last commit ends the job
+    # The job ends with two commits: its last trials, and its last winners.
+    rounds = reference.events[event] - 2 * (event == "commit")
     for count in range(1, rounds + 1):
         interrupt(machine, JOB, event, count)
         assert list(machine.database.parent.iterdir()) == [machine.database]  # and no journal
@@ -45,7 +47,7 @@ def test_in_the_first_compile_of_other_commands(machine, arguments):
     machine.finish_job()
     for file in machine.cache_entries():
         file.unlink()
-    interrupt(machine, arguments, "first_compile")
+    interrupt(machine, arguments, "compiler_" * (arguments == COMPILE) + "first_compile")
 
 
 @pytest.mark.parametrize(

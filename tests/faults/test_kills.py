@@ -44,7 +44,12 @@ def test_a_kill_undoes_the_open_commit_and_none_before_it(machine, reference):
 
 
 def test_kills_while_compiling_leave_a_sound_cache(new_machine, reference):
-    for event in ["first_compile", "worker_first_compile", "replace", "worker_replace"]:
+    for event in [
+        "compiler_first_compile",
+        "worker_first_compile",
+        "compiler_replace",
+        "worker_replace",
+    ]:
         assert new_machine.run(JOB, f"kill {event} 1").status == -signal.SIGKILL, event
         for helpers in new_machine.cache.glob("*/helpers_" + "?" * 16):
             helpers.unlink()  # so that the next worker compiles too

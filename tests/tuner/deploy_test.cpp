@@ -8,7 +8,7 @@
 #include "runtime/src/launch/sources.hpp"
 #include "runtime/src/model/lookup.hpp"
 #include "tests/tuner/command_test.hpp"
-#include "tuner/deploy/files.hpp"
+#include "tuner/cli/files.hpp"
 #include "tuner/deploy/needs.hpp"
 
 namespace redux::test {

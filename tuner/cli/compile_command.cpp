@@ -44,7 +44,7 @@ ExitStatus compile_command(const Flags& flags) {
   defer_interrupts();
   const std::set<int> archs = chosen_archs(flags);
 
-  CompilePool pool;
+  CompilePool pool(CompilePool::Where::in_processes);
   std::deque<Compile> compiles;
   for (const int arch : archs) {
     for (const Problem& family : families) {

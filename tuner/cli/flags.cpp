@@ -7,12 +7,12 @@
 #include "runtime/src/environment.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/launch/sources.hpp"
+#include "tuner/cli/files.hpp"
 #include "tuner/cli/shapes.hpp"
 #include "tuner/cli/sizes.hpp"
 #include "tuner/cli/text_file.hpp"
 #include "tuner/cli/values.hpp"
 #include "tuner/cli/workload.hpp"
-#include "tuner/deploy/files.hpp"
 #include "tuner/report/text_table.hpp"
 
 namespace redux::tuner {

@@ -1,8 +1,8 @@
 // `redux-tune show`: lists the stored winners.
 #include "runtime/src/launch/sources.hpp"
 #include "tuner/cli/commands.hpp"
+#include "tuner/cli/files.hpp"
 #include "tuner/cli/filter.hpp"
-#include "tuner/deploy/files.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/json.hpp"
 #include "tuner/report/text_table.hpp"

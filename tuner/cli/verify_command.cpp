@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "tuner/cli/commands.hpp"
+#include "tuner/cli/files.hpp"
 #include "tuner/cli/filter.hpp"
-#include "tuner/deploy/files.hpp"
 #include "tuner/deploy/inspection.hpp"
 #include "tuner/interrupt.hpp"
 #include "tuner/report/figures.hpp"

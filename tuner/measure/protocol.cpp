@@ -1,10 +1,6 @@
 #include "tuner/measure/protocol.hpp"
 
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
-#include <cerrno>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 // Both ends are the same program, so plain structs travel as their bytes.
@@ -25,43 +21,9 @@ void unpack(const json& packed, T& value) {
   std::memcpy(static_cast<void*>(&value), packed.get_binary().data(), sizeof value);
 }
 
-// Calls `transfer` until all the bytes have gone through; false if the peer is gone.
-template <class Transfer>
-bool transfer_all(void* data, std::size_t size, Transfer transfer) {
-  for (std::size_t done = 0; done < size;) {
-    const ssize_t count = transfer(static_cast<char*>(data) + done, size - done);
-    if (count == 0 || (count < 0 && errno != EINTR)) return false;
-    if (count > 0) done += count;
-  }
-  return true;
-}
-
-void send_frame(int socket, const json& message) {
-  std::vector<std::uint8_t> frame(sizeof(std::size_t));
-  json::to_cbor(message, frame);
-  const std::size_t size = frame.size() - sizeof size;
-  std::memcpy(frame.data(), &size, sizeof size);
-  transfer_all(frame.data(), frame.size(), [socket](void* data, std::size_t count) {
-    return ::send(socket, data, count, MSG_NOSIGNAL);
-  });
-}
-
-std::optional<json> receive_frame(int socket) {
-  const auto receive = [socket](void* data, std::size_t count) {
-    return recv(socket, data, count, 0);
-  };
-  std::size_t size = 0;
-  if (!transfer_all(&size, sizeof size, receive)) return std::nullopt;
-  std::vector<std::uint8_t> frame(size);
-  if (!transfer_all(frame.data(), size, receive)) return std::nullopt;
-  return json::from_cbor(frame);
-}
-
 }  // namespace
 
-Channel::~Channel() { close(socket_); }
-
-void Channel::send(const Request& request) const {
+void send(const Channel& channel, const Request& request) {
   json candidates = json::array();
   for (const Config& config : request.round.candidates) candidates.push_back(pack(config));
   json rungs = json::array();
@@ -69,13 +31,13 @@ void Channel::send(const Request& request) const {
   json cubins = json::object();
   for (const auto& [name, image] : request.cubins) cubins[name] = json::binary(image);
   const OperatorSource source = source_of(request.problem.op).value_or(OperatorSource{});
-  send_frame(socket_, json::array({pack(request.problem), request.round.phase,
-                                   request.round.samples, std::move(candidates), std::move(cubins),
-                                   source.file, source.text, std::move(rungs)}));
+  channel.send(json::array({pack(request.problem), request.round.phase, request.round.samples,
+                            std::move(candidates), std::move(cubins), source.file, source.text,
+                            std::move(rungs)}));
 }
 
-std::optional<Request> Channel::receive_request() const {
-  const std::optional<json> message = receive_frame(socket_);
+std::optional<Request> receive_request(const Channel& channel) {
+  const std::optional<json> message = channel.receive();
   if (!message) return std::nullopt;
   Request request;
   unpack(message->at(0), request.problem);
@@ -92,19 +54,19 @@ std::optional<Request> Channel::receive_request() const {
   return request;
 }
 
-void Channel::send(const Reply& reply) const {
+void send(const Channel& channel, const Reply& reply) {
   json trials = json::array();
   for (const Trial& trial : reply.trials) {
     trials.push_back(
         json::array({trial.outcome, trial.detail, pack(trial.screen), pack(trial.final),
                      pack(trial.resources), pack(trial.chained_us)}));
   }
-  send_frame(socket_, json::array({reply.kind, pack(reply.candidate), std::move(trials),
-                                   reply.reason, reply.status}));
+  channel.send(json::array(
+      {reply.kind, pack(reply.candidate), std::move(trials), reply.reason, reply.status}));
 }
 
-std::optional<Reply> Channel::receive_reply() const {
-  const std::optional<json> message = receive_frame(socket_);
+std::optional<Reply> receive_reply(const Channel& channel) {
+  const std::optional<json> message = channel.receive();
   if (!message) return std::nullopt;
   Reply reply;
   message->at(0).get_to(reply.kind);
@@ -121,11 +83,6 @@ std::optional<Reply> Channel::receive_reply() const {
   message->at(3).get_to(reply.reason);
   message->at(4).get_to(reply.status);
   return reply;
-}
-
-bool Channel::wait(Seconds longest) const {
-  pollfd watched{socket_, POLLIN, 0};
-  return poll(&watched, 1, static_cast<int>(1e3 * longest.count())) > 0;
 }
 
 }  // namespace redux::tuner

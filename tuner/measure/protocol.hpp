@@ -1,4 +1,4 @@
-// What the parent and the worker say to each other, and the socket that carries it.
+// What the parent and the worker say to each other.
 #pragma once
 
 #include <cstddef>
@@ -8,9 +8,13 @@
 #include <string>
 #include <vector>
 
+#include "tuner/child.hpp"
 #include "tuner/trial.hpp"
 
 namespace redux::tuner {
+
+// The hidden command that starts a worker: `redux-tune worker ORDINAL`.
+inline constexpr const char* worker_command = "worker";
 
 struct Request {
   Problem problem;
@@ -29,26 +33,11 @@ struct Reply {
   redux_status status = REDUX_OK;        // failed
 };
 
-class Channel {
- public:
-  explicit Channel(int socket) : socket_(socket) {}
-  Channel(const Channel&) = delete;
-  Channel& operator=(const Channel&) = delete;
-  ~Channel();
+void send(const Channel& channel, const Request& request);
+void send(const Channel& channel, const Reply& reply);
 
-  // A message to a peer that is gone is dropped; the next receive tells.
-  void send(const Request& request) const;
-  void send(const Reply& reply) const;
-
-  // Empty once the peer is gone.
-  std::optional<Request> receive_request() const;
-  std::optional<Reply> receive_reply() const;
-
-  // Whether a receive would now go ahead.
-  bool wait(Seconds longest) const;
-
- private:
-  int socket_;
-};
+// Empty once the peer is gone.
+std::optional<Request> receive_request(const Channel& channel);
+std::optional<Reply> receive_reply(const Channel& channel);
 
 }  // namespace redux::tuner

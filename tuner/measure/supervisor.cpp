@@ -1,45 +1,19 @@
 #include "tuner/measure/supervisor.hpp"
 
-#include <spawn.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstring>
 #include <set>
-#include <system_error>
 #include <utility>
 
 #include "tuner/measure/protocol.hpp"
-#include "tuner/measure/worker.hpp"
 
 namespace redux::tuner {
 namespace {
 
 // Starting CUDA, allocating and filling, where no candidate is to blame.
 constexpr Seconds setup_timeout{300};
-
-// With exec, since a forked child of a process that has touched CUDA cannot use it.
-int spawn_worker(int ordinal, pid_t& pid) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot make a socket for the worker");
-  }
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-  std::array<std::string, 3> words = {"redux-tune", worker_command, std::to_string(ordinal)};
-  std::array<char*, 4> arguments = {words[0].data(), words[1].data(), words[2].data(), nullptr};
-  const int cause =
-      posix_spawn(&pid, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  if (cause == 0) return ends[0];
-  close(ends[0]);
-  throw std::system_error(cause, std::generic_category(), "cannot start the worker");
-}
 
 Reply last_words(int wait_status) {
   const auto failure = [](redux_status status, const std::string& reason) {
@@ -64,10 +38,7 @@ Reply last_words(int wait_status) {
 
 class Supervisor::Process {
  public:
-  explicit Process(int ordinal) : channel_(spawn_worker(ordinal, pid_)) {}
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
-  ~Process() { end(); }
+  explicit Process(int ordinal) : child_({worker_command, std::to_string(ordinal)}) {}
 
   void send(const Problem& problem, const Round& round, const CubinOf& cubin_of) {
     Request request{problem, round, {}};
@@ -75,7 +46,7 @@ class Supervisor::Process {
       const db::Cubin& cubin = cubin_of(config);
       if (loaded_.insert(cubin.kernel).second) request.cubins[cubin.kernel] = cubin.image;
     }
-    channel_.send(request);
+    tuner::send(child_.channel(), request);
   }
 
   // Empty if none came in time. The worker's death comes as a reply of kind `failed`.
@@ -84,23 +55,15 @@ class Supervisor::Process {
     constexpr Seconds slice{0.05};
     for (Seconds waited{0}; waited < timeout; waited += slice) {
       while_waiting();
-      if (!channel_.wait(slice)) continue;
-      if (auto reply = channel_.receive_reply()) return reply;
-      return last_words(end());
+      if (!child_.channel().wait(slice)) continue;
+      if (auto reply = receive_reply(child_.channel())) return reply;
+      return last_words(child_.end());
     }
     return std::nullopt;
   }
 
  private:
-  // Returns its wait status.
-  int end() noexcept {
-    int status = 0;
-    if (pid_ != 0 && kill(pid_, SIGKILL) == 0) waitpid(std::exchange(pid_, 0), &status, 0);
-    return status;
-  }
-
-  pid_t pid_ = 0;
-  Channel channel_;
+  Child child_;
   std::set<std::string> loaded_;
 };
 

@@ -1,6 +1,5 @@
 #include "tuner/search/compile_pool.hpp"
 
-#include <malloc.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -14,19 +13,12 @@
 namespace redux::tuner {
 namespace {
 
-// A job scheduler may give us only some of the cores. Past the limit, NVRTC gains nothing from
-// more.
+// A job scheduler may give us only some of the cores. At the limit, the GPU is the slower.
 int thread_count() {
   constexpr int limit = 16;
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? std::min(CPU_COUNT(&cores), limit)
                                                          : limit;
-}
-
-// Otherwise each compile faults its memory in afresh, and the threads queue for the page tables.
-void keep_freed_memory() {
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
 }
 
 }  // namespace
@@ -39,8 +31,7 @@ const db::Cubin& await(const FutureCubin& cubin, const std::function<void()>& ti
   return cubin.get();
 }
 
-CompilePool::CompilePool() {
-  keep_freed_memory();
+CompilePool::CompilePool(Where where) : where_(where) {
   for (int i = thread_count(); i > 0; --i) {
     threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
   }
@@ -50,8 +41,11 @@ const FutureCubin& CompilePool::submit(const Problem& problem, const Config& con
   const std::lock_guard lock(mutex_);
   FutureCubin& cubin = cubins_[{kernel_name(problem, config), arch}];
   if (!cubin.valid()) {
-    cubin = queue_.emplace(problem.family(), [=] { return compile_kernel(problem, config, arch); })
-                ->second.get_future();
+    const auto compile = [=, this](CompilerProcess& process) {
+      if (where_ == Where::in_processes) process.fill_cache(problem, config, arch);
+      return compile_kernel(problem, config, arch);
+    };
+    cubin = queue_.emplace(problem.family(), compile)->second.get_future();
     wake_.notify_one();
   }
   return cubin;
@@ -59,13 +53,14 @@ const FutureCubin& CompilePool::submit(const Problem& problem, const Config& con
 
 void CompilePool::work(const std::stop_token& stop) {
   setpriority(PRIO_PROCESS, gettid(), 10);  // the worker, which feeds the GPU, comes first
+  CompilerProcess process;
   while (true) {
     std::unique_lock lock(mutex_);
     if (!wake_.wait(lock, stop, [this] { return !queue_.empty(); }) || stop.stop_requested())
       return;
     auto task = std::move(queue_.extract(queue_.begin()).mapped());
     lock.unlock();
-    task();
+    task(process);
   }
 }
 

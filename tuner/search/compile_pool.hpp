@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "tuner/search/compiler_process.hpp"
 #include "tuner/trial.hpp"
 
 namespace redux::tuner {
@@ -22,7 +23,10 @@ const db::Cubin& await(const FutureCubin& cubin, const std::function<void()>& ti
 
 class CompilePool {
  public:
-  CompilePool();
+  // Only redux-tune itself can have processes compile.
+  enum class Where { in_threads, in_processes };
+
+  explicit CompilePool(Where where = Where::in_threads);
 
   // A kernel is compiled once, however often it is asked for.
   const FutureCubin& submit(const Problem& problem, const Config& config, int arch);
@@ -30,9 +34,10 @@ class CompilePool {
  private:
   void work(const std::stop_token& stop);
 
+  Where where_;
   std::mutex mutex_;
   std::condition_variable_any wake_;
-  std::multimap<Problem, std::packaged_task<db::Cubin()>> queue_;
+  std::multimap<Problem, std::packaged_task<db::Cubin(CompilerProcess&)>> queue_;
   std::map<std::pair<std::string, int>, FutureCubin> cubins_;
   std::vector<std::jthread> threads_;  // last, so that they stop first; queued work is dropped
 };

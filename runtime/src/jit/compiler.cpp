@@ -80,6 +80,11 @@ db::Cubin compile_kernel(const Problem& problem, const Config& config, int arch)
           .image = compile_for(problem, name, kernel_source(problem, config), arch)};
 }
 
+bool is_cached(const std::string& name, int arch) {
+  const auto file = entry_path(name, arch);
+  return file && read_entry(*file);
+}
+
 void ensure_cached(const db::Cubin& cubin) {
   const auto file = entry_path(cubin.kernel, cubin.arch);
   if (file && !read_entry(*file)) write_entry(*file, cubin.image);

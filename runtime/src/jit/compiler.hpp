@@ -25,6 +25,8 @@ std::vector<std::uint8_t> compile_for(const Problem& problem, const std::string&
 
 db::Cubin compile_kernel(const Problem& problem, const Config& config, int arch);
 
+bool is_cached(const std::string& name, int arch);
+
 // For those who compile in order to fill the cache. Throws std::system_error if it cannot be
 // written.
 void ensure_cached(const db::Cubin& cubin);

@@ -1,10 +1,6 @@
-#include "tuner/measure/worker.hpp"
-
-#include <sys/prctl.h>
-#include <unistd.h>
+#include "tuner/worker.hpp"
 
 #include <algorithm>
-#include <csignal>
 
 #include "runtime/src/jit/source.hpp"
 #include "tuner/ladder/kernels.hpp"
@@ -21,7 +17,7 @@ class Worker {
 
   Reply serve(const Request& request) {
     const Announce announce = [this](std::optional<std::size_t> candidate) {
-      channel_.send(Reply{.candidate = candidate});
+      send(channel_, Reply{.candidate = candidate});
     };
     std::vector<Candidate> candidates;
     for (const Config& config : request.round.candidates) {
@@ -69,16 +65,14 @@ class Worker {
 }  // namespace
 
 int run_worker(int ordinal) {
-  // If the parent died before this, the socket is closed and the loop below ends at once.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const Channel channel(STDIN_FILENO);
+  const Channel channel = channel_to_parent();
   try {
     Worker worker(channel, rated_gpus().at(ordinal));
-    while (const auto request = channel.receive_request()) channel.send(worker.serve(*request));
+    while (const auto request = receive_request(channel)) send(channel, worker.serve(*request));
     return 0;
   } catch (const Error& error) {
-    channel.send(
-        Reply{.kind = Reply::Kind::failed, .reason = error.what(), .status = error.status()});
+    send(channel,
+         Reply{.kind = Reply::Kind::failed, .reason = error.what(), .status = error.status()});
     return 1;
   }
 }

@@ -3,9 +3,6 @@
 
 namespace redux::tuner {
 
-// The hidden command that starts one: `redux-tune worker ORDINAL`, with a socket as standard input.
-inline constexpr const char* worker_command = "worker";
-
 // Serves requests until the parent hangs up. Returns the exit status.
 int run_worker(int ordinal);
 

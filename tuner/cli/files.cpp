@@ -1,4 +1,4 @@
-#include "tuner/deploy/files.hpp"
+#include "tuner/cli/files.hpp"
 
 #include "db/database.hpp"
 #include "db/forms/json.hpp"
