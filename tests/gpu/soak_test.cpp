@@ -128,6 +128,31 @@ Footprint footprint() {
   return {double(heap.uordblks + heap.hblkhd) / 1024, -double(free_gpu_bytes()) / 1024};
 }
 
+// Driver 580 loses 208 bytes of host memory for each graph that has held a user object, as one with
+// our scratch must. This measures that, with no call of ours.
+double drivers_own_leak_kib(int graphs) {
+  const auto stream = make_stream();
+  const auto hold_an_object = [&] {
+    cudaStreamCaptureStatus status{};
+    cudaGraph_t graph = nullptr;
+    cudaUserObject_t object = nullptr;
+    cuda(cudaStreamGetCaptureInfo(stream.get(), &status, nullptr, &graph));
+    cuda(cudaUserObjectCreate(
+        &object, nullptr, [](void*) {}, 1, cudaUserObjectNoDestructorSync));
+    cuda(cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove));
+    delay(0, stream.get());
+  };
+  const auto run = [&] {
+    for (int i = 0; i < graphs; ++i) {
+      cuda(cudaGraphLaunch(Graph(stream.get(), hold_an_object).instantiate().get(), stream.get()));
+      cuda(cudaStreamSynchronize(stream.get()));
+    }
+    return footprint().host_kib;
+  };
+  const double warm = run();
+  return run() - warm;
+}
+
 using Soak = GpuTest;
 
 TEST_F(Soak, AMillionCallsAreRightAndLeaveNothingBehind) {
@@ -146,18 +171,22 @@ TEST_F(Soak, AMillionCallsAreRightAndLeaveNothingBehind) {
   };
 
   // Pools grow now and then, when more is in use at once than ever before. A leak grows all along.
+  constexpr int a_fifth = 200'000;
+  const double drivers_kib = drivers_own_leak_kib(a_fifth / calls_in_a_batch);
   std::vector<double> host_growth;
   std::vector<double> gpu_growth;
-  Footprint before = run(200'000);
+  Footprint before = run(a_fifth);
   for (int fifth = 0; fifth < 5; ++fifth) {
-    const Footprint after = run(200'000);
+    const Footprint after = run(a_fifth);
     host_growth.push_back(after.host_kib - before.host_kib);
     gpu_growth.push_back(after.gpu_kib - before.gpu_kib);
     before = after;
   }
-  fmt::print("KiB gained in each fifth: {:.0f} on the host, and {:.0f} on the GPU\n",
-             fmt::join(host_growth, ", "), fmt::join(gpu_growth, ", "));
-  EXPECT_LT(std::ranges::min(host_growth), 32);
+  fmt::print(
+      "KiB gained in each fifth: {:.0f} on the host ({:.0f} by the driver alone), and {:.0f} on "
+      "the GPU\n",
+      fmt::join(host_growth, ", "), drivers_kib, fmt::join(gpu_growth, ", "));
+  EXPECT_LT(std::ranges::min(host_growth), drivers_kib + 32);
   EXPECT_LE(std::ranges::min(gpu_growth), 0);
 }
 
