@@ -22,7 +22,8 @@ int main() try {
   cudaMemcpy(&total, out, sizeof total, cudaMemcpyDeviceToHost);
   const redux::Choice choice = redux::Plan({redux::Op::sum, redux::Dtype::f32, n}).choice();
   std::printf("sum = %.0f\n%s: %s\n", total,
-              choice.match == redux::Match::exact ? "exact match" : "no exact match",
+              choice.match == redux::Match::same_shape ? "tuned for this shape"
+                                                       : "not tuned for this shape",
               choice.reason.c_str());
   return total == n ? 0 : 1;
 } catch (const std::exception& error) {

@@ -11,7 +11,7 @@ from redux._layout import Axis, plain_axis
 from redux._operators import Operator, op_of
 from redux._recipes import Recipe, make_axis_recipe
 
-_MATCHES = ("exact", "nearest_size", "like_problem", "same_architecture", "built_in_rule")
+_MATCHES = ("same_shape", "nearest_shape", "like_problem", "same_architecture", "built_in_rule")
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Choice:
 
     problem: str
     config: dict[str, int | str]
-    match: str  # one of the manual's, from "exact" to "built_in_rule"
+    match: str  # one of the manual's, from "same_shape" to "built_in_rule"
     source: str  # the table that held the winner, "shipped", or ""
     reason: str
 

@@ -58,7 +58,7 @@ def test_readers_are_served_while_tuners_fill_the_database_and_the_cache(new_mac
     for reader in others:
         reader.result()
     for answer in library.result():
-        assert (answer["match"], answer["config"]) == ("exact", winner)
+        assert (answer["match"], answer["config"]) == ("same_shape", winner)
     check_nothing_is_lost(machine, tuners)
 
     assert list(machine.cache.glob("*/*.tmp*")) == []

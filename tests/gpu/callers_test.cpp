@@ -19,7 +19,7 @@ class Callers : public GpuTest, public testing::WithParamInterface<core::Strateg
   static Plan make_plan() {
     Plan plan = library_with(config_of(GetParam()), {f32_sum(size).in_mode(REDUX_FAST)})
                     .plan({Op::sum, Dtype::f32, size, Mode::fast});
-    EXPECT_EQ(plan.choice().match, Match::exact);
+    EXPECT_EQ(plan.choice().match, Match::same_shape);
     return plan;
   }
 

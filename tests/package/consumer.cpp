@@ -10,10 +10,11 @@ int main() {
   redux::Workspace workspace;
   redux::sum(in, 1000, out, 0, {redux::Mode::fast, workspace});
 
-  const redux::Library library({}, {/*isolated=*/true, /*no_compile=*/true, redux::Demand::exact});
+  const redux::Library library({},
+                               {/*isolated=*/true, /*no_compile=*/true, redux::Demand::same_shape});
   library.sum(in, 1000, out + 1);
   const auto plan = library.plan({redux::Op::sum, redux::dtype_of<float>, 1000});
   plan(in, out + 2, nullptr);
   std::printf("%g %g %g %s\n", out[0], out[1], out[2],
-              plan.choice().match == redux::Match::exact ? "exact" : "inexact");
+              plan.choice().match == redux::Match::same_shape ? "tuned" : "borrowed");
 }

@@ -28,7 +28,7 @@ build_and_run() {
   cmake -S consumer -B consumer-build -DTABLE="$work/my table.redux" "$@"
   cmake --build consumer-build --parallel "$(nproc)"
   expect "1000" "$(deployed consumer-build/consumer-c)"
-  expect "1000 1000 1000 exact" "$(deployed consumer-build/consumer-cpp)"
+  expect "1000 1000 1000 tuned" "$(deployed consumer-build/consumer-cpp)"
 }
 
 unpack_and_move_tarball() {

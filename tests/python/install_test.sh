@@ -26,7 +26,7 @@ from redux import _driver, _dtypes
 x = redux.Array._empty(_dtypes.FLOAT32, (1000,), 0)
 _driver.upload(x._address, array("f", range(1000)).tobytes())
 redux.load("tuned.db")
-assert redux.explain(x).choices[0].match == "exact"
+assert redux.explain(x).choices[0].match == "same_shape"
 assert array("f", redux.max(x).tobytes())[0] == 999
 maps = Path("/proc/self/maps").read_text()
 assert {"site-packages/nvidia" in line for line in maps.splitlines() if "libnvrtc" in line} == {True}

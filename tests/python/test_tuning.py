@@ -23,7 +23,7 @@ def test_calls_use_what_was_tuned_for_an_array(gpu, tmp_path):
     (tmp_path / "mine.db").unlink()
     redux._tables.refresh()
     for choice, result in zip(redux.explain(x).choices, results, strict=True):
-        assert (choice.match, choice.source) == ("exact", str(tmp_path / "mine.db"))
+        assert (choice.match, choice.source) == ("same_shape", str(tmp_path / "mine.db"))
         assert choice.config == result["config"]
     assert gpu.get(redux.sum(x)) == 301 * 201
 
@@ -32,7 +32,7 @@ def test_calls_use_what_was_tuned_for_an_array(gpu, tmp_path):
 def test_the_default_database_is_read_again(gpu, tmp_path, monkeypatch):
     monkeypatch.setenv("REDUX_DB", str(tmp_path / "default.db"))
     x = gpu.put(np.ones(1234, np.int16))
-    assert redux.explain(x, "max").choices[0].match != "exact"
+    assert redux.explain(x, "max").choices[0].match != "same_shape"
     redux.tune(op="max", dtypes=[np.int16], sizes=[1234.0], budget=60, **NARROW)
     assert redux.explain(x, "max").choices[0].source == str(tmp_path / "default.db")
 
@@ -67,7 +67,7 @@ def test_an_operator_of_ones_own_is_tuned(gpu, tmp_path):
     op = redux.Operator((ROOT / "examples/operators/plain_sum.cu").read_text(), "mine.cu")
     x = gpu.put(np.ones(777, np.float32))
     redux.tune(x, op, db=tmp_path / "mine.db", **NARROW)
-    assert redux.explain(x, op).choices[0].match == "exact"
+    assert redux.explain(x, op).choices[0].match == "same_shape"
 
 
 @only("interface")

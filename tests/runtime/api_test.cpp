@@ -25,7 +25,7 @@ TEST_F(Api, LoadsTheStoredWinner) {
   const Plan plan = Library{file}.plan(problem);
   plan(input, total);
   EXPECT_EQ(*total, 2 * size);
-  EXPECT_EQ(plan.choice().match, Match::exact);
+  EXPECT_EQ(plan.choice().match, Match::same_shape);
   EXPECT_EQ(plan.choice().source, file);
   EXPECT_THAT(plan.choice().config, HasSubstr("\"block_size\":64"));
 }

@@ -42,33 +42,33 @@ TEST_F(LookupTest, PrefersEachKindOfMatchToTheNext) {
   add(problem_of(REDUX_MAX, REDUX_I32, wanted.size()), 128);
   expect_choice(wanted, REDUX_MATCH_LIKE_PROBLEM, 128);
   add(f32_sum(5'000'000), 160);
-  expect_choice(wanted, REDUX_MATCH_NEAREST_SIZE, 160);
+  expect_choice(wanted, REDUX_MATCH_NEAREST_SHAPE, 160);
   add(wanted, 192);
-  expect_choice(wanted, REDUX_MATCH_EXACT, 192);
+  expect_choice(wanted, REDUX_MATCH_SAME_SHAPE, 192);
   add(wanted, 224);  // a later table
-  expect_choice(wanted, REDUX_MATCH_EXACT, 192);
+  expect_choice(wanted, REDUX_MATCH_SAME_SHAPE, 192);
 }
 
 TEST_F(LookupTest, MeasuresNearnessByRatio) {
   add(f32_sum(100'000), 64);
   add(f32_sum(1'000'000), 128);
-  expect_choice(f32_sum(300'000), REDUX_MATCH_NEAREST_SIZE, 64);
-  expect_choice(f32_sum(330'000), REDUX_MATCH_NEAREST_SIZE, 128);
+  expect_choice(f32_sum(300'000), REDUX_MATCH_NEAREST_SHAPE, 64);
+  expect_choice(f32_sum(330'000), REDUX_MATCH_NEAREST_SHAPE, 128);
 }
 
 TEST_F(LookupTest, DoesNotStretchAWinnerTooFar) {
   add(f32_sum(100'000), 64);
   EXPECT_EQ(choose(f32_sum(1'000'000'000)).match, REDUX_MATCH_BUILT_IN_RULE);
   add(f32_sum(100'000'000), 128);
-  expect_choice(f32_sum(100'000'000'000), REDUX_MATCH_NEAREST_SIZE, 128);
+  expect_choice(f32_sum(100'000'000'000), REDUX_MATCH_NEAREST_SHAPE, 128);
 }
 
 TEST_F(LookupTest, KeepsASingleBlockToOneRoundOfLoads) {
   catalog.add("table", {{winner_of(f32_sum(4000), {.strategy = core::Strategy::single})}, {}});
   add(f32_sum(10'000), 64);
-  expect_choice(f32_sum(0), REDUX_MATCH_NEAREST_SIZE, 256);
-  expect_choice(f32_sum(4096), REDUX_MATCH_NEAREST_SIZE, 256);
-  expect_choice(f32_sum(4097), REDUX_MATCH_NEAREST_SIZE, 64);
+  expect_choice(f32_sum(0), REDUX_MATCH_NEAREST_SHAPE, 256);
+  expect_choice(f32_sum(4096), REDUX_MATCH_NEAREST_SHAPE, 256);
+  expect_choice(f32_sum(4097), REDUX_MATCH_NEAREST_SHAPE, 64);
 }
 
 TEST_F(LookupTest, NeverLendsAtomicsToARepeatableFloatSum) {
@@ -77,7 +77,7 @@ TEST_F(LookupTest, NeverLendsAtomicsToARepeatableFloatSum) {
                          winner_of(problem_of(REDUX_MAX, REDUX_F32, fast.size()),
                                    config_of(core::Strategy::atomic))},
                         {}});
-  EXPECT_EQ(choose(fast).match, REDUX_MATCH_EXACT);
+  EXPECT_EQ(choose(fast).match, REDUX_MATCH_SAME_SHAPE);
   EXPECT_EQ(choose(f32_sum(fast.size())).match, REDUX_MATCH_BUILT_IN_RULE);
 }
 
@@ -95,7 +95,7 @@ TEST_F(LookupTest, LeavesOutWhatThisReleaseCannotRun) {
   winners[1].config = R"({"cluster_size": 2})";
   winners[2].config = R"({"block_size": 100})";
   EXPECT_EQ(catalog.add("table", {winners, {}}), 3);
-  EXPECT_EQ(choose(f32_sum(1000)).match, REDUX_MATCH_EXACT);
+  EXPECT_EQ(choose(f32_sum(1000)).match, REDUX_MATCH_SAME_SHAPE);
 }
 
 }  // namespace

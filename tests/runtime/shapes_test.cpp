@@ -62,8 +62,8 @@ TEST_F(ShapeLookup, WeighsTheRowsLengthAndTheSize) {
   EXPECT_EQ(lender_to(core::axis_shape(200, 1024, 1)), "rows 100x1024");
   EXPECT_EQ(lender_to(core::axis_shape(900, 1024, 1)), "rows 1000x512");
   EXPECT_EQ(lender_to(core::axis_shape(3000, 1024, 1)), "rows 9000x1024");
-  EXPECT_EQ(choose(core::axis_shape(1000, 1024, 1)).match, REDUX_MATCH_NEAREST_SIZE);
-  EXPECT_EQ(choose(core::axis_shape(100, 1024, 1)).match, REDUX_MATCH_EXACT);
+  EXPECT_EQ(choose(core::axis_shape(1000, 1024, 1)).match, REDUX_MATCH_NEAREST_SHAPE);
+  EXPECT_EQ(choose(core::axis_shape(100, 1024, 1)).match, REDUX_MATCH_SAME_SHAPE);
   for (const core::Shape& far : {core::axis_shape(1, 1024, 1), core::axis_shape(100'000, 8, 1),
                                  core::axis_shape(1, 1024, 100), core::Shape(102'400)}) {
     EXPECT_EQ(lender_to(far), "the rule") << core::shape_label(far);
@@ -89,7 +89,7 @@ TEST_F(ShapeLookup, GivesASmallerInputAsManyBlocks) {
 TEST_F(ShapeLookup, MatchesSegmentsWhateverLengthsTheyWereTunedWith) {
   add({Layout::segments, 100, 10'000, 1, core::Lengths::power_law},
       {.strategy = core::Strategy::segments});
-  EXPECT_EQ(choose({Layout::segments, 100, 10'000}).match, REDUX_MATCH_EXACT);
+  EXPECT_EQ(choose({Layout::segments, 100, 10'000}).match, REDUX_MATCH_SAME_SHAPE);
 }
 
 TEST_F(ShapeLookup, PrefersSegmentsThatWereTunedWithNamedLengths) {
@@ -256,10 +256,10 @@ TEST_F(ShapedApi, PlansOverARangeHoldEachRunToTheDemand) {
   write_table(folder / "t.db", table);
   problem.shape = rows(4, 20);
   problem.up_to = rows(24, 20);
-  const Plan plan = Library({folder / "t.db"}, {.demand = Demand::exact}).plan(problem);
+  const Plan plan = Library({folder / "t.db"}, {.demand = Demand::same_shape}).plan(problem);
   EXPECT_NO_THROW(plan(input, rows(6, 20), out));
   EXPECT_THAT([&] { plan(input, rows(8, 20), out); },
-              throws_with<Error>("at rows 8x20 has no exact match"));
+              throws_with<Error>("at rows 8x20 has no same_shape match"));
 }
 
 TEST_F(ShapedApi, PlansTakeSizesALoneColumnAndNewOffsets) {

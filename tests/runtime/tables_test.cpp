@@ -87,15 +87,16 @@ TEST_F(Tables, MeetADemandOrNameTheCommandThatWould) {
       return error.status();
     }
   };
-  EXPECT_EQ(status(Demand::exact, Op::sum, size), REDUX_OK);
-  EXPECT_EQ(status(Demand::exact, Op::sum, 0), REDUX_OK);
-  EXPECT_EQ(status(Demand::exact, Op::sum, size + 1), REDUX_NOT_TUNED);
+  EXPECT_EQ(status(Demand::same_shape, Op::sum, size), REDUX_OK);
+  EXPECT_EQ(status(Demand::same_shape, Op::sum, 0), REDUX_OK);
+  EXPECT_EQ(status(Demand::same_shape, Op::sum, size + 1), REDUX_NOT_TUNED);
   EXPECT_EQ(status(Demand::tuned, Op::sum, size + 1), REDUX_OK);
   EXPECT_EQ(status(Demand::tuned, Op::max, size), REDUX_NOT_TUNED);
-  const ScopedVariable exact("REDUX_DEMAND", "exact");
+  const ScopedVariable demanded("REDUX_DEMAND", "same_shape");
   EXPECT_EQ(status(Demand::any, Op::sum, size + 1), REDUX_NOT_TUNED);
-  const ScopedVariable misspelt("REDUX_DEMAND", "exakt");
-  EXPECT_THAT([] { Library(); }, throws_with<Error>("REDUX_DEMAND is 'exakt'"));
+  const ScopedVariable misspelt("REDUX_DEMAND", "exact");
+  EXPECT_THAT([] { Library(); },
+              throws_with<Error>("REDUX_DEMAND is 'exact'; use one of any, tuned, same_shape"));
 }
 
 TEST_F(Api, RecordsEachDistinctProblemOnceAcrossLibraries) {

@@ -38,17 +38,17 @@ TEST_F(Commands, ExplainSaysWhereTheChoiceComesFrom) {
   EXPECT_EQ(run_json("explain --size 1e5", "gpus=0")["match"], "built_in_rule");
   const auto tuned = tune("--sizes 1e5");
   for (const char* script : {"", "gpus=0"}) {
-    const auto exact = run_json("explain --op sum --dtype f32 --size 1e5", script);
-    EXPECT_EQ(exact["match"], "exact");
-    EXPECT_EQ(exact["config"], tuned["config"]);
-    EXPECT_EQ(exact["winner"]["source"], database);
+    const auto same = run_json("explain --op sum --dtype f32 --size 1e5", script);
+    EXPECT_EQ(same["match"], "same_shape");
+    EXPECT_EQ(same["config"], tuned["config"]);
+    EXPECT_EQ(same["winner"]["source"], database);
   }
-  EXPECT_EQ(run_json("explain --size 3e5 --db " + database)["match"], "nearest_size");
+  EXPECT_EQ(run_json("explain --size 3e5 --db " + database)["match"], "nearest_shape");
   EXPECT_EQ(run_json("explain --size 1e5 --op min")["match"], "like_problem");
   EXPECT_EQ(run_json("explain --size 1e5", "name=Sibling")["match"], "same_architecture");
   EXPECT_EQ(run_json("explain --size 1e5 --arch sm_80")["match"], "built_in_rule");
   EXPECT_THAT(run("explain --size 3e5").out,
-              testing::HasSubstr("the nearest tuned size is sum f32 at 1e5"));
+              testing::HasSubstr("the nearest tuned shape is sum f32 at 1e5"));
 }
 
 TEST_F(Commands, ExplainTakesResourcesFromTheTrialElseFromTheGpu) {

@@ -67,7 +67,7 @@ TEST_F(Deploying, ATableForAnUntunedArchitectureServesItsShippedWinners) {
   exported("t.redux", "--arch sm_90 --ops max --dtypes i8");
   EXPECT_EQ(run_json("explain --op max --dtype i8 --size 1e6 --device H100 --no-compile --db " +
                      folder / "t.redux")["match"],
-            "exact");
+            "same_shape");
 }
 
 TEST_F(Deploying, ExportFiltersAndNamesTheOldestDriver) {

@@ -58,7 +58,7 @@ TEST_F(LadderCommand, EndsWithWhatTheRuntimeWouldChoose) {
   EXPECT_EQ(ladder["tuned"]["source"], database);
   EXPECT_NEAR(ladder["steps"].back()["time_us"], tuned["time_us"], 0.01);
   EXPECT_THAT(run("ladder --sizes 2e4").out,
-              testing::ContainsRegex("tuned .*x .*nearest tuned size.*\\(redux.db\\)"));
+              testing::ContainsRegex("tuned .*x .*nearest tuned shape.*\\(redux.db\\)"));
 }
 
 TEST_F(LadderCommand, NamesAStepThatFailsAndTimesTheRest) {

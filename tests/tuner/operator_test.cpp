@@ -33,7 +33,7 @@ TEST_F(OwnOperator, TravelsThroughJsonAndATableToALibraryWithNoCompiler) {
   std::string from_windows = "\xef\xbb\xbf";
   for (const char c : source + "\n") from_windows += c == '\n' ? "\r\n" : std::string(1, c);
   EXPECT_EQ(library.plan({define_operator(from_windows), Dtype::f32, 1000}).choice().match,
-            Match::exact);
+            Match::same_shape);
   EXPECT_NO_THROW(library.plan({define_operator(source), Dtype::f32, 1'000'000'000}));
   const Op edited = define_operator(source + "// edited", "edited.cu");
   EXPECT_THAT(

@@ -93,7 +93,7 @@ TEST_F(TuningShapes, StoresAWinnerThatTheOtherCommandsFind) {
   EXPECT_EQ(results[3]["shape"], "segments 30:900:power_law");
   EXPECT_EQ(tune(shapes)["new_trials"], 0);
 
-  EXPECT_EQ(run_json("explain --shape 40x16 --axis 0")["match"], "exact");
+  EXPECT_EQ(run_json("explain --shape 40x16 --axis 0")["match"], "same_shape");
   EXPECT_EQ(run_json("explain --segments 31:900")["winner"]["problem"]["shape"],
             results[3]["shape"]);
   EXPECT_EQ(run_json("show --layouts rows --mode repeatable")["winners"].size(), 2);

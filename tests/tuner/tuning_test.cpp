@@ -39,7 +39,7 @@ TEST_F(Tuning, KeepsExactSumsAndThoseThatSkipNanApart) {
   EXPECT_EQ(count("winners"), 1);
   EXPECT_EQ(tune("--sizes 1e5 --ops nansum")["failed_trials"], 0);
   EXPECT_EQ(count("winners WHERE op = 'nansum'"), 2);
-  EXPECT_NE(run_json("explain --size 1e5 --isolated --db " + database)["match"], "exact");
+  EXPECT_NE(run_json("explain --size 1e5 --isolated --db " + database)["match"], "same_shape");
 }
 
 TEST_F(Tuning, DropsAStoredWinnerThatTurnsOutWrong) {

@@ -15,7 +15,8 @@ Footprints::Footprints(const Device& device, const Catalog& catalog, bool may_co
 
 std::optional<db::Resources> Footprints::of(const Problem& problem, const Choice& choice) {
   // A config that is borrowed from further away was tried as another kernel, or on another GPU.
-  const bool is_own = choice.match == REDUX_MATCH_EXACT || choice.match == REDUX_MATCH_NEAREST_SIZE;
+  const bool is_own =
+      choice.match == REDUX_MATCH_SAME_SHAPE || choice.match == REDUX_MATCH_NEAREST_SHAPE;
   const std::optional<db::Resources> known = is_own ? recorded(choice) : std::nullopt;
   return known ? known : loaded(problem, choice.config);
 }

@@ -76,8 +76,8 @@ Choice Ledger::previous_choice(const Problem& problem) const {
 
 const Entry* Ledger::stored_winner(const Problem& problem) const {
   const Choice choice = previous_choice(problem);
-  const bool is_own = choice.match == REDUX_MATCH_EXACT && choice.entry->shape == problem.shape &&
-                      choice.series->source == own_source;
+  const bool is_own = choice.match == REDUX_MATCH_SAME_SHAPE &&
+                      choice.entry->shape == problem.shape && choice.series->source == own_source;
   return is_own ? choice.entry : nullptr;
 }
 

@@ -135,8 +135,8 @@ typedef enum redux_input_state REDUX_AS_INT {
 
 /* Where a plan's config came from, best first. */
 typedef enum redux_match REDUX_AS_INT {
-  REDUX_MATCH_EXACT = 0,
-  REDUX_MATCH_NEAREST_SIZE = 1,
+  REDUX_MATCH_SAME_SHAPE = 0,
+  REDUX_MATCH_NEAREST_SHAPE = 1,
   REDUX_MATCH_LIKE_PROBLEM = 2,
   REDUX_MATCH_SAME_ARCHITECTURE = 3,
   REDUX_MATCH_BUILT_IN_RULE = 4,
@@ -200,8 +200,8 @@ typedef struct redux_buffers {
 /* The worst match that a library accepts. A problem with no elements is always accepted. */
 typedef enum redux_demand REDUX_AS_INT {
   REDUX_DEMAND_ANY = 0,
-  REDUX_DEMAND_TUNED = 1, /* this problem on this GPU model, at this shape or one nearby */
-  REDUX_DEMAND_EXACT = 2, /* at this very shape */
+  REDUX_DEMAND_TUNED = 1,      /* this problem on this GPU model, at this shape or one nearby */
+  REDUX_DEMAND_SAME_SHAPE = 2, /* at this very shape */
 } redux_demand;
 
 /* A table or a database: the file of this name, or else its bytes. This struct never grows. */

@@ -80,18 +80,18 @@ using ExactState = redux_exact_state;
 enum class InputState { cold = REDUX_COLD, produced = REDUX_PRODUCED, warm = REDUX_WARM };
 
 enum class Match {
-  exact = REDUX_MATCH_EXACT,
-  nearest_size = REDUX_MATCH_NEAREST_SIZE,
+  same_shape = REDUX_MATCH_SAME_SHAPE,
+  nearest_shape = REDUX_MATCH_NEAREST_SHAPE,
   like_problem = REDUX_MATCH_LIKE_PROBLEM,
   same_architecture = REDUX_MATCH_SAME_ARCHITECTURE,
   built_in_rule = REDUX_MATCH_BUILT_IN_RULE,
 };
 
-// The worst match that a library accepts. `tuned` is Match::exact or Match::nearest_size.
+// The worst match that a library accepts. `tuned` is Match::same_shape or Match::nearest_shape.
 enum class Demand {
   any = REDUX_DEMAND_ANY,
   tuned = REDUX_DEMAND_TUNED,
-  exact = REDUX_DEMAND_EXACT
+  same_shape = REDUX_DEMAND_SAME_SHAPE
 };
 
 namespace detail {

@@ -75,7 +75,7 @@ Plan PlanRange::from_nearest(const Problem& wanted) const {
   }
   const auto& [is_inexact, is_out_of_reach, apart] = least_remote;
   if (demand_ != REDUX_DEMAND_ANY && !shape.is_empty() && is_inexact &&
-      (demand_ == REDUX_DEMAND_EXACT || is_out_of_reach)) {
+      (demand_ == REDUX_DEMAND_SAME_SHAPE || is_out_of_reach)) {
     fail_demand(demand_, wanted, plan.gpu->model,
                 "the plan's nearest is " + shape_label(plan.problem.shape));
   }

@@ -23,7 +23,7 @@ struct Difference {
 
   Match match() const {
     if (device) return REDUX_MATCH_SAME_ARCHITECTURE;
-    return *this == Difference{} ? REDUX_MATCH_NEAREST_SIZE : REDUX_MATCH_LIKE_PROBLEM;
+    return *this == Difference{} ? REDUX_MATCH_NEAREST_SHAPE : REDUX_MATCH_LIKE_PROBLEM;
   }
 };
 
@@ -106,8 +106,8 @@ Choice Lookup::choose(const Shape& shape, const IsBarred& is_barred) const {
   for (const Tier& tier : tiers_) {
     Choice best = nearest_in(tier, wanted, is_barred);
     if (!best.entry) continue;
-    if (best.match == REDUX_MATCH_NEAREST_SIZE && is_between(best.entry->shape, shape, shape)) {
-      best.match = REDUX_MATCH_EXACT;
+    if (best.match == REDUX_MATCH_NEAREST_SHAPE && is_between(best.entry->shape, shape, shape)) {
+      best.match = REDUX_MATCH_SAME_SHAPE;
     }
     return best;
   }
@@ -128,10 +128,10 @@ std::string reason(const Choice& choice) {
   if (!choice.entry) return "nothing near this problem was tuned, so the built-in rule chose";
   const std::string tuned = describe(choice.series->problem.at(choice.entry->shape));
   switch (choice.match) {
-    case REDUX_MATCH_EXACT:
+    case REDUX_MATCH_SAME_SHAPE:
       return choice.entry->pinned ? "this config is pinned for this problem on this GPU model"
                                   : "this problem was tuned on this GPU model";
-    case REDUX_MATCH_NEAREST_SIZE: return fmt::format("the nearest tuned size is {}", tuned);
+    case REDUX_MATCH_NEAREST_SHAPE: return fmt::format("the nearest tuned shape is {}", tuned);
     case REDUX_MATCH_LIKE_PROBLEM: return fmt::format("borrowed from a like problem, {}", tuned);
     default:
       return fmt::format("borrowed from {} on the {}, which has the same architecture", tuned,

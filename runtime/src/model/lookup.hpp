@@ -14,8 +14,8 @@ namespace redux::core {
 using Match = redux_match;
 
 inline constexpr auto matches = std::to_array<Named<Match>>({
-    {REDUX_MATCH_EXACT, "exact"},
-    {REDUX_MATCH_NEAREST_SIZE, "nearest_size"},
+    {REDUX_MATCH_SAME_SHAPE, "same_shape"},
+    {REDUX_MATCH_NEAREST_SHAPE, "nearest_shape"},
     {REDUX_MATCH_LIKE_PROBLEM, "like_problem"},
     {REDUX_MATCH_SAME_ARCHITECTURE, "same_architecture"},
     {REDUX_MATCH_BUILT_IN_RULE, "built_in_rule"},

@@ -21,7 +21,7 @@ std::string shape_flag(const Shape& shape) {
 bool Policy::accepts(const Choice& choice, const Shape& shape) const {
   if (demand == REDUX_DEMAND_ANY || shape.is_empty()) return true;
   return choice.match <=
-         (demand == REDUX_DEMAND_EXACT ? REDUX_MATCH_EXACT : REDUX_MATCH_NEAREST_SIZE);
+         (demand == REDUX_DEMAND_SAME_SHAPE ? REDUX_MATCH_SAME_SHAPE : REDUX_MATCH_NEAREST_SHAPE);
 }
 
 Choice Policy::choose(const Lookup& lookup, const Shape& shape, const IsBarred& is_barred) const {

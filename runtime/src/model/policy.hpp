@@ -10,8 +10,10 @@ namespace redux::core {
 
 using Demand = redux_demand;
 
-inline constexpr auto demands = std::to_array<Named<Demand>>(
-    {{REDUX_DEMAND_ANY, "any"}, {REDUX_DEMAND_TUNED, "tuned"}, {REDUX_DEMAND_EXACT, "exact"}});
+inline constexpr auto demands =
+    std::to_array<Named<Demand>>({{REDUX_DEMAND_ANY, "any"},
+                                  {REDUX_DEMAND_TUNED, "tuned"},
+                                  {REDUX_DEMAND_SAME_SHAPE, "same_shape"}});
 
 inline const Named<Demand>& info(Demand demand) { return row_of(demands, demand, "demand"); }
 
