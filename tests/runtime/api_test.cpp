@@ -196,6 +196,20 @@ TEST_F(Api, TakesTheStructsOfANewerCallerUnlessTheyAskForMore) {
   EXPECT_EQ(redux_plan_run(nullptr, &buffers, nullptr), REDUX_INVALID_ARGUMENT);
 }
 
+TEST(ReservedFields, MustBeZero) {
+  redux_problem problem = REDUX_PROBLEM_INIT;
+  problem.dtype = REDUX_F32;
+  problem.reserved = 1;
+  redux_dtype dtype = REDUX_AUTO;
+  EXPECT_EQ(redux_resolve_dtype(&problem, &dtype), REDUX_UNSUPPORTED);
+
+  redux_library_options options = REDUX_LIBRARY_OPTIONS_INIT;
+  options.reserved = 1;
+  redux_library* library = nullptr;
+  EXPECT_EQ(redux_library_create(&options, &library), REDUX_UNSUPPORTED);
+  EXPECT_THAT(redux_last_error(), HasSubstr("newer than this libredux"));
+}
+
 TEST_F(Api, LeavesTheThreadsContextAsItWas) {
   sum(input, size, total, make_stream());
   CUcontext current = nullptr;

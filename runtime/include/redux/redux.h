@@ -2,7 +2,8 @@
  *
  * Reductions are asynchronous and run in their stream's context. Every function is safe from any
  * thread, and reductions are safe on any stream and under graph capture. None exits or prints.
- * Start each struct from its _INIT macro: later releases add fields, and zero is every default. */
+ * Start each struct from its _INIT macro: later releases add fields, and zero is every default.
+ * No struct has padding, and a field named `reserved` must stay 0. */
 #ifndef REDUX_REDUX_H
 #define REDUX_REDUX_H
 
@@ -176,8 +177,9 @@ typedef struct redux_problem {
   redux_dtype accumulator; /* REDUX_AUTO, or REDUX_F64 to widen a sum of floats */
   redux_mode mode;
   redux_input_state input_state;
-  int skip_nan;             /* not 0: as if the NaNs were not there */
-  int ddof;                 /* for var, std and stats: the divisor is the count less this */
+  int skip_nan; /* not 0: as if the NaNs were not there */
+  int ddof;     /* for var, std and stats: the divisor is the count less this */
+  int reserved;
   const redux_shape* shape; /* NULL: `size` elements give one result */
   const redux_shape* up_to; /* for a plan that is to serve every shape from that one to this */
 } redux_problem;
@@ -218,6 +220,7 @@ typedef struct redux_library_options {
   int isolated;   /* not 0: only these and the embedded ones, so no hidden file changes a result */
   int no_compile; /* not 0: only stored cubins; NVRTC is never opened */
   redux_demand demand;
+  int reserved;
 } redux_library_options;
 #define REDUX_LIBRARY_OPTIONS_INIT REDUX_INIT(redux_library_options)
 
@@ -228,6 +231,7 @@ typedef struct redux_choice {
   const char* source; /* the table that held the winner, "shipped", or "" */
   const char* reason; /* a sentence for people */
   redux_match match;
+  int reserved;
 } redux_choice;
 #define REDUX_CHOICE_INIT REDUX_INIT(redux_choice)
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 #include <string_view>
+#include <type_traits>
 
 #include "runtime/src/model/error.hpp"
 
@@ -31,6 +32,8 @@ T& require(T* pointer, std::string_view what) {
 // `first_size` is the struct's size in the first release; no caller's can be smaller.
 template <class Struct>
 void check_struct_size(const Struct* given, std::size_t first_size, std::string_view what) {
+  static_assert(std::has_unique_object_representations_v<Struct>,
+                "a later field in the padding would read an older caller's garbage; reserve it");
   constexpr std::size_t largest = 4096;
   const std::size_t size = require(given, what).struct_size;
   if (size < first_size || size > largest) {
@@ -38,18 +41,22 @@ void check_struct_size(const Struct* given, std::size_t first_size, std::string_
   }
 }
 
-// Fields that an older caller lacks are zero. Fields that only a newer caller has must be zero.
+// Fields that an older caller lacks are zero. Fields that only a newer caller has must be zero,
+// whether they follow ours or took a reserved place.
 template <class Struct>
 Struct take_struct(const Struct* given, std::size_t first_size, std::string_view what) {
   check_struct_size(given, first_size, what);
   const std::size_t shared = std::min(given->struct_size, sizeof(Struct));
-  const auto* bytes = reinterpret_cast<const unsigned char*>(given);
-  if (std::any_of(bytes + shared, bytes + given->struct_size,
-                  [](auto byte) { return byte != 0; })) {
-    fail(REDUX_UNSUPPORTED, "{} sets a field that is newer than this libredux; upgrade it", what);
-  }
   Struct taken{};
   std::memcpy(&taken, given, shared);
+
+  const auto* bytes = reinterpret_cast<const unsigned char*>(given);
+  bool is_newer =
+      std::any_of(bytes + shared, bytes + given->struct_size, [](auto byte) { return byte != 0; });
+  if constexpr (requires { taken.reserved; }) is_newer |= taken.reserved != 0;
+  if (is_newer) {
+    fail(REDUX_UNSUPPORTED, "{} sets a field that is newer than this libredux; upgrade it", what);
+  }
   return taken;
 }
 
