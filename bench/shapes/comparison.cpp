@@ -21,14 +21,14 @@ std::vector<T> read(const void* from, std::uint64_t first, std::uint64_t count) 
 }
 
 double read_number(redux::Output output, std::uint64_t at) {
-  if (output.dtype == Dtype::f32) return read<float>(output.data, at, 1)[0];
-  if (output.dtype == Dtype::f16) return __half2float(read<__half>(output.data, at, 1)[0]);
-  return output.dtype == Dtype::i32 ? read<int>(output.data, at, 1)[0]
-                                    : double(read<std::int64_t>(output.data, at, 1)[0]);
+  if (output.dtype() == Dtype::f32) return read<float>(output.data(), at, 1)[0];
+  if (output.dtype() == Dtype::f16) return __half2float(read<__half>(output.data(), at, 1)[0]);
+  return output.dtype() == Dtype::i32 ? read<int>(output.data(), at, 1)[0]
+                                      : double(read<std::int64_t>(output.data(), at, 1)[0]);
 }
 
 int bytes_of(redux::Output output) {
-  return output.data ? std::ranges::find(types, output.dtype, &Type::dtype)->bytes : 0;
+  return output.data() ? std::ranges::find(types, output.dtype(), &Type::dtype)->bytes : 0;
 }
 
 redux::Shape shape_of(const ShapedCase& job, const int* offsets) {
@@ -83,7 +83,7 @@ ShapedTimes ShapedComparison::compare(Op op, const ShapedCase& job, const Method
       method.repeats ? std::min(most_calls, arena_elements_ / stride) : 1};
   if (has_offsets && !method.repeats) {
     race.contenders.emplace_back([&](std::uint64_t call) {
-      cub_segments(op, type_.dtype, input(call).data, offsets, int(job.outputs), values.get(),
+      cub_segments(op, type_.dtype, input(call).data(), offsets, int(job.outputs), values.get(),
                    stream);
     });
   }
@@ -114,7 +114,7 @@ void ShapedComparison::check_answers(Op op, const ShapedCase& job, redux::Output
       if (number > best) std::tie(best, place) = std::pair(number, double(i));
     }
     const double got = read_number(output, at);
-    const bool overflows = output.dtype == Dtype::f16 && sum > 65520 && std::isinf(got);
+    const bool overflows = output.dtype() == Dtype::f16 && sum > 65520 && std::isinf(got);
     if (op == Op::sum ? overflows || std::fabs(got - sum) <= 1e-3 * sum : got == place) continue;
     throw std::runtime_error("result " + std::to_string(at) + " of " + std::string(job.kind.name) +
                              " of " + job.lengths + " is wrong");

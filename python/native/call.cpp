@@ -100,9 +100,9 @@ void Call::run(const Addresses& addresses, redux_stream stream) const {
                               .input = addresses.input,
                               .second_input = has_offsets ? nullptr : addresses.other,
                               .value = has_value ? addresses.outputs[0] : nullptr,
-                              .second = addresses.outputs[has_value ? 1 : 0],
+                              .second_output = addresses.outputs[has_value ? 1 : 0],
                               .value_dtype = redux_dtype(request_.value_dtype),
-                              .second_dtype = redux_dtype(request_.second_dtype)};
+                              .second_output_dtype = redux_dtype(request_.second_dtype)};
   if (plan_) return check(redux_plan_run(plan_.get(), &buffers, stream));
   const redux_shape shape = this->shape(has_offsets ? addresses.other : nullptr);
   const redux_problem problem = this->problem(shape);

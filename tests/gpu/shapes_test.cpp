@@ -35,8 +35,9 @@ testing::AssertionResult gives_right_answers(const Library& library, const Shape
                  on_gpu(given.ends),  on_gpu(given.blank_values()), on_gpu(given.blank_seconds())};
   const core::OpInfo& op = core::info(given.problem.op);
   const Expected& sample = given.expected.front();
-  Input in(input.get() + given.skipped, Dtype(given.problem.dtype));
-  if (op.inputs == 2) in.second = other.get() + given.other_skipped;
+  const Input in(input.get() + given.skipped,
+                 op.inputs == 2 ? other.get() + given.other_skipped : nullptr,
+                 Dtype(given.problem.dtype));
   Options options(op.skips_nan ? Nan::skip : Nan::propagate);
   if (op.header == core::info(REDUX_VAR).header) options.ddof = {int(given.ddof)};
   library.reduce(Op(core::plain(op.id)), in, shape_of(given, begins.get(), ends.get()),

@@ -140,6 +140,61 @@ TEST_F(Api, NamesEachBadArgument) {
   expect([&] { Workspace(input, 100); }, "a workspace needs");
 }
 
+TEST_F(Api, RefusesOneOutputForAnOperatorOfTwo) {
+  Workspace workspace;
+  for (const Op op : {Op::argmin, Op::argmax, Op::minmax}) {
+    const auto is_refused =
+        throws_with<Error>(op == Op::minmax ? "pass (min, max)" : "pass (value, index)");
+    const Plan plan({op, Dtype::f32, size});
+    EXPECT_THAT([&] { reduce(op, input, size, total); }, is_refused);
+    EXPECT_THAT([&] { Library().reduce(op, input, size, total, make_stream()); }, is_refused);
+    EXPECT_THAT([&] { plan(input, total); }, is_refused);
+    EXPECT_THAT([&] { plan(input, total, 0); }, is_refused);
+    EXPECT_THAT([&] { plan(input, size, total, make_stream(), workspace); }, is_refused);
+  }
+}
+
+TEST_F(Api, TakesNullptrAsASecondOutputOrAsAStream) {
+  const auto result_of = [&](const std::function<void()>& call) {
+    *total = 0;
+    call();
+    return *total;
+  };
+  const Plan largest({Op::argmax, Dtype::f32, size});
+  EXPECT_EQ(result_of([&] { largest(input, total, nullptr); }), 2);
+  EXPECT_EQ(result_of([&] { reduce(Op::argmax, input, size, total, nullptr); }), 2);
+  EXPECT_EQ(result_of([&] { reduce(Op::sum, input, size, total, nullptr, {}); }), 2 * size);
+  EXPECT_EQ(result_of([&] { reduce(Op::sum, input, size, total, nullptr, Mode::fast); }), 2 * size);
+  EXPECT_EQ(result_of([&] { Plan{problem}(input, total, nullptr); }), 2 * size);
+}
+
+TEST_F(Api, TakesZeroAsASizeOrAStreamButNeverAsAnOutput) {
+  *total = 1;
+  Plan({Op::sum, Dtype::f32, 0})(input, 0, total);
+  EXPECT_EQ(*total, 0);
+  reduce(Op::sum, input, size, total, 0, {});
+  EXPECT_EQ(*total, 2 * size);
+
+  const auto takes_zero = [](auto* out) {
+    return requires { argmax(out, 1, out, 0); };
+  };
+  const auto takes_braces = [](auto* out) {
+    return requires { argmax(out, 1, out, {}); };
+  };
+  const auto takes_nullptr = [](auto* out) {
+    return requires { argmax(out, 1, out, nullptr); };
+  };
+  EXPECT_FALSE(takes_zero(total));
+  EXPECT_FALSE(takes_braces(total));
+  EXPECT_TRUE(takes_nullptr(total));
+}
+
+TEST(CallOptions, TakeOneOfEachKind) {
+  EXPECT_TRUE((std::is_constructible_v<Options, Mode, Nan, Workspace&>));
+  EXPECT_FALSE((std::is_constructible_v<Options, Mode, Mode>));
+  EXPECT_FALSE((std::is_constructible_v<Options, Ddof, Nan, const Ddof&>));
+}
+
 TEST_F(Api, PassesEachOptionAndBufferOn) {
   input[0] = NAN;
   input[1] = 5;

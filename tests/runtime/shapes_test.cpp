@@ -185,12 +185,12 @@ TEST_F(ShapedApi, RefusesABadShapeByItsCause) {
   constexpr std::uint64_t huge = std::uint64_t{1} << 32;
   refuses(rows(huge, huge), "the shape rows 4294967296x4294967296 is beyond any GPU");
   refuses(axis(huge, 0, huge), "beyond any GPU");
-  refuses(rows(-1, 0), "was a negative number passed?");
-  refuses(segments(offsets, 3, -5), "was a negative number passed?");
+  refuses(rows(std::uint64_t(-1), 0), "was a negative number passed?");
+  refuses(segments(offsets, 3, std::uint64_t(-5)), "was a negative number passed?");
   refuses(rows(4, 10, 9), "a pitch of 9 is shorter than the 10 elements");
   refuses(columns(4, 10, 9), "a pitch of 9 is shorter than the 10 elements");
   refuses(axis(2, 3, 4, 11), "a pitch of 11 is shorter than the 12 elements");
-  refuses(rows(4, 10, -10), "a pitch of 18446744073709551606 is beyond any GPU");
+  refuses(rows(4, 10, std::uint64_t(-10)), "a pitch of 18446744073709551606 is beyond any GPU");
   refuses(segments(3, 5), "the offsets of 3 segments are null");
   EXPECT_THAT([&] { segments<int>(offsets, nullptr, 3, 5); }, throws_with<Error>("ends are null"));
   redux_shape c = *segments(offsets, 3, 5).handle();
@@ -204,6 +204,20 @@ TEST_F(ShapedApi, RefusesABadShapeByItsCause) {
               throws_with<Error>("mode exact is only for a whole array, not for rows"));
   EXPECT_THAT([&] { argmax(input, rows(1, huge), nullptr, offsets); },
               throws_with<Error>("may not fit in i32"));
+}
+
+TEST(ShapeSizes, AreWholeNumbersOfAnyType) {
+  EXPECT_EQ(Shape(1e6).handle()->length, 1'000'000);
+  EXPECT_EQ(rows(4e3F, short{8}).results(), 4000);
+  const auto is_refused = throws_with<Error>("must be a whole number and not negative");
+  for (const double bad : {3.7, -1.0, -0.5, 1e30, double(NAN)}) {
+    EXPECT_THAT([&] { return Shape(bad); }, is_refused) << bad;
+    EXPECT_THAT([&] { return columns(2, bad); }, is_refused) << bad;
+  }
+  EXPECT_THAT([] { return Shape(-1); }, is_refused);
+  EXPECT_THAT([] { return rows(4, 10, -10); }, is_refused);
+  EXPECT_THAT([] { return axis(2, 3, -4L); }, is_refused);
+  EXPECT_THAT([] { return segments(-3, 5); }, is_refused);
 }
 
 TEST_F(ShapedApi, PlansOverARangeNeedNothingMoreToRun) {

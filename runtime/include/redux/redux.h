@@ -191,11 +191,12 @@ typedef struct redux_buffers {
   const void* input;        /* may be NULL when the size is 0 */
   const void* second_input; /* for dot */
   void* value;
-  void* second; /* the index of argmin and argmax, or the maximum of minmax; one output will do */
-  redux_workspace* workspace; /* NULL: the library provides one */
-  redux_dtype value_dtype;    /* REDUX_AUTO: the usual one, as the manual lists */
-  redux_dtype second_dtype;   /* an index is REDUX_I64, or REDUX_I32 for up to 2^31 elements */
-  const redux_shape* shape;   /* for a plan: that of this run, in place of the problem's */
+  /* The index of argmin and argmax, or the maximum of minmax. One of the two outputs will do. */
+  void* second_output;
+  redux_workspace* workspace;      /* NULL: the library provides one */
+  redux_dtype value_dtype;         /* REDUX_AUTO: the usual one, as the manual lists */
+  redux_dtype second_output_dtype; /* an index is REDUX_I64, or REDUX_I32 up to 2^31 elements */
+  const redux_shape* shape;        /* for a plan: that of this run, in place of the problem's */
 } redux_buffers;
 #define REDUX_BUFFERS_INIT REDUX_INIT(redux_buffers)
 

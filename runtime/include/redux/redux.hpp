@@ -31,19 +31,19 @@ inline redux_problem to_c(const Problem& problem) {
 
 inline redux_buffers to_c(Input input, Output value, Output second, const Workspace* workspace) {
   redux_buffers c = REDUX_BUFFERS_INIT;
-  c.input = input.data;
-  c.second_input = input.second;
-  c.value = value.data;
-  c.second = second.data;
+  c.input = input.data();
+  c.second_input = input.second_data();
+  c.value = value.data();
+  c.second_output = second.data();
   c.workspace = workspace ? workspace->handle() : nullptr;
-  c.value_dtype = static_cast<redux_dtype>(value.dtype);
-  c.second_dtype = static_cast<redux_dtype>(second.dtype);
+  c.value_dtype = static_cast<redux_dtype>(value.dtype());
+  c.second_output_dtype = static_cast<redux_dtype>(second.dtype());
   return c;
 }
 
 inline void reduce(redux_library* library, Op op, Input input, const Shape& shape, Output value,
                    Output second, Stream stream, const Options& options) {
-  const Problem problem{op,           input.dtype,         shape,
+  const Problem problem{op,           input.dtype(),       shape,
                         options.mode, options.input_state, options.accumulator,
                         options.nan,  options.ddof};
   const redux_problem c = to_c(problem);
@@ -52,12 +52,27 @@ inline void reduce(redux_library* library, Op op, Input input, const Shape& shap
 }
 
 inline Input pair(Input first, Input second) {
-  if (first.dtype != second.dtype) {
+  if (first.dtype() != second.dtype()) {
     throw Error(REDUX_INVALID_ARGUMENT, "the two inputs are not of one dtype");
   }
-  first.second = second.data;
-  return first;
+  return {first.data(), second.data(), first.dtype()};
 }
+
+// For the calls that take one output. Which of two a caller meant by it, we cannot tell.
+inline void require_one_output(Op op) {
+  if (op == Op::argmin || op == Op::argmax) {
+    throw Error(REDUX_INVALID_ARGUMENT,
+                "argmin and argmax have two outputs: pass (value, index); either may be nullptr");
+  }
+  if (op == Op::minmax) {
+    throw Error(REDUX_INVALID_ARGUMENT,
+                "minmax has two outputs: pass (min, max); either may be nullptr");
+  }
+}
+
+// nullptr is a stream too. An overload that deduces its second output is the better match for it.
+template <class T>
+using IfOutput = std::enable_if_t<std::is_convertible_v<T, Output>, int>;
 
 }  // namespace detail
 
@@ -65,10 +80,10 @@ inline Input pair(Input first, Input second) {
 // count of elements, or rows(), columns(), axis() or segments() for a result from each.
 //
 //   sum(in, n, out, stream, options)              and each other of REDUX_CALL
-//   argmax(in, n, value, index, stream, options)  either output may be null; likewise argmin
+//   argmax(in, n, value, index, stream, options)  either may be nullptr; likewise argmin
 //   minmax(in, n, min, max, stream, options)
 //   dot(a, b, n, out, stream, options)
-//   reduce(op, in, n, out, stream, options)       any operator, the user's own too
+//   reduce(op, in, n, out, stream, options)       any operator of one output, the user's own too
 //   reduce(op, in, n, value, second, stream, options)
 //   round(state, out, stream)                     of an exact sum that was stored as an ExactState
 //
@@ -92,19 +107,21 @@ inline Input pair(Input first, Input second) {
   }                                                                                               \
   inline void reduce(Op op, Input in, const Shape& n, Output out, Stream stream = {},             \
                      const Options& options = {}) qualifier {                                     \
+    detail::require_one_output(op);                                                               \
     detail::reduce(library, op, in, n, out, nullptr, stream, options);                            \
   }                                                                                               \
-  template <class Second, detail::IfNotStream<Second> = 0>                                        \
-  inline void reduce(Op op, Input in, const Shape& n, Output value, Second* second) qualifier {   \
-    reduce(op, in, n, value, second, Stream{});                                                   \
+  template <class Second, detail::IfOutput<Second> = 0>                                           \
+  inline void reduce(Op op, Input in, const Shape& n, Output value, Second second,                \
+                     Stream stream = {}, const Options& options = {}) qualifier {                 \
+    detail::reduce(library, op, in, n, value, second, stream, options);                           \
   }                                                                                               \
   inline void dot(Input a, Input b, const Shape& n, Output out, Stream stream = {},               \
                   const Options& options = {}) qualifier {                                        \
     reduce(Op::dot, detail::pair(a, b), n, out, stream, options);                                 \
   }                                                                                               \
   inline void round(const ExactState* state, Output out, Stream stream = {}) qualifier {          \
-    detail::check((redux_exact_round)(library, state, out.data,                                   \
-                                      static_cast<redux_dtype>(out.dtype), stream.handle()));     \
+    detail::check((redux_exact_round)(library, state, out.data(),                                 \
+                                      static_cast<redux_dtype>(out.dtype()), stream.handle()));   \
   }                                                                                               \
   REDUX_CALL(sum, qualifier)                                                                      \
   REDUX_CALL(prod, qualifier)                                                                     \
@@ -137,15 +154,15 @@ class Plan {
   explicit Plan(const Problem& problem, Stream stream = {}) : Plan(nullptr, problem, stream) {}
 
   void operator()(Input input, Output value, Stream stream = {}) const {
-    run(input, value, nullptr, stream, nullptr);
+    run(input, value, no_second(), stream, nullptr);
   }
   void operator()(Input input, Output value, Stream stream, Workspace& workspace) const {
-    run(input, value, nullptr, stream, &workspace);
+    run(input, value, no_second(), stream, &workspace);
   }
 
-  // For argmin, argmax and minmax.
-  template <class Second, detail::IfNotStream<Second> = 0>
-  void operator()(Input input, Output value, Second* second, Stream stream = {}) const {
+  // For argmin, argmax and minmax. Either output may be nullptr.
+  template <class Second, detail::IfOutput<Second> = 0>
+  void operator()(Input input, Output value, Second second, Stream stream = {}) const {
     run(input, value, second, stream, nullptr);
   }
   void operator()(Input input, Output value, Output second, Stream stream) const {
@@ -158,14 +175,14 @@ class Plan {
 
   // At any shape in the plan's range, with any pitch or offsets.
   void operator()(Input input, const Shape& shape, Output value, Stream stream = {}) const {
-    run(input, value, nullptr, stream, nullptr, &shape);
+    run(input, value, no_second(), stream, nullptr, &shape);
   }
   void operator()(Input input, const Shape& shape, Output value, Stream stream,
                   Workspace& workspace) const {
-    run(input, value, nullptr, stream, &workspace, &shape);
+    run(input, value, no_second(), stream, &workspace, &shape);
   }
-  template <class Second, detail::IfNotStream<Second> = 0>
-  void operator()(Input input, const Shape& shape, Output value, Second* second,
+  template <class Second, detail::IfOutput<Second> = 0>
+  void operator()(Input input, const Shape& shape, Output value, Second second,
                   Stream stream = {}) const {
     run(input, value, second, stream, nullptr, &shape);
   }
@@ -190,16 +207,22 @@ class Plan {
  private:
   friend class Library;
 
-  Plan(redux_library* library, const Problem& problem, Stream stream) : dtype_(problem.dtype) {
+  Plan(redux_library* library, const Problem& problem, Stream stream)
+      : op_(problem.op), dtype_(problem.dtype) {
     const redux_problem c = detail::to_c(problem);
     redux_plan* plan = nullptr;
     detail::check((redux_plan_create)(library, &c, &plan, stream.handle()));
     handle_.reset(plan);
   }
 
+  Output no_second() const {
+    detail::require_one_output(op_);
+    return nullptr;
+  }
+
   void run(Input input, Output value, Output second, Stream stream, Workspace* workspace,
            const Shape* shape = nullptr) const {
-    if (input.dtype != dtype_) {
+    if (input.dtype() != dtype_) {
       throw Error(REDUX_INVALID_ARGUMENT,
                   "the input's type is not the dtype of the plan's problem");
     }
@@ -208,6 +231,7 @@ class Plan {
     detail::check((redux_plan_run)(handle(), &buffers, stream.handle()));
   }
 
+  Op op_;
   Dtype dtype_;
   detail::Handle<redux_plan> handle_{nullptr, redux_plan_destroy};
 };

@@ -7,14 +7,41 @@
 
 #include <cstdint>
 #include <redux/error.hpp>
+#include <string>
 #include <type_traits>
 
 namespace redux {
+
+// A count or a stride. Made from a whole number of any type, such as 1e6; any other throws.
+class Count {
+ public:
+  Count(std::uint64_t number) : value_(number) {}
+  template <class Number, std::enable_if_t<std::is_signed_v<Number>, int> = 0>
+  Count(Number number) : value_(checked(number)) {}
+
+  std::uint64_t value() const { return value_; }
+
+ private:
+  template <class Number>
+  static std::uint64_t checked(Number number) {
+    bool is_count = number >= 0;
+    if constexpr (std::is_floating_point_v<Number>) {
+      is_count = is_count && number < Number(0x1p64) && number <= Number(std::uint64_t(number));
+    }
+    if (is_count) return std::uint64_t(number);
+    throw Error(REDUX_INVALID_ARGUMENT,
+                "a size must be a whole number and not negative, but is " + std::to_string(number));
+  }
+
+  std::uint64_t value_;
+};
 
 // What a call reduces. Made from a count of elements, or by one of the functions below.
 class Shape {
  public:
   Shape(std::uint64_t size = 0) { c_.length = size; }
+  template <class Number, std::enable_if_t<std::is_signed_v<Number>, int> = 0>
+  Shape(Number size) : Shape(Count(size).value()) {}
   explicit Shape(const redux_shape& shape) : c_(shape) {}
 
   // How many results it gives.
@@ -32,44 +59,44 @@ class Shape {
 
 // Along the middle axis of an array of (outer, length, inner), giving (outer, inner) results. The
 // strides are in elements, and 0 means contiguous.
-inline Shape axis(std::uint64_t outer, std::uint64_t length, std::uint64_t inner,
-                  std::uint64_t outer_stride = 0, std::uint64_t length_stride = 0) {
+inline Shape axis(Count outer, Count length, Count inner, Count outer_stride = 0,
+                  Count length_stride = 0) {
   redux_shape c = REDUX_SHAPE_INIT;
   c.layout = REDUX_AXIS;
-  c.outer = outer;
-  c.length = length;
-  c.inner = inner;
-  c.outer_stride = outer_stride;
-  c.length_stride = length_stride;
+  c.outer = outer.value();
+  c.length = length.value();
+  c.inner = inner.value();
+  c.outer_stride = outer_stride.value();
+  c.length_stride = length_stride.value();
   return Shape(c);
 }
 
 // A result for each row of a row-major matrix. `pitch` is the elements from one row to the next.
-inline Shape rows(std::uint64_t height, std::uint64_t width, std::uint64_t pitch = 0) {
+inline Shape rows(Count height, Count width, Count pitch = 0) {
   redux_shape c = *axis(height, width, 0, pitch).handle();
   c.layout = REDUX_ROWS;
   return Shape(c);
 }
 
 // A result for each column of such a matrix.
-inline Shape columns(std::uint64_t height, std::uint64_t width, std::uint64_t pitch = 0) {
+inline Shape columns(Count height, Count width, Count pitch = 0) {
   redux_shape c = *axis(0, height, width, 0, pitch).handle();
   c.layout = REDUX_COLUMNS;
   return Shape(c);
 }
 
 // Without offsets, for making a plan. The input has `total` elements.
-inline Shape segments(std::uint64_t count, std::uint64_t total) {
+inline Shape segments(Count count, Count total) {
   redux_shape c = REDUX_SHAPE_INIT;
   c.layout = REDUX_SEGMENTS;
-  c.outer = count;
-  c.length = total;
+  c.outer = count.value();
+  c.length = total.value();
   return Shape(c);
 }
 
 // Segment i is from offsets[i] up to offsets[i + 1]. They are in memory that the GPU can reach.
 template <class Offset>
-Shape segments(const Offset* offsets, std::uint64_t count, std::uint64_t total) {
+Shape segments(const Offset* offsets, Count count, Count total) {
   static_assert(std::is_integral_v<Offset> && (sizeof(Offset) == 4 || sizeof(Offset) == 8),
                 "offsets are integers of 32 or 64 bits");
   constexpr bool is_signed = std::is_signed_v<Offset>;
@@ -82,8 +109,9 @@ Shape segments(const Offset* offsets, std::uint64_t count, std::uint64_t total) 
 
 // Segment i is from begins[i] up to ends[i].
 template <class Offset>
-Shape segments(const Offset* begins, const Offset* ends, std::uint64_t count, std::uint64_t total) {
-  if (!ends && count > 0) throw Error(REDUX_INVALID_ARGUMENT, "the segments' ends are null");
+Shape segments(const Offset* begins, const Offset* ends, Count count, Count total) {
+  if (!ends && count.value() > 0)
+    throw Error(REDUX_INVALID_ARGUMENT, "the segments' ends are null");
   redux_shape c = *segments(begins, count, total).handle();
   c.ends = ends;
   return Shape(c);

@@ -113,8 +113,11 @@ inline void check(redux_status status) {
   if (status != REDUX_OK) throw Error(status, redux_last_error(), redux_last_cuda_error());
 }
 
-template <class T>
-using IfNotStream = std::enable_if_t<!std::is_same_v<T, CUstream_st>, int>;
+template <class... Types>
+inline constexpr bool are_distinct = true;
+template <class First, class... Others>
+inline constexpr bool are_distinct<First, Others...> =
+    (!std::is_same_v<First, Others> && ...) && are_distinct<Others...>;
 
 template <class T>
 using Handle = std::unique_ptr<T, void (*)(T*)>;
@@ -153,28 +156,42 @@ class Stream {
   redux_stream handle_;
 };
 
-// Made from a typed device pointer, or from nullptr.
-struct Output {
-  template <class T, detail::IfNotStream<T> = 0>
-  Output(T* pointer) : data(pointer), dtype(dtype_of<T>) {}
-  Output(std::nullptr_t = nullptr) {}
-  Output(void* pointer, Dtype pointee) : data(pointer), dtype(pointee) {}
+// Made from a typed device pointer, or from nullptr. Not from 0 or {}, which are streams.
+class Output {
+ public:
+  template <class T, std::enable_if_t<!std::is_same_v<T, CUstream_st>, int> = 0>
+  Output(T* pointer) : Output(pointer, dtype_of<T>) {}
+  template <class Null, std::enable_if_t<std::is_null_pointer_v<Null>, int> = 0>
+  Output(Null /*none*/) : Output(nullptr, Dtype::automatic) {}
+  Output(void* pointer, Dtype dtype) : data_(pointer), dtype_(dtype) {}
 
-  void* data = nullptr;
-  Dtype dtype = Dtype::automatic;
+  void* data() const { return data_; }
+  Dtype dtype() const { return dtype_; }
+
+ private:
+  void* data_;
+  Dtype dtype_;
 };
 
 // Made from a typed device pointer; for a plan of `dot`, from two in braces.
-struct Input {
+class Input {
+ public:
   template <class T>
-  Input(const T* pointer) : data(pointer), dtype(dtype_of<T>) {}
-  Input(const void* pointer, Dtype pointee) : data(pointer), dtype(pointee) {}
+  Input(const T* pointer) : Input(pointer, nullptr, dtype_of<T>) {}
   template <class T>
-  Input(const T* first, const T* other) : data(first), dtype(dtype_of<T>), second(other) {}
+  Input(const T* first, const T* second) : Input(first, second, dtype_of<T>) {}
+  Input(const void* pointer, Dtype dtype) : Input(pointer, nullptr, dtype) {}
+  Input(const void* first, const void* second, Dtype dtype)
+      : data_(first), second_data_(second), dtype_(dtype) {}
 
-  const void* data;
-  Dtype dtype;
-  const void* second = nullptr;
+  const void* data() const { return data_; }
+  const void* second_data() const { return second_data_; }
+  Dtype dtype() const { return dtype_; }
+
+ private:
+  const void* data_;
+  const void* second_data_;
+  Dtype dtype_;
 };
 
 // Optional. It serves one reduction at a time, and makes captured reductions a little faster.
@@ -198,7 +215,7 @@ class Workspace {
   detail::Handle<redux_workspace> handle_{nullptr, redux_workspace_destroy};
 };
 
-// Made from any of its members, in any order: `Mode::fast`, or `{Mode::fast, workspace}`.
+// Made from at most one of each kind, in any order: `Mode::fast`, or `{Mode::fast, workspace}`.
 struct Options {
   Options() = default;
   Options(Mode choice) { set(choice); }
@@ -206,7 +223,9 @@ struct Options {
   Options(Nan choice) { set(choice); }
   Options(Ddof choice) { set(choice); }
   Options(Workspace& choice) { set(choice); }
-  template <class... Choices, std::enable_if_t<(sizeof...(Choices) > 1), int> = 0>
+  template <class... Choices, std::enable_if_t<(sizeof...(Choices) > 1) &&
+                                                   detail::are_distinct<std::decay_t<Choices>...>,
+                                               int> = 0>
   Options(Choices&&... choices) {
     (set(choices), ...);
   }

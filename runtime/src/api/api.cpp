@@ -77,7 +77,7 @@ Sources sources_in(const redux_library_options& options) {
 
 const void* any_pointer(const redux_buffers& buffers) {
   if (buffers.input) return buffers.input;
-  return buffers.value ? buffers.value : buffers.second;
+  return buffers.value ? buffers.value : buffers.second_output;
 }
 
 void run(const Plan& plan, const redux_buffers& buffers, const Extras& extras, const Gpu& gpu,

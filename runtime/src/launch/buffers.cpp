@@ -8,11 +8,12 @@ namespace {
 Dtype resolve_second(const redux_buffers& given, const Problem& problem,
                      const kernel::Offsets& offsets) {
   const OpInfo& op = info(problem.op);
-  if (!given.second) return REDUX_I64;
-  if (op.outputs == Outputs::two_values) return resolve_value(problem, given.second_dtype);
+  if (!given.second_output) return REDUX_I64;
+  if (op.outputs == Outputs::two_values) return resolve_value(problem, given.second_output_dtype);
   if (!op.has_index()) refuse("{} gives no index; pass null", op.name);
 
-  const Dtype dtype = given.second_dtype == REDUX_AUTO ? REDUX_I64 : given.second_dtype;
+  const Dtype dtype =
+      given.second_output_dtype == REDUX_AUTO ? REDUX_I64 : given.second_output_dtype;
   if (dtype != REDUX_I64 && dtype != REDUX_I32) {
     refuse("the index cannot be stored as {}; use i64 or i32", info(dtype).name);
   }
@@ -33,7 +34,7 @@ void check_presence(const redux_buffers& given, const Problem& problem) {
   if (op.inputs == 1 && given.second_input && problem != state_rounding) {
     refuse("{} takes only one input", op.name);
   }
-  if (!given.value && !given.second) refuse("the output is null");
+  if (!given.value && !given.second_output) refuse("the output is null");
 }
 
 }  // namespace
@@ -62,7 +63,7 @@ Buffers check_buffers(const redux_buffers& given, const Placement& placement,
   const bool is_read = problem.size() > 0;
   return {.input = is_read ? reach(given.input, problem.dtype, "input") : nullptr,
           .value = reach(given.value, value_dtype, "output"),
-          .second = reach(given.second, second_dtype, "second output"),
+          .second = reach(given.second_output, second_dtype, "second output"),
           .value_dtype = value_dtype,
           .second_dtype = second_dtype,
           .second_input = is_read || problem == state_rounding
