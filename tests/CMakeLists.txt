@@ -55,6 +55,8 @@ target_compile_definitions(host-tests PRIVATE "REDUX_ROOT=\"${PROJECT_SOURCE_DIR
 set_target_properties(host-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 add_dependencies(host-tests fake_cuda redux-tune)
 
+redux_add_tests(per-thread-tests SOURCES runtime/per_thread_test.cpp)
+
 foreach(way tarball deb pkg-config git)
   add_test(NAME Package.ServesAConsumer/${way}
     COMMAND env ${test_environment} "${with_fake_cuda}" "CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/.."

@@ -6,14 +6,15 @@
 #include "scripted_memory.h"
 
 int main(void) {
-  redux_problem problem = REDUX_PROBLEM_INIT;
-  problem.op = REDUX_SUM;
-  problem.dtype = REDUX_F32;
-  problem.size = 1000;
   redux_buffers buffers = REDUX_BUFFERS_INIT;
   buffers.input = scripted_floats(1000);
   buffers.value = scripted_floats(1);
-  if (redux_reduce(NULL, &problem, &buffers, NULL) != REDUX_OK) return puts(redux_last_error());
+  const redux_status status = redux_reduce(
+      NULL,
+      &(redux_problem){
+          .struct_size = sizeof(redux_problem), .size = 1000, .op = REDUX_SUM, .dtype = REDUX_F32},
+      &buffers, NULL);
+  if (status != REDUX_OK) return puts(redux_last_error());
   printf("%g\n", *(float*)buffers.value);
   return 0;
 }

@@ -7,6 +7,7 @@
 #include <string>
 
 namespace redux {
+inline namespace v1 {
 
 class Error : public std::runtime_error {
  public:
@@ -21,4 +22,5 @@ class Error : public std::runtime_error {
   int cuda_error_;
 };
 
+}  // namespace v1
 }  // namespace redux

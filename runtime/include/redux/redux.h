@@ -3,32 +3,36 @@
  * Reductions are asynchronous and run in their stream's context. Every function is safe from any
  * thread, and reductions are safe on any stream and under graph capture. None exits or prints.
  * Start each struct from its _INIT macro: later releases add fields, and zero is every default.
- * No struct has padding, and a field named `reserved` must stay 0. */
+ * No struct has padding, and a field named `reserved` must stay 0.
+ * Names that start with redux_private_ or REDUX_PRIVATE_ may change in any release. */
 #ifndef REDUX_REDUX_H
 #define REDUX_REDUX_H
 
 #include <stddef.h>
 #include <stdint.h>
 
+/* Of this header. redux_version() gives the library's. */
+#define REDUX_VERSION_MAJOR 1
+#define REDUX_VERSION_MINOR 0
+#define REDUX_VERSION_PATCH 0
+
 #define REDUX_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus
 #define REDUX_AS_INT : int
-#define REDUX_INIT(type) (::redux::detail::sized<type>())
-namespace redux {
-namespace detail {
+#define REDUX_PRIVATE_INIT(type) (::redux_private_sized<type>())
+extern "C++" {
 template <class Struct>
-constexpr Struct sized() {
+constexpr Struct redux_private_sized() {
   Struct value{};
   value.struct_size = sizeof value;
   return value;
 }
-} /* namespace detail */
-} /* namespace redux */
+}
 extern "C" {
 #else
 #define REDUX_AS_INT
-#define REDUX_INIT(type) \
+#define REDUX_PRIVATE_INIT(type) \
   { .struct_size = sizeof(type) }
 #endif
 
@@ -167,7 +171,7 @@ typedef struct redux_shape {
   redux_layout layout;
   redux_dtype offset_dtype; /* REDUX_I32, REDUX_U32, REDUX_U64, or by default REDUX_I64 */
 } redux_shape;
-#define REDUX_SHAPE_INIT REDUX_INIT(redux_shape)
+#define REDUX_SHAPE_INIT REDUX_PRIVATE_INIT(redux_shape)
 
 typedef struct redux_problem {
   size_t struct_size;
@@ -183,7 +187,7 @@ typedef struct redux_problem {
   const redux_shape* shape; /* NULL: `size` elements give one result */
   const redux_shape* up_to; /* for a plan that is to serve every shape from that one to this */
 } redux_problem;
-#define REDUX_PROBLEM_INIT REDUX_INIT(redux_problem)
+#define REDUX_PROBLEM_INIT REDUX_PRIVATE_INIT(redux_problem)
 
 /* Pointers that the GPU can reach, each aligned to its element. */
 typedef struct redux_buffers {
@@ -198,7 +202,7 @@ typedef struct redux_buffers {
   redux_dtype second_output_dtype; /* an index is REDUX_I64, or REDUX_I32 up to 2^31 elements */
   const redux_shape* shape;        /* for a plan: that of this run, in place of the problem's */
 } redux_buffers;
-#define REDUX_BUFFERS_INIT REDUX_INIT(redux_buffers)
+#define REDUX_BUFFERS_INIT REDUX_PRIVATE_INIT(redux_buffers)
 
 /* The worst match that a library accepts. A problem with no elements is always accepted. */
 typedef enum redux_demand REDUX_AS_INT {
@@ -223,7 +227,7 @@ typedef struct redux_library_options {
   redux_demand demand;
   int reserved;
 } redux_library_options;
-#define REDUX_LIBRARY_OPTIONS_INIT REDUX_INIT(redux_library_options)
+#define REDUX_LIBRARY_OPTIONS_INIT REDUX_PRIVATE_INIT(redux_library_options)
 
 /* The strings live as long as the plan. */
 typedef struct redux_choice {
@@ -234,7 +238,7 @@ typedef struct redux_choice {
   redux_match match;
   int reserved;
 } redux_choice;
-#define REDUX_CHOICE_INIT REDUX_INIT(redux_choice)
+#define REDUX_CHOICE_INIT REDUX_PRIVATE_INIT(redux_choice)
 
 REDUX_API const char* redux_version(void);
 
@@ -293,25 +297,53 @@ REDUX_API redux_status redux_workspace_create(void* memory, size_t bytes,
 /* Queued work and graphs stay valid. */
 REDUX_API void redux_workspace_destroy(redux_workspace* workspace);
 
+/* What stream 0 means depends on how the caller was compiled, so it is translated here. */
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) || defined(__CUDA_API_PER_THREAD_DEFAULT_STREAM)
+#define REDUX_PRIVATE_PER_THREAD 1
+
+static inline redux_stream redux_private_stream(redux_stream stream) {
+  return stream ? stream : (redux_stream)0x2; /* cudaStreamPerThread */
+}
+static inline redux_status redux_private_reduce(redux_library* library,
+                                                const redux_problem* problem,
+                                                const redux_buffers* buffers, redux_stream stream) {
+  return redux_reduce(library, problem, buffers, redux_private_stream(stream));
+}
+static inline redux_status redux_private_exact_round(redux_library* library,
+                                                     const redux_exact_state* state, void* value,
+                                                     redux_dtype dtype, redux_stream stream) {
+  return redux_exact_round(library, state, value, dtype, redux_private_stream(stream));
+}
+static inline redux_status redux_private_plan_create(redux_library* library,
+                                                     const redux_problem* problem,
+                                                     redux_plan** plan, redux_stream stream) {
+  return redux_plan_create(library, problem, plan, redux_private_stream(stream));
+}
+static inline redux_status redux_private_plan_run(const redux_plan* plan,
+                                                  const redux_buffers* buffers,
+                                                  redux_stream stream) {
+  return redux_plan_run(plan, buffers, redux_private_stream(stream));
+}
+static inline redux_status redux_private_workspace_create(void* memory, size_t bytes,
+                                                          redux_workspace** workspace,
+                                                          redux_stream stream) {
+  return redux_workspace_create(memory, bytes, workspace, redux_private_stream(stream));
+}
+
+#define redux_reduce redux_private_reduce
+#define redux_exact_round redux_private_exact_round
+#define redux_plan_create redux_private_plan_create
+#define redux_plan_run redux_private_plan_run
+#define redux_workspace_create redux_private_workspace_create
+#else
+#define REDUX_PRIVATE_PER_THREAD 0
+#endif
+
 #ifdef __cplusplus
 }
 #endif
 
-/* What stream 0 means depends on how the caller was compiled, so it is translated here. */
-#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) || defined(__CUDA_API_PER_THREAD_DEFAULT_STREAM)
-#define REDUX_PER_THREAD_DEFAULT_STREAM 1
-static inline redux_stream redux_per_thread(redux_stream stream) {
-  return stream ? stream : (redux_stream)0x2; /* cudaStreamPerThread */
-}
-#define redux_reduce(l, p, b, stream) redux_reduce(l, p, b, redux_per_thread(stream))
-#define redux_plan_create(l, p, out, stream) redux_plan_create(l, p, out, redux_per_thread(stream))
-#define redux_exact_round(l, s, v, d, stream) \
-  redux_exact_round(l, s, v, d, redux_per_thread(stream))
-#define redux_plan_run(p, b, stream) redux_plan_run(p, b, redux_per_thread(stream))
-#define redux_workspace_create(m, n, out, stream) \
-  redux_workspace_create(m, n, out, redux_per_thread(stream))
-#else
-#define REDUX_PER_THREAD_DEFAULT_STREAM 0
-#endif
+#undef REDUX_API
+#undef REDUX_AS_INT
 
 #endif

@@ -10,7 +10,18 @@
 #include <redux/types.hpp>
 #include <vector>
 
+// Stream translates stream 0, so that inline functions are the same in every file of a program.
+#pragma push_macro("redux_reduce")
+#undef redux_reduce
+#pragma push_macro("redux_exact_round")
+#undef redux_exact_round
+#pragma push_macro("redux_plan_create")
+#undef redux_plan_create
+#pragma push_macro("redux_plan_run")
+#undef redux_plan_run
+
 namespace redux {
+inline namespace v1 {
 
 namespace detail {
 
@@ -48,7 +59,7 @@ inline void reduce(redux_library* library, Op op, Input input, const Shape& shap
                         options.nan,  options.ddof};
   const redux_problem c = to_c(problem);
   const redux_buffers buffers = to_c(input, value, second, options.workspace);
-  check((redux_reduce)(library, &c, &buffers, stream.handle()));
+  check(redux_reduce(library, &c, &buffers, stream.handle()));
 }
 
 inline Input pair(Input first, Input second) {
@@ -120,8 +131,8 @@ using IfOutput = std::enable_if_t<std::is_convertible_v<T, Output>, int>;
     reduce(Op::dot, detail::pair(a, b), n, out, stream, options);                                 \
   }                                                                                               \
   inline void round(const ExactState* state, Output out, Stream stream = {}) qualifier {          \
-    detail::check((redux_exact_round)(library, state, out.data(),                                 \
-                                      static_cast<redux_dtype>(out.dtype()), stream.handle()));   \
+    detail::check(redux_exact_round(library, state, out.data(),                                   \
+                                    static_cast<redux_dtype>(out.dtype()), stream.handle()));     \
   }                                                                                               \
   REDUX_CALL(sum, qualifier)                                                                      \
   REDUX_CALL(prod, qualifier)                                                                     \
@@ -211,7 +222,7 @@ class Plan {
       : op_(problem.op), dtype_(problem.dtype) {
     const redux_problem c = detail::to_c(problem);
     redux_plan* plan = nullptr;
-    detail::check((redux_plan_create)(library, &c, &plan, stream.handle()));
+    detail::check(redux_plan_create(library, &c, &plan, stream.handle()));
     handle_.reset(plan);
   }
 
@@ -228,7 +239,7 @@ class Plan {
     }
     redux_buffers buffers = detail::to_c(input, value, second, workspace);
     buffers.shape = shape ? shape->handle() : nullptr;
-    detail::check((redux_plan_run)(handle(), &buffers, stream.handle()));
+    detail::check(redux_plan_run(handle(), &buffers, stream.handle()));
   }
 
   Op op_;
@@ -326,4 +337,10 @@ inline Op define_operator(const std::string& source, const std::string& name = "
 #undef REDUX_CALL
 #undef REDUX_CALL_2
 
+}  // namespace v1
 }  // namespace redux
+
+#pragma pop_macro("redux_reduce")
+#pragma pop_macro("redux_exact_round")
+#pragma pop_macro("redux_plan_create")
+#pragma pop_macro("redux_plan_run")

@@ -11,6 +11,7 @@
 #include <type_traits>
 
 namespace redux {
+inline namespace v1 {
 
 // A count or a stride. Made from a whole number of any type, such as 1e6; any other throws.
 class Count {
@@ -117,4 +118,5 @@ Shape segments(const Offset* begins, const Offset* ends, Count count, Count tota
   return Shape(c);
 }
 
+}  // namespace v1
 }  // namespace redux

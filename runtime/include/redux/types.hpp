@@ -16,7 +16,12 @@ struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier): CUDA's name
 struct __nv_fp8_e4m3;  // NOLINT(bugprone-reserved-identifier): CUDA's name
 struct __nv_fp8_e5m2;  // NOLINT(bugprone-reserved-identifier): CUDA's name
 
+// Stream translates stream 0, so that inline functions are the same in every file of a program.
+#pragma push_macro("redux_workspace_create")
+#undef redux_workspace_create
+
 namespace redux {
+inline namespace v1 {
 
 // define_operator() gives others. `std` is spelt stddev here, as C++ has taken the name.
 enum class Op {
@@ -144,7 +149,7 @@ inline constexpr Dtype dtype_of<ExactState> = Dtype::exact_state;
 // meaning in each file of a program that mixes legacy and per-thread default streams.
 class Stream {
  public:
-  template <bool per_thread = REDUX_PER_THREAD_DEFAULT_STREAM>
+  template <bool per_thread = REDUX_PRIVATE_PER_THREAD>
   Stream(redux_stream stream = nullptr) : handle_(stream) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): cudaStreamPerThread
     if (per_thread && !stream) handle_ = reinterpret_cast<redux_stream>(0x2);
@@ -205,7 +210,7 @@ class Workspace {
   // Over the caller's memory, which it clears on `stream`.
   Workspace(void* memory, std::size_t size, Stream stream = {}) {
     redux_workspace* workspace = nullptr;
-    detail::check((redux_workspace_create)(memory, size, &workspace, stream.handle()));
+    detail::check(redux_workspace_create(memory, size, &workspace, stream.handle()));
     handle_.reset(workspace);
   }
 
@@ -264,4 +269,7 @@ struct Choice {
   std::string reason;
 };
 
+}  // namespace v1
 }  // namespace redux
+
+#pragma pop_macro("redux_workspace_create")

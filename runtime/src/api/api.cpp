@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "runtime/src/api/boundary.hpp"
 #include "runtime/src/api/shape.hpp"
@@ -13,6 +14,12 @@
 #include "runtime/src/launch/pools.hpp"
 
 using namespace redux::core;
+
+#define REDUX_QUOTED(major, minor, patch) #major "." #minor "." #patch
+#define REDUX_DOTTED(major, minor, patch) REDUX_QUOTED(major, minor, patch)
+static_assert(std::string_view(REDUX_VERSION) ==
+                  REDUX_DOTTED(REDUX_VERSION_MAJOR, REDUX_VERSION_MINOR, REDUX_VERSION_PATCH),
+              "redux.h must have the version of CMakeLists.txt");
 
 struct redux_library : Library {
   using Library::Library;
