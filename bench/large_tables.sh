@@ -15,10 +15,10 @@ for count in 10000 30000 100000; do
   sqlite3 "$work/large.db" "
     CREATE TEMP TABLE seed AS SELECT * FROM wins;
     WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 3000)
-    INSERT OR IGNORE INTO problems (op, dtype, accumulator, mode, input, size)
-      SELECT op, dtype, accumulator, 'fast', input, size * 10000 + n
+    INSERT OR IGNORE INTO problems (op, dtype, accumulator, mode, input_state, size)
+      SELECT op, dtype, accumulator, 'fast', input_state, size * 10000 + n
       FROM copies CROSS JOIN problems WHERE mode = 'fast' UNION ALL
-      SELECT op, dtype, accumulator, mode, input, size * 10000 + n
+      SELECT op, dtype, accumulator, mode, input_state, size * 10000 + n
       FROM copies CROSS JOIN problems WHERE mode = 'repeatable';
     INSERT INTO wins
       SELECT device_id, copy.id, toolchain_id, config_id, pinned, time_us, noise_us, disturbed

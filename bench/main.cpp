@@ -70,7 +70,7 @@ Json measure_series(Comparison& comparison, Case job, const Method& method,
   return {{"op", job.operation.name},
           {"dtype", job.type.name},
           {"offset", job.offset},
-          {"input", settings.input},
+          {"input_state", settings.input},
           {"method", method.name},
           {"points", points},
           {"speedup", std::exp(log_speedups / double(points.size()))}};

@@ -227,7 +227,7 @@ std::vector<Trial> read_trials(Connection& connection, const Device& device, con
       JOIN toolchains ON toolchains.id = toolchain_id
       JOIN configs ON configs.id = config_id
       WHERE (name, arch, sm_count, l2_bytes, memory_gib) = (?, ?, ?, ?, ?)
-        AND (op, dtype, accumulator, mode, input, shape, size) = (?, ?, ?, ?, ?, ?, ?)
+        AND (op, dtype, accumulator, mode, input_state, shape, size) = (?, ?, ?, ?, ?, ?, ?)
         AND (templates, nvrtc, driver, method) = (?, ?, ?, ?))sql",
       device.name, device.arch, device.sm_count, device.l2_bytes, device.memory_gib, problem.op,
       problem.dtype, problem.accumulator, problem.mode, problem.input, problem.shape, problem.size,

@@ -25,10 +25,10 @@ CREATE TABLE problems (
   dtype TEXT NOT NULL,
   accumulator TEXT NOT NULL,
   mode TEXT NOT NULL,
-  input TEXT NOT NULL,
+  input_state TEXT NOT NULL,
   shape TEXT NOT NULL,
   size INTEGER NOT NULL CHECK (size > 0),
-  UNIQUE (op, dtype, accumulator, mode, input, shape, size)
+  UNIQUE (op, dtype, accumulator, mode, input_state, shape, size)
 );
 CREATE TABLE configs (
   id INTEGER PRIMARY KEY,
@@ -105,13 +105,13 @@ CREATE TABLE seal (
   checksum INTEGER NOT NULL
 );
 CREATE VIEW winners AS
-  SELECT name AS device, op, dtype, accumulator, mode, input, shape, size,
+  SELECT name AS device, op, dtype, accumulator, mode, input_state, shape, size,
          round(time_us, 2) AS time_us, pinned, json AS config
   FROM wins
   JOIN devices ON devices.id = device_id
   JOIN problems ON problems.id = problem_id
   JOIN configs ON configs.id = config_id
-  ORDER BY device, op, dtype, accumulator, mode, input, shape, size;
+  ORDER BY device, op, dtype, accumulator, mode, input_state, shape, size;
 )sql"};
 
 }  // namespace

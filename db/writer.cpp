@@ -145,7 +145,7 @@ std::int64_t Writer::id_of(const Device& device) {
 }
 
 std::int64_t Writer::id_of(const Problem& problem) {
-  return intern("problems", "op, dtype, accumulator, mode, input, shape, size", problem.op,
+  return intern("problems", "op, dtype, accumulator, mode, input_state, shape, size", problem.op,
                 problem.dtype, problem.accumulator, problem.mode, problem.input, problem.shape,
                 problem.size);
 }

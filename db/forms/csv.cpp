@@ -50,7 +50,7 @@ std::string winners_csv(std::span<const Winner> winners) {
     const nlohmann::json config = config_object(winner);
     for (const auto& field : config.items()) tunables.insert(field.key());
   }
-  Cells header = {"device", "arch", "op",      "dtype",    "accumulator", "mode",  "input",
+  Cells header = {"device", "arch", "op",      "dtype",    "accumulator", "mode",  "input_state",
                   "shape",  "size", "time_us", "noise_us", "disturbed",   "pinned"};
   header.insert(header.end(), tunables.begin(), tunables.end());
 

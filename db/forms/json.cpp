@@ -30,10 +30,9 @@ std::string one_line(const Fields& fields) {
 std::string winner_line(const Winner& winner) {
   const auto& [op, dtype, accumulator, mode, input, shape, size] = winner.problem;
   const auto config = nlohmann::json::parse(winner.config);
-  Fields fields = {
-      {"op", op}, {"dtype", dtype}, {"accumulator", accumulator}, {"mode", mode}, {"input", input}};
-  if (!shape.empty()) fields["shape"] = shape;
-  fields.update({{"size", size}, {"pinned", winner.pinned}, {"config", config}});
+  Fields fields = {{"op", op},     {"dtype", dtype},          {"accumulator", accumulator},
+                   {"mode", mode}, {"input_state", input},    {"shape", shape},
+                   {"size", size}, {"pinned", winner.pinned}, {"config", config}};
   if (winner.timing) {
     fields["measured"] = {
         {"time_us", winner.timing->time_us},     {"noise_us", winner.timing->noise_us},
@@ -79,13 +78,13 @@ void parse_measurement(const JsonObject& object, Winner& winner) {
 }
 
 Winner parse_winner(const JsonObject& object, const Device& device) {
-  object.allow_only({"op", "dtype", "accumulator", "mode", "input", "shape", "size", "pinned",
+  object.allow_only({"op", "dtype", "accumulator", "mode", "input_state", "shape", "size", "pinned",
                      "config", "measured"});
   const nlohmann::json& config = object.object("config").json();
   Winner winner{
       device,
       {object.text("op"), object.text("dtype"), object.text("accumulator"), object.text("mode"),
-       object.text("input"), object.has("shape") ? object.text("shape") : "",
+       object.text("input_state"), object.has("shape") ? object.text("shape") : "",
        object.whole("size", 1, most_exact)},
       config.dump()};
   if (object.has("measured") &&
@@ -109,7 +108,7 @@ void check_format(const nlohmann::json& document) {
 std::string winner_label(std::size_t index, const nlohmann::json& winner) {
   std::string key;
   for (const char* field : {"op", "dtype", "mode", "shape", "size"}) {
-    if (!winner.contains(field)) continue;
+    if (!winner.contains(field) || winner[field] == "") continue;
     const nlohmann::json& value = winner[field];
     key += (key.empty() ? "" : " ") + (value.is_string() ? value.get<std::string>() : value.dump());
   }

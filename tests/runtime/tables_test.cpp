@@ -110,7 +110,7 @@ TEST_F(Api, RecordsEachDistinctProblemOnceAcrossLibraries) {
     library.sum(input, size, total);
   }
   EXPECT_EQ(core::read_file(folder / ("calls-" + std::to_string(getpid()) + "-%.csv")),
-            "op,dtype,size,accumulator,mode,input,shape\n"
+            "op,dtype,size,accumulator,mode,input_state,shape\n"
             "sum,f32,1000,f32,repeatable,cold,\n"
             "max,f32,10,f32,fast,warm,\n"
             "sum,f32,30,f32,repeatable,cold,rows 1x30\n"

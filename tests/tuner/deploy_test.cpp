@@ -37,7 +37,7 @@ class Deploying : public CommandTest {
   }
 
   std::string workload(const std::string& rows) const {
-    core::replace_file(folder / "calls.csv", "op,dtype,size,mode,input\n" + rows);
+    core::replace_file(folder / "calls.csv", "op,dtype,size,mode,input_state\n" + rows);
     return " --workload " + folder / "calls.csv ";
   }
 };

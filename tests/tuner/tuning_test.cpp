@@ -52,7 +52,7 @@ TEST_F(Tuning, DropsAStoredWinnerThatTurnsOutWrong) {
 }
 
 TEST_F(Tuning, KeepsInputStatesApart) {
-  EXPECT_EQ(tune("--sizes 1e5 --input produced")["input"], "produced");
+  EXPECT_EQ(tune("--sizes 1e5 --input produced")["input_state"], "produced");
   EXPECT_GT(tune("--sizes 1e5 --input warm")["new_trials"], 0);
   EXPECT_EQ(count("winners"), 4);
 }

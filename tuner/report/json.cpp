@@ -12,9 +12,10 @@ Json as_json(const Device& device) {
 }
 
 Json as_json(const db::Problem& problem) {
-  return {{"op", problem.op},     {"dtype", problem.dtype}, {"accumulator", problem.accumulator},
-          {"mode", problem.mode}, {"input", problem.input}, {"shape", problem.shape},
-          {"size", problem.size}};
+  return {
+      {"op", problem.op},     {"dtype", problem.dtype},       {"accumulator", problem.accumulator},
+      {"mode", problem.mode}, {"input_state", problem.input}, {"shape", problem.shape},
+      {"size", problem.size}};
 }
 
 Json as_json(const Config& config) { return Json::parse(to_json(config)); }

@@ -112,7 +112,7 @@ class PageData {
             {"op", info(problem.op).name},
             {"dtype", dtype_label(problem)},
             {"layout", info(problem.shape.layout).name},
-            {"input", info(problem.input).name},
+            {"input_state", info(problem.input).name},
             {"shape", shape_label(problem.shape)},
             {"size", problem.size()},
             {"outputs", problem.shape.outputs()},

@@ -13,7 +13,7 @@
 namespace redux::core {
 namespace {
 
-const char* const record_header = "op,dtype,size,accumulator,mode,input,shape";
+const char* const record_header = "op,dtype,size,accumulator,mode,input_state,shape";
 
 // A program whose sizes never repeat must not fill the memory or the disk.
 constexpr std::size_t most_recorded = 100'000;

@@ -21,7 +21,7 @@ import { modelText } from "./format.js";
  * @property {number} tried how many trials there were; only the notable ones are in the page
  * @property {number} otherTrials how many are from other toolchains
  *
- * @typedef {{device: number, op: string, dtype: string, layout: string, input: string}} Subject
+ * @typedef {{device: number, op: string, dtype: string, layout: string, input_state: string}} Subject
  * @typedef {Measured & Subject & {verdicts: Verdict[], trials: TrialRow[],
  *   failures: [config: number, reason: number][]}} Finding
  *
@@ -63,7 +63,7 @@ import { modelText } from "./format.js";
  * @typedef {Measured & {winner: Winner | null, rule: Trial | undefined, trials: Trial[],
  *   failures: Failure[]}} Point A problem at one shape.
  *
- * @typedef {Record<"device" | "op" | "dtype" | "layout" | "mode" | "input", string>} Key
+ * @typedef {Record<"device" | "op" | "dtype" | "layout" | "mode" | "input_state", string>} Key
  *
  * @typedef {object} Series A problem at all its shapes.
  * @property {Key} key
@@ -152,9 +152,9 @@ function unpackSeries() {
   /** @type {Map<string, Series>} */
   const found = new Map();
   /** @type {(subject: Subject, mode: string, isTuned: boolean) => Series} */
-  const seriesOf = ({ device: number, op, dtype, layout, input }, mode, isTuned) => {
+  const seriesOf = ({ device: number, op, dtype, layout, input_state }, mode, isTuned) => {
     const device = packed.devices[number];
-    const key = { device: deviceLabel(device), op, dtype, layout, mode, input };
+    const key = { device: deviceLabel(device), op, dtype, layout, mode, input_state };
     const id = JSON.stringify(key);
     const series = found.get(id) ?? { key, device, points: [], ladders: [], isTuned };
     found.set(id, series);

@@ -15,7 +15,7 @@ const filterFields = [
   ["dtype", "Dtype"],
   ["layout", "Layout"],
   ["mode", "Mode"],
-  ["input", "Input"],
+  ["input_state", "Input"],
 ];
 
 /** @param {Partial<Key>} wish earlier fields count for more */

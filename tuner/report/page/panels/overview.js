@@ -13,7 +13,7 @@ import { table } from "../panel.js";
  * @param {View} view
  */
 function overviewRow(series, view) {
-  const { op, dtype, layout, mode, input, device } = series.key;
+  const { op, dtype, layout, mode, input_state, device } = series.key;
   const { best, gain, tried, failed } = totalsOf(series);
   const link = html("button", { "aria-current": series === view.series }, `${op} ${dtype}`);
   link.onclick = () => {
@@ -23,7 +23,7 @@ function overviewRow(series, view) {
   };
   const figures = [series.points.length, rateText(best), ratioText(gain), tried].map(String);
   const failures = failed > 0 ? html("em", { class: "failed" }, String(failed)) : "0";
-  return [link, layout, mode, input, device, ...figures, failures];
+  return [link, layout, mode, input_state, device, ...figures, failures];
 }
 
 /** @type {import("../panel.js").Panel} */
