@@ -138,5 +138,5 @@ class Machine:
         """Runs the job, which must time only what the database lacks."""
         kept = len(self.records().trials)
         results = self.run(JOB).json()["results"]
-        assert sum(result["trials"] - result["new_trials"] for result in results) == kept
+        assert sum(result["trial_count"] - result["new_trial_count"] for result in results) == kept
         return self.records()

@@ -60,11 +60,11 @@ def test_a_reader_that_cannot_undo_half_a_commit_says_what_can(machine):
     machine.finish_job()
     assert machine.run(f"{JOB} --retime", "kill commit 1").status == -signal.SIGKILL
 
-    assert machine.run(EXPLAIN).json()["match"] != "same_shape"
+    assert machine.run(EXPLAIN).json()["problems"][0]["match"] != "same_shape"
     as_table = {"REDUX_TABLES": str(machine.database)}
     complaint = machine.run(EXPLAIN, **as_table).complaint()
     assert "killed in the middle of a commit" in complaint
     assert "`redux-tune show --db`" in complaint
 
     machine.run(f"show --db {machine.database}").json()
-    assert machine.run(EXPLAIN, **as_table).json()["match"] == "same_shape"
+    assert machine.run(EXPLAIN, **as_table).json()["problems"][0]["match"] == "same_shape"

@@ -18,8 +18,8 @@ def check_nothing_is_lost(machine, tuners):
     for tuner in tuners:
         for result in tuner.result().json()["results"]:
             stored = [key for key in records.trials if key[0] == result["size"]]
-            assert len(stored) >= result["trials"] > 0
-            assert result["failed_trials"] == 0
+            assert len(stored) >= result["trial_count"] > 0
+            assert result["failed_trial_count"] == 0
     assert {size for size, _ in records.winners} >= {2000, *SIZES}
     for size in SIZES:
         assert "spawn" not in machine.count_events(f"{SPACE} --sizes 2e3,{size}")
@@ -58,7 +58,8 @@ def test_readers_are_served_while_tuners_fill_the_database_and_the_cache(new_mac
     for reader in others:
         reader.result()
     for answer in library.result():
-        assert (answer["match"], answer["config"]) == ("same_shape", winner)
+        (problem,) = answer["problems"]
+        assert (problem["match"], problem["config"]) == ("same_shape", winner)
     check_nothing_is_lost(machine, tuners)
 
     assert list(machine.cache.glob("*/*.tmp*")) == []

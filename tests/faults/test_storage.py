@@ -54,7 +54,7 @@ def test_a_database_in_a_read_only_folder_is_read_but_not_written(machine, refer
     machine.finish_job()
     make_read_only(machine.database.parent)
     machine.database.chmod(file_mode)
-    assert machine.run(EXPLAIN).json()["match"] == "same_shape"
+    assert machine.run(EXPLAIN).json()["problems"][0]["match"] == "same_shape"
     machine.run("export -o winners.json").json()
 
     assert "check their permissions" in machine.run(f"{JOB} --retime").complaint()

@@ -271,7 +271,7 @@ class PageTest(unittest.TestCase):
             widths = [bar.rect["width"] for bar in self.browser.find_all("#ladder .bar")]
             best = max(step["gbs"] for step in steps)
             for step, row, width in zip(steps, self.browser.rows("ladder"), widths, strict=True):
-                self.assertEqual((row["step"], row["kernel"]), (step["step"], step["name"]))
+                self.assertEqual((row["step"], row["kernel"]), (step["label"], step["name"]))
                 self.assert_time(row["µs"], step["time_us"])
                 self.assertEqual(row["speed-up"], f"{step['speedup']:.2f}×")
                 self.assertAlmostEqual(width / max(widths), step["gbs"] / best, delta=0.01)

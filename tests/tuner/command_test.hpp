@@ -34,6 +34,11 @@ class CommandTest : public testing::Test {
     return run_json(small_space + arguments, script)["results"][0];
   }
 
+  // The first problem.
+  nlohmann::json explained(const std::string& arguments, const std::string& script = "") const {
+    return run_json("explain " + arguments, script)["problems"][0];
+  }
+
   std::int64_t count(const std::string& rows) const {
     return db::Connection(database, db::Access::recover, std::chrono::seconds(10))
         .query("SELECT count(*) FROM " + rows)

@@ -8,12 +8,13 @@ namespace {
 using Commands = CommandTest;
 
 TEST_F(Commands, DevicesListsTheGpus) {
-  const auto devices = run_json("devices", "gpus=2")["devices"];
-  ASSERT_EQ(devices.size(), 2);
-  EXPECT_EQ(devices[1]["arch"], 90);
-  EXPECT_EQ(devices[1]["peak_gbs"], 1024);
-  EXPECT_EQ(devices[1]["warp_size"], 32);
-  EXPECT_EQ(devices[1]["threads_per_block"], 1024);
+  const auto gpus = run_json("devices", "gpus=2")["gpus"];
+  ASSERT_EQ(gpus.size(), 2);
+  EXPECT_EQ(gpus[1]["gpu"], 1);
+  EXPECT_EQ(gpus[1]["device"]["arch"], 90);
+  EXPECT_EQ(gpus[1]["device"]["peak_gbs"], 1024);
+  EXPECT_EQ(gpus[1]["warp_size"], 32);
+  EXPECT_EQ(gpus[1]["threads_per_block"], 1024);
   EXPECT_THAT(run("devices").out,
               testing::ContainsRegex("0 +Scripted GPU +sm_90 +8 +32 +1024 +2048"));
 }
@@ -35,34 +36,61 @@ TEST_F(Commands, ShowFiltersTheWinnersWithNoGpu) {
 }
 
 TEST_F(Commands, ExplainSaysWhereTheChoiceComesFrom) {
-  EXPECT_EQ(run_json("explain --size 1e5", "gpus=0")["match"], "built_in_rule");
+  EXPECT_EQ(explained("--size 1e5", "gpus=0")["match"], "built_in_rule");
   const auto tuned = tune("--sizes 1e5");
   for (const char* script : {"", "gpus=0"}) {
-    const auto same = run_json("explain --op sum --dtype f32 --size 1e5", script);
+    const auto same = explained("--op sum --dtype f32 --size 1e5", script);
     EXPECT_EQ(same["match"], "same_shape");
     EXPECT_EQ(same["config"], tuned["config"]);
     EXPECT_EQ(same["winner"]["source"], database);
   }
-  EXPECT_EQ(run_json("explain --size 3e5 --db " + database)["match"], "nearest_shape");
-  EXPECT_EQ(run_json("explain --size 1e5 --op min")["match"], "like_problem");
-  EXPECT_EQ(run_json("explain --size 1e5", "name=Sibling")["match"], "same_architecture");
-  EXPECT_EQ(run_json("explain --size 1e5 --arch sm_80")["match"], "built_in_rule");
+  EXPECT_EQ(explained("--size 3e5 --db " + database)["match"], "nearest_shape");
+  EXPECT_EQ(explained("--size 1e5 --op min")["match"], "like_problem");
+  EXPECT_EQ(explained("--size 1e5", "name=Sibling")["match"], "same_architecture");
+  EXPECT_EQ(explained("--size 1e5 --arch sm_80")["match"], "built_in_rule");
   EXPECT_THAT(run("explain --size 3e5").out,
               testing::HasSubstr("the nearest tuned shape is sum f32 at 1e5"));
 }
 
 TEST_F(Commands, ExplainTakesResourcesFromTheTrialElseFromTheGpu) {
-  EXPECT_EQ(run_json("explain --size 1e5", "gpus=0")["registers"], nullptr);
-  EXPECT_EQ(run_json("explain --size 1e5")["registers"], 32);
+  EXPECT_EQ(explained("--size 1e5", "gpus=0")["registers"], nullptr);
+  EXPECT_EQ(explained("--size 1e5")["registers"], 32);
   tune("--sizes 1e5");
   db::Connection(database, db::Access::write, std::chrono::seconds(10))
       .execute("UPDATE trials SET registers = 37, shared_bytes = 48, occupancy = 0.75");
-  const auto recorded = run_json("explain --size 2e5 --mode fast", "gpus=0");
+  const auto recorded = explained("--size 2e5 --mode fast", "gpus=0");
   EXPECT_EQ(recorded["shared_bytes"], 48);
   EXPECT_EQ(recorded["occupancy"], 0.75);
   EXPECT_THAT(run("explain --size 1e5").out,
               testing::ContainsRegex("registers +37 .*shared memory +48 .*occupancy +75%"));
-  EXPECT_EQ(run_json("explain --size 1e5 --op min")["registers"], 32);
+  EXPECT_EQ(explained("--size 1e5 --op min")["registers"], 32);
+}
+
+TEST_F(Commands, SpellAProblemAndItsGpuAlikeInJson) {
+  const auto tuned = tune("--sizes 1e3");
+  const auto verified = run_json("verify --mode repeatable " + database);
+  const auto climbed = run_json("ladder --sizes 1e3");
+  const auto shown = run_json("show --mode repeatable")["winners"][0];
+  const auto chosen = explained("--size 1e3");
+
+  const nlohmann::json problem = {
+      {"op", "sum"},           {"dtype", "f32"}, {"accumulator", "f32"}, {"mode", "repeatable"},
+      {"input_state", "cold"}, {"shape", ""},    {"size", 1000}};
+  for (const auto& object :
+       {tuned, verified["winners"][0], climbed["ladders"][0], shown, chosen, chosen["winner"],
+        run_json("--dry-run --dtypes f32 --sizes 1e3")["problems"][0]}) {
+    for (const auto& field : problem.items()) EXPECT_EQ(object.at(field.key()), field.value());
+  }
+  for (const auto& object : {tuned, verified, climbed, run_json("devices")["gpus"][0]}) {
+    EXPECT_EQ(object.at("gpu"), 0);
+    EXPECT_EQ(object.at("device"), shown["device"]);
+  }
+}
+
+TEST_F(Commands, ExplainGivesTheSameJsonWithOrWithoutAWorkload) {
+  core::replace_file(folder / "calls.csv", "sum,f32,1e3\n");
+  EXPECT_EQ(run_json("explain --size 1e3", "gpus=0"),
+            run_json("explain --workload " + folder / "calls.csv", "gpus=0"));
 }
 
 TEST_F(Commands, CompileFillsTheCacheWithNoGpu) {
@@ -72,7 +100,7 @@ TEST_F(Commands, CompileFillsTheCacheWithNoGpu) {
                           std::string(small_space),
                       "gpus=0"))
           .wait();
-  EXPECT_EQ(nlohmann::json::parse(finished.out)["kernels"], 4);
+  EXPECT_EQ(nlohmann::json::parse(finished.out)["kernel_count"], 4);
   const auto entries = std::filesystem::recursive_directory_iterator(folder / "cache");
   EXPECT_EQ(std::count_if(begin(entries), end(entries),
                           [](const auto& entry) { return entry.is_regular_file(); }),

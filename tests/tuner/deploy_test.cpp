@@ -65,8 +65,8 @@ TEST_F(Deploying, KernelsForUntunedGpusAndProblemsSurviveARoundTrip) {
 
 TEST_F(Deploying, ATableForAnUntunedArchitectureServesItsShippedWinners) {
   exported("t.redux", "--arch sm_90 --ops max --dtypes i8");
-  EXPECT_EQ(run_json("explain --op max --dtype i8 --size 1e6 --device H100 --no-compile --db " +
-                     folder / "t.redux")["match"],
+  EXPECT_EQ(explained("--op max --dtype i8 --size 1e6 --device H100 --no-compile --db " +
+                      folder / "t.redux")["match"],
             "same_shape");
 }
 
@@ -77,7 +77,7 @@ TEST_F(Deploying, ExportFiltersAndNamesTheOldestDriver) {
                           winner_of(problem_of(REDUX_MAX, REDUX_I32, 7), {})},
                          {}});
   const auto winners = [&](const std::string& filter) {
-    return run_json("export -o " + folder / "t.csv " + filter)["winners"];
+    return run_json("export -o " + folder / "t.csv " + filter)["winner_count"];
   };
   EXPECT_EQ(winners(""), 3);
   EXPECT_EQ(winners("--device h100"), 2);
@@ -120,9 +120,9 @@ TEST_F(Deploying, ExplainFindsHolesAndItsCommandFillsThem) {
   exported("t.redux");
   const std::string calls = workload("sum,f32,1e5\nsum,f32,7,fast,produced\nsum,f32,1e11\n");
   const std::string explain = "explain --no-compile --db " + folder / "t.redux" + calls;
-  for (const auto& problem : run_json(explain + "--arch sm_90", "gpus=0")["problems"]) {
-    EXPECT_EQ(problem["kernel"], "stored");
-  }
+  const auto served = run_json(explain + "--arch sm_90", "gpus=0")["problems"];
+  EXPECT_EQ(served.size(), 3);
+  for (const auto& problem : served) EXPECT_EQ(problem["kernel"], "stored");
   EXPECT_EQ(run(explain + "--demand tuned", "gpus=0").status, 1);
 
   const Finished holes = run(explain + "--arch sm_80", "gpus=0");
@@ -166,14 +166,14 @@ TEST_F(Deploying, ImportGivesTheSameWinnersInAnyOrderAndKeepsTheTrials) {
   tune("--sizes 2e3,1e5 --db " + b, "boost=b128");
   import(a + b);
   const std::string before = *core::read_file(database);
-  EXPECT_EQ(import(b + a)["new_trials"], 0);
+  EXPECT_EQ(import(b + a)["new_trial_count"], 0);
   EXPECT_TRUE(core::read_file(database) == before);
 
   import(b + "--db " + folder / "other.db");
   import(a + "--db " + folder / "other.db");
   EXPECT_EQ(exported("one.json"), exported("other.json", "--db " + folder / "other.db"));
-  EXPECT_EQ(run_json("explain --size 2e3")["config"]["block_size"], 128);
-  EXPECT_EQ(tune("--sizes 1e3")["new_trials"], 0);
+  EXPECT_EQ(explained("--size 2e3")["config"]["block_size"], 128);
+  EXPECT_EQ(tune("--sizes 1e3")["new_trial_count"], 0);
 }
 
 TEST_F(Deploying, ImportRefusesABadFileByNameAndChangesNothing) {
@@ -223,11 +223,11 @@ TEST_F(Deploying, AnInvalidPinIsRefusedWithItsField) {
 TEST_F(Deploying, APinOutlastsTuningUntilItIsReplaced) {
   tune("--sizes 1e3");
   exported("unpinned.json");
-  const auto block_size = [&] { return run_json("explain --size 1e3")["config"]["block_size"]; };
+  const auto block_size = [&] { return explained("--size 1e3")["config"]["block_size"]; };
   const auto pin = [&](const std::string& value) {
     return edited("(repeatable.*\"block_size\":)[0-9]+(,)", "$01" + value + "$2");
   };
-  EXPECT_EQ(import(pin("128"))["pinned"].size(), 1);
+  EXPECT_EQ(import(pin("128"))["new_pins"].size(), 1);
   EXPECT_EQ(block_size(), 128);
   const auto retuned = tune("--sizes 1e3 --retime");
   EXPECT_EQ(retuned["pinned"], true);

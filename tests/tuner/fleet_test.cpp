@@ -37,7 +37,7 @@ TEST_F(Fleet, ShardsCoverEachProblemOnce) {
 
 TEST_F(Fleet, AShardWithNothingToDoStillLeavesADatabaseToImport) {
   EXPECT_EQ(run_json(std::string(small_space) + "--sizes 1e3 --shard 1/3")["results"].size(), 0);
-  EXPECT_EQ(run_json("import " + database + " --db " + folder / "all.db")["new_winners"], 0);
+  EXPECT_EQ(run_json("import " + database + " --db " + folder / "all.db")["new_winner_count"], 0);
 }
 
 TEST_F(Fleet, AShardOfProblemsThatDoNotFitIsNoFailure) {
@@ -52,7 +52,7 @@ TEST_F(Fleet, TunesEachModelOnceAndSharesItAmongItsCards) {
   EXPECT_EQ(problems, (std::map<int, int>{{0, 2}, {1, 4}, {2, 2}}));
   EXPECT_EQ(count("winners"), 16);
   for (const auto& result : run_json(all, "gpus=3 name1=Other")["results"]) {
-    EXPECT_EQ(result["new_trials"], 0);
+    EXPECT_EQ(result["new_trial_count"], 0);
   }
 }
 

@@ -79,7 +79,7 @@ TEST_F(LadderCommand, SkipsWhatIsTooLargeOrTooSlow) {
   for (const auto& step : steps) {
     EXPECT_EQ(step["outcome"], "skipped");
     EXPECT_THAT(step["detail"].get<std::string>(),
-                testing::HasSubstr(step["step"] == "7a" ? "too long" : "GPU memory"));
+                testing::HasSubstr(step["label"] == "7a" ? "too long" : "GPU memory"));
   }
   EXPECT_EQ(count("ladder_steps"), lines);
   EXPECT_THAT(run("ladder --sizes 1e9").err, testing::HasSubstr("nothing was measured"));
@@ -107,9 +107,9 @@ TEST_F(LadderCommand, AnImportKeepsTheCleanerLadderWhole) {
   const std::string busy = folder / "busy.db";
   climb("--sizes 1e3 --db " + clean);
   climb("--sizes 1e3,2e3 --db " + busy, "busy=1");
-  EXPECT_EQ(run_json("import " + busy)["new_ladders"], 2);
-  EXPECT_EQ(run_json("import " + clean)["new_ladders"], 1);
-  EXPECT_EQ(run_json("import " + busy + " " + clean)["new_ladders"], 0);
+  EXPECT_EQ(run_json("import " + busy)["new_ladder_count"], 2);
+  EXPECT_EQ(run_json("import " + clean)["new_ladder_count"], 1);
+  EXPECT_EQ(run_json("import " + busy + " " + clean)["new_ladder_count"], 0);
   EXPECT_EQ(count("ladder_steps WHERE disturbed"), lines);
   EXPECT_EQ(count("ladder_steps WHERE NOT disturbed"), lines);
 }
@@ -123,11 +123,11 @@ TEST_F(LadderCommand, KeepsCleanTimesAgainstABusyGpu) {
 TEST_F(LadderCommand, IsReportedButNotExported) {
   const std::string report = "report -o " + folder / "report.html";
   climb("--sizes 1e3");
-  EXPECT_EQ(run_json(report, "gpus=0")["ladders"], 1);
+  EXPECT_EQ(run_json(report, "gpus=0")["ladder_count"], 1);
   expect_failure(report + " --ops max", 1, "has no such");
   tune("--sizes 1e3");
   run_json("export -o " + folder / "t.redux");
-  EXPECT_EQ(run_json(report + " --db " + folder / "t.redux")["ladders"], 0);
+  EXPECT_EQ(run_json(report + " --db " + folder / "t.redux")["ladder_count"], 0);
 }
 
 }  // namespace

@@ -17,28 +17,28 @@ class Report : public CommandTest {
 TEST_F(Report, TakesEverySourceAndTheFiltersOfShow) {
   tune("--sizes 1e3,1e5");
   const nlohmann::json whole = report();
-  EXPECT_EQ(whole["winners"], 4);
-  EXPECT_EQ(whole["trials"], count("trials"));
+  EXPECT_EQ(whole["winner_count"], 4);
+  EXPECT_EQ(whole["trial_count"], count("trials"));
   EXPECT_EQ(whole["bytes"], std::filesystem::file_size(page));
 
   // Most of its trials are filed under the stricter mode.
   const nlohmann::json fast = report("--mode fast");
-  EXPECT_EQ(fast["winners"], 2);
-  EXPECT_EQ(fast["trials"], whole["trials"]);
+  EXPECT_EQ(fast["winner_count"], 2);
+  EXPECT_EQ(fast["trial_count"], whole["trial_count"]);
 
   for (const std::string& table : {folder / "t.redux", folder / "t.json"}) {
     run_json("export -o " + table);
-    EXPECT_EQ(report("--db " + table)["winners"], 4);
+    EXPECT_EQ(report("--db " + table)["winner_count"], 4);
   }
   const std::string some = "--shipped --device H100 --ops argmax --layouts rows";
-  EXPECT_EQ(report(some)["winners"], run_json("show " + some)["winners"].size());
+  EXPECT_EQ(report(some)["winner_count"], run_json("show " + some)["winners"].size());
 }
 
 TEST_F(Report, HasOnlyTheTrialsOfTheWinnersToolchain) {
   tune("--sizes 1e3", "driver=13010");
   const std::int64_t earlier = count("trials");
   tune("--sizes 1e3 --strategies single", "driver=13000");
-  EXPECT_EQ(report()["trials"], count("trials") - earlier);
+  EXPECT_EQ(report()["trial_count"], count("trials") - earlier);
 }
 
 TEST_F(Report, LeavesOutWhatOnlyAnotherReleaseKnows) {
@@ -46,7 +46,7 @@ TEST_F(Report, LeavesOutWhatOnlyAnotherReleaseKnows) {
   db::Connection(database, db::Access::write, std::chrono::seconds(10))
       .execute("UPDATE problems SET op = 'median' WHERE size = 1000");
   EXPECT_THAT(run("report -o " + page).err, testing::HasSubstr("this release cannot read"));
-  EXPECT_EQ(report()["winners"], 2);
+  EXPECT_EQ(report()["winner_count"], 2);
 }
 
 TEST_F(Report, SaysWhenThereIsNothingToShowAndKeepsTheOldPage) {

@@ -91,11 +91,10 @@ TEST_F(TuningShapes, StoresAWinnerThatTheOtherCommandsFind) {
   const std::array strategies = {"short_rows", "rows", "columns", "segments"};
   for (std::size_t i = 0; i < 4; ++i) EXPECT_EQ(results[i]["config"]["strategy"], strategies.at(i));
   EXPECT_EQ(results[3]["shape"], "segments 30:900:power_law");
-  EXPECT_EQ(tune(shapes)["new_trials"], 0);
+  EXPECT_EQ(tune(shapes)["new_trial_count"], 0);
 
-  EXPECT_EQ(run_json("explain --shape 40x16 --axis 0")["match"], "same_shape");
-  EXPECT_EQ(run_json("explain --segments 31:900")["winner"]["problem"]["shape"],
-            results[3]["shape"]);
+  EXPECT_EQ(explained("--shape 40x16 --axis 0")["match"], "same_shape");
+  EXPECT_EQ(explained("--segments 31:900")["winner"]["shape"], results[3]["shape"]);
   EXPECT_EQ(run_json("show --layouts rows --mode repeatable")["winners"].size(), 2);
   EXPECT_EQ(run("verify " + database).status, 0);
 }
@@ -122,7 +121,7 @@ TEST_F(TuningShapes, RejectsACandidateThatWritesTooFewResultsOrTooMany) {
   EXPECT_THAT(run(arguments, "drop=_b256_").err,
               HasSubstr("wrote no result at result 8 for rows 9x500"));
   EXPECT_THAT(run(arguments, "overrun=_b256_").err, HasSubstr("wrote past its last result"));
-  EXPECT_EQ(run_json("explain --shape 9x500")["config"]["block_size"], 128);
+  EXPECT_EQ(explained("--shape 9x500")["config"]["block_size"], 128);
 }
 
 TEST_F(TuningShapes, RefusesFlagsThatDoNotGoTogether) {

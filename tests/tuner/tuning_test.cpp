@@ -31,15 +31,15 @@ TEST_F(Tuning, ServesEveryOperator) {
       "--strategies "
       "ticket")["results"];
   ASSERT_EQ(results.size(), core::ops.size());
-  for (const auto& result : results) EXPECT_EQ(result["failed_trials"], 0) << result;
+  for (const auto& result : results) EXPECT_EQ(result["failed_trial_count"], 0) << result;
 }
 
 TEST_F(Tuning, KeepsExactSumsAndThoseThatSkipNanApart) {
   EXPECT_EQ(tune("--sizes 1e5 --mode exact")["config"]["strategy"], "atomic");
   EXPECT_EQ(count("winners"), 1);
-  EXPECT_EQ(tune("--sizes 1e5 --ops nansum")["failed_trials"], 0);
+  EXPECT_EQ(tune("--sizes 1e5 --ops nansum")["failed_trial_count"], 0);
   EXPECT_EQ(count("winners WHERE op = 'nansum'"), 2);
-  EXPECT_NE(run_json("explain --size 1e5 --isolated --db " + database)["match"], "same_shape");
+  EXPECT_NE(explained("--size 1e5 --isolated --db " + database)["match"], "same_shape");
 }
 
 TEST_F(Tuning, DropsAStoredWinnerThatTurnsOutWrong) {
@@ -53,7 +53,7 @@ TEST_F(Tuning, DropsAStoredWinnerThatTurnsOutWrong) {
 
 TEST_F(Tuning, KeepsInputStatesApart) {
   EXPECT_EQ(tune("--sizes 1e5 --input produced")["input_state"], "produced");
-  EXPECT_GT(tune("--sizes 1e5 --input warm")["new_trials"], 0);
+  EXPECT_GT(tune("--sizes 1e5 --input warm")["new_trial_count"], 0);
   EXPECT_EQ(count("winners"), 4);
 }
 
@@ -61,15 +61,15 @@ TEST_F(Tuning, LaunchesNothingTheSecondTime) {
   const auto first = tune("--sizes 1e3,1e5");
   const auto second = tune("--sizes 1e3,1e5", "crash=redux");
   EXPECT_EQ(second["config"], first["config"]);
-  EXPECT_EQ(second["new_trials"], 0);
+  EXPECT_EQ(second["new_trial_count"], 0);
   EXPECT_EQ(count("trials WHERE outcome != 'ok'"), 0);
 }
 
 TEST_F(Tuning, TimesAgainUnderANewDriver) {
   tune("--sizes 1e3");
   const auto again = tune("--sizes 1e3", "driver=13020");
-  EXPECT_GT(again["trials"], 0);
-  EXPECT_EQ(again["new_trials"], again["trials"]);
+  EXPECT_GT(again["trial_count"], 0);
+  EXPECT_EQ(again["new_trial_count"], again["trial_count"]);
   EXPECT_EQ(count("wins JOIN toolchains ON id = toolchain_id WHERE driver = 13020"), 2);
 }
 
@@ -173,7 +173,7 @@ TEST_F(Tuning, SeveralTunersShareADatabase) {
   Process first(command(std::string(small_space) + "--sizes 1e3 --json"));
   Process second(command(std::string(small_space) + "--sizes 2e3 --json"));
   const auto trials_of = [](Process& process) {
-    return nlohmann::json::parse(process.wait().out)["results"][0]["trials"].get<int>();
+    return nlohmann::json::parse(process.wait().out)["results"][0]["trial_count"].get<int>();
   };
   const int trials = trials_of(first) + trials_of(second);
   EXPECT_EQ(count("trials"), trials);
@@ -196,7 +196,7 @@ TEST_P(Stopped, LeavesNoWorkerAndResumes) {
 
   const std::int64_t kept = count("trials");
   const auto resumed = tune("--sizes 1e3");
-  EXPECT_EQ(resumed["new_trials"], resumed["trials"].get<int>() - kept);
+  EXPECT_EQ(resumed["new_trial_count"], resumed["trial_count"].get<int>() - kept);
   EXPECT_EQ(count("winners"), 2);
 }
 

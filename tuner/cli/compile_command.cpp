@@ -61,7 +61,7 @@ ExitStatus compile_command(const Flags& flags) {
   const std::optional<std::string> cache = compile_cache_path();
   if (flags.json) {
     print_json({{"archs", archs},
-                {"kernels", count},
+                {"kernel_count", count},
                 {"failures", failures},
                 {"cache", as_json(cache)},
                 {"seconds", elapsed.count()}});

@@ -6,8 +6,8 @@
 namespace redux::tuner {
 
 ExitStatus devices_command(const Flags& flags) {
-  TextTable table({"device", "<name", "<arch", "SMs", "warp", "threads/block", "threads/SM",
-                   "L2 MiB", "memory GiB", "peak GB/s"});
+  TextTable table({"GPU", "<name", "<arch", "SMs", "warp", "threads/block", "threads/SM", "L2 MiB",
+                   "memory GiB", "peak GB/s"});
   Json list = Json::array();
   for (const Gpu& gpu : rated_gpus()) {
     const Device& model = gpu.model;
@@ -16,14 +16,14 @@ ExitStatus devices_command(const Flags& flags) {
                std::to_string(gpu.threads_per_block), std::to_string(gpu.threads_per_sm),
                fmt::format("{:g}", double(model.l2_bytes) / (1 << 20)),
                std::to_string(model.memory_gib), fmt::format("{:.0f}", model.peak_gbs)});
-    Json& entry = list.emplace_back(Json{{"device", gpu.ordinal}});
-    entry.update(as_json(model));
-    entry["warp_size"] = gpu.warp_size;
-    entry["threads_per_block"] = gpu.threads_per_block;
-    entry["threads_per_sm"] = gpu.threads_per_sm;
+    list.push_back({{"device", as_json(model)},
+                    {"gpu", gpu.ordinal},
+                    {"warp_size", gpu.warp_size},
+                    {"threads_per_block", gpu.threads_per_block},
+                    {"threads_per_sm", gpu.threads_per_sm}});
   }
   if (flags.json) {
-    print_json({{"driver_cuda_version", driver().version}, {"devices", list}});
+    print_json({{"driver_cuda_version", driver().version}, {"gpus", list}});
   } else {
     fmt::print("{}", table.text());
   }

@@ -132,8 +132,8 @@ void print_receipt(const Flags& flags, const db::Table& table, const Form& form,
   if (flags.json) {
     return print_json({{"file", *flags.output},
                        {"bytes", bytes},
-                       {"winners", table.winners.size()},
-                       {"kernels", kernels},
+                       {"winner_count", table.winners.size()},
+                       {"kernel_count", kernels},
                        {"archs", archs},
                        {"oldest_driver", as_json(branch)}});
   }

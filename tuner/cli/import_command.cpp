@@ -67,11 +67,11 @@ void refuse_rival_pins(std::vector<db::Winner> pins, std::string_view fix) {
 void print_tally(const Tally& tally, const std::string& database, bool as_json) {
   if (as_json) {
     return print_json({{"database", database},
-                       {"new_winners", tally.added},
-                       {"replaced_winners", tally.replaced},
-                       {"new_trials", tally.trials},
-                       {"new_ladders", tally.ladders},
-                       {"pinned", tally.pinned}});
+                       {"new_winner_count", tally.added},
+                       {"replaced_winner_count", tally.replaced},
+                       {"new_trial_count", tally.trials},
+                       {"new_ladder_count", tally.ladders},
+                       {"new_pins", tally.pinned}});
   }
   for (const std::string& label : tally.pinned) fmt::print("Pinned {}.\n", label);
   fmt::print("Added {} winners and {} trials to {}, and replaced {} winners.\n", tally.added,

@@ -50,13 +50,15 @@ std::vector<Climb> climb_all(const std::vector<std::uint64_t>& sizes, const Gpu&
   throw Interrupted("the sizes that were finished are stored");
 }
 
-void print_climbs(const std::vector<Climb>& climbs, const std::string& database, bool is_json) {
+void print_climbs(const std::vector<Climb>& climbs, const Gpu& gpu, const std::string& database,
+                  bool is_json) {
   if (is_json) {
     Json list = Json::array();
     for (const auto& [problem, tuned, ladder] : climbs) {
       list.push_back(ladder_json(problem, ladder, tuned));
     }
-    return print_json({{"device", as_json(climbs.front().ladder.device)},
+    return print_json({{"device", as_json(gpu.model)},
+                       {"gpu", gpu.ordinal},
                        {"database", database},
                        {"ladders", list}});
   }
@@ -81,7 +83,7 @@ ExitStatus ladder_command(const Flags& flags) {
   add_shipped(catalog);
 
   const std::vector<Climb> climbs = climb_all(sizes, gpu, timeout, catalog, database);
-  print_climbs(climbs, file.string(), flags.json);
+  print_climbs(climbs, gpu, file.string(), flags.json);
 
   for (const auto& [problem, tuned, ladder] : climbs) {
     const auto step = std::ranges::find_if(ladder.steps, has_failed);

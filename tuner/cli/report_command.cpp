@@ -50,9 +50,9 @@ void print_report_receipt(const Flags& flags, const Findings& findings, std::siz
   if (flags.json) {
     return print_json({{"file", *flags.output},
                        {"bytes", bytes},
-                       {"winners", winners},
-                       {"trials", trials},
-                       {"ladders", ladders}});
+                       {"winner_count", winners},
+                       {"trial_count", trials},
+                       {"ladder_count", ladders}});
   }
   fmt::print("Wrote a report of {} winners and {} trials{} to {}\n", winners, trials,
              ladders > 0 ? fmt::format(", with the ladder at {} sizes,", ladders) : "",

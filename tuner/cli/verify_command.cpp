@@ -46,7 +46,7 @@ std::size_t count_of(const Inspections& findings, const std::string& status) {
   return std::ranges::count(findings, status, status_of);
 }
 
-void print_findings_as_json(const Device& model, const Inspections& findings) {
+void print_findings_as_json(const Gpu& gpu, const Inspections& findings) {
   Json winners = Json::array();
   for (const Inspection& finding : findings) {
     winners.emplace_back(as_json(finding.winner.problem))
@@ -58,17 +58,18 @@ void print_findings_as_json(const Device& model, const Inspections& findings) {
                  {"time_us", as_json(time_of(finding.timing))},
                  {"disturbed", finding.timing && finding.timing->disturbed}});
   }
-  print_json({{"device", as_json(model)}, {"winners", winners}});
+  print_json({{"device", as_json(gpu.model)}, {"gpu", gpu.ordinal}, {"winners", winners}});
 }
 
-void print_findings_as_table(const Device& model, const Inspections& findings) {
+void print_findings_as_table(const Gpu& gpu, const Inspections& findings) {
   TextTable table({"<problem", "<winner", "recorded us", "us", "<status", "<"});
   for (const Inspection& finding : findings) {
     table.add({describe(finding.problem), describe(finding.config),
                timing_cell(finding.winner.timing), timing_cell(finding.timing), status_of(finding),
                detail_of(finding)});
   }
-  fmt::print("{}\nOf {} winners on the {}", table.text(), findings.size(), printable(model.name));
+  fmt::print("{}\nOf {} winners on the {}", table.text(), findings.size(),
+             printable(gpu.model.name));
   for (const char* status : {"ok", "stale", "slower", "skipped", "failed"}) {
     if (const std::size_t count = count_of(findings, status)) fmt::print(", {} {}", count, status);
   }
@@ -107,7 +108,7 @@ ExitStatus verify_command(const Flags& flags) {
       progress.advance(1, describe(finding.problem) + ": " + status_of(finding));
     }
   }
-  (flags.json ? print_findings_as_json : print_findings_as_table)(gpu.model, findings);
+  (flags.json ? print_findings_as_json : print_findings_as_table)(gpu, findings);
 
   if (const std::size_t count = count_of(findings, "failed")) {
     fail(REDUX_BAD_TABLE,

@@ -27,8 +27,8 @@ const char* code_label(const Explanation& explanation) {
 Json explanation_json(const Device& device, const Explanation& explanation) {
   const Choice& choice = explanation.choice;
   const std::optional<db::Resources>& resources = explanation.resources;
-  Json json = {{"problem", as_json(to_record(explanation.problem))},
-               {"match", info(choice.match).name},
+  Json json = as_json(to_record(explanation.problem));
+  json.update({{"match", info(choice.match).name},
                {"reason", reason(choice)},
                {"config", as_json(choice.config)},
                {"blocks", as_json(blocks_of(device, explanation))},
@@ -37,13 +37,12 @@ Json explanation_json(const Device& device, const Explanation& explanation) {
                {"occupancy", resources ? Json(resources->occupancy) : Json()},
                {"kernel", code_label(explanation)},
                {"hole", as_json(explanation.hole)},
-               {"winner", nullptr}};
+               {"winner", nullptr}});
   if (choice.entry) {
-    json["winner"] = {
-        {"source", choice.series->source},
-        {"device", as_json(choice.series->device)},
-        {"problem", as_json(to_record(choice.series->problem.at(choice.entry->shape)))},
-        {"time_us", as_json(time_of(choice.entry->timing))}};
+    json["winner"] = as_json(to_record(choice.series->problem.at(choice.entry->shape)));
+    json["winner"].update({{"device", as_json(choice.series->device)},
+                           {"source", choice.series->source},
+                           {"time_us", as_json(time_of(choice.entry->timing))}});
   }
   return json;
 }
@@ -51,11 +50,7 @@ Json explanation_json(const Device& device, const Explanation& explanation) {
 }  // namespace
 
 void print_explanation(const Device& device, const Explanation& explanation, bool as_json) {
-  if (as_json) {
-    Json json = {{"device", tuner::as_json(device)}};
-    json.update(explanation_json(device, explanation));
-    return print_json(json);
-  }
+  if (as_json) return print_explanations(device, {explanation}, as_json);
   const Choice& choice = explanation.choice;
   TextTable table({"<problem", "<" + describe(explanation.problem)});
   table.add({"device", device_label(device)});

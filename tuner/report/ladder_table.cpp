@@ -18,7 +18,7 @@ Json ladder_steps_json(const Problem& problem, const db::Ladder& ladder) {
   Json list = Json::array();
   for (const db::LadderStep& step : ladder.steps) {
     const std::optional<Timing>& timing = step.timing;
-    list.push_back({{"step", step.label},
+    list.push_back({{"label", step.label},
                     {"name", step.name},
                     {"outcome", step.outcome},
                     {"detail", step.detail},
@@ -33,13 +33,14 @@ Json ladder_steps_json(const Problem& problem, const db::Ladder& ladder) {
 }
 
 Json ladder_json(const Problem& problem, const db::Ladder& ladder, const Choice& tuned) {
-  return {{"size", problem.size()},
-          {"steps", ladder_steps_json(problem, ladder)},
-          {"tuned",
-           {{"config", as_json(tuned.config)},
-            {"match", info(tuned.match).name},
-            {"reason", reason(tuned)},
-            {"source", tuned.series ? Json(tuned.series->source) : Json()}}}};
+  Json json = as_json(to_record(problem));
+  json.update({{"steps", ladder_steps_json(problem, ladder)},
+               {"tuned",
+                {{"config", as_json(tuned.config)},
+                 {"match", info(tuned.match).name},
+                 {"reason", reason(tuned)},
+                 {"source", tuned.series ? Json(tuned.series->source) : Json()}}}});
+  return json;
 }
 
 std::string ladder_text(const Problem& problem, const db::Ladder& ladder) {

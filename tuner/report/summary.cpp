@@ -28,9 +28,9 @@ Json result_json(const Result& result) {
   json.update({{"device", as_json(device)},
                {"gpu", result.gpu->ordinal},
                {"status", status_name(result)},
-               {"trials", result.trials},
-               {"new_trials", result.new_trials},
-               {"failed_trials", result.failed_trials}});
+               {"trial_count", result.trials},
+               {"new_trial_count", result.new_trials},
+               {"failed_trial_count", result.failed_trials}});
   if (result.status != Result::Status::tuned) {
     json["reason"] = result.reason;
     return json;

@@ -25,7 +25,7 @@ import { modelText } from "./format.js";
  * @typedef {Measured & Subject & {verdicts: Verdict[], trials: TrialRow[],
  *   failures: [config: number, reason: number][]}} Finding
  *
- * @typedef {{step: string, name: string, outcome: string, detail: string, disturbed: boolean} &
+ * @typedef {{label: string, name: string, outcome: string, detail: string, disturbed: boolean} &
  *   Record<"block_size" | "time_us" | "gbs" | "speedup", number | null>} LadderStep
  * @typedef {Omit<Measured, "tried" | "otherTrials"> & Subject &
  *   {mode: string, steps: LadderStep[]}} Ladder

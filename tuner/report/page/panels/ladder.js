@@ -11,12 +11,12 @@ import { note, table } from "../panel.js";
  * @param {number} best the bandwidth of a full bar
  */
 function stepRow(step, best) {
-  const kind = step.step === "" ? "winner" : "rule";
+  const kind = step.label === "" ? "winner" : "rule";
   const bar = step.gbs === null
     ? html("em", { class: step.outcome === "skipped" ? "" : "failed" }, step.outcome)
     : html("i", { class: `bar ${kind}`, style: `width: ${100 * step.gbs / best}%` });
   return [
-    step.step,
+    step.label,
     html("span", {}, html("code", {}, step.name), step.disturbed && html("em", {}, "busy GPU")),
     bar,
     rateText(step.gbs ?? undefined),
