@@ -35,6 +35,24 @@ TEST_F(Commands, ShowFiltersTheWinnersWithNoGpu) {
   EXPECT_THAT(run("show").out, testing::HasSubstr("RTX 4090?[2J"));
 }
 
+TEST_F(Commands, EachFilterTakesEveryAndSaysSo) {
+  tune("--sizes 1e3");
+  const std::string every = " --ops every --dtypes every --layouts every --mode every ";
+  EXPECT_EQ(run_json("show --device every --input every" + every), run_json("show"));
+  EXPECT_EQ(run_json("verify --input every" + every + database)["winners"].size(), 2);
+  EXPECT_EQ(run_json("report --device every --input every" + every + "-o " +
+                     folder / "r.html")["winner_count"],
+            2);
+  const std::string to_csv = "export --device every -o " + folder / "w.csv";
+  EXPECT_EQ(run_json(to_csv + every)["winner_count"], 2);
+  core::replace_file(folder / "calls.csv", "sum,f32,1e3\n");
+  EXPECT_EQ(run_json(to_csv + " --mode every --workload " + folder / "calls.csv")["winner_count"],
+            2);
+  for (const std::string name : {"show", "verify", "report", "export"}) {
+    EXPECT_THAT(run(name + " --help").out, testing::HasSubstr("exact, or every [every]"));
+  }
+}
+
 TEST_F(Commands, ExplainSaysWhereTheChoiceComesFrom) {
   EXPECT_EQ(explained("--size 1e5", "gpus=0")["match"], "built_in_rule");
   const auto tuned = tune("--sizes 1e5");
@@ -120,6 +138,10 @@ TEST_F(Commands, BadUsageGetsOneLineWithOrWithoutAGpu) {
   const std::map<std::string, std::string> messages = {
       {"--sizes 1e9..1e3", "--sizes 1e9..1e3: the range runs backward; did you mean 1e3..1e9?"},
       {"--dtypes f32,f33", "'f33' is not one of f32"},
+      {"--dtypes float", "'float' has 32 bits in C, but 64 in Python; write f32 or f64"},
+      {"--dtypes all", "--dtypes all: write every"},
+      {"show --mode all", "--mode all: write every"},
+      {"--mode every", "'every' is not one of repeatable"},
       {"--dtypes f64:f32", "cannot accumulate in f32"},
       {"--ops mode", "'mode' is not one of sum"},
       {"--ops mean --mode exact", "mean of i32 has no mode exact"},

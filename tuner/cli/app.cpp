@@ -146,10 +146,11 @@ void declare_filtered_source(Command& command) {
   CLI::Option* database = command.database("A database, a table or JSON");
   command.toggle("--shipped", &Flags::shipped, "The winners that come with redux")
       ->excludes(database);
-  command.option("--device", &Flags::device, "N|NAME", "Only this GPU's model, or models so named");
+  command.option("--device", &Flags::device, "N|NAME",
+                 "Only this GPU's model, or models so named [every]");
   command.families("every", "every");
   command.layouts("every");
-  command.mode_and_input(" [all]", " [all]");
+  command.mode_and_input(", or every [every]", ", or every [every]");
 }
 
 void declare_show(CLI::App& app, Flags& flags) {
@@ -201,9 +202,10 @@ void declare_export(CLI::App& app, Flags& flags) {
               "Its extension picks the form: .redux, .cpp, .json or .csv")
       ->required();
   command.database("A database, a table or JSON");
-  command.option("--device", &Flags::device, "N|NAME", "Only this GPU's model, or models so named");
+  command.option("--device", &Flags::device, "N|NAME",
+                 "Only this GPU's model, or models so named [every]");
   command.families("every", "every");
-  command.option("--mode", &Flags::mode, "NAME", list_names(modes) + " [all]");
+  command.option("--mode", &Flags::mode, "NAME", list_names(modes) + ", or every [every]");
   command.layouts("those that were tuned; with --arch, flat too");
   command.workload("Only the operators and dtypes in these files, tuned or not");
   command.option("--arch", &Flags::arch, "LIST",
@@ -226,7 +228,7 @@ void declare_verify(CLI::App& app, Flags& flags) {
   command.option("--device", &Flags::device, "N", "The GPU to use [0]");
   command.families("every", "every");
   command.layouts("every");
-  command.mode_and_input(" [all]", " [all]");
+  command.mode_and_input(", or every [every]", ", or every [every]");
   command.timeout();
 }
 

@@ -44,7 +44,8 @@ const Form& chosen_form(const Flags& flags) {
 }
 
 // Problems that get kernels even if they were never tuned, as families.
-std::set<Problem> named_families(const Flags& flags) {
+std::set<Problem> named_families(Flags flags) {
+  if (!narrows(flags.mode)) flags.mode.reset();
   std::set<Problem> families;
   if (!flags.workloads.empty()) {
     for (const Problem& problem : chosen_problems(flags)) families.insert(problem.family());
@@ -56,8 +57,10 @@ std::set<Problem> named_families(const Flags& flags) {
 
 // A table that is only changing its form keeps the very code that was verified.
 bool is_conversion(const Flags& flags, const std::filesystem::path& file) {
-  return !flags.device && !flags.ops && !flags.dtypes && !flags.mode && !flags.arch &&
-         !flags.layouts && flags.op_files.empty() && flags.workloads.empty() &&
+  return std::ranges::none_of(
+             std::array{flags.device, flags.ops, flags.dtypes, flags.mode, flags.layouts},
+             narrows) &&
+         !flags.arch && flags.op_files.empty() && flags.workloads.empty() &&
          form_of(file) != ".json" &&
          db::Database(file, db::Access::read, check_interrupt).is_sealed();
 }

@@ -3,6 +3,19 @@
 #include <algorithm>
 
 namespace redux::tuner {
+namespace {
+
+// Empty where the flag lets every value pass.
+template <class Parse>
+auto only_value(std::string_view flag, const Flag& given, Parse parse) {
+  return parse_flag(flag, given.value_or("every"), [&](std::string_view text) {
+    return asks_for_every(text) ? std::nullopt : std::optional(parse(text));
+  });
+}
+
+}  // namespace
+
+bool narrows(const Flag& filter) { return filter && !is_every(*filter); }
 
 bool is_named(const Device& device, std::string_view text) {
   return lower_case(device.name).find(lower_case(text)) != std::string::npos;
@@ -14,14 +27,14 @@ bool is_ordinal(std::string_view text) {
 
 Filter::Filter(const Flags& flags)
     : ops_(chosen_operators(flags)),
-      dtypes_(parse_flag("--dtypes", flags.dtypes.value_or("all"), parse_dtypes)),
-      layouts_(chosen_layouts(flags, "every")) {
-  if (flags.ops && !is_every(*flags.ops)) {
+      dtypes_(parse_flag("--dtypes", flags.dtypes.value_or("every"), parse_dtypes)),
+      layouts_(chosen_layouts(flags, "every")),
+      mode_(only_value("--mode", flags.mode, parse_mode)),
+      input_(only_value("--input", flags.input, parse_input_state)) {
+  if (narrows(flags.ops)) {
     std::ranges::copy(parse_flag("--ops", *flags.ops, parse_ops), std::back_inserter(ops_));
   }
-  if (flags.mode) mode_ = parse_flag("--mode", *flags.mode, parse_mode);
-  if (flags.input) input_ = parse_flag("--input", *flags.input, parse_input_state);
-  if (!flags.device || lower_case(*flags.device) == "all") return;
+  if (!flags.device || is_every_gpu(*flags.device)) return;
   for (const std::string_view item : split(*flags.device, ",")) {
     if (is_ordinal(item)) {
       models_.push_back(chosen_gpu({.device = std::string(item)}).model);

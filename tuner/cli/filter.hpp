@@ -11,6 +11,9 @@
 
 namespace redux::tuner {
 
+// Whether it was given, and as something other than `every`.
+bool narrows(const Flag& filter);
+
 // Whether `text` is a part of the device's name, in any letter case.
 bool is_named(const Device& device, std::string_view text);
 

@@ -97,8 +97,8 @@ const Gpu& chosen_gpu(const Flags& flags) {
 
 std::vector<const Gpu*> chosen_gpus(const Flags& flags) {
   std::set<const Gpu*> chosen;
-  const std::string list = lower_case(flags.device.value_or("0"));
-  if (list == "all") {
+  const std::string list = flags.device.value_or("0");
+  if (is_every_gpu(list)) {
     for (const Gpu& gpu : rated_gpus()) chosen.insert(&gpu);
   } else {
     for (const std::string_view item : split(list, ",")) {
@@ -127,9 +127,10 @@ std::vector<Op> chosen_operators(const Flags& flags) {
 }
 
 std::vector<Layout> chosen_layouts(const Flags& flags, const std::string& otherwise) {
-  const std::string list = flags.layouts.value_or(otherwise);
-  return parse_flag("--layouts", is_every(list) ? list_names(layouts) : list,
-                    each([](std::string_view text) { return parse_name(layouts, text); }));
+  const auto parse = each([](std::string_view text) { return parse_name(layouts, text); });
+  return parse_flag("--layouts", flags.layouts.value_or(otherwise), [&](std::string_view text) {
+    return parse(asks_for_every(text) ? list_names(layouts) : std::string(text));
+  });
 }
 
 std::vector<Shape> chosen_shapes(const Flags& flags) {
@@ -160,8 +161,8 @@ std::vector<Problem> chosen_families(const Flags& flags) {
   const InputState input = chosen_input(flags);
   const std::vector<Layout> wanted_layouts = chosen_layouts(flags, "flat");
   // The pairs that cannot be had are passed over, unless both their halves were named.
-  const bool is_lenient = is_every(flags.ops.value_or("")) || !flags.dtypes ||
-                          is_every(*flags.dtypes) || lower_case(*flags.dtypes) == "all";
+  const bool is_lenient =
+      is_every(flags.ops.value_or("")) || !flags.dtypes || is_every(*flags.dtypes);
   return parse_flag(
       "--dtypes", flags.dtypes.value_or(flags.op_files.empty() ? "f32,f64,f16,i32" : "f32"),
       [&](std::string_view text) {

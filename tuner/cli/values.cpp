@@ -9,25 +9,15 @@ namespace {
 
 // NumPy's and PyTorch's names, and C's where they cannot mislead.
 constexpr auto dtype_aliases = std::to_array<Named<Dtype>>({
-    {REDUX_F32, "float32"},
-    {REDUX_F32, "fp32"},
-    {REDUX_F32, "float"},
-    {REDUX_F64, "float64"},
-    {REDUX_F64, "fp64"},
-    {REDUX_F64, "double"},
-    {REDUX_F16, "float16"},
-    {REDUX_F16, "fp16"},
-    {REDUX_F16, "half"},
-    {REDUX_BF16, "bfloat16"},
-    {REDUX_F8E4M3, "float8_e4m3fn"},
-    {REDUX_F8E5M2, "float8_e5m2"},
-    {REDUX_I8, "int8"},
-    {REDUX_I16, "int16"},
-    {REDUX_I32, "int32"},
-    {REDUX_I64, "int64"},
-    {REDUX_U8, "uint8"},
-    {REDUX_U16, "uint16"},
-    {REDUX_U32, "uint32"},
+    {REDUX_F32, "float32"},        {REDUX_F32, "fp32"},
+    {REDUX_F64, "float64"},        {REDUX_F64, "fp64"},
+    {REDUX_F64, "double"},         {REDUX_F16, "float16"},
+    {REDUX_F16, "fp16"},           {REDUX_F16, "half"},
+    {REDUX_BF16, "bfloat16"},      {REDUX_F8E4M3, "float8_e4m3fn"},
+    {REDUX_F8E5M2, "float8_e5m2"}, {REDUX_I8, "int8"},
+    {REDUX_I16, "int16"},          {REDUX_I32, "int32"},
+    {REDUX_I64, "int64"},          {REDUX_U8, "uint8"},
+    {REDUX_U16, "uint16"},         {REDUX_U32, "uint32"},
     {REDUX_U64, "uint64"},
 });
 
@@ -40,6 +30,9 @@ std::optional<Dtype> dtype_named(std::string_view text) {
 }
 
 Dtype parse_one_dtype(std::string_view text) {
+  if (lower_case(trim(text)) == "float") {
+    refuse("'{}' has 32 bits in C, but 64 in Python; write f32 or f64", text);
+  }
   const std::optional<Dtype> dtype = dtype_named(text);
   return dtype ? *dtype : parse_name(dtypes, text);
 }
@@ -52,9 +45,17 @@ DtypeChoice parse_dtype(std::string_view text) {
 
 bool is_every(std::string_view text) { return lower_case(trim(text)) == "every"; }
 
+bool asks_for_every(std::string_view text) {
+  if (lower_case(trim(text)) == "all") refuse("write every; all is an operator");
+  return is_every(text);
+}
+
+bool is_every_gpu(std::string_view text) {
+  return is_every(text) || lower_case(trim(text)) == "all";
+}
+
 std::vector<DtypeChoice> parse_dtypes(std::string_view text) {
-  return each(parse_dtype)(is_every(text) || lower_case(text) == "all" ? list_names(dtypes)
-                                                                       : std::string(text));
+  return each(parse_dtype)(asks_for_every(text) ? list_names(dtypes) : std::string(text));
 }
 
 std::vector<Op> parse_ops(std::string_view text) {

@@ -55,8 +55,12 @@ struct DtypeChoice {
 DtypeChoice parse_dtype(std::string_view text);
 // The word for a whole list. It is not "all", which is an operator.
 bool is_every(std::string_view text);
+// The same where "all" can only be a slip, which it refuses.
+bool asks_for_every(std::string_view text);
+// --device takes either word.
+bool is_every_gpu(std::string_view text);
 
-// Each also takes that word.
+// Each also takes "every".
 std::vector<DtypeChoice> parse_dtypes(std::string_view text);
 std::vector<Op> parse_ops(std::string_view text);
 
