@@ -54,7 +54,7 @@ Policy tightened_by_environment(Policy policy) {
 }
 
 void log(std::string_view message) {
-  if (!environment("REDUX_LOG")) return;
+  if (environment("REDUX_LOG").value_or("0") == "0") return;
   std::fprintf(stderr, "redux: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 

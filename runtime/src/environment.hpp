@@ -24,7 +24,7 @@ std::vector<std::filesystem::path> environment_tables();
 // With what REDUX_NO_COMPILE and REDUX_DEMAND add. Refuses a value that it does not know.
 Policy tightened_by_environment(Policy policy);
 
-// Writes a line to standard error if REDUX_LOG is set.
+// Writes a line to standard error if REDUX_LOG is set, and is not 0.
 void log(std::string_view message);
 
 }  // namespace redux::core

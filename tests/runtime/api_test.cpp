@@ -217,6 +217,18 @@ TEST_F(Api, RoundsAMergedStateOnTheHost) {
   EXPECT_THAT([&] { round_on_host<double>(state); }, throws_with<Error>("a newer redux"));
 }
 
+TEST_F(Api, LogsOnlyWhenAsked) {
+  const auto printed_with = [&](const std::string& setting) {
+    const ScopedVariable log("REDUX_LOG", setting);
+    testing::internal::CaptureStderr();
+    Library().sum(input, size, total);
+    return testing::internal::GetCapturedStderr();
+  };
+  EXPECT_THAT(printed_with("1"), HasSubstr("redux: sum f32 at 1e3"));
+  EXPECT_EQ(printed_with("0"), "");
+  EXPECT_EQ(printed_with(""), "");
+}
+
 TEST_F(Api, KeepsTheDriversCode) {
   const ScopedVariable script("FAKE_CUDA", "fault=redux_sum");
   try {
