@@ -1,7 +1,6 @@
 #include "db/forms/csv.hpp"
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 namespace redux::db {
 namespace {
@@ -44,12 +43,7 @@ nlohmann::json config_object(const Winner& winner) {
 
 }  // namespace
 
-std::string winners_csv(std::span<const Winner> winners) {
-  std::set<std::string> tunables;
-  for (const Winner& winner : winners) {
-    const nlohmann::json config = config_object(winner);
-    for (const auto& field : config.items()) tunables.insert(field.key());
-  }
+std::string winners_csv(std::span<const Winner> winners, std::span<const std::string> tunables) {
   Cells header = {"device", "arch", "op",      "dtype",    "accumulator", "mode",  "input_state",
                   "shape",  "size", "time_us", "noise_us", "disturbed",   "pinned"};
   header.insert(header.end(), tunables.begin(), tunables.end());

@@ -8,7 +8,7 @@
 
 namespace redux::db {
 
-// A row for each winner, and a column for each tunable that any of them has.
-std::string winners_csv(std::span<const Winner> winners);
+// A row for each winner, and last a column for each of `tunables`, empty where a config lacks it.
+std::string winners_csv(std::span<const Winner> winners, std::span<const std::string> tunables);
 
 }  // namespace redux::db

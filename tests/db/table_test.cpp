@@ -123,7 +123,7 @@ TEST(WinnersJson, NamesWhatIsWrong) {
 
 TEST(WinnersCsv, KeepsNamesAsText) {
   const auto cell_for = [](const std::string& name) {
-    const std::string csv = db::winners_csv({{winner_of(f32_sum(1), {}, {name, 90})}});
+    const std::string csv = db::winners_csv({{winner_of(f32_sum(1), {}, {name, 90})}}, {});
     const std::size_t start = csv.find('\n') + 1;
     return csv.substr(start, csv.find(",90,") - start);
   };

@@ -93,6 +93,17 @@ TEST_F(Deploying, ExportFiltersAndNamesTheOldestDriver) {
             tuner::read_table(folder / "t.redux").cubins[0].cuda_major == 12 ? 525 : 580);
 }
 
+TEST_F(Deploying, CsvHasTheSameColumnsWhateverItHolds) {
+  write_table(database, {{winner_of(f32_sum(1000), {})}, {}});
+  EXPECT_EQ(exported("t.csv"),
+            "device,arch,op,dtype,accumulator,mode,input_state,shape,size,time_us,noise_us,"
+            "disturbed,pinned,strategy,block_size,elements_per_thread,unroll,vector_bytes,"
+            "load_hint,block_stage,atomic_scope,blocks_per_sm,prefetch_tiles,sweep,batches,lanes,"
+            "column_loads,threads_per_sm\n"
+            "NVIDIA H100 80GB HBM3,90,sum,f32,f32,repeatable,cold,,1000,5.0,0.01,false,false,"
+            "multipass,256,16,4,16,plain,shuffle,block,0,0,forward,,,,\n");
+}
+
 TEST(Needs, CoverWhateverLookupChoosesAtAnySize) {
   const core::Device shipped =
       tuner::read_table(REDUX_ROOT "/db/shipped/h200.json").winners[0].device;

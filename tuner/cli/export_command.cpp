@@ -24,11 +24,17 @@ struct Form {
   std::string (*write)(const db::Table&);
 };
 
+std::string csv_of(const db::Table& table) {
+  std::vector<std::string> columns;
+  for (const Tunable& tunable : tunables()) columns.emplace_back(tunable.name);
+  return db::winners_csv(table.winners, columns);
+}
+
 constexpr auto forms = std::to_array<Form>({
     {".redux", true, [](const db::Table& table) { return db::table_image(table); }},
     {".cpp", true, [](const db::Table& table) { return db::table_source(db::table_image(table)); }},
     {".json", false, [](const db::Table& table) { return db::winners_json(table); }},
-    {".csv", false, [](const db::Table& table) { return db::winners_csv(table.winners); }},
+    {".csv", false, csv_of},
 });
 
 const Form& chosen_form(const Flags& flags) {
