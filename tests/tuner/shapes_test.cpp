@@ -124,6 +124,23 @@ TEST_F(TuningShapes, RejectsACandidateThatWritesTooFewResultsOrTooMany) {
   EXPECT_EQ(explained("--shape 9x500")["config"]["block_size"], 128);
 }
 
+TEST_F(TuningShapes, SaysWhereElementsPerThreadDoesNothing) {
+  const auto with = [](const std::string& arguments) {
+    return "--dry-run --dtypes f32 --unrolls 2 --elements-per-thread " + arguments;
+  };
+  expect_failure(with("8 --segments 9:90"), 2, "none of the strategies (segments) has that");
+  expect_failure(with("8 --shapes 4x4 --strategies rows"), 2, "none of the strategies (rows)");
+  expect_failure(with("3 --shapes 4x4 --strategies short_rows"), 2, "no config fits f32");
+  expect_failure(with("64 --shapes 4x4"), 2, "at most 16 times the unroll depth");
+  expect_failure(with("3 --sizes 9 --mode exact --strategies single"), 2, "no config fits f32");
+  expect_failure(with("8 --sizes 9 --strategies rows"), 2, "none of them is for a flat input");
+
+  const Finished mixed = run(with("8 --shapes 4x4 --segments 9:90"));
+  EXPECT_EQ(mixed.status, 0);
+  EXPECT_THAT(mixed.err, HasSubstr("strategies that lack it: rows, segments."));
+  EXPECT_EQ(run(with("8 --sizes 9")).err, "");
+}
+
 TEST_F(TuningShapes, RefusesFlagsThatDoNotGoTogether) {
   expect_failure("--axis 1", 2, "it needs --shapes");
   expect_failure("--shapes 4096,1024", 2, "'4096' has one dimension");

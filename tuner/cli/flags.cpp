@@ -1,5 +1,7 @@
 #include "tuner/cli/flags.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <limits>
 #include <set>
@@ -27,6 +29,66 @@ void narrow_numbers(Space& space, std::string_view flag, const Flag& text, std::
     return value;
   };
   space.narrow(name, parse_flag(flag, *text, each(parse)));
+}
+
+[[noreturn]] void refuse_empty(const Space& space, const Problem& family, const Flags& flags) {
+  if (const Layout layout = family.shape.layout; layout != Layout::flat) {
+    std::vector<StrategyInfo> own(strategies.begin(), strategies.end());
+    std::erase_if(own, [&](const StrategyInfo& row) { return row.layout != layout; });
+    refuse(
+        "no config of that space serves {}; they take a block size that is a power of two, and "
+        "--strategies {}",
+        info(layout).name, list_names(own));
+  }
+  const std::string chosen = flags.strategies.value_or("");
+  if (family.mode == REDUX_EXACT) {
+    refuse("--strategies {}: mode exact takes single, multipass or atomic", chosen);
+  }
+  if (!space.kernels(family.loosest()).empty()) {
+    refuse("--strategies {}: atomics add {} in any order; add --mode fast, or another strategy",
+           chosen, info(family.dtype).name);
+  }
+  refuse("--strategies {}: none of them is for a flat input; add --shapes or --segments", chosen);
+}
+
+[[noreturn]] void refuse_elements(const std::string& text, const Problem& family) {
+  refuse(
+      "--elements-per-thread {}: no config fits {}; use a multiple of the unroll depth times "
+      "the {} elements of a load{}",
+      text, info(family.dtype).name, 16 / info(family.dtype).bytes,
+      family.shape.layout == Layout::flat ? "" : ", and at most 16 times the unroll depth");
+}
+
+// Only some strategies have this tunable. It is narrowed last, so that no other flag is to blame.
+void narrow_elements(Space& space, const std::vector<Problem>& families, const std::string& text) {
+  const Tunable& tunable = tunable_named("elements_per_thread");
+  const auto has_it = [&](const Config& config) { return tunable.applies_to(config); };
+  std::set<std::string_view> lacking;
+  std::vector<Problem> affected;
+  for (const Problem& family : families) {
+    const std::vector<Config> kernels = space.kernels(family);
+    if (std::ranges::any_of(kernels, has_it)) affected.push_back(family);
+    for (const Config& config : kernels) {
+      if (!has_it(config)) lacking.insert(info(config.strategy).name);
+    }
+  }
+  if (affected.empty()) {
+    refuse("--elements-per-thread {}: none of the strategies ({}) has that tunable; leave it out",
+           text, fmt::join(lacking, ", "));
+  }
+
+  narrow_numbers(space, "--elements-per-thread", text, tunable.name);
+  bool is_used = false;
+  for (const Problem& family : affected) {
+    const std::vector<Config> kernels = space.kernels(family);
+    if (kernels.empty()) refuse_elements(text, family);
+    is_used |= std::ranges::any_of(kernels, has_it);
+  }
+  if (!is_used) refuse_elements(text, affected.front());
+  if (!lacking.empty()) {
+    fmt::print(stderr, "--elements-per-thread does not narrow the strategies that lack it: {}.\n",
+               fmt::join(lacking, ", "));
+  }
 }
 
 Mode chosen_mode(const Flags& flags) {
@@ -214,40 +276,15 @@ Effort chosen_effort(const Flags& flags) {
 Space chosen_space(const Flags& flags, const std::vector<Problem>& families) {
   Space space(chosen_effort(flags));
   narrow_numbers(space, "--block-sizes", flags.block_sizes, "block_size");
-  narrow_numbers(space, "--elements-per-thread", flags.elements_per_thread, "elements_per_thread");
   narrow_numbers(space, "--unrolls", flags.unrolls, "unroll");
   if (flags.strategies) {
     const auto parse = [](std::string_view item) { return int(parse_name(strategies, item)); };
     space.narrow("strategy", parse_flag("--strategies", *flags.strategies, each(parse)));
   }
-
   for (const Problem& family : families) {
-    if (!space.kernels(family).empty()) continue;
-    if (const Layout layout = family.shape.layout; layout != Layout::flat) {
-      std::vector<StrategyInfo> own(strategies.begin(), strategies.end());
-      std::erase_if(own, [&](const StrategyInfo& row) { return row.layout != layout; });
-      refuse(
-          "no config of that space serves {}; they take a block size that is a power of two, and "
-          "--strategies {}",
-          info(layout).name, list_names(own));
-    }
-    if (family.mode == REDUX_EXACT && flags.strategies) {
-      refuse("--strategies {}: mode exact takes single, multipass or atomic", *flags.strategies);
-    }
-    if (!space.kernels(family.loosest()).empty()) {
-      refuse("--strategies {}: atomics add {} in any order; add --mode fast, or another strategy",
-             flags.strategies.value_or(""), info(family.dtype).name);
-    }
-    if (!flags.elements_per_thread) {
-      refuse("--strategies {}: none of them is for a flat input; add --shapes or --segments",
-             flags.strategies.value_or(""));
-    }
-    refuse(
-        "--elements-per-thread {}: no config fits {}; use a multiple of the unroll depth times "
-        "the {} elements of a load",
-        flags.elements_per_thread.value_or(""), info(family.dtype).name,
-        16 / info(family.dtype).bytes);
+    if (space.kernels(family).empty()) refuse_empty(space, family, flags);
   }
+  if (flags.elements_per_thread) narrow_elements(space, families, *flags.elements_per_thread);
   return space;
 }
 

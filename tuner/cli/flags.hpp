@@ -88,7 +88,8 @@ std::vector<Problem> chosen_problems(const Flags& flags);
 Seconds chosen_timeout(const Flags& flags);
 Effort chosen_effort(const Flags& flags);
 
-// The effort's space, narrowed by the flags. Refuses one that has no config for a family.
+// The effort's space, narrowed by the flags. Refuses one that has no config for a family, and a
+// flag that narrows nothing.
 Space chosen_space(const Flags& flags, const std::vector<Problem>& families);
 
 }  // namespace redux::tuner
