@@ -147,6 +147,20 @@ TEST_F(Deploying, ExplainFindsHolesAndItsCommandFillsThem) {
   EXPECT_EQ(run(explain + "--arch sm_80", "gpus=0").status, 0);
 }
 
+TEST_F(Deploying, ExplainCountsOnlyTheKernelsThatThisDriverLoads) {
+  tune("--sizes 1e3");
+  db::Table table = tuner::read_table(database);
+  for (db::Cubin& cubin : table.cubins) cubin.cuda_major = 14;
+  write_table(folder / "new.db", table);
+  const std::string explain =
+      "explain --size 1e3 --no-compile --isolated --demand tuned --db " + folder / "new.db";
+  EXPECT_EQ(run(explain, "driver=14000").status, 0);
+  EXPECT_EQ(run(explain + " --device Scripted").status, 0);
+  const Finished old = run(explain, "driver=13000");
+  EXPECT_EQ(old.status, 1);
+  EXPECT_THAT(old.out, HasSubstr("no kernel that this driver loads; with NVRTC 13, run: "));
+}
+
 TEST_F(Deploying, AFailedOrInterruptedExportLeavesTheOldFileWhole) {
   tune("--sizes 1e3");
   const std::string old = exported("t.redux");

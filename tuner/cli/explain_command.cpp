@@ -1,5 +1,6 @@
 // `redux-tune explain`: what the runtime would choose for a problem, and why.
 #include <algorithm>
+#include <limits>
 
 #include "runtime/src/environment.hpp"
 #include "runtime/src/launch/kernel_store.hpp"
@@ -45,19 +46,29 @@ Device named_device(const std::string& name, const Catalog& catalog) {
          all);
 }
 
+// Where the calls would run. Of a GPU elsewhere, the driver is taken to be new enough.
+struct Machine {
+  Device device;
+  int cuda_major = std::numeric_limits<int>::max();  // the newest that its driver loads
+};
+
+Machine this_machine(const Flags& flags) {
+  return {chosen_gpu(flags).model, driver().version / 1000};
+}
+
 // `own` are the models that the user has tuned.
-Device chosen_device(const Flags& flags, const Catalog& catalog, const std::vector<Device>& own) {
-  if (flags.arch) return some_device(parse_flag("--arch", *flags.arch, parse_arch));
+Machine chosen_machine(const Flags& flags, const Catalog& catalog, const std::vector<Device>& own) {
+  if (flags.arch) return {some_device(parse_flag("--arch", *flags.arch, parse_arch))};
   if (flags.device) {
-    return is_ordinal(*flags.device) ? chosen_gpu(flags).model
-                                     : named_device(*flags.device, catalog);
+    return is_ordinal(*flags.device) ? this_machine(flags)
+                                     : Machine{named_device(*flags.device, catalog)};
   }
   try {
-    return chosen_gpu(flags).model;
+    return this_machine(flags);
   } catch (const Error&) {
     if (own.size() > 1)
       refuse("there is no GPU here; pick one of {} with --device", list_names(own));
-    return own.empty() ? some_device(0) : own.front();
+    return {own.empty() ? some_device(0) : own.front()};
   }
 }
 
@@ -67,11 +78,18 @@ Policy chosen_policy(const Flags& flags) {
       {!flags.no_compile, parse_flag("--demand", flags.demand.value_or("any"), parse_demand)});
 }
 
-Explanation explain(const Problem& problem, const Device& device, const Catalog& catalog,
+Explanation explain(const Problem& problem, const Machine& machine, const Catalog& catalog,
                     const Policy& policy) {
+  const Device& device = machine.device;
+  const auto cubins_of = [&](const Config& config) {
+    return stored_cubins(problem, config, catalog, device.arch);
+  };
+  const auto loads = [&](const db::Cubin* cubin) {
+    return cubin->cuda_major <= machine.cuda_major;
+  };
   const auto has_code = [&](const Config& config) {
-    return !stored_cubins(problem, config, catalog, device.arch).empty() &&
-           !stored_cubins(problem, stateless(config), catalog, device.arch).empty();
+    return std::ranges::any_of(cubins_of(config), loads) &&
+           std::ranges::any_of(cubins_of(stateless(config)), loads);
   };
   const auto is_barred = [&](const Config& config) {
     return !policy.may_compile && !has_code(config);
@@ -83,7 +101,11 @@ Explanation explain(const Problem& problem, const Device& device, const Catalog&
     explanation.hole =
         fmt::format("no {} match; run: {}", info(policy.demand).name, command_to_tune(problem));
   } else if (is_barred(choice.config)) {
-    explanation.hole = "no kernel; run: " + command_to_compile(problem, device.arch);
+    const std::string command = command_to_compile(problem, device.arch);
+    explanation.hole = std::ranges::all_of(cubins_of(choice.config), loads)
+                           ? "no kernel; run: " + command
+                           : fmt::format("no kernel that this driver loads; with NVRTC {}, run: {}",
+                                         machine.cuda_major, command);
   }
   return explanation;
 }
@@ -101,7 +123,8 @@ ExitStatus explain_command(const Flags& flags) {
   Catalog catalog = own_catalog(flags);
   const std::vector<Device> own = catalog.devices();
   if (!flags.isolated) add_shipped(catalog);
-  const Device device = chosen_device(flags, catalog, own);
+  const Machine machine = chosen_machine(flags, catalog, own);
+  const Device& device = machine.device;
   if (device.arch == 0 && !policy.may_compile) {
     refuse("there is no GPU here, and kernels depend on it; give --arch or --device");
   }
@@ -111,7 +134,7 @@ ExitStatus explain_command(const Flags& flags) {
   std::vector<Explanation> explanations;
   explanations.reserve(problems.size());
   for (const Problem& problem : problems) {
-    Explanation& one = explanations.emplace_back(explain(problem, device, catalog, policy));
+    Explanation& one = explanations.emplace_back(explain(problem, machine, catalog, policy));
     one.resources = footprints.of(problem, one.choice);
     check_interrupt();
   }
