@@ -86,7 +86,8 @@ Config stateless(Config config);
 // "mailbox b256 e16 u4 sm8 no_allocate": the shape, and whatever else is not the default.
 std::string describe(const Config& config);
 
-// Canonical: equal configs give equal text.
+// Canonical: equal configs give equal text, in every release. So a tunable that is added after 1.0
+// must be left out at its default, here and in kernel_name().
 std::string to_json(const Config& config);
 // Refuses an unknown or ill-typed field by name.
 Config parse_config(std::string_view json);
