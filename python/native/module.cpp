@@ -22,24 +22,15 @@ using RequestFields = std::array<std::uint64_t, sizeof(Request) / sizeof(std::ui
 // A call may wait for the compiler, or for room in the stream.
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
-void translate_errors(nb::module_& module) {
-  PyObject* const error_type = PyErr_NewExceptionWithDoc(
-      "redux.Error", "The GPU, the compiler, the tuner or a table failed.", PyExc_RuntimeError,
-      nullptr);
-  module.attr("Error") = nb::handle(error_type);
-  const auto translate = [](const std::exception_ptr& thrown, void* other_type) {
-    try {
-      std::rethrow_exception(thrown);
-    } catch (const Error& error) {
-      const redux_status status = error.status();
-      const bool is_callers = status == REDUX_INVALID_ARGUMENT || status == REDUX_UNSUPPORTED;
-      PyErr_SetString(is_callers                      ? PyExc_ValueError
-                      : status == REDUX_OUT_OF_MEMORY ? PyExc_MemoryError
-                                                      : static_cast<PyObject*>(other_type),
-                      error.what());
-    }
-  };
-  nb::register_exception_translator(translate, error_type);
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const nb::object exception =
+        nb::module_::import_("redux._errors")
+            .attr("exception_for")(int(error.status()), nb::bytes(error.what()));
+    PyErr_SetObject(exception.type().ptr(), exception.ptr());
+  }
 }
 
 void run(const Call& call, std::uintptr_t stream, std::uintptr_t input, std::uintptr_t other,
@@ -88,7 +79,7 @@ int define_operator(const char* source, const char* name) {
 NB_MODULE(_native, module) {
   using namespace redux::python;
   nb::set_leak_warnings(false);  // the frameworks' caches hold calls until the process ends
-  translate_errors(module);
+  nb::register_exception_translator(translate_error);
   bind_call(module);
   bind_dlpack(module);
   module.def("version", redux_version);

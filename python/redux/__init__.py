@@ -8,6 +8,7 @@
 from redux import _native
 from redux._array import Array
 from redux._calls import reduce, segment_reduce
+from redux._errors import Error
 from redux._functions import (
     absmax,
     all,
@@ -43,7 +44,6 @@ from redux._functions import (
     var,
     vecdot,
 )
-from redux._native import Error
 from redux._operators import Operator
 from redux._plans import Choice, Explanation, Plan, explain
 from redux._recipes import Stats

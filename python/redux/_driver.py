@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64, c_void_p
 from typing import Any
 
-from redux._native import Error
+from redux._errors import Error
 
 LEGACY_STREAM = 1
 
@@ -22,11 +22,13 @@ def _function(name: str) -> Any:
     try:
         find = ctypes.CDLL("libcuda.so.1").cuGetProcAddress_v2
     except (OSError, AttributeError) as error:
-        raise Error(f"there is no NVIDIA driver for CUDA 12 or later: {error}") from None
+        raise Error(
+            f"there is no NVIDIA driver for CUDA 12 or later: {error}", "no_device"
+        ) from None
     address = c_void_p()
     find(name.encode(), byref(address), 12000, c_uint64(0), None)
     if not address.value:
-        raise Error(f"the NVIDIA driver has no {name}")
+        raise Error(f"the NVIDIA driver has no {name}", "no_device")
     return ctypes.CFUNCTYPE(c_int)(address.value)
 
 
@@ -35,7 +37,9 @@ def _call(name: str, *arguments: object) -> None:
         text = c_char_p(b"unknown error")
         _function("cuGetErrorString")(result, byref(text))
         message = f"{name} failed: {(text.value or b'').decode()} ({result})"
-        raise MemoryError(message) if result == _OUT_OF_MEMORY else Error(message)
+        if result == _OUT_OF_MEMORY:
+            raise MemoryError(message)
+        raise Error(message, "no_device" if name == "cuInit" else "cuda_error")
 
 
 @functools.cache

@@ -51,15 +51,27 @@ DTYPES = (
 
 BY_CODE = {dtype.code: dtype for dtype in DTYPES}
 
-_BY_NAME = {"float": FLOAT64, "int": INT64} | {dtype.name: dtype for dtype in DTYPES}
+_BY_NAME = {"float": FLOAT64, "int": INT64} | {
+    name: dtype for dtype in DTYPES for name in (dtype.name, dtype.label)
+}
+
+# redux-tune counts bits, and NumPy bytes.
+_AMBIGUOUS = {"i8": ("int8", "int64"), "u8": ("uint8", "uint64")}
+
+
+def refuse_ambiguous(name: str) -> None:
+    if name in _AMBIGUOUS:
+        ours, numpys = _AMBIGUOUS[name]
+        raise TypeError(f"{name!r} is {ours} to redux-tune, but {numpys} to NumPy; write either")
 
 
 def dtype_of(given: Any) -> Dtype:
-    """Takes a name, a Python or NumPy type, or any framework's dtype."""
+    """Takes a name, a label, a Python or NumPy type, or any framework's dtype."""
     if isinstance(given, Dtype):
         return given
     # A NumPy dtype in the other byte order prints as ">f4", and so is refused.
     name = given.__name__ if isinstance(given, type) else str(given).removeprefix("torch.")
+    refuse_ambiguous(name)
     if name not in _BY_NAME:
         with suppress(ImportError, TypeError):  # such as "f4" and "double"
             name = str(importlib.import_module("numpy").dtype(given))

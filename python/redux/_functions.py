@@ -20,6 +20,18 @@ class Reduction(Protocol):
         dtype: Any = None,
         keepdims: bool = False,
         out: A | None = None,
+    ) -> A: ...
+
+
+class Sum(Protocol):
+    def __call__(
+        self,
+        x: A,
+        axis: Axis = None,
+        *,
+        dtype: Any = None,
+        keepdims: bool = False,
+        out: A | None = None,
         exact: bool = False,
     ) -> A: ...
 
@@ -33,7 +45,6 @@ class Spread(Protocol):
         dtype: Any = None,
         keepdims: bool = False,
         out: A | None = None,
-        exact: bool = False,
         ddof: int = 0,
     ) -> A: ...
 
@@ -55,11 +66,27 @@ def _reduction(name: str, summary: str) -> Reduction:
         dtype: Any = None,
         keepdims: bool = False,
         out: Any = None,
+    ) -> Any:
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, False, 0)
+
+    return _named(function, name, summary)
+
+
+def _sum(name: str, summary: str) -> Sum:
+    op = OPS[name]
+
+    def function(
+        x: Any,
+        axis: Axis = None,
+        *,
+        dtype: Any = None,
+        keepdims: bool = False,
+        out: Any = None,
         exact: bool = False,
     ) -> Any:
         return reduce_axes(op, x, None, axis, dtype, keepdims, out, exact, 0)
 
-    return _named(function, name, summary)
+    return _named(function, name, f"{summary} With `exact`, it is the true sum, rounded once.")
 
 
 def _spread(name: str, summary: str) -> Spread:
@@ -72,15 +99,14 @@ def _spread(name: str, summary: str) -> Spread:
         dtype: Any = None,
         keepdims: bool = False,
         out: Any = None,
-        exact: bool = False,
         ddof: int = 0,
     ) -> Any:
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, exact, ddof)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, False, ddof)
 
     return _named(function, name, f"{summary} The divisor is the count less `ddof`.")
 
 
-sum = _reduction("sum", "The sum. With `exact`, it is the true sum, rounded once.")
+sum = _sum("sum", "The sum.")
 prod = _reduction("prod", "The product.")
 min = _reduction("min", "The least element, or NaN if there is one.")
 max = _reduction("max", "The greatest element, or NaN if there is one.")
@@ -100,7 +126,7 @@ mean = _reduction("mean", "The mean.")
 var = _spread("var", "The variance.")
 std = _spread("std", "The standard deviation.")
 
-nansum = _reduction("nansum", "The sum of the elements that are not NaN.")
+nansum = _sum("nansum", "The sum of the elements that are not NaN.")
 nanprod = _reduction("nanprod", "The product of the elements that are not NaN.")
 nanmin = _reduction("nanmin", "The least element that is not NaN.")
 nanmax = _reduction("nanmax", "The greatest element that is not NaN.")

@@ -1,8 +1,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-class Error(RuntimeError): ...
-
 class Call:
     """One call of libredux, from the fields of a `Request`."""
 

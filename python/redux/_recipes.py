@@ -17,7 +17,7 @@ class Stats(NamedTuple):
 
     count: Any
     mean: Any
-    var: Any
+    variance: Any
     min: Any
     max: Any
 

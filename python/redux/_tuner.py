@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from redux import _native, _nvrtc
+from redux._errors import Error
 
 PROGRAM = Path(_native.__file__).parent / "bin" / "redux-tune"
 
 _BAD_USAGE = 2
+_NO_GPU = 3
 
 
 def _environment() -> dict[str, str]:
@@ -50,7 +52,9 @@ def run(arguments: Sequence[str], quiet: bool) -> Any:
                 tuner.communicate()
                 raise
         if tuner.returncode != 0:
-            failure = ValueError if tuner.returncode == _BAD_USAGE else _native.Error
-            raise failure(last_words.strip() or f"redux-tune ended with status {tuner.returncode}")
+            message = last_words.strip() or f"redux-tune ended with status {tuner.returncode}"
+            if tuner.returncode == _BAD_USAGE:
+                raise ValueError(message)
+            raise Error(message, "no_device" if tuner.returncode == _NO_GPU else "tuner_failed")
         output.seek(0)
         return json.load(output)

@@ -1,13 +1,14 @@
 """Tuning from Python."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from redux import _tables, _tuner
-from redux._dtypes import dtype_of
+from redux._dtypes import dtype_of, refuse_ambiguous
 from redux._layout import FLAT, Axis
 from redux._operators import Op, Operator, op_of
 from redux._plans import recipe_for
@@ -20,7 +21,7 @@ def tune(
     op: Ops = "sum",
     axis: Axis = None,
     *,
-    dtype: Any = None,
+    result_dtype: Any = None,
     exact: bool = False,
     db: str | os.PathLike[str] | None = None,
     quiet: bool = False,
@@ -31,20 +32,24 @@ def tune(
         redux.tune(x, "argmax", axis=1)    # for the calls on arrays like this one
         redux.tune(op=["sum", "max"], dtypes=[torch.float16], sizes="1e3..1e9", budget="60s")
 
-    Any other keyword is a flag of redux-tune; a list stands for a list with commas. The winners go
-    to `db`, or else to the default database. Gives the results of `redux-tune --json`.
+    `result_dtype` is the `dtype` of the calls on `x`. Any other keyword is a flag of redux-tune; a
+    list stands for a list with commas. The winners go to `db`, or else to the default database.
+    Gives the results of `redux-tune --json`.
     """
+    if "dtype" in flags or (x is None and result_dtype is not None):
+        raise TypeError("give `dtypes` for inputs, or `result_dtype` for the calls on an array")
+    _check_dtypes(flags.get("dtypes"))
     chosen = [op] if isinstance(op, str | Operator) else list(op)
     shared = [*_flags(flags), *(() if db is None else (f"--db={os.fspath(db)}",))]
-    if x is None and dtype is not None:
-        raise TypeError("`dtype` is that of a call's result; without an array, give `dtypes`")
     with tempfile.TemporaryDirectory() as folder:
         if x is None:
             mode = _flags({"axis": axis, "mode": "exact" if exact else None})
             runs = [[*_op_flags([op_of(each) for each in chosen], Path(folder)), *mode]]
         else:
             runs = [
-                run for each in chosen for run in _runs_for(x, each, axis, dtype, exact, folder)
+                run
+                for each in chosen
+                for run in _runs_for(x, each, axis, result_dtype, exact, folder)
             ]
         results = [row for run in runs for row in _tuner.run([*run, *shared], quiet)["results"]]
     if db is None:
@@ -52,6 +57,13 @@ def tune(
     elif os.path.exists(db):
         _tables.load(db)
     return results
+
+
+def _check_dtypes(given: Any) -> None:
+    """Text goes to redux-tune as it is, so that it may be "every" or "f32:f64"."""
+    for each in given if isinstance(given, list | tuple) else [given]:
+        for name in re.findall(r"\w+", each) if isinstance(each, str) else ():
+            refuse_ambiguous(name)
 
 
 def _runs_for(

@@ -69,10 +69,15 @@ def test_out_may_be_strided_or_overlap_the_input(gpu):
 
 def test_dtype_takes_names_and_types(gpu):
     x = gpu.put(np.array([100, 100, 100], np.int8))
-    for dtype in ("int16", np.int16, np.dtype("int16")):
+    for dtype in ("int16", "i16", "i2", np.int16, np.dtype("int16")):
         assert gpu.get(redux.sum(x, dtype=dtype)) == np.int16(300)
     assert gpu.get(redux.sum(x, dtype="int8")) == 44
     assert gpu.get(redux.argmax(x, dtype="int32")).dtype == np.int32
+
+
+def test_a_label_of_the_tuners_counts_bits(gpu):
+    assert gpu.get(redux.sum(gpu.put(MATRIX), dtype="f16")).dtype == np.float16
+    assert gpu.get(redux.argmax(gpu.put(MATRIX), dtype="i32")).dtype == np.int32
 
 
 @changeable
@@ -114,12 +119,14 @@ def test_an_exact_sum_is_the_true_one_in_any_layout(gpu):
     x = np.array([[2**40, 1, 5], [3, -(2**40), 7]], np.float32)
     for view in (x, x.T, x[:, :2], x[:, 1]):
         assert gpu.get(redux.sum(gpu.put(view), exact=True)) == np.float32(math.fsum(view.flat))
+    assert gpu.get(redux.nansum(gpu.put(np.where(x == 1, np.nan, x)), exact=True)) == 15
 
 
 @changeable
 def test_stats_has_five_fields(gpu):
     view = BOX.transpose(3, 1, 0, 2)
     stats = redux.stats(gpu.put(view), 3, ddof=1)
+    assert stats._fields == ("count", "mean", "variance", "min", "max")
     assert gpu.get(stats.count).dtype == np.int64
     expected = [np.full((5, 3, 2), 4), view.mean(3), view.var(3, ddof=1), view.min(3), view.max(3)]
     np.testing.assert_allclose([gpu.get(field) for field in stats], expected, rtol=1e-6)
@@ -173,7 +180,10 @@ def test_threads_may_call_at_once(gpu):
         (lambda x, _: redux.var(x, ddof=-1), ValueError, "ddof is -1"),
         (lambda x, _: redux.reduce(x, "sum", ddof=1), ValueError, "takes no ddof"),
         (lambda x, _: redux.sum(x, 0, exact=True), ValueError, "only for a whole array"),
-        (lambda x, _: redux.mean(x, exact=True), ValueError, "no mode exact"),
+        (lambda x, _: redux.reduce(x, "mean", exact=True), ValueError, "no mode exact"),
+        (lambda x, _: redux.mean(x, exact=True), TypeError, "unexpected keyword argument 'exact'"),
+        (lambda x, _: redux.argmax(x, dtype="i8"), TypeError, "int8 to redux-tune, but int64 to"),
+        (lambda x, _: redux.sum(x, dtype="u8"), TypeError, "uint8 to redux-tune, but uint64 to"),
         (lambda x, _: redux.reduce(x, "median"), ValueError, "no operator 'median'"),
         (lambda x, _: redux.reduce(x, "dot"), TypeError, "two arrays"),
         (lambda x, _: redux.dot(x, x), ValueError, "1-D"),

@@ -1,5 +1,6 @@
 """Tuning, tables and the user's own operators."""
 
+import pickle
 import re
 import subprocess
 import sys
@@ -44,14 +45,42 @@ def test_a_bad_flag_is_the_tuners_error():
         redux.tune(sises=10, quiet=True)
 
 
+def test_a_failed_tuning_has_a_status():
+    with pytest.raises(redux.Error) as failure:
+        redux.tune(device=99, quiet=True)
+    assert failure.value.status == "no_device"
+
+
+@pytest.mark.parametrize(
+    ("keywords", "words"),
+    [
+        ({"dtype": "float32"}, "give `dtypes` for inputs"),
+        ({"result_dtype": "float64"}, "`result_dtype` for the calls on an array"),
+        ({"dtypes": "f32,i8"}, "int64 to NumPy"),
+        ({"dtypes": [np.int8, "u8"]}, "uint64 to NumPy"),
+    ],
+)
+def test_a_dtype_that_could_be_misread_is_refused(keywords, words):
+    with pytest.raises(TypeError, match=words):
+        redux.tune(**keywords)
+
+
+@only("interface")
+def test_the_results_dtype_picks_the_accumulator(gpu, tmp_path):
+    x = gpu.put(np.ones(99, np.float32))
+    (result,) = redux.tune(x, result_dtype="float64", db=tmp_path / "mine.db", **NARROW)
+    assert (result["dtype"], result["accumulator"]) == ("f32", "f64")
+
+
 @only("interface")
 def test_a_bad_table_changes_nothing(gpu, tmp_path):
     with pytest.raises(FileNotFoundError):
         redux.load(tmp_path / "absent.redux")
     for content in ("", "not a table" * 100):
         (tmp_path / "bad.redux").write_text(content)
-        with pytest.raises(redux.Error, match="bad.redux"):
+        with pytest.raises(redux.Error, match="bad.redux") as failure:
             redux.load(tmp_path / "bad.redux")
+        assert pickle.loads(pickle.dumps(failure.value)).status == "bad_table"
     redux._tables.refresh()
     assert gpu.get(redux.sum(gpu.put(np.ones(3, np.float32)))) == 3
 
