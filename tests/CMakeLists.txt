@@ -106,10 +106,11 @@ target_link_options(template-tests PRIVATE ${sanitizers})
 
 if(REDUX_HAS_NVCC)
   redux_add_tests(gpu-tests
-    SOURCES gpu/callers_test.cpp gpu/exact_test.cpp gpu/green_context_test.cpp gpu/kernels.cu
-            gpu/operators_test.cpp
-            gpu/ladder_test.cpp gpu/shapes_test.cpp gpu/values_test.cpp
-    LIBRARIES redux::redux CUDA::cudart_static)
+    SOURCES gpu/callers_test.cpp gpu/exact_test.cpp gpu/format_1_test.cpp gpu/green_context_test.cpp
+            gpu/kernels.cu gpu/ladder_test.cpp gpu/operators_test.cpp gpu/shapes_test.cpp
+            gpu/values_test.cpp
+    LIBRARIES redux::redux CUDA::cudart_static
+    ENVIRONMENT "REDUX_REPOSITORY=${PROJECT_SOURCE_DIR}")
   add_dependencies(gpu-tests redux-tune)
 
   # These count the GPU's memory or time it, so they need it to themselves.
@@ -121,3 +122,4 @@ if(REDUX_HAS_NVCC)
 endif()
 
 add_subdirectory(examples)
+add_subdirectory(release)

@@ -1,0 +1,222 @@
+// The C ABI of release 1.0, on 64-bit Linux. A later release may add lines here, and raise the size
+// of a struct that begins with its size. Any other change breaks programs that are already built.
+#include <gmock/gmock.h>
+#include <redux/redux.h>
+
+#include <cstddef>
+#include <sstream>
+#include <type_traits>
+
+#include "tests/support/process.hpp"
+
+namespace redux::test {
+namespace {
+
+#define FUNCTION(name, ...) (testing::StaticAssertTypeEq<decltype(name), __VA_ARGS__>(), #name)
+
+#define EXPECT_STRUCT(name, size) \
+  EXPECT_EQ(sizeof(name), size);  \
+  EXPECT_EQ(alignof(name), 8);    \
+  using Struct = name
+
+#define EXPECT_FIELD(name, offset, ...)      \
+  EXPECT_EQ(offsetof(Struct, name), offset); \
+  testing::StaticAssertTypeEq<decltype(Struct::name), __VA_ARGS__>()
+
+template <class Enum>
+void expect_values(std::initializer_list<std::pair<Enum, int>> enumerators) {
+  testing::StaticAssertTypeEq<std::underlying_type_t<Enum>, int>();
+  for (const auto& [enumerator, value] : enumerators) EXPECT_EQ(enumerator, value);
+}
+
+TEST(Abi, ExportsTheseFunctionsAndNothingElse) {
+  testing::StaticAssertTypeEq<redux_stream, CUstream_st*>();
+  const std::vector<std::string> functions = {
+      FUNCTION(redux_version, const char*()),
+      FUNCTION(redux_last_error, const char*()),
+      FUNCTION(redux_last_cuda_error, int()),
+      FUNCTION(redux_library_create, redux_status(const redux_library_options*, redux_library**)),
+      FUNCTION(redux_library_destroy, void(redux_library*)),
+      FUNCTION(redux_embed_table, redux_status(const redux_table*)),
+      FUNCTION(redux_forget_table, void(const redux_table*)),
+      FUNCTION(redux_reduce, redux_status(redux_library*, const redux_problem*,
+                                          const redux_buffers*, redux_stream)),
+      FUNCTION(redux_resolve_dtype, redux_status(const redux_problem*, redux_dtype*)),
+      FUNCTION(redux_exact_round, redux_status(redux_library*, const redux_exact_state*, void*,
+                                               redux_dtype, redux_stream)),
+      FUNCTION(redux_exact_round_on_host,
+               redux_status(const redux_exact_state*, void*, redux_dtype)),
+      FUNCTION(redux_define_operator, redux_status(const char*, const char*, redux_op*)),
+      FUNCTION(redux_plan_create,
+               redux_status(redux_library*, const redux_problem*, redux_plan**, redux_stream)),
+      FUNCTION(redux_plan_run, redux_status(const redux_plan*, const redux_buffers*, redux_stream)),
+      FUNCTION(redux_plan_choice, redux_status(const redux_plan*, redux_choice*)),
+      FUNCTION(redux_plan_destroy, void(redux_plan*)),
+      FUNCTION(redux_workspace_bytes, size_t()),
+      FUNCTION(redux_workspace_create,
+               redux_status(void*, size_t, redux_workspace**, redux_stream)),
+      FUNCTION(redux_workspace_destroy, void(redux_workspace*)),
+  };
+  std::istringstream symbols(Process("nm -D --defined-only '" REDUX_SHARED_LIBRARY "'").wait().out);
+  std::vector<std::string> exported;
+  for (std::string address, kind, name; symbols >> address >> kind >> name;)
+    exported.push_back(name);
+  EXPECT_THAT(exported, testing::UnorderedElementsAreArray(functions));
+}
+
+TEST(Abi, IsOfMajorVersionOne) {
+  EXPECT_EQ(REDUX_VERSION_MAJOR, 1);
+  EXPECT_THAT(redux_version(), testing::StartsWith("1."));
+  EXPECT_THAT(Process("objdump -p '" REDUX_SHARED_LIBRARY "'").wait().out,
+              testing::ContainsRegex("SONAME +libredux\\.so\\.1\n"));
+}
+
+TEST(Abi, LaysOutStats) {
+  EXPECT_STRUCT(redux_stats, 40);
+  EXPECT_FIELD(count, 0, int64_t);
+  EXPECT_FIELD(mean, 8, double);
+  EXPECT_FIELD(variance, 16, double);
+  EXPECT_FIELD(min, 24, double);
+  EXPECT_FIELD(max, 32, double);
+}
+
+TEST(Abi, LaysOutExactState) {
+  EXPECT_STRUCT(redux_exact_state, 584);
+  EXPECT_FIELD(words, 0, int64_t[73]);
+}
+
+TEST(Abi, LaysOutShape) {
+  EXPECT_STRUCT(redux_shape, 72);
+  EXPECT_FIELD(struct_size, 0, size_t);
+  EXPECT_FIELD(outer, 8, uint64_t);
+  EXPECT_FIELD(length, 16, uint64_t);
+  EXPECT_FIELD(inner, 24, uint64_t);
+  EXPECT_FIELD(outer_stride, 32, uint64_t);
+  EXPECT_FIELD(length_stride, 40, uint64_t);
+  EXPECT_FIELD(begins, 48, const void*);
+  EXPECT_FIELD(ends, 56, const void*);
+  EXPECT_FIELD(layout, 64, redux_layout);
+  EXPECT_FIELD(offset_dtype, 68, redux_dtype);
+}
+
+TEST(Abi, LaysOutProblem) {
+  EXPECT_STRUCT(redux_problem, 64);
+  EXPECT_FIELD(struct_size, 0, size_t);
+  EXPECT_FIELD(size, 8, uint64_t);
+  EXPECT_FIELD(op, 16, redux_op);
+  EXPECT_FIELD(dtype, 20, redux_dtype);
+  EXPECT_FIELD(accumulator, 24, redux_dtype);
+  EXPECT_FIELD(mode, 28, redux_mode);
+  EXPECT_FIELD(input_state, 32, redux_input_state);
+  EXPECT_FIELD(skip_nan, 36, int);
+  EXPECT_FIELD(ddof, 40, int);
+  EXPECT_FIELD(reserved, 44, int);
+  EXPECT_FIELD(shape, 48, const redux_shape*);
+  EXPECT_FIELD(up_to, 56, const redux_shape*);
+}
+
+TEST(Abi, LaysOutBuffers) {
+  EXPECT_STRUCT(redux_buffers, 64);
+  EXPECT_FIELD(struct_size, 0, size_t);
+  EXPECT_FIELD(input, 8, const void*);
+  EXPECT_FIELD(second_input, 16, const void*);
+  EXPECT_FIELD(value, 24, void*);
+  EXPECT_FIELD(second_output, 32, void*);
+  EXPECT_FIELD(workspace, 40, redux_workspace*);
+  EXPECT_FIELD(value_dtype, 48, redux_dtype);
+  EXPECT_FIELD(second_output_dtype, 52, redux_dtype);
+  EXPECT_FIELD(shape, 56, const redux_shape*);
+}
+
+TEST(Abi, LaysOutTable) {
+  EXPECT_STRUCT(redux_table, 24);
+  EXPECT_FIELD(name, 0, const char*);
+  EXPECT_FIELD(data, 8, const void*);
+  EXPECT_FIELD(size, 16, size_t);
+}
+
+TEST(Abi, LaysOutLibraryOptions) {
+  EXPECT_STRUCT(redux_library_options, 40);
+  EXPECT_FIELD(struct_size, 0, size_t);
+  EXPECT_FIELD(tables, 8, const redux_table*);
+  EXPECT_FIELD(table_count, 16, size_t);
+  EXPECT_FIELD(isolated, 24, int);
+  EXPECT_FIELD(no_compile, 28, int);
+  EXPECT_FIELD(demand, 32, redux_demand);
+  EXPECT_FIELD(reserved, 36, int);
+}
+
+TEST(Abi, LaysOutChoice) {
+  EXPECT_STRUCT(redux_choice, 40);
+  EXPECT_FIELD(struct_size, 0, size_t);
+  EXPECT_FIELD(config, 8, const char*);
+  EXPECT_FIELD(source, 16, const char*);
+  EXPECT_FIELD(reason, 24, const char*);
+  EXPECT_FIELD(match, 32, redux_match);
+  EXPECT_FIELD(reserved, 36, int);
+}
+
+TEST(Abi, HasNoPadding) {
+  EXPECT_TRUE(std::has_unique_object_representations_v<redux_shape>);
+  EXPECT_TRUE(std::has_unique_object_representations_v<redux_problem>);
+  EXPECT_TRUE(std::has_unique_object_representations_v<redux_buffers>);
+  EXPECT_TRUE(std::has_unique_object_representations_v<redux_table>);
+  EXPECT_TRUE(std::has_unique_object_representations_v<redux_library_options>);
+  EXPECT_TRUE(std::has_unique_object_representations_v<redux_choice>);
+}
+
+TEST(Abi, NumbersItsEnumerators) {
+  expect_values<redux_status>({{REDUX_OK, 0},
+                               {REDUX_INVALID_ARGUMENT, 1},
+                               {REDUX_UNSUPPORTED, 2},
+                               {REDUX_NO_DEVICE, 3},
+                               {REDUX_BAD_TABLE, 4},
+                               {REDUX_NO_KERNEL, 5},
+                               {REDUX_OUT_OF_MEMORY, 6},
+                               {REDUX_CUDA_ERROR, 7},
+                               {REDUX_INTERNAL_ERROR, 8},
+                               {REDUX_NOT_TUNED, 9}});
+  expect_values<redux_op>(
+      {{REDUX_SUM, 0},        {REDUX_MIN, 1},     {REDUX_MAX, 2},      {REDUX_ARGMIN, 3},
+       {REDUX_ARGMAX, 4},     {REDUX_PROD, 5},    {REDUX_ALL, 6},      {REDUX_ANY, 7},
+       {REDUX_BIT_AND, 8},    {REDUX_BIT_OR, 9},  {REDUX_BIT_XOR, 10}, {REDUX_COUNT_NONZERO, 11},
+       {REDUX_ASUM, 12},      {REDUX_ABSMAX, 13}, {REDUX_SUMSQ, 14},   {REDUX_NORM, 15},
+       {REDUX_DOT, 16},       {REDUX_MEAN, 17},   {REDUX_VAR, 18},     {REDUX_STD, 19},
+       {REDUX_LOGSUMEXP, 20}, {REDUX_MINMAX, 21}, {REDUX_STATS, 22}});
+  expect_values<redux_dtype>({{REDUX_AUTO, 0},
+                              {REDUX_F32, 1},
+                              {REDUX_F64, 2},
+                              {REDUX_F16, 3},
+                              {REDUX_BF16, 4},
+                              {REDUX_I8, 5},
+                              {REDUX_I16, 6},
+                              {REDUX_I32, 7},
+                              {REDUX_I64, 8},
+                              {REDUX_U8, 9},
+                              {REDUX_U16, 10},
+                              {REDUX_U32, 11},
+                              {REDUX_U64, 12},
+                              {REDUX_BOOL, 13},
+                              {REDUX_F8E4M3, 14},
+                              {REDUX_F8E5M2, 15},
+                              {REDUX_STATS_RECORD, 64},
+                              {REDUX_EXACT_STATE, 65}});
+  expect_values<redux_mode>({{REDUX_REPEATABLE, 0}, {REDUX_FAST, 1}, {REDUX_EXACT, 2}});
+  expect_values<redux_input_state>({{REDUX_COLD, 0}, {REDUX_PRODUCED, 1}, {REDUX_WARM, 2}});
+  expect_values<redux_match>({{REDUX_MATCH_SAME_SHAPE, 0},
+                              {REDUX_MATCH_NEAREST_SHAPE, 1},
+                              {REDUX_MATCH_LIKE_PROBLEM, 2},
+                              {REDUX_MATCH_SAME_ARCHITECTURE, 3},
+                              {REDUX_MATCH_BUILT_IN_RULE, 4}});
+  expect_values<redux_layout>(
+      {{REDUX_FLAT, 0}, {REDUX_ROWS, 1}, {REDUX_COLUMNS, 2}, {REDUX_AXIS, 3}, {REDUX_SEGMENTS, 4}});
+  expect_values<redux_demand>(
+      {{REDUX_DEMAND_ANY, 0}, {REDUX_DEMAND_TUNED, 1}, {REDUX_DEMAND_SAME_SHAPE, 2}});
+}
+
+#undef FUNCTION
+#undef EXPECT_STRUCT
+#undef EXPECT_FIELD
+
+}  // namespace
+}  // namespace redux::test

@@ -1,0 +1,244 @@
+// The first release's files, opened whole. What they hold is counted by SQL, apart from our
+// readers.
+#include "tests/release/format_1.hpp"
+
+#include <map>
+#include <set>
+
+#include "runtime/src/files.hpp"
+#include "runtime/src/jit/source.hpp"
+#include "tests/tuner/command_test.hpp"
+
+namespace redux::test {
+namespace {
+
+using format_1::file;
+using nlohmann::json;
+using testing::ElementsAre;
+
+// Each row is one text.
+std::vector<std::string> texts_in(const std::string& database, const std::string& sql) {
+  db::Connection connection(database, db::Access::read, std::chrono::seconds(10));
+  std::vector<std::string> texts;
+  for (db::Statement row = connection.query(sql); row.next();) row.read(texts.emplace_back());
+  return texts;
+}
+
+std::size_t rows_in(const std::string& database, const std::string& rows) {
+  return texts_in(database, "SELECT '' FROM " + rows).size();
+}
+
+// With the fields of format 1 that say what each is, and what runs.
+std::set<json> winners_by_sql(const std::string& database) {
+  std::set<json> winners;
+  for (const std::string& text : texts_in(database, R"sql(
+      SELECT printf('["%s", "%s", "%s", "%s", "%s", "%s", %d, %s, %s]', op, dtype, accumulator,
+                    mode, input_state, shape, size, config,
+                    CASE WHEN pinned THEN 'true' ELSE 'false' END)
+      FROM winners)sql")) {
+    winners.insert(json::parse(text));
+  }
+  return winners;
+}
+
+std::set<json> winners_listed(const json& list) {
+  std::set<json> winners;
+  for (const json& winner : list) {
+    json fields = json::array();
+    for (const char* name : {"op", "dtype", "accumulator", "mode", "input_state", "shape", "size",
+                             "config", "pinned"}) {
+      fields.push_back(winner.at(name));
+    }
+    winners.insert(fields);
+  }
+  return winners;
+}
+
+db::Contents contents_of(const std::string& database) {
+  return db::Database(database, db::Access::read).contents();
+}
+
+std::map<std::string, std::set<db::Trial>> trials_by_problem(const db::Contents& contents) {
+  std::map<std::string, std::set<db::Trial>> trials;
+  for (const db::TrialGroup& group : contents.trials) {
+    trials[describe(core::from_record(group.problem).value())].insert(group.trials.begin(),
+                                                                      group.trials.end());
+  }
+  return trials;
+}
+
+class Format1 : public CommandTest {
+ protected:
+  static std::map<std::string, std::string> checked_in() {
+    std::map<std::string, std::string> files;
+    for (const auto& entry : std::filesystem::directory_iterator(file("")))
+      files[entry.path()] = core::read_file(entry.path()).value();
+    return files;
+  }
+
+  void TearDown() override { EXPECT_TRUE(checked_in() == before) << "the files were changed"; }
+
+  json with_no_gpu(const std::string& arguments) const { return run_json(arguments, "gpus=0"); }
+
+  // The scripted GPU is not the files' model, so it borrows their winners as an H200 would.
+  void expect_each_winner_is_chosen(const Library& library, const std::string& source) const {
+    std::multiset<std::string> chosen;
+    for (const Problem& problem : format_1::problems()) {
+      const Choice choice = library.plan(problem).choice();
+      EXPECT_EQ(choice.source, source) << choice.reason;
+      chosen.insert(choice.config);
+    }
+    const auto stored = texts_in(tuned, "SELECT config FROM winners");
+    EXPECT_EQ(chosen, std::multiset(stored.begin(), stored.end()));
+  }
+
+  const std::map<std::string, std::string> before = checked_in();
+  const std::string tuned = file("tuned.db");
+  const std::string table = file("app.redux");
+  const std::string winners_json = file("winners.json");
+  const std::size_t winner_count = format_1::problems().size();
+};
+
+TEST_F(Format1, FilesHaveEveryKindOfRecord) {
+  for (const std::string& sqlite : {tuned, table}) {
+    EXPECT_THAT(texts_in(sqlite, "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY 1"),
+                ElementsAre("configs", "cubins", "devices", "ladder_steps", "operators", "problems",
+                            "seal", "toolchains", "trials", "wins"));
+    EXPECT_EQ(rows_in(sqlite, "pragma_user_version WHERE user_version = 1"), 1);
+    EXPECT_EQ(rows_in(sqlite, "pragma_application_id WHERE application_id = 0x52445558"), 1);
+    EXPECT_EQ(rows_in(sqlite, "devices WHERE arch = 90"), 1);
+    EXPECT_EQ(rows_in(sqlite, "wins"), winner_count);
+    EXPECT_EQ(rows_in(sqlite, "wins WHERE pinned AND time_us IS NULL"), 1);
+    EXPECT_EQ(rows_in(sqlite, "operators"), 1);
+    EXPECT_GT(rows_in(sqlite, "cubins"), 0);
+  }
+  EXPECT_GT(rows_in(tuned, "trials WHERE final_us > 0"), 0);
+  EXPECT_GT(rows_in(tuned, "ladder_steps WHERE time_us > 0"), 1);
+  EXPECT_EQ(rows_in(table, "seal"), 1);
+  EXPECT_EQ(json::parse(before.at(winners_json))["version"], 1);
+}
+
+TEST_F(Format1, EveryRecordIsRead) {
+  for (const std::string& sqlite : {tuned, table}) {
+    const db::Contents contents = contents_of(sqlite);
+    std::size_t trials = 0;
+    std::size_t steps = 0;
+    for (const db::TrialGroup& group : contents.trials) trials += group.trials.size();
+    for (const db::Ladder& ladder : contents.ladders) steps += ladder.steps.size();
+    EXPECT_EQ(trials, rows_in(sqlite, "trials"));
+    EXPECT_EQ(steps, rows_in(sqlite, "ladder_steps"));
+    EXPECT_EQ(contents.table.winners.size(), rows_in(sqlite, "wins"));
+    EXPECT_EQ(contents.table.cubins.size(), rows_in(sqlite, "cubins"));
+    EXPECT_EQ(contents.table.operators.size(), rows_in(sqlite, "operators"));
+    EXPECT_EQ(db::Database(sqlite, db::Access::read).is_sealed(), sqlite == table);
+  }
+}
+
+TEST_F(Format1, ConfigsAndKernelsKeepTheirKeys) {
+  for (const std::string& text : texts_in(tuned, "SELECT json FROM configs"))
+    EXPECT_EQ(core::to_json(core::parse_config(text)), text);
+
+  std::set<std::string> needed;
+  for (const db::Winner& winner : contents_of(table).table.winners) {
+    const core::Problem problem = core::from_record(winner.problem).value();
+    const core::Config config = core::parse_config(winner.config);
+    needed.insert({kernel_name(problem, config), kernel_name(problem, stateless(config))});
+  }
+  EXPECT_THAT(texts_in(table, "SELECT kernel FROM cubins"),
+              testing::UnorderedElementsAreArray(needed));
+}
+
+TEST_F(Format1, TheLibraryChoosesEachWinnerOfTheDatabase) {
+  // The cubins that the database lacks are the table's.
+  expect_each_winner_is_chosen(Library({tuned, table}, {.isolated = true, .no_compile = true}),
+                               tuned);
+}
+
+TEST_F(Format1, TheTableNeedsNoCompilerEvenOnceTheTemplatesHaveChanged) {
+  db::Table aged = contents_of(table).table;
+  for (db::Cubin& cubin : aged.cubins) cubin.templates = "of an earlier release";
+  const std::string image = db::table_image(aged);
+  const Table in_memory = Table::in_memory(image.data(), image.size(), "aged");
+
+  const auto exit_with_verdict = [&] {
+    for (const bool no_compile : {true, false}) {
+      const LibraryOptions options{.isolated = true, .no_compile = no_compile};
+      expect_each_winner_is_chosen(Library({table}, options), table);
+      expect_each_winner_is_chosen(Library({in_memory}, options), "aged");
+    }
+    std::_Exit(HasFailure() ? 1 : 0);
+  };
+  // In a new process, since one that has found NVRTC keeps it.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const ScopedVariable nvrtc("REDUX_NVRTC", folder / "absent.so");
+  EXPECT_EXIT(exit_with_verdict(), testing::ExitedWithCode(0), "");
+}
+
+TEST_F(Format1, EachWinnerIsOfTheSameShapeAndHasItsKernelOnItsOwnModel) {
+  const std::string calls = folder / "calls.csv";
+  with_no_gpu("export --db " + table + " -o " + calls);
+  core::replace_file(folder / "own.cu", texts_in(table, "SELECT source FROM operators").at(0));
+  const json problems =
+      with_no_gpu("explain --isolated --no-compile --demand same_shape --db " + table +
+                  " --workload " + calls + " --op-file " + folder / "own.cu")["problems"];
+  EXPECT_EQ(problems.size(), winner_count);
+  for (const json& problem : problems) EXPECT_EQ(problem["kernel"], "stored");
+}
+
+TEST_F(Format1, ShowListsEveryWinner) {
+  for (const std::string& source : {tuned, table, winners_json}) {
+    EXPECT_EQ(winners_listed(with_no_gpu("show --db " + source)["winners"]), winners_by_sql(tuned))
+        << source;
+  }
+}
+
+TEST_F(Format1, ExportGivesTheSameJsonFromEachFile) {
+  for (const std::string& source : {tuned, table, winners_json}) {
+    with_no_gpu("export --db " + source + " -o " + folder / "again.json");
+    EXPECT_EQ(core::read_file(folder / "again.json"), before.at(winners_json)) << source;
+  }
+}
+
+TEST_F(Format1, ExportKeepsTheTablesOwnCubins) {
+  const json receipt = with_no_gpu("export --db " + table + " -o " + folder / "again.redux");
+  EXPECT_EQ(receipt["winner_count"], winner_count);
+  EXPECT_EQ(receipt["kernel_count"], rows_in(table, "cubins"));
+  EXPECT_TRUE(contents_of(folder / "again.redux").table.cubins == contents_of(table).table.cubins);
+}
+
+TEST_F(Format1, ImportTakesEveryRecordOfADatabaseOrTable) {
+  for (const std::string& source : {tuned, table}) {
+    std::filesystem::remove(database);
+    EXPECT_EQ(with_no_gpu("import " + source)["new_pins"].size(), 1);
+    for (const char* rows : {"devices", "wins", "trials", "cubins", "operators", "ladder_steps"})
+      EXPECT_EQ(count(rows), rows_in(source, rows)) << source << ": " << rows;
+
+    const db::Contents original = contents_of(source);
+    const db::Contents copy = contents_of(database);
+    EXPECT_TRUE(copy.table.winners == original.table.winners) << source;
+    EXPECT_TRUE(copy.table.cubins == original.table.cubins) << source;
+    EXPECT_TRUE(copy.table.operators == original.table.operators) << source;
+    EXPECT_TRUE(copy.ladders == original.ladders) << source;
+    EXPECT_TRUE(trials_by_problem(copy) == trials_by_problem(original)) << source;
+  }
+}
+
+TEST_F(Format1, ImportTakesEveryWinnerOfTheJsonWithItsTime) {
+  EXPECT_EQ(with_no_gpu("import " + winners_json)["new_pins"].size(), 1);
+  const db::Table original = contents_of(tuned).table;
+  const db::Table copy = contents_of(database).table;
+  EXPECT_TRUE(copy.winners == original.winners);
+  EXPECT_TRUE(copy.operators == original.operators);
+}
+
+TEST_F(Format1, ReportChartsEveryWinnerTrialAndLadder) {
+  for (const std::string& source : {tuned, table, winners_json}) {
+    const json receipt = with_no_gpu("report --db " + source + " -o " + folder / "report.html");
+    EXPECT_EQ(receipt["winner_count"], winner_count) << source;
+    EXPECT_EQ(receipt["trial_count"], source == tuned ? rows_in(tuned, "trials") : 0) << source;
+    EXPECT_EQ(receipt["ladder_count"], source == tuned ? 1 : 0) << source;
+  }
+}
+
+}  // namespace
+}  // namespace redux::test
