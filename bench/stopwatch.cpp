@@ -22,7 +22,7 @@ void create(Owned<Handle>& owner, Create make) {
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
-  return values.at(values.size() / 2);
+  return values.at((values.size() - 1) / 2);
 }
 
 }  // namespace

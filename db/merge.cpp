@@ -28,8 +28,7 @@ void keep_best(std::vector<Record>& records, auto key, auto rank) {
 
 // A clean time, then one from a busy GPU, then none.
 auto rank_of(const std::optional<Timing>& timing) {
-  const Timing known = timing.value_or(Timing{HUGE_VAL, 0, true});
-  return std::pair(known.disturbed, known.time_us);
+  return timing.value_or(Timing{HUGE_VAL, 0, true}).rank();
 }
 
 void unite_trials(std::vector<TrialGroup>& groups) {

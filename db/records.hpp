@@ -51,6 +51,8 @@ struct Timing {
   double noise_us = 0;     // the standard error of time_us
   bool disturbed = false;  // the GPU was busy or throttled
 
+  // The lowest is the best: any clean time comes before any from a busy GPU.
+  auto rank() const { return std::tuple(disturbed, time_us); }
   auto operator<=>(const Timing&) const = default;
 };
 

@@ -32,10 +32,9 @@ bool transfer_all(void* data, std::size_t size, Transfer transfer) {
 // With exec, since a forked child of a process that has touched CUDA cannot use it. The socket is
 // its standard input.
 int spawn(std::vector<std::string> words, pid_t& pid) {
-  const std::string role = words.front();
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot make a socket for the " + role);
+    throw std::system_error(errno, std::generic_category(), "cannot make a socket");
   }
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -49,7 +48,7 @@ int spawn(std::vector<std::string> words, pid_t& pid) {
   close(ends[1]);
   if (cause == 0) return ends[0];
   close(ends[0]);
-  throw std::system_error(cause, std::generic_category(), "cannot start the " + role);
+  throw std::system_error(cause, std::generic_category(), "cannot start a process");
 }
 
 }  // namespace

@@ -51,12 +51,12 @@ int record(const std::string& event) {
   return ++counts[event];
 }
 
-// A child's first argument.
+// A child's first argument, without its underscore.
 std::string role() {
   std::ifstream arguments("/proc/self/cmdline");
   std::string word;
   std::getline(std::getline(arguments, word, '\0'), word, '\0');
-  return word;
+  return word.erase(0, 1);
 }
 
 // Returns false, with errno set, if the disk is full.

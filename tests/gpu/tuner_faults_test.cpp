@@ -51,7 +51,7 @@ class GpuFaults : public CommandTest {
 
     const auto again = tune(arguments);
     EXPECT_EQ(again["config"]["block_size"], 256);
-    EXPECT_EQ(again["new_trials"], 0);
+    EXPECT_EQ(again["new_trial_count"], 0);
   }
 
   db::Contents contents() const { return db::Database(database, db::Access::read).contents(); }

@@ -46,8 +46,8 @@ TEST(ConfigKeys, AreThoseOfTheFirstRelease) {
        "short_columns_b256_e16_u4"},
       {segments,
        R"({"batches":1,"block_size":256,"blocks_per_sm":0,"load_hint":"plain","prefetch_tiles":0,)"
-       R"("strategy":"segments","threads_per_sm":0,"unroll":4})",
-       "segments_b256_u4_plain_t0"},
+       R"("segment_stage":"sort","strategy":"segments","threads_per_sm":0,"unroll":4})",
+       "segments_b256_u4_plain_t0_sort"},
   };
   for (const auto& [strategy, text, kernel] : defaults) {
     const core::Config config{.strategy = strategy};

@@ -149,7 +149,7 @@ TEST_F(Tuning, BlamesNoCandidateForAWorkerThatWasKilled) {
   const Finished finished = run(std::string(small_space) + "--sizes 1e3", "killed=b256");
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.err, HasSubstr("the worker was killed"));
-  EXPECT_EQ(tune("--sizes 1e3")["failed_trials"], 0);
+  EXPECT_EQ(tune("--sizes 1e3")["failed_trial_count"], 0);
 }
 
 TEST_F(Tuning, SkipsASizeThatDoesNotFit) {

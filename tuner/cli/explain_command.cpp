@@ -5,6 +5,7 @@
 #include "runtime/src/environment.hpp"
 #include "runtime/src/launch/kernel_store.hpp"
 #include "runtime/src/launch/sources.hpp"
+#include "runtime/src/model/cuda_version.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/filter.hpp"
 #include "tuner/cli/sizes.hpp"
@@ -53,7 +54,7 @@ struct Machine {
 };
 
 Machine this_machine(const Flags& flags) {
-  return {chosen_gpu(flags).model, driver().version / 1000};
+  return {chosen_gpu(flags).model, major_of(driver().version)};
 }
 
 // `own` are the models that the user has tuned.

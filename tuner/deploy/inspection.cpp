@@ -70,7 +70,7 @@ void Inspector::measure(Inspection& finding) {
 const db::Cubin& Inspector::cubin_of(const Problem& problem, const Config& config) {
   const auto stored = stored_cubins(problem, config, code_, gpu_.model.arch);
   for (const db::Cubin* cubin : stored) {
-    if (cubin->cuda_major <= driver().version / 1000) return *cubin;
+    if (driver_loads(cubin->cuda_major)) return *cubin;
   }
   if (!stored.empty()) check_driver_loads(stored.front()->cuda_major);
   db::Cubin& cubin = compiled_[kernel_name(problem, config)];

@@ -5,6 +5,7 @@
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/launch/kernel_store.hpp"
 #include "runtime/src/launch/sources.hpp"
+#include "runtime/src/model/cuda_version.hpp"
 #include "runtime/src/model/lookup.hpp"
 #include "tuner/report/progress.hpp"
 #include "tuner/search/compile_pool.hpp"
@@ -82,7 +83,7 @@ std::vector<Device> devices_of(const Catalog& catalog, int arch) {
 // Whether NVRTC is here, and would do better than the stored cubin.
 bool can_improve_on(const db::Cubin& cubin) try {
   return !arch_objection(cubin.arch) &&
-         (!is_fresh(cubin) || nvrtc_version() / 1000 < cubin.cuda_major);
+         (!is_fresh(cubin) || major_of(nvrtc_version()) < cubin.cuda_major);
 } catch (const Error&) {
   return false;
 }

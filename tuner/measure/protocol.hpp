@@ -13,8 +13,8 @@
 
 namespace redux::tuner {
 
-// The hidden command that starts a worker: `redux-tune worker ORDINAL`.
-inline constexpr const char* worker_command = "worker";
+// The hidden command that starts a worker: `redux-tune _worker ORDINAL`.
+inline constexpr const char* worker_command = "_worker";
 
 struct Request {
   Problem problem;

@@ -9,7 +9,7 @@
 namespace redux::tuner {
 
 // The hidden command that starts one.
-inline constexpr const char* compiler_command = "compiler";
+inline constexpr const char* compiler_command = "_compiler";
 
 class CompilerProcess {
  public:

@@ -5,6 +5,7 @@
 
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/launch/sources.hpp"
+#include "runtime/src/model/cuda_version.hpp"
 #include "tuner/interrupt.hpp"
 
 namespace redux::tuner {
@@ -86,7 +87,7 @@ bool Ledger::has_winner(const Problem& problem, const Entry& entry) const {
     return std::ranges::any_of(
         catalog_.cubins(kernel_name(problem, needed)), [&](const db::Cubin& cubin) {
           return cubin.arch == device_.arch && cubin.templates == toolchain_.templates &&
-                 cubin.cuda_major == toolchain_.nvrtc / 1000;
+                 cubin.cuda_major == major_of(toolchain_.nvrtc);
         });
   };
   const Entry* stored = stored_winner(problem);

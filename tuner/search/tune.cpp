@@ -7,6 +7,7 @@
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/model/cuda_version.hpp"
 #include "tuner/interrupt.hpp"
 #include "tuner/measure/sequential_fold.hpp"
 #include "tuner/search/lane.hpp"
@@ -94,7 +95,7 @@ bool step_lanes(std::list<Lane>& lanes, const Deadline& deadline) {
 void check_toolchain(const Gpu& gpu) {
   if (const auto objection = arch_objection(gpu.model.arch))
     throw Error(REDUX_NO_DEVICE, *objection);
-  check_driver_loads(nvrtc_version() / 1000);
+  check_driver_loads(major_of(nvrtc_version()));
 }
 
 db::Toolchain present_toolchain() {

@@ -37,9 +37,8 @@ const Trial& best_of(const Trials& trials, auto measure) {
 
 std::optional<Config> pick_winner(const Trials& finalists, const std::optional<Config>& stored) {
   if (finalists.empty()) return std::nullopt;
-  const Timing& fastest = *best_of(finalists, [](const Trial& trial) {
-                             return std::pair(trial.final->disturbed, trial.final->time_us);
-                           }).final;
+  const Timing& fastest =
+      *best_of(finalists, [](const Trial& trial) { return trial.final->rank(); }).final;
   if (stored && finalists.contains(*stored) &&
       !clearly_beats(fastest, *finalists.at(*stored).final))
     return stored;

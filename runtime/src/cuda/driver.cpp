@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "runtime/src/model/cuda_version.hpp"
 #include "runtime/src/model/error.hpp"
 
 namespace redux::core {
@@ -43,8 +44,8 @@ Driver open_driver() {
          "a GPU");
   }
   if (*version < api_version) {
-    fail(REDUX_NO_DEVICE, "the NVIDIA driver serves CUDA {}.{}, not 12.0; install 525 or later",
-         *version / 1000, *version % 1000 / 10);
+    fail(REDUX_NO_DEVICE, "the NVIDIA driver serves CUDA {}, not 12.0; install 525 or later",
+         version_text(*version));
   }
   Driver api{};
   api.version = *version;

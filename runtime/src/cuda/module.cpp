@@ -1,15 +1,18 @@
 #include "runtime/src/cuda/module.hpp"
 
 #include "runtime/src/cuda/context.hpp"
+#include "runtime/src/model/cuda_version.hpp"
 
 namespace redux::core {
 
+bool driver_loads(int cuda_major) { return cuda_major <= major_of(driver().version); }
+
 void check_driver_loads(int cuda_major) {
-  if (cuda_major <= driver().version / 1000) return;
+  if (driver_loads(cuda_major)) return;
   fail(REDUX_NO_KERNEL,
        "code from CUDA {0} needs a newer driver than this one, which serves {1}; install one for "
        "CUDA {0}, or compile with NVRTC {1}",
-       cuda_major, driver().version / 1000);
+       cuda_major, major_of(driver().version));
 }
 
 std::vector<CUkernel> load_kernels(std::span<const std::uint8_t> image,

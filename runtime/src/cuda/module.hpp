@@ -10,7 +10,8 @@
 
 namespace redux::core {
 
-// Throws if cubins from this major version of CUDA are too new for the driver.
+// Whether cubins from this major version of CUDA are old enough for the driver.
+bool driver_loads(int cuda_major);
 void check_driver_loads(int cuda_major);
 
 // The named kernels of `image`, loaded into the current context. They serve every context and

@@ -7,6 +7,7 @@
 #include "runtime/src/files.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/model/cuda_version.hpp"
 
 namespace redux::core {
 namespace {
@@ -74,7 +75,7 @@ db::Cubin compile_kernel(const Problem& problem, const Config& config, int arch)
   const std::string name = kernel_name(problem, config);
   return {.kernel = name,
           .arch = arch,
-          .cuda_major = nvrtc_version() / 1000,
+          .cuda_major = major_of(nvrtc_version()),
           .templates = templates_hash(),
           .abi = kernel::abi_version,
           .image = compile_for(problem, name, kernel_source(problem, config), arch)};

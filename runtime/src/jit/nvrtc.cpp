@@ -13,6 +13,7 @@
 
 #include "runtime/src/cuda/driver.hpp"
 #include "runtime/src/environment.hpp"
+#include "runtime/src/model/cuda_version.hpp"
 #include "runtime/src/model/error.hpp"
 
 #define REDUX_NVRTC_FUNCTIONS(X) \
@@ -66,8 +67,7 @@ std::vector<path> candidate_files() {
 void open_builtins(const Nvrtc& api) {
   Dl_info where{};
   if (dladdr(reinterpret_cast<void*>(api.Version), &where) == 0) return;
-  const auto name =
-      fmt::format("libnvrtc-builtins.so.{}.{}", api.version / 1000, api.version % 1000 / 10);
+  const auto name = "libnvrtc-builtins.so." + version_text(api.version);
   dlopen(path(where.dli_fname).replace_filename(name).c_str(), RTLD_NOW | RTLD_LOCAL);
 }
 
@@ -186,9 +186,8 @@ std::optional<std::string> arch_objection(int arch) {
   constexpr int oldest = 70;  // the first with the memory model that the templates use
   std::erase_if(archs, [](int served) { return served < oldest; });
   if (std::ranges::count(archs, arch) > 0) return std::nullopt;
-  return fmt::format("NVRTC {}.{} cannot compile for sm_{}; it serves sm_{}",
-                     nvrtc_version() / 1000, nvrtc_version() % 1000 / 10, arch,
-                     fmt::join(archs, ", sm_"));
+  return fmt::format("NVRTC {} cannot compile for sm_{}; it serves sm_{}",
+                     version_text(nvrtc_version()), arch, fmt::join(archs, ", sm_"));
 }
 
 std::vector<std::uint8_t> compile_source(const std::string& source, int arch,
