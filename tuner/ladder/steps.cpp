@@ -53,7 +53,7 @@ std::vector<Launch> in_passes(const Rung& rung, const Call& call) {
     all.push_back(over(rung, step_of(rung).kernel(), in, out, left));
     left = blocks_for(rung, left);
     in = out;
-    out += left;
+    if (out) out += left;  // there is no scratch when launches are only counted
   }
   all.push_back(over(rung, step_of(rung).kernel(), in, call.result, left));
   return all;
