@@ -10,23 +10,35 @@
 namespace redux::test {
 
 class Api : public testing::Test {
+ private:
+  // First, since the members below add to them.
+  std::vector<CUdeviceptr> allocations_;
+  std::vector<CUstream> streams_;
+
  protected:
   static constexpr std::size_t size = 1000;
 
   template <class T>
-  static T* on_device(std::size_t count) {
+  T* on_device(std::size_t count) {
     CUdeviceptr address = 0;
     REDUX_CU(MemAlloc, &address, count * sizeof(T));
+    allocations_.push_back(address);
     return static_cast<T*>(core::to_pointer(address));
   }
 
-  static CUstream make_stream() {
+  CUstream make_stream() {
     CUstream stream = nullptr;
     REDUX_CU(StreamCreate, &stream, 0);
-    return stream;
+    return streams_.emplace_back(stream);
   }
 
   void SetUp() override { std::fill_n(input, size, 2.0F); }
+
+  // So that whatever a leak check finds is the library's.
+  void TearDown() override {
+    for (CUstream stream : streams_) REDUX_CU(StreamDestroy, stream);
+    for (const CUdeviceptr address : allocations_) REDUX_CU(MemFree, address);
+  }
 
   // The kernels are loaded once for the process, so each test takes a block size of its own.
   std::string table_with(int block_size, const std::function<void(db::Cubin&)>& alter = {}) {
