@@ -45,6 +45,7 @@ TEST_F(Fleet, AShardOfProblemsThatDoNotFitIsNoFailure) {
 }
 
 TEST_F(Fleet, TunesEachModelOnceAndSharesItAmongItsCards) {
+  const ScopedVariable cache("REDUX_CACHE", folder / "cache");  // so that they race to compile
   const std::string all = std::string(small_space) + "--sizes 1e3,2e3,1e4,1e5 --device all";
   const auto results = run_json(all, "gpus=3 name1=Other")["results"];
   std::map<int, int> problems;
