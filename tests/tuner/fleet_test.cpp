@@ -52,9 +52,9 @@ TEST_F(Fleet, TunesEachModelOnceAndSharesItAmongItsCards) {
   for (const auto& result : results) ++problems[result["gpu"]];
   EXPECT_EQ(problems, (std::map<int, int>{{0, 2}, {1, 4}, {2, 2}}));
   EXPECT_EQ(count("winners"), 16);
-  for (const auto& result : run_json(all, "gpus=3 name1=Other")["results"]) {
-    EXPECT_EQ(result["new_trial_count"], 0);
-  }
+  const auto again = run_json(all, "gpus=3 name1=Other")["results"];
+  EXPECT_EQ(again.size(), results.size());
+  for (const auto& result : again) EXPECT_EQ(result["new_trial_count"], 0);
 }
 
 TEST_F(Fleet, CtrlCStopsEveryCard) {
