@@ -25,6 +25,15 @@ struct CUkern_st {
   std::string name;
 };
 
+// ThreadSanitizer's, and null without it.
+#pragma GCC visibility push(default)
+extern "C" {
+using Annotation = void(const char* file, int line);
+[[gnu::weak]] Annotation AnnotateIgnoreSyncBegin, AnnotateIgnoreSyncEnd;
+[[gnu::weak]] Annotation AnnotateIgnoreWritesBegin, AnnotateIgnoreWritesEnd;
+}
+#pragma GCC visibility pop
+
 namespace redux::test::fake {
 namespace {
 
@@ -226,12 +235,35 @@ CUresult LaunchKernelEx(const CUlaunchConfig* launch, CUfunction function, void*
   return ok;
 }
 
+// The lock puts all calls in an order that the real driver does not promise. Were ThreadSanitizer
+// to see that order, it would miss nearly every race among the callers.
+class UnseenLock {
+ public:
+  UnseenLock() {
+    annotate({AnnotateIgnoreSyncBegin, AnnotateIgnoreWritesBegin});
+    mutex.lock();
+  }
+  UnseenLock(const UnseenLock&) = delete;
+  UnseenLock& operator=(const UnseenLock&) = delete;
+  ~UnseenLock() {
+    mutex.unlock();
+    annotate({AnnotateIgnoreWritesEnd, AnnotateIgnoreSyncEnd});
+  }
+
+ private:
+  static void annotate(std::initializer_list<Annotation*> annotations) {
+    for (Annotation* annotation : annotations) {
+      if (annotation) annotation(__FILE__, __LINE__);
+    }
+  }
+};
+
 // Wraps a function so that it holds the lock and is counted.
 template <auto function, class... Arguments>
 void* entry(const char* name, CUresult (*)(Arguments...)) {
   static const std::string counted_as = name;
   return reinterpret_cast<void*>(+[](Arguments... arguments) {
-    const std::lock_guard lock(mutex);
+    const UnseenLock lock;
     ++calls[counted_as];
     return function(arguments...);
   });
@@ -254,6 +286,6 @@ CUresult cuGetProcAddress_v2(const char* symbol, void** pointer, int, cuuint64_t
 }
 
 extern "C" int fake_cuda_calls(const char* function) {
-  const std::lock_guard lock(mutex);
+  const UnseenLock lock;
   return calls[function];
 }
