@@ -112,7 +112,7 @@ TEST_P(Templates, CompileForEveryLayoutWithNoSpills) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Nvrtc, Templates, testing::Values(75, 90, 120),
+INSTANTIATE_TEST_SUITE_P(Nvrtc, Templates, testing::Values(70, 75, 90, 120),
                          testing::PrintToStringParamName());
 
 TEST(KernelNames, TellTheirProblems) {
