@@ -6,6 +6,7 @@ option(REDUX_BUILD_BENCH "Build the benchmark and examples, if there is nvcc" ${
 option(REDUX_INSTALL "Install redux with the project" ${PROJECT_IS_TOP_LEVEL})
 option(REDUX_BUILD_PYTHON "Build the Python package; pip turns this on" OFF)
 option(REDUX_WERROR "Treat compiler warnings as errors" OFF)
+set(REDUX_SANITIZE "" CACHE STRING "Sanitizers for the host code: address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -54,6 +55,9 @@ target_compile_options(redux_options INTERFACE
 # GCC 12 sees overlaps in its own std::string (GCC bug 105329).
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   target_compile_options(redux_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
+endif()
+if(REDUX_SANITIZE)
+  include(cmake/Sanitize.cmake)
 endif()
 
 add_subdirectory(db)

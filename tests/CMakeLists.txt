@@ -44,7 +44,8 @@ set(with_fake_cuda "LD_LIBRARY_PATH=${fake_cuda_dir}")
 redux_add_tests(host-tests
   SOURCES db/database_test.cpp db/table_test.cpp
           runtime/api_test.cpp runtime/jit_test.cpp runtime/lookup_test.cpp runtime/model_test.cpp
-          runtime/shapes_test.cpp runtime/tables_test.cpp
+          runtime/shapes_test.cpp runtime/tables_test.cpp runtime/threads_test.cpp
+          runtime/toolkit_test.cpp
           tuner/commands_test.cpp tuner/deploy_test.cpp tuner/fleet_test.cpp tuner/measure_test.cpp
           tuner/operator_test.cpp tuner/parsing_test.cpp tuner/search_test.cpp
           tuner/shapes_test.cpp tuner/ladder_test.cpp
@@ -57,15 +58,18 @@ add_dependencies(host-tests fake_cuda redux-tune)
 
 redux_add_tests(per-thread-tests SOURCES runtime/per_thread_test.cpp)
 
-foreach(way tarball deb pkg-config git)
-  add_test(NAME Package.ServesAConsumer/${way}
-    COMMAND env ${test_environment} "${with_fake_cuda}" "CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/.."
-            "${CMAKE_CURRENT_SOURCE_DIR}/package/consumer_test.sh" ${way} "${PROJECT_BINARY_DIR}")
-  set_tests_properties(Package.ServesAConsumer/${way} PROPERTIES
-    SKIP_RETURN_CODE 77 RESOURCE_LOCK cpack)
-endforeach()
+# An instrumented library serves only instrumented programs, which a user's and Python are not.
+if(NOT REDUX_SANITIZE)
+  foreach(way tarball deb pkg-config git)
+    add_test(NAME Package.ServesAConsumer/${way}
+      COMMAND env ${test_environment} "${with_fake_cuda}" "CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/.."
+              "${CMAKE_CURRENT_SOURCE_DIR}/package/consumer_test.sh" ${way} "${PROJECT_BINARY_DIR}")
+    set_tests_properties(Package.ServesAConsumer/${way} PROPERTIES
+      SKIP_RETURN_CODE 77 RESOURCE_LOCK cpack)
+  endforeach()
+endif()
 
-if(REDUX_BUILD_PYTHON)
+if(REDUX_BUILD_PYTHON AND NOT REDUX_SANITIZE)
   set(pytest env ${test_environment} "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
     "${Python_EXECUTABLE}" -B -m pytest -p no:cacheprovider -q -rs)
   set(python_tests "${CMAKE_CURRENT_SOURCE_DIR}/python")
@@ -91,19 +95,6 @@ else()
   message(STATUS "redux: leaving out the property tests, which need RapidCheck")
 endif()
 
-# The stand-in for templates/intrinsics.cuh comes first in the include path.
-set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-redux_add_tests(template-tests
-  SOURCES templates/emulated.cpp templates/exact_test.cpp templates/fibers.cpp
-          templates/kernels_test.cpp templates/other_operators.cpp templates/shapes_test.cpp
-          templates/sums_and_extremes.cpp templates/ladder_test.cpp)
-# It defines CUDA's words as macros.
-set_source_files_properties(templates/ladder_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(template-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
-target_include_directories(template-tests BEFORE PRIVATE templates/host)
-target_compile_options(template-tests PRIVATE ${sanitizers} -fno-strict-aliasing)
-target_link_options(template-tests PRIVATE ${sanitizers})
-
 if(REDUX_HAS_NVCC)
   redux_add_tests(gpu-tests
     SOURCES gpu/callers_test.cpp gpu/exact_test.cpp gpu/format_1_test.cpp gpu/green_context_test.cpp
@@ -120,6 +111,24 @@ if(REDUX_HAS_NVCC)
     PROPERTIES RUN_SERIAL ON)
   add_dependencies(gpu-fault-tests redux-tune)
 endif()
+
+# The rest always have ASan and UBSan, and their fibers cannot take TSan.
+if(REDUX_SANITIZE)
+  return()
+endif()
+
+# The stand-in for templates/intrinsics.cuh comes first in the include path.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+redux_add_tests(template-tests
+  SOURCES templates/emulated.cpp templates/exact_test.cpp templates/fibers.cpp
+          templates/kernels_test.cpp templates/other_operators.cpp templates/shapes_test.cpp
+          templates/sums_and_extremes.cpp templates/ladder_test.cpp)
+# It defines CUDA's words as macros.
+set_source_files_properties(templates/ladder_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(template-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
+target_include_directories(template-tests BEFORE PRIVATE templates/host)
+target_compile_options(template-tests PRIVATE ${sanitizers} -fno-strict-aliasing)
+target_link_options(template-tests PRIVATE ${sanitizers})
 
 add_subdirectory(examples)
 add_subdirectory(release)
