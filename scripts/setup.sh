@@ -15,6 +15,10 @@ die() {
 # shellcheck disable=SC2034  # for the scripts that source this one
 build_needs=(g++:c++ cmake:cmake make:make 'libsqlite3-dev:<sqlite3.h>' 'libfmt-dev:<fmt/core.h>'
   'nlohmann-json3-dev:<nlohmann/json.hpp>' 'libcli11-dev:<CLI/CLI.hpp>')
+# shellcheck disable=SC2034
+test_needs=('libgtest-dev:<gtest/gtest.h>' 'libgmock-dev:<gmock/gmock.h>' 'libmpfr-dev:<mpfr.h>'
+  'librapidcheck-dev:<rapidcheck.h>' git:git pkg-config:pkg-config dpkg-dev:dpkg-shlibdeps file:file
+  sqlite3:sqlite3)
 
 is_present() {
   if [[ $1 == '<'* ]]; then
