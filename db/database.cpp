@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "db/bounds.hpp"
 #include "db/reader.hpp"
 #include "db/schema.hpp"
 #include "db/writer.hpp"
@@ -23,22 +24,34 @@ const std::filesystem::path& prepare(const std::filesystem::path& file, Access a
   return file;
 }
 
+// Before anything else is asked of the file.
+void admit(Connection& connection, Access access) {
+  {
+    const Transaction snapshot(connection, Access::read);
+    connection.load_schema();
+    if (stored_format_version(connection) > 0) check_stored(connection);
+  }
+  if (access == Access::write) migrate(connection);
+}
+
 }  // namespace
 
 Database::Database(const std::filesystem::path& file, Access access,
                    std::chrono::milliseconds patience)
     : connection_(prepare(file, access), access, patience) {
-  if (access == Access::write) migrate(connection_);
+  admit(connection_, access);
 }
 
 Database::Database(const std::filesystem::path& file, Access access,
                    std::function<void()> while_waiting)
     : connection_(prepare(file, access), access, usual_patience, std::move(while_waiting)) {
-  if (access == Access::write) migrate(connection_);
+  admit(connection_, access);
 }
 
 Database::Database(const std::string& name, std::string_view image)
-    : connection_(name, MemoryFile{image}) {}
+    : connection_(name, MemoryFile{image}) {
+  admit(connection_, Access::read);
+}
 
 Database& Database::require_filled() {
   if (stored_format_version(connection_) == 0) {

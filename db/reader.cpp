@@ -1,9 +1,11 @@
 #include "db/reader.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <unordered_map>
 
+#include "db/bounds.hpp"
 #include "db/checksum.hpp"
 
 namespace redux::db {
@@ -13,20 +15,31 @@ namespace {
   throw Error(connection.file(), what + "; restore the file, or make it afresh");
 }
 
-void read_record(Statement& row, std::string& config) { row.read(config); }
+void read_record(Statement& row, std::string& config) { row.read(Bounded{config, limits::config}); }
 
 void read_record(Statement& row, Device& device) {
-  row.read(device.name, device.arch, device.sm_count, device.l2_bytes, device.memory_gib,
+  row.read(Bounded{device.name}, device.arch, device.sm_count, device.l2_bytes, device.memory_gib,
            device.peak_gbs);
 }
 
 void read_record(Statement& row, Problem& problem) {
-  row.read(problem.op, problem.dtype, problem.accumulator, problem.mode, problem.input,
-           problem.shape, problem.size);
+  row.read(Bounded{problem.op}, Bounded{problem.dtype}, Bounded{problem.accumulator},
+           Bounded{problem.mode}, Bounded{problem.input}, Bounded{problem.shape}, problem.size);
 }
 
 void read_record(Statement& row, Toolchain& toolchain) {
-  row.read(toolchain.templates, toolchain.nvrtc, toolchain.driver, toolchain.method);
+  row.read(Bounded{toolchain.templates}, toolchain.nvrtc, toolchain.driver,
+           Bounded{toolchain.method});
+}
+
+void read_record(Statement& row, Operator& record) {
+  row.read(Bounded{record.name}, Bounded{record.source, limits::operator_source});
+}
+
+// All but its image.
+void read_record(Statement& row, Cubin& cubin) {
+  row.read(Bounded{cubin.kernel}, cubin.arch, cubin.cuda_major, Bounded{cubin.templates},
+           cubin.abi);
 }
 
 void read_record(Statement& row, std::optional<Timing>& timing) {
@@ -54,7 +67,7 @@ template <class Record>
 class Referred {
  public:
   Referred(Connection& connection, const std::string& table) : connection_(connection) {
-    for (Statement row = connection.query("SELECT * FROM " + table); row.next();) {
+    for (Statement row = connection.query("SELECT * FROM " + table + " NOT INDEXED"); row.next();) {
       std::int64_t id = 0;
       row.read(id);
       read_record(row, records_[id]);
@@ -88,18 +101,29 @@ struct Keys {
   Referred<std::string> configs;
 };
 
+// Only a table has a seal, so a database may hold any number where damage or SQL has been.
+bool is_sound(const Winner& winner) {
+  const auto is_amount = [](double number) { return std::isfinite(number) && number >= 0; };
+  const std::optional<Timing>& timing = winner.timing;
+  return winner.problem.size > 0 && is_amount(winner.device.peak_gbs) &&
+         std::size_t(winner.device.sm_count) <= limits::sm_count.most &&
+         (!timing ||
+          (is_amount(timing->time_us) && timing->time_us > 0 && is_amount(timing->noise_us)));
+}
+
 std::vector<Winner> read_winners(Connection& connection, const Keys& keys) {
   std::vector<Winner> winners;
-  winners.reserve(connection.query("SELECT count(*) FROM wins").scalar());
+  winners.reserve(connection.query("SELECT sum(1) FROM wins NOT INDEXED").scalar());
   Statement row = connection.query(R"sql(
       SELECT device_id, problem_id, config_id, toolchain_id, time_us, noise_us, disturbed, pinned
-      FROM wins)sql");
+      FROM wins NOT INDEXED)sql");
   while (row.next()) {
     Winner& winner =
         winners.emplace_back(Winner{keys.devices.next(row), keys.problems.next(row),
                                     keys.configs.next(row), keys.toolchains.next(row)});
     read_record(row, winner.timing);
     row.read(winner.pinned);
+    if (!is_sound(winner)) refuse_as_damaged(connection, "a winner is damaged");
   }
   if (!std::ranges::is_sorted(winners, {}, &Winner::key)) {
     std::ranges::sort(winners, {}, &Winner::key);
@@ -109,13 +133,13 @@ std::vector<Winner> read_winners(Connection& connection, const Keys& keys) {
 
 std::vector<Cubin> read_cubins(Connection& connection) {
   Statement row = connection.query(
-      "SELECT kernel, arch, cuda_major, templates, abi, image, checksum FROM cubins");
+      "SELECT kernel, arch, cuda_major, templates, abi, image, checksum FROM cubins NOT INDEXED");
   std::vector<Cubin> cubins;
   while (row.next()) {
     Cubin& cubin = cubins.emplace_back();
     std::uint64_t checksum = 0;
-    row.read(cubin.kernel, cubin.arch, cubin.cuda_major, cubin.templates, cubin.abi, cubin.image,
-             checksum);
+    read_record(row, cubin);
+    row.read(cubin.image, checksum);
     // The driver takes an image without its length, and may crash on a damaged one.
     if (Checksum().add(cubin.image).value() != checksum) {
       refuse_as_damaged(connection, "the kernel " + cubin.kernel + " is damaged");
@@ -127,11 +151,11 @@ std::vector<Cubin> read_cubins(Connection& connection) {
 
 std::vector<Operator> read_operators(Connection& connection) {
   std::vector<Operator> operators;
-  for (Statement row = connection.query("SELECT name, source FROM operators ORDER BY name");
+  for (Statement row = connection.query("SELECT name, source FROM operators NOT INDEXED");
        row.next();) {
-    Operator& record = operators.emplace_back();
-    row.read(record.name, record.source);
+    read_record(row, operators.emplace_back());
   }
+  std::ranges::sort(operators, {}, &Operator::key);
   return operators;
 }
 
@@ -165,8 +189,46 @@ std::vector<Ladder> read_ladders(Connection& connection, const Keys& keys) {
   return ladders;
 }
 
+// Reads the records, and keeps none.
+template <class Record>
+void skim(Connection& connection, const std::string& columns, const std::string& table) {
+  Record record;
+  Statement row = connection.query("SELECT " + columns + " FROM " + table + " NOT INDEXED");
+  while (row.next()) read_record(row, record);
+}
+
+void check_limits(Connection& connection) {
+  check_counts(connection);
+  // A large file could fill the memory before the reading came to a text that is too long.
+  if (connection.length() < 24 * limits::mib) return;
+  skim<Toolchain>(connection, "templates, nvrtc, driver, method", "toolchains");
+  skim<Operator>(connection, "name, source", "operators");
+  skim<Cubin>(connection, "kernel, arch, cuda_major, templates, abi", "cubins");
+  skim<std::string>(connection, "json", "configs");
+  skim<Problem>(connection, "op, dtype, accumulator, mode, input, shape, size", "problems");
+}
+
+// Runs none of the file's own SQL.
+void check_integrity(Connection& connection) {
+  connection.execute("PRAGMA ignore_check_constraints = ON");
+  std::string verdict;
+  Statement row = connection.query(has_computed_index(connection) ? "PRAGMA quick_check(1)"
+                                                                  : "PRAGMA integrity_check(1)");
+  if (row.next()) row.read(verdict);
+  connection.execute("PRAGMA ignore_check_constraints = OFF");
+  if (verdict != "ok") refuse_as_damaged(connection, "the file is damaged");
+}
+
+template <class Record>
+bool has_repeats(const std::vector<Record>& sorted) {
+  return std::ranges::adjacent_find(sorted, {}, &Record::key) != sorted.end();
+}
+
 Table read_checked_table(Connection& connection, const Keys& keys) {
   Table table{read_winners(connection, keys), read_cubins(connection), read_operators(connection)};
+  if (has_repeats(table.winners) || has_repeats(table.cubins) || has_repeats(table.operators)) {
+    refuse_as_damaged(connection, "a record stands twice");
+  }
   if (const auto seal = read_seal(connection); seal && *seal != seal_of(table)) {
     refuse_as_damaged(connection, "the table is damaged, or was changed after its export");
   }
@@ -204,14 +266,13 @@ std::optional<std::uint64_t> read_seal(Connection& connection) {
 Table read_table(Connection& connection) {
   // Each page is read once, and fresh memory for a cache would take longer than the reading.
   connection.execute("PRAGMA cache_size = 16");
+  check_limits(connection);
   return read_checked_table(connection, Keys(connection));
 }
 
 Contents read_contents(Connection& connection) {
-  if (connection.query("SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'")
-          .next()) {
-    refuse_as_damaged(connection, "the file is damaged");
-  }
+  check_limits(connection);
+  check_integrity(connection);
   const Keys keys(connection);
   return {read_checked_table(connection, keys), read_trial_groups(connection, keys),
           read_ladders(connection, keys)};

@@ -36,6 +36,7 @@ std::string describe_failure(sqlite3* handle, int status) {
            "on it as a user who may write to it";
   }
   switch (status) {
+    case SQLITE_TOOBIG: return limits::value.refusal();
     case SQLITE_NOTADB: return "not a redux database or table";
     case SQLITE_CORRUPT: return "the file is damaged or cut short; restore it, or make it afresh";
     case SQLITE_BUSY: return "another process keeps it locked; try again when that has ended";
@@ -65,6 +66,8 @@ Connection::Connection(std::filesystem::path file, Access access,
       handle_(nullptr, sqlite3_close_v2) {
   std::error_code ignored;
   if (std::filesystem::is_directory(file_, ignored)) throw Error(file_, "is a folder; name a file");
+  if (std::filesystem::is_other(file_, ignored))
+    throw Error(file_, "is a pipe or a device; name a file");
   if (access == Access::write) check_creatable(file_);
 
   // The prefix keeps SQLite from giving ":memory:" and "file:..." their special meanings.
@@ -93,16 +96,45 @@ void Connection::open(const char* name, Access access, const char* vfs) {
   check(sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr));
   check(sqlite3_db_config(handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr));
   check(sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_FKEY, 1, nullptr));
+  sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, limits::value.most);
   execute("PRAGMA temp_store = MEMORY");  // there may be no folder that we can write to
 }
 
-void Connection::check_length() {
-  const std::int64_t page_size = query("PRAGMA page_size").scalar();
+void Connection::load_schema() {
+  sqlite3* handle = handle_.get();
+  check(sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr));
+  check(sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr));
+  check(sqlite3_drop_modules(handle, nullptr));
+  sqlite3_limit(handle, SQLITE_LIMIT_SQL_LENGTH, limits::definition.most);
+
+  // SQLite parses every entry before it will count them, and takes about seven steps for each.
+  constexpr int most_steps = 15 * limits::schema_entries.most;
+  sqlite3_progress_handler(
+      handle, most_steps, [](void*) { return 1; }, nullptr);
+  const int status =
+      sqlite3_exec(handle, "SELECT 1 FROM sqlite_master LIMIT 0", nullptr, nullptr, nullptr);
+  sqlite3_progress_handler(handle, 0, nullptr, nullptr);
+  if (status == SQLITE_INTERRUPT) throw Error(file_, limits::schema_entries.refusal());
+  // A definition that is too long is reported as damage.
+  if (std::string_view(sqlite3_errmsg(handle)).ends_with(sqlite3_errstr(SQLITE_TOOBIG))) {
+    throw Error(file_, limits::definition.refusal());
+  }
+  check(status);
+  enforce(limits::schema_entries, query("SELECT count(*) FROM sqlite_master").scalar());
+}
+
+std::size_t Connection::length() {
   sqlite3_file* file = nullptr;
   sqlite3_int64 length = 0;
   check(sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_FILE_POINTER, &file));
   check(file->pMethods->xFileSize(file, &length));
-  if (length % page_size != 0) check(SQLITE_CORRUPT);
+  return length;
+}
+
+void Connection::check_length() {
+  const std::size_t bytes = length();
+  enforce(limits::database_file, bytes);
+  if (bytes % query("PRAGMA page_size").scalar() != 0) check(SQLITE_CORRUPT);
 }
 
 void Connection::execute(const std::string& script) {
@@ -128,6 +160,13 @@ bool Statement::next() {
   const int status = sqlite3_step(handle_.get());
   if (status != SQLITE_ROW && status != SQLITE_DONE) connection_->check(status);
   return status == SQLITE_ROW;
+}
+
+std::int64_t Statement::integer(std::string_view name) {
+  for (column_ = 0; column_ < sqlite3_column_count(handle_.get()); ++column_) {
+    if (sqlite3_column_name(handle_.get(), column_) == name) return read_integer();
+  }
+  return 0;
 }
 
 std::int64_t Statement::scalar() {
@@ -177,6 +216,11 @@ void Statement::read_next(std::optional<double>& value) {
 void Statement::read_next(std::string& value) {
   const unsigned char* text = sqlite3_column_text(handle_.get(), column_);
   value.assign(text, text + sqlite3_column_bytes(handle_.get(), column_++));
+}
+
+void Statement::read_next(const Bounded& bounded) {
+  read_next(bounded.text);
+  connection_->enforce(bounded.limit, bounded.text.size());
 }
 
 void Statement::read_next(std::vector<std::uint8_t>& value) {

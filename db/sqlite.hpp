@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "db/limits.hpp"
 #include "db/memory_file.hpp"
 #include "db/patience.hpp"
 
@@ -48,7 +49,17 @@ class Connection {
   const std::filesystem::path& file() const { return file_; }
   void execute(const std::string& script);
 
-  // Throws if the file ends within a page. SQLite notices only the loss of whole ones.
+  void enforce(const limits::Limit& limit, std::size_t amount) const {
+    if (amount > limit.most) throw Error(file_, limit.refusal());
+  }
+
+  // Reads the file's schema, within the limits. From then on, none of its views, triggers and
+  // virtual tables runs.
+  void load_schema();
+
+  std::size_t length();
+  // Throws if the file is too long, or ends within a page. SQLite notices only the loss of whole
+  // ones.
   void check_length();
 
   // Prepares `sql` and binds the values to its parameters in order.
@@ -65,6 +76,12 @@ class Connection {
   std::unique_ptr<MemoryFile> memory_;
   std::unique_ptr<Patience> patience_;  // null for a file in memory, which has no locks
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+// Text to be read, and refused if it is too long.
+struct Bounded {
+  std::string& text;
+  const limits::Limit& limit = limits::name;
 };
 
 class Statement {
@@ -84,9 +101,12 @@ class Statement {
 
   // Reads the row's next columns, in order.
   template <class... Values>
-  void read(Values&... values) {
+  void read(Values&&... values) {
     (read_next(values), ...);
   }
+
+  // The row's column of this name, or 0 if it has none.
+  std::int64_t integer(std::string_view name);
 
   // Runs a query for one integer.
   std::int64_t scalar();
@@ -108,6 +128,7 @@ class Statement {
   void read_next(double& value);
   void read_next(std::optional<double>& value);
   void read_next(std::string& value);
+  void read_next(const Bounded& bounded);
   void read_next(std::vector<std::uint8_t>& value);
   template <std::integral T>
   void read_next(T& value) {

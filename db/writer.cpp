@@ -1,5 +1,6 @@
 #include "db/writer.hpp"
 
+#include "db/bounds.hpp"
 #include "db/checksum.hpp"
 
 namespace redux::db {
@@ -113,6 +114,10 @@ void Writer::commit(std::optional<std::uint64_t> seal) {
   statements_.clear();
   connection_.execute("DELETE FROM seal WHERE true");  // with no WHERE, it writes even when empty
   if (seal) connection_.query("INSERT INTO seal VALUES (?)", *seal).next();
+  // What could not be read again is not stored.
+  check_counts(connection_);
+  connection_.enforce(limits::database_file, connection_.query("PRAGMA page_count").scalar() *
+                                                 connection_.query("PRAGMA page_size").scalar());
   transaction_.commit();
 }
 

@@ -48,7 +48,7 @@ redux_add_tests(host-tests
           runtime/toolkit_test.cpp
           tuner/commands_test.cpp tuner/deploy_test.cpp tuner/fleet_test.cpp tuner/measure_test.cpp
           tuner/operator_test.cpp tuner/parsing_test.cpp tuner/search_test.cpp
-          tuner/shapes_test.cpp tuner/ladder_test.cpp
+          tuner/shapes_test.cpp tuner/ladder_test.cpp tuner/limits_test.cpp
           tuner/report_test.cpp tuner/tuning_test.cpp tuner/workload_test.cpp
   LIBRARIES redux::redux "${REDUX_NVRTC_LIBRARY}"
   ENVIRONMENT "${with_fake_cuda}")

@@ -4,7 +4,7 @@ add_library(redux_tuner STATIC
   cli/export_command.cpp cli/files.cpp cli/filter.cpp cli/flags.cpp cli/import_command.cpp cli/shapes.cpp
   cli/ladder_command.cpp cli/report_command.cpp cli/show_command.cpp
   cli/sizes.cpp cli/text.cpp cli/text_file.cpp cli/tune_command.cpp cli/values.cpp
-  cli/verify_command.cpp cli/workload.cpp
+  cli/verify_command.cpp cli/vet.cpp cli/workload.cpp
   deploy/footprints.cpp deploy/inspection.cpp deploy/needs.cpp
   child.cpp interrupt.cpp worker.cpp
   ladder/climb.cpp ladder/kernels.cpp ladder/steps.cpp

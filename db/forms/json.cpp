@@ -4,6 +4,7 @@
 
 #include "db/checksum.hpp"
 #include "db/forms/json_object.hpp"
+#include "db/forms/json_size.hpp"
 #include "db/schema.hpp"
 
 namespace redux::db {
@@ -62,7 +63,7 @@ Device parse_device(const JsonObject& object) {
   object.allow_only({"name", "arch", "sm_count", "l2_bytes", "memory_gib", "peak_gbs", "winners"});
   return {object.text("name"),
           int(object.whole("arch", 1, most_int)),
-          int(object.whole("sm_count", 1, most_int)),
+          int(object.whole("sm_count", 1, limits::sm_count.most)),
           object.whole("l2_bytes", 0, most_exact),
           int(object.whole("memory_gib", 0, most_int)),
           object.amount("peak_gbs")};
@@ -77,7 +78,7 @@ void parse_measurement(const JsonObject& object, Winner& winner) {
                       int(object.whole("driver", 0, most_int)), object.text("method")};
 }
 
-Winner parse_winner(const JsonObject& object, const Device& device) {
+Winner parse_winner(const JsonObject& object, const Device& device, const Vet& vet) {
   object.allow_only({"op", "dtype", "accumulator", "mode", "input_state", "shape", "size", "pinned",
                      "config", "measured"});
   const nlohmann::json& config = object.object("config").json();
@@ -87,8 +88,15 @@ Winner parse_winner(const JsonObject& object, const Device& device) {
        object.text("input_state"), object.has("shape") ? object.text("shape") : "",
        object.whole("size", 1, most_exact)},
       config.dump()};
-  if (object.has("measured") &&
-      object.object("measured").text("checksum") == checksum_of(winner.problem, config)) {
+  enforce(limits::config, winner.config.size());
+  const auto was_measured = [&](const nlohmann::json& spelt) {
+    return object.has("measured") &&
+           object.object("measured").text("checksum") == checksum_of(winner.problem, spelt);
+  };
+  // Another spelling is no edit, whether it is a person's or an earlier release's.
+  const bool is_untouched = was_measured(config);
+  if (vet) vet(winner);
+  if (is_untouched || was_measured(nlohmann::json::parse(winner.config))) {
     parse_measurement(object.object("measured"), winner);
   }
   const bool is_edited = !winner.timing && (object.has("measured") || !object.has("pinned"));
@@ -110,7 +118,8 @@ std::string winner_label(std::size_t index, const nlohmann::json& winner) {
   for (const char* field : {"op", "dtype", "mode", "shape", "size"}) {
     if (!winner.contains(field) || winner[field] == "") continue;
     const nlohmann::json& value = winner[field];
-    key += (key.empty() ? "" : " ") + (value.is_string() ? value.get<std::string>() : value.dump());
+    key += (key.empty() ? "" : " ") +
+           (value.is_string() ? value.get<std::string>() : value.dump()).substr(0, 60);
   }
   return "winner " + std::to_string(index + 1) + (key.empty() ? "" : " (" + key + ")");
 }
@@ -134,7 +143,9 @@ std::string winners_json(const Table& table) {
     text += &record == &table.operators.front() ? ",\n  \"operators\": {\n    " : ",\n    ";
     text += one_line(record.name) + ": " + one_line(record.source);
   }
-  return text + (table.operators.empty() ? "" : "\n  }") + "\n}\n";
+  text.append(table.operators.empty() ? "" : "\n  }").append("\n}\n");
+  check_json_size(text);
+  return text;
 }
 
 Table parse_winners(const std::filesystem::path& file, std::string_view text, const Vet& vet) {
@@ -148,10 +159,15 @@ Table parse_winners(const std::filesystem::path& file, std::string_view text, co
     Table table;
     if (top.has("operators")) {
       const JsonObject sources = top.object("operators");
-      for (const auto& field : sources.json().items())
-        table.operators.push_back({field.key(), sources.text(field.key())});
+      enforce(limits::operators, sources.json().size());
+      for (const auto& field : sources.json().items()) {
+        enforce(limits::name, field.key().size());
+        table.operators.push_back(
+            {field.key(), sources.text(field.key(), limits::operator_source)});
+      }
     }
     const nlohmann::json& devices = top.list("devices");
+    enforce(limits::devices, devices.size());
     for (std::size_t d = 0; d < devices.size(); ++d) {
       place = "device " + std::to_string(d + 1) + ": ";
       const JsonObject object(devices[d], "a device");
@@ -159,8 +175,7 @@ Table parse_winners(const std::filesystem::path& file, std::string_view text, co
       const nlohmann::json& list = object.list("winners");
       for (std::size_t w = 0; w < list.size(); ++w) {
         place = device.name + ", " + winner_label(w, list[w]) + ": ";
-        table.winners.push_back(parse_winner({list[w], "a winner"}, device));
-        if (vet) vet(table.winners.back());
+        table.winners.push_back(parse_winner({list[w], "a winner"}, device, vet));
       }
     }
     return table;

@@ -10,7 +10,7 @@
 
 namespace redux::db {
 
-// All but the cubins. The table must be sorted.
+// All but the cubins. The table must be sorted. Throws if the text is too large to read back.
 std::string winners_json(const Table& table);
 
 // Checks what this layer cannot: the names in a problem and a config. It may respell them, and

@@ -5,6 +5,8 @@
 #include <set>
 #include <vector>
 
+#include "db/forms/json_size.hpp"
+
 namespace redux::db {
 namespace {
 
@@ -36,8 +38,6 @@ class Proofreader : public nlohmann::json_sax<nlohmann::json> {
 
  private:
   bool open() {
-    constexpr std::size_t deepest = 32;
-    if (fields_.size() == deepest) throw std::invalid_argument("the JSON is nested too deeply");
     fields_.emplace_back();
     return true;
   }
@@ -53,6 +53,7 @@ class Proofreader : public nlohmann::json_sax<nlohmann::json> {
 }  // namespace
 
 nlohmann::json parse_json(std::string_view text) {
+  check_json_size(text);
   Proofreader proofreader;
   nlohmann::json::sax_parse(text, &proofreader, nlohmann::json::input_format_t::json,
                             /*strict=*/true, /*ignore_comments=*/true);
@@ -76,9 +77,11 @@ bool JsonObject::has(const std::string& field) const {
   return value_.contains(field) && !value_[field].is_null();
 }
 
-std::string JsonObject::text(const std::string& field) const {
+std::string JsonObject::text(const std::string& field, const limits::Limit& limit) const {
   require(at(field).is_string(), field, "text in quotes");
-  return at(field);
+  std::string text = at(field);
+  if (text.size() > limit.most) throw std::invalid_argument(field + " is " + limit.refusal());
+  return text;
 }
 
 std::int64_t JsonObject::whole(const std::string& field, std::int64_t least,

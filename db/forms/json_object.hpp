@@ -8,9 +8,15 @@
 #include <string>
 #include <string_view>
 
+#include "db/limits.hpp"
+
 namespace redux::db {
 
 // All of these throw std::invalid_argument.
+
+inline void enforce(const limits::Limit& limit, std::size_t amount) {
+  if (amount > limit.most) throw std::invalid_argument(limit.refusal());
+}
 
 // Allows comments. Refuses a field that stands twice in an object, where one would be lost.
 nlohmann::json parse_json(std::string_view text);
@@ -25,7 +31,7 @@ class JsonObject {
   // False also for a field that is null.
   bool has(const std::string& field) const;
 
-  std::string text(const std::string& field) const;
+  std::string text(const std::string& field, const limits::Limit& limit = limits::name) const;
   std::int64_t whole(const std::string& field, std::int64_t least, std::int64_t most) const;
   double amount(const std::string& field) const;  // 0 or more
   bool flag(const std::string& field) const;      // false if it is absent

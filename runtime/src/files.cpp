@@ -14,19 +14,23 @@ File open_file(const std::filesystem::path& file, const char* mode) {
   return {std::fopen(file.c_str(), mode), std::fclose};
 }
 
-std::optional<std::string> read_rest(const File& stream) {
+std::optional<std::string> read_rest(const File& stream, std::size_t most) {
   std::string content;
   std::array<char, 16384> chunk{};
   while (const std::size_t size = std::fread(chunk.data(), 1, chunk.size(), stream.get())) {
+    if (size > most - content.size()) {
+      errno = EFBIG;
+      return std::nullopt;
+    }
     content.append(chunk.data(), size);
   }
   if (std::ferror(stream.get())) return std::nullopt;
   return content;
 }
 
-std::optional<std::string> read_file(const std::filesystem::path& file) {
+std::optional<std::string> read_file(const std::filesystem::path& file, std::size_t most) {
   const File stream = open_file(file, "rbe");
-  return stream ? read_rest(stream) : std::nullopt;
+  return stream ? read_rest(stream, most) : std::nullopt;
 }
 
 void replace_file(const std::filesystem::path& file, std::string_view content,

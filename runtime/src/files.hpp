@@ -1,6 +1,7 @@
 // Reading and writing whole files.
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -12,10 +13,11 @@ namespace redux::core {
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-// These three give nothing, with errno set, if they fail.
+// These three give nothing, with errno set, if they fail. Past `most` bytes, that is EFBIG.
 File open_file(const std::filesystem::path& file, const char* mode);
-std::optional<std::string> read_rest(const File& stream);
-std::optional<std::string> read_file(const std::filesystem::path& file);
+std::optional<std::string> read_rest(const File& stream, std::size_t most = SIZE_MAX);
+std::optional<std::string> read_file(const std::filesystem::path& file,
+                                     std::size_t most = SIZE_MAX);
 
 // What a power cut may do to a file that has just been replaced.
 enum class Durability { may_be_damaged, stays_whole };

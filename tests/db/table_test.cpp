@@ -8,6 +8,7 @@
 #include "runtime/src/files.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/scratch.hpp"
+#include "tuner/cli/vet.hpp"
 
 namespace redux::test {
 namespace {
@@ -98,6 +99,17 @@ TEST(WinnersJson, TakesAnEditedWinnerAsAPinWithNoTime) {
           .winners.front();
   EXPECT_TRUE(held.pinned);
   EXPECT_EQ(held.timing, sample_table().winners[0].timing);
+}
+
+TEST(WinnersJson, TakesAnotherSpellingAsNoEdit) {
+  const std::string json = db::winners_json(sample_table());
+  for (const auto& [from, to] :
+       {std::pair("multipass", "MultiPass"), std::pair("\"sum\"", "\"SUM\""),
+        std::pair("\"f32\"", "\"float32\""), std::pair(":256", ":256.0")}) {
+    EXPECT_EQ(db::parse_winners("w.json", replaced(json, from, to), tuner::vet).winners,
+              sample_table().winners)
+        << to;
+  }
 }
 
 TEST(WinnersJson, NamesWhatIsWrong) {

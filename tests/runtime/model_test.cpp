@@ -81,6 +81,8 @@ TEST(Config, NamesABadField) {
   EXPECT_THAT([] { core::parse_config(R"({"unroll": 99})"); }, throws_with("unroll is 99"));
   EXPECT_THAT([] { core::parse_config(R"({"unroll": 2.5})"); }, throws_with("unroll is 2.5"));
   EXPECT_THAT([] { core::parse_config(R"({"strategy": 1})"); }, throws_with("use one of single"));
+  EXPECT_THAT([] { core::parse_config(R"({"\u0000": 1})"); }, throws_with("is not a tunable"));
+  EXPECT_THAT([] { core::parse_config(R"({"unroll": 1, "unroll": 2})"); }, throws_with("twice"));
   EXPECT_THAT([] { core::parse_config("[1"); }, throws_with("JSON object"));
 }
 

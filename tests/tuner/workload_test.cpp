@@ -14,8 +14,8 @@ using testing::ElementsAre;
 tuner::Workload workload_in(const std::string& bytes) {
   const ScratchFolder folder;
   core::replace_file(folder / "w.csv", bytes);
-  return tuner::parse_workload(tuner::read_text_file(folder / "w.csv"), REDUX_REPEATABLE,
-                               REDUX_COLD);
+  return tuner::parse_workload(tuner::read_text_file(folder / "w.csv", limits::workload_file),
+                               REDUX_REPEATABLE, REDUX_COLD);
 }
 
 std::string as_utf16(const std::string& ascii) {

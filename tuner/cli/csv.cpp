@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/src/model/error.hpp"
 #include "tuner/cli/text.hpp"
 
 namespace redux::tuner {
@@ -20,12 +21,12 @@ bool take_quoted(std::string_view& rest, std::string& cell) {
 }
 
 void take_row(std::string_view& rest, char separator, CsvRow& row) {
-  const std::string ends = {separator, '\n'};
+  const auto ends_cell = [&](char c) { return c == separator || c == '\n'; };
   for (bool has_more = true; has_more;) {
     std::string cell;
     rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
     if (rest.starts_with('"') && !take_quoted(rest, cell)) row.has_open_quote = true;
-    const std::size_t end = std::min(rest.find_first_of(ends), rest.size());
+    const std::size_t end = std::ranges::find_if(rest, ends_cell) - rest.begin();
     cell += rest.substr(0, end);
     row.cells.emplace_back(trim(cell));
     has_more = end < rest.size() && rest[end] == separator;
@@ -34,21 +35,48 @@ void take_row(std::string_view& rest, char separator, CsvRow& row) {
   while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
 }
 
+void check_length(std::size_t line, std::size_t length) {
+  if (length > limits::workload_row.most) {
+    core::refuse("line {}: {}", line, limits::workload_row.refusal());
+  }
+}
+
 }  // namespace
 
-std::vector<CsvRow> csv_rows(std::string_view text, char separator) {
-  std::vector<CsvRow> rows;
-  for (std::size_t line = 1; !text.empty();) {
-    const std::string_view before = text;
-    CsvRow row{line};
-    if (trim(text).starts_with('#') && text.find('#') < text.find('\n')) {
-      text.remove_prefix(std::min(text.find('\n'), text.size()));  // its quotes mean nothing
-    }
-    take_row(text, separator, row);
-    line += std::ranges::count(before.substr(0, before.size() - text.size()), '\n');
-    if (!row.cells.empty() && !row.cells.front().starts_with('#')) rows.push_back(std::move(row));
+CsvRows::CsvRows(std::string_view text, char separator) : rest_(text), separator_(separator) {
+  for (std::size_t line = 1, start = 0; start < text.size(); ++line) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    core::enforce(limits::workload_lines, line);
+    check_length(line, end - start);
+    start = end + 1;
   }
-  return rows;
+}
+
+std::optional<CsvRow> CsvRows::next() {
+  while (!rest_.empty()) {
+    // Quotes can make one row of many lines.
+    const std::string_view window = rest_.substr(0, limits::workload_row.most + 2);
+    const std::string_view first_line = window.substr(0, window.find('\n'));
+    std::string_view after = window;
+    if (trim(first_line).starts_with('#'))
+      after.remove_prefix(first_line.size());  // its quotes mean nothing
+    CsvRow row{line_};
+    take_row(after, separator_, row);
+
+    const std::string_view taken = window.substr(0, window.size() - after.size());
+    if (row.has_open_quote) check_length(line_, window.size());
+    check_length(line_, taken.size() - (taken.ends_with('\n') ? 1 : 0));
+    line_ += std::ranges::count(taken, '\n');
+    rest_.remove_prefix(taken.size());
+    if (!row.cells.empty() && !row.cells.front().starts_with('#')) return row;
+  }
+  return std::nullopt;
+}
+
+std::optional<CsvRow> CsvRows::find(bool (*is_wanted)(const CsvRow&)) {
+  std::optional<CsvRow> row = next();
+  while (row && !is_wanted(*row)) row = next();
+  return row;
 }
 
 }  // namespace redux::tuner

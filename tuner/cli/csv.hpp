@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,20 @@ struct CsvRow {
   bool has_open_quote = false;
 };
 
-// Leaves out empty rows, and those that start with '#'.
-std::vector<CsvRow> csv_rows(std::string_view text, char separator);
+// Gives a row at a time, and leaves out the empty ones and those that start with '#'.
+class CsvRows {
+ public:
+  // Refuses a text with too many lines, or too long a one. The text must outlive this.
+  CsvRows(std::string_view text, char separator);
+
+  std::optional<CsvRow> next();
+  // Passes over the rows before the first that is wanted.
+  std::optional<CsvRow> find(bool (*is_wanted)(const CsvRow&));
+
+ private:
+  std::string_view rest_;
+  char separator_;
+  std::size_t line_ = 1;
+};
 
 }  // namespace redux::tuner

@@ -3,35 +3,16 @@
 #include "db/database.hpp"
 #include "db/forms/json.hpp"
 #include "runtime/src/jit/source.hpp"
-#include "tuner/cli/shapes.hpp"
+#include "tuner/cli/text.hpp"
 #include "tuner/cli/text_file.hpp"
-#include "tuner/cli/values.hpp"
+#include "tuner/cli/vet.hpp"
 #include "tuner/interrupt.hpp"
 
 namespace redux::tuner {
 namespace {
 
-void vet(db::Winner& winner) {
-  const db::Problem& names = winner.problem;
-  const auto size = static_cast<std::uint64_t>(names.size);
-  const Shape shape =
-      names.shape.empty() ? size : parse_flag("shape", names.shape, [](std::string_view text) {
-        return parse_shape(text);
-      });
-  if (shape.size() != size) refuse("size is {}, but the shape has {} elements", size, shape.size());
-  const Problem problem = resolve(
-      {parse_flag("op", names.op, parse_op), parse_flag("dtype", names.dtype, parse_one_dtype),
-       parse_flag("accumulator", names.accumulator, parse_one_dtype),
-       parse_flag("mode", names.mode, parse_mode),
-       parse_flag("input_state", names.input, parse_input_state), shape});
-  const Config config = parse_config(winner.config);
-  if (const auto objected = objection(config, problem)) refuse("{}", *objected);
-  winner.problem = to_record(problem);
-  winner.config = to_json(config);
-}
-
 db::Contents read_json(const std::filesystem::path& file) {
-  return {db::parse_winners(file, read_text_file(file), vet), {}};
+  return {db::parse_winners(file, read_text_file(file, limits::json_file), vet), {}};
 }
 
 // So that their kernels can be compiled.

@@ -103,7 +103,7 @@ std::vector<Problem> read_workload(const std::string& file, const Flags& flags) 
   const Mode mode = chosen_mode(flags);
   const InputState input = chosen_input(flags);
   const Workload workload = parse_flag("--workload", file, [&](std::string_view) {
-    return parse_workload(read_text_file(file), mode, input);
+    return parse_workload(read_text_file(file, limits::workload_file), mode, input);
   });
   for (const std::string& column : workload.ignored_columns) {
     fmt::print(stderr, "{}: ignoring the column '{}'.\n", file, printable(column));
@@ -184,7 +184,7 @@ std::vector<Op> chosen_operators(const Flags& flags) {
   std::vector<Op> defined;
   defined.reserve(flags.op_files.size());
   for (const std::string& file : flags.op_files)
-    defined.push_back(define_operator({file, read_text_file(file)}));
+    defined.push_back(define_operator({file, read_text_file(file, limits::operator_source)}));
   return defined;
 }
 
@@ -253,10 +253,13 @@ std::vector<Problem> chosen_problems(const Flags& flags) {
   if (!flags.workloads.empty()) chosen_operators(flags);  // a record names them by their hashes
   for (const std::string& file : flags.workloads) {
     for (const Problem& problem : read_workload(file, flags)) problems.insert(problem);
+    enforce(limits::run_problems, problems.size());
   }
   if (flags.workloads.empty()) {
     const std::vector<Problem> families = chosen_families(flags);
-    for (const Shape& shape : chosen_shapes(flags)) {
+    const std::vector<Shape> shapes = chosen_shapes(flags);
+    enforce(limits::run_problems, families.size() * shapes.size());
+    for (const Shape& shape : shapes) {
       for (const Problem& family : families) problems.insert(resolve(family.at(shape)));
     }
   }

@@ -28,6 +28,7 @@ Dimensions parse_dimensions(std::string_view text) {
         refuse("'{}' is not a shape; write it as 4096x1024, or as segments 1000:1e6", text);
       }
       dimensions.push_back(parse_size(size));
+      enforce(limits::dimensions, dimensions.size());
     }
   }
   return dimensions;
@@ -60,8 +61,8 @@ int parse_axis(std::string_view text) {
   std::ranges::replace(number, ',', '.');
   double value = NAN;
   const char* end = number.data() + number.size();
-  if (std::from_chars(number.data(), end, value).ptr != end || !(std::fabs(value) <= 64) ||
-      value != std::round(value)) {
+  if (std::from_chars(number.data(), end, value).ptr != end ||
+      !(std::fabs(value) <= limits::dimensions.most) || value != std::round(value)) {
     refuse("'{}' is not an axis; write 0 for the first, or -1 for the last", text);
   }
   return int(value);

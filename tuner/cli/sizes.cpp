@@ -5,7 +5,6 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
-#include <set>
 
 #include "runtime/src/model/problem.hpp"
 #include "tuner/cli/text.hpp"
@@ -13,10 +12,9 @@
 namespace redux::tuner {
 namespace {
 
+using core::enforce;
 using core::refuse;
 using std::uint64_t;
-
-constexpr std::size_t most_sizes = 10000;
 
 constexpr auto suffixes = std::to_array<core::Named<uint64_t>>({
     {1, ""},
@@ -62,7 +60,20 @@ double parse_ratio(std::string_view step) {
   return *ratio;
 }
 
-void add_range(std::set<uint64_t>& sizes, std::string_view range) {
+// Those above `first` and below `last`.
+void add_steps(std::vector<uint64_t>& sizes, uint64_t first, uint64_t last, double ratio) {
+  uint64_t size = first;
+  for (double step = 1; sizes.size() <= limits::sizes.most; ++step) {
+    // Over the steps that would round to the same size again.
+    step = std::max(step,
+                    std::floor(std::log((double(size) + 0.5) / double(first)) / std::log(ratio)));
+    const double next = std::round(double(first) * std::pow(ratio, step));
+    if (next >= double(last)) return;
+    if (next > double(size)) sizes.push_back(size = uint64_t(next));
+  }
+}
+
+void add_range(std::vector<uint64_t>& sizes, std::string_view range) {
   const auto parts = split(range, ":");
   const auto ends = split(parts.front(), "..");
   if (parts.size() > 2 || ends.size() != 2 || ends[0].empty() || ends[1].empty()) {
@@ -72,17 +83,11 @@ void add_range(std::set<uint64_t>& sizes, std::string_view range) {
   const uint64_t last = parse_size(ends[1]);
   if (first > last) refuse("the range runs backward; did you mean {}..{}?", ends[1], ends[0]);
 
-  sizes.insert({first, last});
-  if (parts.size() == 2) {
-    const double ratio = parse_ratio(parts[1]);
-    for (int step = 1; double(first) * std::pow(ratio, step) < double(last); ++step) {
-      sizes.insert(std::llround(double(first) * std::pow(ratio, step)));
-    }
-    return;
-  }
+  sizes.insert(sizes.end(), {first, last});
+  if (parts.size() == 2) return add_steps(sizes, first, last, parse_ratio(parts[1]));
   for (uint64_t decade = 1; decade < last; decade *= 10) {
     for (const uint64_t size : {decade, 2 * decade, 5 * decade}) {
-      if (first < size && size < last) sizes.insert(size);
+      if (first < size && size < last) sizes.push_back(size);
     }
   }
 }
@@ -143,19 +148,21 @@ uint64_t parse_size(std::string_view text) {
 }
 
 std::vector<uint64_t> parse_sizes(std::string_view text) {
-  std::set<uint64_t> sizes;
+  std::vector<uint64_t> sizes;
   for (const std::string_view item : split(text, ",")) {
-    if (item.size() == 3 && item.starts_with('0') && std::isdigit(item[1]) != 0) {
+    if (item.size() == 3 && item.starts_with('0') && is_digits(item.substr(1, 1), 1, 1)) {
       refuse("commas make a list; write thousands as 1_000 or 1e3");
     }
     if (item.find("..") == std::string_view::npos) {
-      sizes.insert(parse_size(item));
+      sizes.push_back(parse_size(item));
     } else {
       add_range(sizes, item);
     }
-    if (sizes.size() > most_sizes) refuse("that is over {} sizes; use a larger step", most_sizes);
+    enforce(limits::sizes, sizes.size());
   }
-  return {sizes.begin(), sizes.end()};
+  std::ranges::sort(sizes);
+  sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
+  return sizes;
 }
 
 std::vector<uint64_t> parse_size_cell(std::string_view text, char separator) {

@@ -1,5 +1,6 @@
 #include "tuner/cli/text_file.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/src/files.hpp"
@@ -22,33 +23,49 @@ std::optional<std::string> from_utf16(std::string_view bytes, bool is_big_endian
   return std::nullopt;
 }
 
-std::optional<std::string> as_utf8(std::string_view bytes) {
-  if (bytes.starts_with("\xff\xfe")) return from_utf16(bytes, /*is_big_endian=*/false);
-  if (bytes.starts_with("\xfe\xff")) return from_utf16(bytes, /*is_big_endian=*/true);
-  return std::string(bytes);
+[[noreturn]] void refuse_file(const std::filesystem::path& file, const std::string& cause) {
+  core::fail(REDUX_BAD_TABLE, "{}: {}", file.string(), cause);
+}
+
+// In place and a stretch at a time, since the text may be large. `to` is no longer than `from`.
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  std::size_t found = text.find(from);
+  if (found == std::string::npos) return;
+  char* end = text.data() + found;
+  while (found < text.size()) {
+    const std::size_t start = found + from.size();
+    found = std::min(text.find(from, start), text.size());
+    end = std::copy(to.begin(), to.end(), end);
+    std::memmove(end, text.data() + start, found - start);
+    end += found - start;
+  }
+  text.resize(end - text.data());
 }
 
 }  // namespace
 
-std::string read_text_file(const std::filesystem::path& file) {
-  const std::optional<std::string> bytes = core::read_file(file);
-  if (!bytes) core::fail(REDUX_BAD_TABLE, "{}: cannot read it: {}", file.string(), strerror(errno));
-  const std::optional<std::string> text = as_utf8(*bytes);
+std::string as_text(const std::filesystem::path& file, std::string bytes) {
+  const bool is_big_endian = bytes.starts_with("\xfe\xff");
+  const bool is_utf16 = is_big_endian || bytes.starts_with("\xff\xfe");
+  if (is_utf16 && bytes.size() > limits::utf16_file.most) {
+    refuse_file(file, limits::utf16_file.refusal());
+  }
+  std::optional<std::string> text = is_utf16 ? from_utf16(bytes, is_big_endian) : std::move(bytes);
   if (!text || text->find('\0') != std::string::npos) {
-    core::fail(REDUX_BAD_TABLE, "{}: not a text file; save it as text in UTF-8", file.string());
+    refuse_file(file, "not a text file; save it as text in UTF-8");
   }
+  replace_all(*text, "\xef\xbb\xbf", "");  // files that were joined have several
+  replace_all(*text, "\r\n", "\n");
+  replace_all(*text, "\r", "\n");
+  if (text->ends_with('\x1a')) text->pop_back();  // DOS's end of file
+  return *std::move(text);
+}
 
-  std::string clean;
-  for (std::string_view rest = *text; !rest.empty();) {
-    if (rest.starts_with("\xef\xbb\xbf")) {  // files that were joined have several
-      rest.remove_prefix(3);
-    } else {
-      clean += rest.front() == '\r' ? '\n' : rest.front();
-      rest.remove_prefix(rest.starts_with("\r\n") ? 2 : 1);
-    }
-  }
-  if (clean.ends_with('\x1a')) clean.pop_back();  // DOS's end of file
-  return clean;
+std::string read_text_file(const std::filesystem::path& file, const limits::Limit& limit) {
+  std::optional<std::string> bytes = core::read_file(file, limit.most);
+  if (bytes) return as_text(file, *std::move(bytes));
+  refuse_file(file,
+              errno == EFBIG ? limit.refusal() : std::string("cannot read it: ") + strerror(errno));
 }
 
 }  // namespace redux::tuner

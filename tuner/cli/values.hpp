@@ -37,7 +37,10 @@ template <class Parse>
 auto each(Parse parse) {
   return [parse](std::string_view text) {
     std::vector<decltype(parse(text))> items;
-    for (const std::string_view item : split(text, ",")) items.push_back(parse(item));
+    for (const std::string_view item : split(text, ",")) {
+      items.push_back(parse(item));
+      enforce(limits::list_items, items.size());
+    }
     return items;
   };
 }

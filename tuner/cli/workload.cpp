@@ -77,8 +77,7 @@ class RowReader {
   void read(const CsvRow& row) {
     if (row.has_open_quote) refuse("a quote is never closed");
     for (const std::string& cell : row.cells) {
-      if (cell.find('\n') != std::string::npos &&
-          std::ranges::any_of(csv_rows(cell, separator_), is_problem)) {
+      if (cell.find('\n') != std::string::npos && CsvRows(cell, separator_).find(is_problem)) {
         refuse("a quote runs on over the rows below; close it");
       }
     }
@@ -98,6 +97,7 @@ class RowReader {
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const std::optional<Column> column = column_named(cells[i]);
       if (!column && !cells[i].empty()) ignored_.insert(cells[i]);
+      enforce(limits::list_items, ignored_.size());
       if (column && !places_.emplace(*column, i).second) {
         refuse("the columns '{}' and '{}' mean the same; keep one", cells[places_[*column]],
                cells[i]);
@@ -120,7 +120,11 @@ class RowReader {
     const Problem family = resolve({parse(cells, Column::op, parse_op), type.dtype, wide.dtype,
                                     parse(cells, Column::mode, parse_mode, {mode_}),
                                     parse(cells, Column::input, parse_input_state, {input_})});
-    for (const Shape& shape : shapes_in(cells)) problems_.insert(resolve(family.at(shape)));
+    for (const Shape& shape : shapes_in(cells)) {
+      problems_.insert(resolve(family.at(shape)));
+      enforce(limits::workload_entries, ++entries_);
+    }
+    enforce(limits::run_problems, problems_.size());
   }
 
   std::vector<Shape> shapes_in(const Cells& cells) const {
@@ -188,6 +192,7 @@ class RowReader {
   std::map<Column, std::size_t> places_;
   std::size_t width_ = column_count;
   std::set<Problem> problems_;
+  std::size_t entries_ = 0;
   std::set<std::string> ignored_;
 };
 
@@ -196,22 +201,23 @@ char separator_of(std::string_view text) {
   std::optional<std::pair<std::size_t, char>> best;
   for (const char separator : {',', ';', '\t', '|', ' '}) {
     if (separator == ' ' && best) break;  // any title has spaces
-    const std::vector<CsvRow> rows = csv_rows(text, separator);
-    const auto first = std::ranges::find_if(rows, starts_table);
-    if (first != rows.end() && (!best || first->line < best->first))
-      best = {first->line, separator};
+    const auto first =
+        CsvRows(text.substr(0, limits::workload_titles.most), separator).find(starts_table);
+    if (first && (!best || first->line < best->first)) best = {first->line, separator};
   }
-  if (!best) refuse("no line is a header or a problem; start with the line op,dtype,size");
-  return best->second;
+  if (best) return best->second;
+  refuse("{}; start with the line op,dtype,size", text.size() > limits::workload_titles.most
+                                                      ? limits::workload_titles.refusal()
+                                                      : "no line is a header or a problem");
 }
 
 }  // namespace
 
 Workload parse_workload(std::string_view text, Mode mode, InputState input) {
   const char separator = separator_of(text);
-  const std::vector<CsvRow> rows = csv_rows(text, separator);
+  CsvRows rows(text, separator);
   RowReader reader(separator, mode, input);
-  for (auto row = std::ranges::find_if(rows, starts_table); row != rows.end(); ++row) {
+  for (auto row = rows.find(starts_table); row; row = rows.next()) {
     try {
       reader.read(*row);
     } catch (const Error& error) {

@@ -24,7 +24,7 @@ std::optional<std::filesystem::path> entry_path(const std::string& name, int arc
 // An entry is a cubin followed by its checksum.
 std::optional<Image> read_entry(const std::filesystem::path& file) {
   std::uint64_t stored = 0;
-  const std::optional<std::string> entry = read_file(file);
+  const std::optional<std::string> entry = read_file(file, limits::value.most);
   if (!entry || entry->size() <= sizeof stored) return std::nullopt;
   Image image(entry->begin(), entry->end() - sizeof stored);
   std::memcpy(&stored, entry->data() + image.size(), sizeof stored);

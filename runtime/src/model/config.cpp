@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
@@ -83,7 +84,10 @@ std::vector<Tunable> list_tunables() {
 int parse_value(const Tunable& tunable, const nlohmann::json& value) {
   const auto& names = tunable.value_names;
   if (names.empty()) {
-    if (value.is_number_integer() && value >= tunable.least && value <= tunable.most) return value;
+    const double given = value.is_number() ? value.get<double>() : NAN;
+    if (given == std::floor(given) && given >= tunable.least && given <= tunable.most) {
+      return int(given);
+    }
     refuse("{} is {}; use a whole number from {} to {}", tunable.name, value.dump(), tunable.least,
            tunable.most);
   }
@@ -241,7 +245,18 @@ std::string to_json(const Config& config) {
 }
 
 Config parse_config(std::string_view json) {
-  const auto object = nlohmann::json::parse(json, nullptr, /*allow_exceptions=*/false);
+  enforce(limits::config, json.size());
+  std::vector<const Tunable*> named;
+  const auto check_name = [&](int depth, nlohmann::json::parse_event_t event,
+                              const nlohmann::json& key) {
+    if (depth != 1 || event != nlohmann::json::parse_event_t::key) return true;
+    const std::string quoted = key.dump();  // escaped, since a null would cut a message short
+    const Tunable& tunable = tunable_named(quoted.substr(1, quoted.size() - 2));
+    if (std::ranges::count(named, &tunable) > 0) refuse("{} stands twice; keep one", tunable.name);
+    named.push_back(&tunable);
+    return true;
+  };
+  const auto object = nlohmann::json::parse(json, check_name, /*allow_exceptions=*/false);
   if (!object.is_object()) refuse("a config must be a JSON object");
   Config config;
   for (const auto& field : object.items()) {

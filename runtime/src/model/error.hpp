@@ -8,6 +8,8 @@
 #include <string>
 #include <utility>
 
+#include "db/limits.hpp"
+
 namespace redux::core {
 
 class Error : public std::runtime_error {
@@ -32,6 +34,10 @@ template <class... Values>
 template <class... Values>
 [[noreturn]] void refuse(fmt::format_string<Values...> message, Values&&... values) {
   fail(REDUX_INVALID_ARGUMENT, message, std::forward<Values>(values)...);
+}
+
+inline void enforce(const limits::Limit& limit, std::size_t amount) {
+  if (amount > limit.most) refuse("{}", limit.refusal());
 }
 
 }  // namespace redux::core

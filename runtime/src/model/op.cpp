@@ -12,7 +12,7 @@ namespace {
 
 constexpr int first_skipping_id = 256;
 constexpr int first_user_id = 512;
-constexpr int most_ids = first_user_id + 4096;
+constexpr int most_ids = first_user_id + limits::operators.most;
 constexpr std::string_view user_prefix = "user_";
 
 // The operators that are not in `ops`. Finding one by its id takes no lock.
@@ -121,6 +121,7 @@ std::optional<Op> op_named(std::string_view name) {
 }
 
 Op define_operator(const OperatorSource& source) {
+  enforce(limits::operator_source, source.text.size());
   const std::string text = normalised(source.text);
   if (text.find("Operator") == std::string::npos) {
     refuse("{}: there is no struct named Operator in it", source.file);
