@@ -89,7 +89,8 @@ add_test(NAME Report.WorksInABrowser
 set_tests_properties(Report.WorksInABrowser PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 
 if(TARGET rapidcheck)
-  redux_add_tests(property-tests SOURCES properties_test.cpp LIBRARIES rapidcheck
+  add_subdirectory(fuzz)
+  redux_add_tests(property-tests SOURCES properties_test.cpp LIBRARIES rapidcheck redux_fuzzed
     ENVIRONMENT "RC_PARAMS=seed=1 max_success=2000")
 else()
   message(STATUS "redux: leaving out the property tests, which need RapidCheck")

@@ -3,7 +3,10 @@
 #include <rapidcheck.h>
 #include <rapidcheck/gtest.h>
 
+#include <random>
+
 #include "runtime/src/model/geometry.hpp"
+#include "tests/fuzz/reader.hpp"
 #include "tests/support/samples.hpp"
 #include "tuner/cli/sizes.hpp"
 #include "tuner/search/space.hpp"
@@ -52,6 +55,45 @@ RC_GTEST_PROP(Sizes, AreValidOrRefused, ()) {
     RC_ASSERT(error.status() == REDUX_INVALID_ARGUMENT);
   }
 }
+
+// One to three changes, each of a byte or of a stretch.
+std::string mutated(const std::vector<std::string>& seeds, std::mt19937& random) {
+  const auto below = [&](std::size_t bound) { return random() % bound; };
+  std::string text = seeds[below(seeds.size())];
+  for (std::size_t left = 1 + below(3); left > 0 && !text.empty(); --left) {
+    const std::size_t at = below(text.size());
+    const std::string& other = seeds[below(seeds.size())];
+    switch (below(5)) {
+      case 0: text[at] = char(text[at] ^ (1 << below(8))); break;
+      case 1: text[at] = char(random()); break;
+      case 2: text[at] = char('0' + below(10)); break;
+      case 3: text.erase(at, 1 + below(8)); break;
+      default: text.insert(at, other, below(other.size()), 1 + below(16));
+    }
+  }
+  return text;
+}
+
+void expect_properties(const fuzz::Reader& reader, int count) {
+  const std::vector<std::string> seeds = reader.seeds();
+  for (const std::string& seed : seeds)
+    EXPECT_TRUE(reader.check(seed)) << testing::PrintToString(seed);
+  std::mt19937 random(1);
+  int accepted = 0;
+  for (int i = 0; i < count; ++i) {
+    const std::string input = mutated(seeds, random);
+    ASSERT_NO_THROW(accepted += int(reader.check(input))) << testing::PrintToString(input);
+  }
+  // Otherwise half of the properties were hardly tried.
+  EXPECT_GT(accepted, 20);
+  EXPECT_GT(count - accepted, 20);
+}
+
+TEST(Mutated, Sizes) { expect_properties(fuzz::sizes, 3000); }
+TEST(Mutated, Workloads) { expect_properties(fuzz::workloads, 5000); }
+TEST(Mutated, Configs) { expect_properties(fuzz::configs, 20'000); }
+TEST(Mutated, Json) { expect_properties(fuzz::json, 5000); }
+TEST(Mutated, Tables) { expect_properties(fuzz::tables, 400); }
 
 }  // namespace
 }  // namespace redux::test
