@@ -205,7 +205,7 @@ void check_limits(Connection& connection) {
   skim<Operator>(connection, "name, source", "operators");
   skim<Cubin>(connection, "kernel, arch, cuda_major, templates, abi", "cubins");
   skim<std::string>(connection, "json", "configs");
-  skim<Problem>(connection, "op, dtype, accumulator, mode, input, shape, size", "problems");
+  skim<Problem>(connection, "op, dtype, accumulator, mode, input_state, shape, size", "problems");
 }
 
 // Runs none of the file's own SQL.

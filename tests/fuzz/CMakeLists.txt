@@ -9,7 +9,7 @@ endif()
 
 # Only what the readers need: the rest would take minutes to build under the sanitizers.
 set(readers tuner/cli/csv.cpp tuner/cli/shapes.cpp tuner/cli/sizes.cpp tuner/cli/text.cpp
-  tuner/cli/text_file.cpp tuner/cli/values.cpp tuner/cli/workload.cpp tuner/deploy/vet.cpp
+  tuner/cli/text_file.cpp tuner/cli/values.cpp tuner/cli/workload.cpp tuner/cli/vet.cpp
   runtime/src/files.cpp)
 list(TRANSFORM readers PREPEND "${PROJECT_SOURCE_DIR}/")
 add_library(redux_readers STATIC ${readers})

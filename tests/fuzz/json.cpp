@@ -6,7 +6,7 @@
 #include "tests/fuzz/reader.hpp"
 #include "tests/fuzz/samples.hpp"
 #include "tuner/cli/text_file.hpp"
-#include "tuner/deploy/vet.hpp"
+#include "tuner/cli/vet.hpp"
 
 namespace redux::fuzz {
 namespace {

@@ -97,7 +97,7 @@ void check_lookup(const db::Table& table) {
   for (const core::Series& series : catalog.series()) {
     const core::Lookup lookup(catalog, series.problem, series.device);
     for (const core::Entry& entry : series.entries) {
-      require(lookup.choose(entry.shape).match == REDUX_MATCH_EXACT, "a winner is found");
+      require(lookup.choose(entry.shape).match == REDUX_MATCH_SAME_SHAPE, "a winner is found");
       core::Shape shorter = entry.shape;
       shorter.length = shorter.length / 3 + 1;
       for (const core::Shape& shape : {entry.shape, shorter}) {

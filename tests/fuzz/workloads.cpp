@@ -22,7 +22,7 @@ std::vector<std::string> workload_seeds() {
 
 // As REDUX_RECORD writes them.
 std::string recorded(const std::vector<core::Problem>& problems) {
-  std::string text = "op,dtype,size,accumulator,mode,input,shape\n";
+  std::string text = "op,dtype,size,accumulator,mode,input_state,shape\n";
   for (const core::Problem& problem : problems) {
     const db::Problem names = core::to_record(problem);
     text += fmt::format("{},{},{},{},{},{},{}\n", names.op, names.dtype, names.size,
