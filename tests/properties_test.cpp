@@ -22,7 +22,7 @@ std::uint64_t any_size() {
 RC_GTEST_PROP(Geometry, CoversTheInputExactlyWithAlignedLoads,
               (std::uint16_t offset, std::uint64_t seed)) {
   const core::DtypeInfo dtype = *rc::gen::elementOf(core::dtypes);
-  const core::Problem problem = problem_of(REDUX_MAX, dtype.id, any_size());
+  const core::Problem problem = problem_of(REDUX_OP_MAX, dtype.id, any_size());
   const core::Config config =
       tuner::Space(tuner::Effort::quick).sample(1, seed, problem, h100_gpu()).at(0);
   const CUdeviceptr address = 4096 + std::uint64_t{offset} * dtype.bytes;
@@ -52,7 +52,7 @@ RC_GTEST_PROP(Sizes, AreValidOrRefused, ()) {
     for (const std::uint64_t size : tuner::parse_sizes(text.substr(0, 9)))
       RC_ASSERT(size >= 1 && size <= core::max_size);
   } catch (const core::Error& error) {
-    RC_ASSERT(error.status() == REDUX_INVALID_ARGUMENT);
+    RC_ASSERT(error.status() == REDUX_ERROR_INVALID_ARGUMENT);
   }
 }
 

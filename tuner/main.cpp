@@ -27,8 +27,8 @@ ExitStatus complain(const std::exception& error, ExitStatus status) {
 
 ExitStatus exit_status(redux_status status) {
   switch (status) {
-    case REDUX_INVALID_ARGUMENT: return bad_usage;
-    case REDUX_NO_DEVICE: return no_usable_gpu;
+    case REDUX_ERROR_INVALID_ARGUMENT: return bad_usage;
+    case REDUX_ERROR_NO_DEVICE: return no_usable_gpu;
     default: return failed;
   }
 }

@@ -36,7 +36,7 @@ class Worker {
               .trials = run_heat(testbed_, request.problem, request.round.phase,
                                  request.round.samples, candidates, oracle, announce)};
     } catch (const Error& error) {
-      if (error.status() != REDUX_OUT_OF_MEMORY) throw;
+      if (error.status() != REDUX_ERROR_OUT_OF_MEMORY) throw;
       return {.kind = Reply::Kind::no_room, .reason = error.what()};
     }
   }

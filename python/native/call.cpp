@@ -94,8 +94,8 @@ redux_choice Call::choice() const {
 }
 
 void Call::run(const Addresses& addresses, redux_stream stream) const {
-  const bool has_offsets = request_.layout == REDUX_SEGMENTS;
-  const bool has_value = request_.value_dtype != REDUX_AUTO;
+  const bool has_offsets = request_.layout == REDUX_LAYOUT_SEGMENTS;
+  const bool has_value = request_.value_dtype != REDUX_DTYPE_AUTO;
   const redux_buffers buffers{.struct_size = sizeof(redux_buffers),
                               .input = addresses.input,
                               .second_input = has_offsets ? nullptr : addresses.other,

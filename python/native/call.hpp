@@ -19,7 +19,7 @@ void use_tables(std::span<const redux_table> tables);
 // Plain numbers, so that a compiled JAX program can hold them. `Request` in Python has their order.
 struct Request {
   std::uint64_t op, skip_nan, ddof, mode, dtype, accumulator;
-  std::uint64_t value_dtype, second_dtype;  // REDUX_AUTO for an output that is not wanted
+  std::uint64_t value_dtype, second_dtype;  // REDUX_DTYPE_AUTO for an output that is not wanted
   std::uint64_t layout, outer, length, inner, outer_stride, length_stride, offset_dtype;
 };
 

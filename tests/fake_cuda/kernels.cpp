@@ -35,19 +35,19 @@ void run_helper(const std::string& name, const tuner::HelperArguments& arguments
 core::Problem as_played(core::Problem problem) {
   if (!core::info(problem.op).is_custom()) return problem;
   return core::resolve(
-      {REDUX_SUM, problem.dtype, REDUX_AUTO, problem.mode, problem.input, problem.shape});
+      {REDUX_OP_SUM, problem.dtype, REDUX_DTYPE_AUTO, problem.mode, problem.input, problem.shape});
 }
 
 void run_sequential(const std::string& name, const tuner::SequentialArguments& arguments) {
   const std::size_t start = std::string_view("redux_sequential_").size();
   const auto dtype = core::id_named(core::dtypes, name.substr(start, name.rfind('_') - start));
   const core::Problem problem =
-      core::resolve({REDUX_SUM, *dtype, REDUX_AUTO, {}, {}, arguments.size});
+      core::resolve({REDUX_OP_SUM, *dtype, REDUX_DTYPE_AUTO, {}, {}, arguments.size});
   const bool differs = number("unlawful", -1) == int(arguments.grouping);
   const Number sum =
       reduce_on_host(problem, arguments.input, nullptr, 0, arguments.stride).words[0].value +
       (differs ? 1 : 0);
-  *arguments.answer = {tuner::encode(REDUX_F64, sum), -1, 1};
+  *arguments.answer = {tuner::encode(REDUX_DTYPE_F64, sum), -1, 1};
 }
 
 const core::Problem& family_of(const std::string& name) {
@@ -96,7 +96,7 @@ void store(void* to, std::uint64_t at, kernel::Encoding encoding, Number number)
 }
 
 void store_answer(const kernel::Arguments& arguments, std::uint64_t at, const Expected& answer) {
-  if (answer.value_dtype == REDUX_STATS_RECORD) {
+  if (answer.value_dtype == REDUX_DTYPE_STATS) {
     static_cast<tuner::Answer*>(arguments.value)[at] = answer_from(answer);
   } else {
     store(arguments.value, at, arguments.value_encoding, answer.words[0].value);

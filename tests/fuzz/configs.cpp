@@ -13,7 +13,7 @@ std::vector<std::string> config_seeds() {
 
 bool check_config(std::string_view text) {
   const auto config =
-      unless_refused(REDUX_INVALID_ARGUMENT, [&] { return core::parse_config(text); });
+      unless_refused(REDUX_ERROR_INVALID_ARGUMENT, [&] { return core::parse_config(text); });
   if (!config) return false;
   require(!core::describe(*config).empty(), "a config has a label");
   for (const core::Problem& problem : sample_problems()) {

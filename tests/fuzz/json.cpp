@@ -37,8 +37,8 @@ db::Table read_winners(std::string_view text) try {
 }
 
 bool check_json(std::string_view bytes) {
-  const auto text =
-      unless_refused(REDUX_BAD_TABLE, [&] { return tuner::as_text("w.json", std::string(bytes)); });
+  const auto text = unless_refused(REDUX_ERROR_BAD_TABLE,
+                                   [&] { return tuner::as_text("w.json", std::string(bytes)); });
   if (!text) return false;
   const auto typed = unless_refused("w.json", [&] { return read_winners(*text); });
   if (!typed) return false;

@@ -13,16 +13,16 @@ const std::vector<core::Problem>& sample_problems() {
   using enum core::Layout;
   const auto problem = [](core::Op op, core::Dtype dtype, core::Mode mode,
                           const core::Shape& shape) {
-    return core::resolve({op, dtype, REDUX_AUTO, mode, REDUX_COLD, shape});
+    return core::resolve({op, dtype, REDUX_DTYPE_AUTO, mode, REDUX_INPUT_COLD, shape});
   };
   static const std::vector<core::Problem> problems = {
-      problem(REDUX_SUM, REDUX_F32, REDUX_FAST, 1000),
-      problem(REDUX_SUM, REDUX_F64, REDUX_EXACT, 1'000'000'000),
-      problem(REDUX_ARGMAX, REDUX_F16, REDUX_REPEATABLE, {rows, 4096, 1024}),
-      problem(REDUX_MAX, REDUX_I8, REDUX_REPEATABLE, {rows, 100'000, 3}),
-      problem(REDUX_MEAN, REDUX_F32, REDUX_REPEATABLE, {columns, 8, 128, 768}),
-      problem(REDUX_MIN, REDUX_F64, REDUX_REPEATABLE, {columns, 1, 4, 5000}),
-      problem(REDUX_SUM, REDUX_I32, REDUX_REPEATABLE, {segments, 1000, 1'000'000})};
+      problem(REDUX_OP_SUM, REDUX_DTYPE_F32, REDUX_MODE_FAST, 1000),
+      problem(REDUX_OP_SUM, REDUX_DTYPE_F64, REDUX_MODE_EXACT, 1'000'000'000),
+      problem(REDUX_OP_ARGMAX, REDUX_DTYPE_F16, REDUX_MODE_REPEATABLE, {rows, 4096, 1024}),
+      problem(REDUX_OP_MAX, REDUX_DTYPE_I8, REDUX_MODE_REPEATABLE, {rows, 100'000, 3}),
+      problem(REDUX_OP_MEAN, REDUX_DTYPE_F32, REDUX_MODE_REPEATABLE, {columns, 8, 128, 768}),
+      problem(REDUX_OP_MIN, REDUX_DTYPE_F64, REDUX_MODE_REPEATABLE, {columns, 1, 4, 5000}),
+      problem(REDUX_OP_SUM, REDUX_DTYPE_I32, REDUX_MODE_REPEATABLE, {segments, 1000, 1'000'000})};
   return problems;
 }
 

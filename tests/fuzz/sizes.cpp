@@ -27,7 +27,7 @@ std::vector<std::string> size_seeds() {
 }
 
 bool check_size_list(const std::function<std::vector<std::uint64_t>()>& read) {
-  const auto list = unless_refused(REDUX_INVALID_ARGUMENT, read);
+  const auto list = unless_refused(REDUX_ERROR_INVALID_ARGUMENT, read);
   if (!list) return false;
   require(list->size() <= limits::sizes.most, "the sizes are within the limit");
   require(std::ranges::adjacent_find(*list, std::greater_equal{}) == list->end(), "the sizes rise");
@@ -40,7 +40,7 @@ bool check_size_list(const std::function<std::vector<std::uint64_t>()>& read) {
 }
 
 bool check_shape_list(const std::function<std::vector<core::Shape>()>& read) {
-  const auto list = unless_refused(REDUX_INVALID_ARGUMENT, read);
+  const auto list = unless_refused(REDUX_ERROR_INVALID_ARGUMENT, read);
   if (!list) return false;
   for (const core::Shape& shape : *list) {
     core::check_shape(shape);
@@ -65,7 +65,8 @@ bool check_sizes(std::string_view text) {
     is_accepted |= check_shape_list([&] { return tuner::each(parse)(text); });
     is_accepted |= check_shape_list([&] { return std::vector{parse(text)}; });
   }
-  const auto axis = unless_refused(REDUX_INVALID_ARGUMENT, [&] { return tuner::parse_axis(text); });
+  const auto axis =
+      unless_refused(REDUX_ERROR_INVALID_ARGUMENT, [&] { return tuner::parse_axis(text); });
   require(!axis || tuner::parse_axis(std::to_string(*axis)) == axis, "an axis reads back");
   return is_accepted || axis;
 }

@@ -33,13 +33,13 @@ std::string recorded(const std::vector<core::Problem>& problems) {
 
 bool check_workload(std::string_view bytes) {
   const auto read = [](std::string_view text) {
-    return tuner::parse_workload(text, REDUX_REPEATABLE, REDUX_COLD).problems;
+    return tuner::parse_workload(text, REDUX_MODE_REPEATABLE, REDUX_INPUT_COLD).problems;
   };
-  const auto text =
-      unless_refused(REDUX_BAD_TABLE, [&] { return tuner::as_text("w.csv", std::string(bytes)); });
+  const auto text = unless_refused(REDUX_ERROR_BAD_TABLE,
+                                   [&] { return tuner::as_text("w.csv", std::string(bytes)); });
   if (!text) return false;
   require(text->find('\r') == std::string::npos, "every line ends alike");
-  auto problems = unless_refused(REDUX_INVALID_ARGUMENT, [&] { return read(*text); });
+  auto problems = unless_refused(REDUX_ERROR_INVALID_ARGUMENT, [&] { return read(*text); });
   if (!problems) return false;
 
   require(std::ranges::adjacent_find(*problems, std::greater_equal{}) == problems->end(),

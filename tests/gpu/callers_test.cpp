@@ -17,7 +17,7 @@ DeviceArray<float> constant(float value) { return DeviceArray(std::vector(size, 
 class Callers : public GpuTest, public testing::WithParamInterface<core::Strategy> {
  protected:
   static Plan make_plan() {
-    Plan plan = library_with(config_of(GetParam()), {f32_sum(size).in_mode(REDUX_FAST)})
+    Plan plan = library_with(config_of(GetParam()), {f32_sum(size).in_mode(REDUX_MODE_FAST)})
                     .plan({Op::sum, Dtype::f32, size, Mode::fast});
     EXPECT_EQ(plan.choice().match, Match::same_shape);
     return plan;

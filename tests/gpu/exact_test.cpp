@@ -11,14 +11,15 @@ class ExactSums : public GpuTest, public testing::WithParamInterface<core::Strat
   static Library exact_library(core::Dtype dtype, int block_size) {
     std::vector<core::Problem> problems;
     for (std::uint64_t size = 1; size <= 1 << 27; size *= 2)
-      problems.push_back(problem_of(REDUX_SUM, dtype, size, REDUX_EXACT));
+      problems.push_back(problem_of(REDUX_OP_SUM, dtype, size, REDUX_MODE_EXACT));
     return library_with(config_of(GetParam(), block_size), problems);
   }
 };
 
 TEST_P(ExactSums, EqualMpfrBitForBitDirectlyAndThroughMergedStates) {
   constexpr std::size_t most = 60'000;
-  constexpr std::array results = {REDUX_F64, REDUX_F32, REDUX_F16, REDUX_BF16};
+  constexpr std::array results = {REDUX_DTYPE_F64, REDUX_DTYPE_F32, REDUX_DTYPE_F16,
+                                  REDUX_DTYPE_BF16};
   std::mt19937_64 random{unsigned(GetParam())};
   const DeviceArray<std::uint8_t> memory(8 * (most + 100));
   const DeviceArray<std::uint64_t> bits;
@@ -49,13 +50,13 @@ TEST_P(ExactSums, EqualMpfrBitForBitDirectlyAndThroughMergedStates) {
       round(states.get(), {bits.get(), Dtype(result)});
       ASSERT_EQ(bits[0], expected) << core::info(dtype).name << ", turn " << turn;
       ASSERT_EQ(std::bit_cast<std::uint64_t>(round_on_host<double>(parts[0])),
-                exact_sum_bits(addends, REDUX_F64));
+                exact_sum_bits(addends, REDUX_DTYPE_F64));
     }
   }
 }
 
 TEST_P(ExactSums, NeverOverflowOnTheWay) {
-  const Library library = exact_library(REDUX_F32, 64);
+  const Library library = exact_library(REDUX_DTYPE_F32, 64);
   const DeviceArray<float> total;
   const auto sum_of = [&](const DeviceArray<float>& input, std::size_t size) {
     library.sum(input.get(), size, total.get(), nullptr, Mode::exact);

@@ -29,9 +29,10 @@ class FirstTable : public GpuTest {
   // Which result an element goes into.
   std::size_t run_of(std::size_t i, const Shape& shape) const {
     switch (shape.handle()->layout) {
-      case REDUX_ROWS: return i / format_1::run_length;
-      case REDUX_COLUMNS: return i % format_1::runs;
-      case REDUX_SEGMENTS: return std::ranges::upper_bound(offsets, int(i)) - offsets.begin() - 1;
+      case REDUX_LAYOUT_ROWS: return i / format_1::run_length;
+      case REDUX_LAYOUT_COLUMNS: return i % format_1::runs;
+      case REDUX_LAYOUT_SEGMENTS:
+        return std::ranges::upper_bound(offsets, int(i)) - offsets.begin() - 1;
       default: return 0;
     }
   }

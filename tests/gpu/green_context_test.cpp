@@ -55,7 +55,7 @@ class GreenContext : public GpuTest, public testing::WithParamInterface<core::St
 TEST_P(GreenContext, ServesManyStreamsOnEightSms) {
   constexpr std::size_t calls = 320;
   const Library library =
-      library_with(config_of(GetParam(), 64), {f32_sum(elements).in_mode(REDUX_FAST)});
+      library_with(config_of(GetParam(), 64), {f32_sum(elements).in_mode(REDUX_MODE_FAST)});
   const DeviceArray input(std::vector(elements, 1.0F));
   const DeviceArray<float> totals(calls + 1);
   const auto call = [&](std::size_t i) {

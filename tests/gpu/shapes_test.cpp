@@ -39,7 +39,7 @@ testing::AssertionResult gives_right_answers(const Library& library, const Shape
                  op.inputs == 2 ? other.get() + given.other_skipped : nullptr,
                  Dtype(given.problem.dtype));
   Options options(op.skips_nan ? Nan::skip : Nan::propagate);
-  if (op.header == core::info(REDUX_VAR).header) options.ddof = {int(given.ddof)};
+  if (op.header == core::info(REDUX_OP_VAR).header) options.ddof = {int(given.ddof)};
   library.reduce(Op(core::plain(op.id)), in, shape_of(given, begins.get(), ends.get()),
                  {values.get(), Dtype(sample.value_dtype)},
                  {sample.words.size() == 2 ? seconds.get() : nullptr, Dtype(sample.second_dtype())},
@@ -49,7 +49,7 @@ testing::AssertionResult gives_right_answers(const Library& library, const Shape
 }
 
 core::Problem family_of(core::Op op, core::Dtype dtype, Layout layout) {
-  return core::resolve({op, dtype, REDUX_AUTO, {}, {}, {layout, 1, 0}});
+  return core::resolve({op, dtype, REDUX_DTYPE_AUTO, {}, {}, {layout, 1, 0}});
 }
 
 class EveryOperatorOnShapes : public GpuTest, public testing::WithParamInterface<core::OpInfo> {};
@@ -114,8 +114,8 @@ class RandomShapes : public GpuTest, public testing::WithParamInterface<Layout> 
 
 TEST_P(RandomShapes, AreRightUnderRandomConfigs) {
   std::mt19937_64 random(1);
-  for (const core::Problem& family : {family_of(REDUX_SUM, REDUX_F32, GetParam()),
-                                      family_of(REDUX_ARGMAX, REDUX_F16, GetParam())}) {
+  for (const core::Problem& family : {family_of(REDUX_OP_SUM, REDUX_DTYPE_F32, GetParam()),
+                                      family_of(REDUX_OP_ARGMAX, REDUX_DTYPE_F16, GetParam())}) {
     const std::vector<core::Config> kernels = tuner::Space(tuner::Effort::normal).kernels(family);
     for (int k = 0; k < 4; ++k) {
       const core::Config kernel = kernels[random() % kernels.size()];

@@ -49,7 +49,7 @@ std::vector<Library> make_libraries() {
   std::vector<Library> libraries;
   for (const auto strategy : {single, multipass, atomic, ticket, mailbox}) {
     libraries.push_back(
-        library_with(config_of(strategy, 64), {f32_sum(sizes[1]).in_mode(REDUX_FAST)}));
+        library_with(config_of(strategy, 64), {f32_sum(sizes[1]).in_mode(REDUX_MODE_FAST)}));
   }
   return libraries;
 }

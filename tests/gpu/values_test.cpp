@@ -46,7 +46,7 @@ std::vector<Trial> trials_for(const core::DtypeInfo& dtype, tuner::CompilePool& 
   std::vector<Trial> trials;
   int turn = dtype.id;
   const auto add = [&](core::Op op, int strategies) {
-    const core::Problem problem = problem_of(op, dtype.id, 0, REDUX_FAST);
+    const core::Problem problem = problem_of(op, dtype.id, 0, REDUX_MODE_FAST);
     Trial& trial = trials.emplace_back(
         Trial{problem, std::async(std::launch::async, cases_for, problem, 20'003)});
     for (int i = 0; i < strategies; ++i) {
@@ -58,7 +58,7 @@ std::vector<Trial> trials_for(const core::DtypeInfo& dtype, tuner::CompilePool& 
     }
   };
   for (const core::OpInfo& op : core::ops) {
-    if (core::takes(op.id, dtype.id)) add(op.id, op.id <= REDUX_ARGMAX ? 5 : 2);
+    if (core::takes(op.id, dtype.id)) add(op.id, op.id <= REDUX_OP_ARGMAX ? 5 : 2);
     if (op.can_skip_nan() && dtype.is_float()) add(core::skipping_nan(op.id), 1);
   }
   return trials;
@@ -126,9 +126,9 @@ class LargeInputs : public GpuTest, public testing::WithParamInterface<Strategy>
 
 TEST_P(LargeInputs, IndicesPass32Bits) {
   const std::uint64_t size = (std::uint64_t{1} << 32) + 5;
-  const Library library =
-      library_for({problem_of(REDUX_MAX, REDUX_U8, size), problem_of(REDUX_ARGMAX, REDUX_U8, size),
-                   problem_of(REDUX_SUM, REDUX_U8, size)});
+  const Library library = library_for({problem_of(REDUX_OP_MAX, REDUX_DTYPE_U8, size),
+                                       problem_of(REDUX_OP_ARGMAX, REDUX_DTYPE_U8, size),
+                                       problem_of(REDUX_OP_SUM, REDUX_DTYPE_U8, size)});
   const DeviceArray<std::uint8_t> input(size);
   const DeviceArray<std::uint8_t> value;
   const DeviceArray<std::int64_t> wide;
@@ -151,15 +151,15 @@ TEST_P(LargeInputs, ABillionTenthsKeepTheErrorBound) {
   const DeviceArray<float> input(size);
   const DeviceArray<float> total;
   fill(input.get(), size, 0.1F, cudaStreamLegacy);
-  library_for({f32_sum(size).in_mode(REDUX_FAST)})
+  library_for({f32_sum(size).in_mode(REDUX_MODE_FAST)})
       .sum(input.get(), size, total.get(), nullptr, Mode::fast);
   EXPECT_NEAR(total[0], 100000001.49, 200);
 }
 
 TEST_P(LargeInputs, OneElementIsFoundAtEitherEnd) {
   const std::uint64_t size = (1 << 26) + 3;
-  const Library library =
-      library_for({f32_sum(size).in_mode(REDUX_FAST), problem_of(REDUX_ARGMAX, REDUX_F32, size)});
+  const Library library = library_for(
+      {f32_sum(size).in_mode(REDUX_MODE_FAST), problem_of(REDUX_OP_ARGMAX, REDUX_DTYPE_F32, size)});
   const DeviceArray<float> memory(size + 1);
   const DeviceArray<float> total;
   const DeviceArray<std::int32_t> index;

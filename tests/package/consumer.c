@@ -9,11 +9,12 @@ int main(void) {
   redux_buffers buffers = REDUX_BUFFERS_INIT;
   buffers.input = scripted_floats(1000);
   buffers.value = scripted_floats(1);
-  const redux_status status = redux_reduce(
-      NULL,
-      &(redux_problem){
-          .struct_size = sizeof(redux_problem), .size = 1000, .op = REDUX_SUM, .dtype = REDUX_F32},
-      &buffers, NULL);
+  const redux_status status = redux_reduce(NULL,
+                                           &(redux_problem){.struct_size = sizeof(redux_problem),
+                                                            .size = 1000,
+                                                            .op = REDUX_OP_SUM,
+                                                            .dtype = REDUX_DTYPE_F32},
+                                           &buffers, NULL);
   if (status != REDUX_OK) return puts(redux_last_error());
   printf("%g\n", *(float*)buffers.value);
   return 0;

@@ -167,49 +167,56 @@ TEST(Abi, HasNoPadding) {
 
 TEST(Abi, NumbersItsEnumerators) {
   expect_values<redux_status>({{REDUX_OK, 0},
-                               {REDUX_INVALID_ARGUMENT, 1},
-                               {REDUX_UNSUPPORTED, 2},
-                               {REDUX_NO_DEVICE, 3},
-                               {REDUX_BAD_TABLE, 4},
-                               {REDUX_NO_KERNEL, 5},
-                               {REDUX_OUT_OF_MEMORY, 6},
-                               {REDUX_CUDA_ERROR, 7},
-                               {REDUX_INTERNAL_ERROR, 8},
-                               {REDUX_NOT_TUNED, 9}});
+                               {REDUX_ERROR_INVALID_ARGUMENT, 1},
+                               {REDUX_ERROR_UNSUPPORTED, 2},
+                               {REDUX_ERROR_NO_DEVICE, 3},
+                               {REDUX_ERROR_BAD_TABLE, 4},
+                               {REDUX_ERROR_NO_KERNEL, 5},
+                               {REDUX_ERROR_OUT_OF_MEMORY, 6},
+                               {REDUX_ERROR_CUDA, 7},
+                               {REDUX_ERROR_INTERNAL, 8},
+                               {REDUX_ERROR_NOT_TUNED, 9}});
   expect_values<redux_op>(
-      {{REDUX_SUM, 0},        {REDUX_MIN, 1},     {REDUX_MAX, 2},      {REDUX_ARGMIN, 3},
-       {REDUX_ARGMAX, 4},     {REDUX_PROD, 5},    {REDUX_ALL, 6},      {REDUX_ANY, 7},
-       {REDUX_BIT_AND, 8},    {REDUX_BIT_OR, 9},  {REDUX_BIT_XOR, 10}, {REDUX_COUNT_NONZERO, 11},
-       {REDUX_ASUM, 12},      {REDUX_ABSMAX, 13}, {REDUX_SUMSQ, 14},   {REDUX_NORM, 15},
-       {REDUX_DOT, 16},       {REDUX_MEAN, 17},   {REDUX_VAR, 18},     {REDUX_STD, 19},
-       {REDUX_LOGSUMEXP, 20}, {REDUX_MINMAX, 21}, {REDUX_STATS, 22}});
-  expect_values<redux_dtype>({{REDUX_AUTO, 0},
-                              {REDUX_F32, 1},
-                              {REDUX_F64, 2},
-                              {REDUX_F16, 3},
-                              {REDUX_BF16, 4},
-                              {REDUX_I8, 5},
-                              {REDUX_I16, 6},
-                              {REDUX_I32, 7},
-                              {REDUX_I64, 8},
-                              {REDUX_U8, 9},
-                              {REDUX_U16, 10},
-                              {REDUX_U32, 11},
-                              {REDUX_U64, 12},
-                              {REDUX_BOOL, 13},
-                              {REDUX_F8E4M3, 14},
-                              {REDUX_F8E5M2, 15},
-                              {REDUX_STATS_RECORD, 64},
-                              {REDUX_EXACT_STATE, 65}});
-  expect_values<redux_mode>({{REDUX_REPEATABLE, 0}, {REDUX_FAST, 1}, {REDUX_EXACT, 2}});
-  expect_values<redux_input_state>({{REDUX_COLD, 0}, {REDUX_PRODUCED, 1}, {REDUX_WARM, 2}});
+      {{REDUX_OP_SUM, 0},     {REDUX_OP_MIN, 1},      {REDUX_OP_MAX, 2},
+       {REDUX_OP_ARGMIN, 3},  {REDUX_OP_ARGMAX, 4},   {REDUX_OP_PROD, 5},
+       {REDUX_OP_ALL, 6},     {REDUX_OP_ANY, 7},      {REDUX_OP_BIT_AND, 8},
+       {REDUX_OP_BIT_OR, 9},  {REDUX_OP_BIT_XOR, 10}, {REDUX_OP_COUNT_NONZERO, 11},
+       {REDUX_OP_ASUM, 12},   {REDUX_OP_ABSMAX, 13},  {REDUX_OP_SUMSQ, 14},
+       {REDUX_OP_NORM, 15},   {REDUX_OP_DOT, 16},     {REDUX_OP_MEAN, 17},
+       {REDUX_OP_VAR, 18},    {REDUX_OP_STD, 19},     {REDUX_OP_LOGSUMEXP, 20},
+       {REDUX_OP_MINMAX, 21}, {REDUX_OP_STATS, 22}});
+  expect_values<redux_dtype>({{REDUX_DTYPE_AUTO, 0},
+                              {REDUX_DTYPE_F32, 1},
+                              {REDUX_DTYPE_F64, 2},
+                              {REDUX_DTYPE_F16, 3},
+                              {REDUX_DTYPE_BF16, 4},
+                              {REDUX_DTYPE_I8, 5},
+                              {REDUX_DTYPE_I16, 6},
+                              {REDUX_DTYPE_I32, 7},
+                              {REDUX_DTYPE_I64, 8},
+                              {REDUX_DTYPE_U8, 9},
+                              {REDUX_DTYPE_U16, 10},
+                              {REDUX_DTYPE_U32, 11},
+                              {REDUX_DTYPE_U64, 12},
+                              {REDUX_DTYPE_BOOL, 13},
+                              {REDUX_DTYPE_F8E4M3, 14},
+                              {REDUX_DTYPE_F8E5M2, 15},
+                              {REDUX_DTYPE_STATS, 64},
+                              {REDUX_DTYPE_EXACT_STATE, 65}});
+  expect_values<redux_mode>(
+      {{REDUX_MODE_REPEATABLE, 0}, {REDUX_MODE_FAST, 1}, {REDUX_MODE_EXACT, 2}});
+  expect_values<redux_input_state>(
+      {{REDUX_INPUT_COLD, 0}, {REDUX_INPUT_PRODUCED, 1}, {REDUX_INPUT_WARM, 2}});
   expect_values<redux_match>({{REDUX_MATCH_SAME_SHAPE, 0},
                               {REDUX_MATCH_NEAREST_SHAPE, 1},
                               {REDUX_MATCH_LIKE_PROBLEM, 2},
                               {REDUX_MATCH_SAME_ARCHITECTURE, 3},
                               {REDUX_MATCH_BUILT_IN_RULE, 4}});
-  expect_values<redux_layout>(
-      {{REDUX_FLAT, 0}, {REDUX_ROWS, 1}, {REDUX_COLUMNS, 2}, {REDUX_AXIS, 3}, {REDUX_SEGMENTS, 4}});
+  expect_values<redux_layout>({{REDUX_LAYOUT_FLAT, 0},
+                               {REDUX_LAYOUT_ROWS, 1},
+                               {REDUX_LAYOUT_COLUMNS, 2},
+                               {REDUX_LAYOUT_AXIS, 3},
+                               {REDUX_LAYOUT_SEGMENTS, 4}});
   expect_values<redux_demand>(
       {{REDUX_DEMAND_ANY, 0}, {REDUX_DEMAND_TUNED, 1}, {REDUX_DEMAND_SAME_SHAPE, 2}});
 }

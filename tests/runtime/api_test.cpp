@@ -32,12 +32,12 @@ TEST_F(Api, LoadsTheStoredWinner) {
 
 TEST(Dtypes, AreResolvedAndChecked) {
   redux_problem problem = REDUX_PROBLEM_INIT;
-  problem.dtype = REDUX_U8;
-  redux_dtype dtype = REDUX_AUTO;
+  problem.dtype = REDUX_DTYPE_U8;
+  redux_dtype dtype = REDUX_DTYPE_AUTO;
   ASSERT_EQ(redux_resolve_dtype(&problem, &dtype), REDUX_OK);
-  EXPECT_EQ(dtype, REDUX_U64);
-  dtype = REDUX_BOOL;
-  EXPECT_EQ(redux_resolve_dtype(&problem, &dtype), REDUX_INVALID_ARGUMENT);
+  EXPECT_EQ(dtype, REDUX_DTYPE_U64);
+  dtype = REDUX_DTYPE_BOOL;
+  EXPECT_EQ(redux_resolve_dtype(&problem, &dtype), REDUX_ERROR_INVALID_ARGUMENT);
   EXPECT_THAT(redux_last_error(), HasSubstr("sum of u8 cannot be stored as bool"));
 }
 
@@ -235,7 +235,7 @@ TEST_F(Api, KeepsTheDriversCode) {
     sum(input, size, total);
     FAIL();
   } catch (const Error& error) {
-    EXPECT_EQ(error.status(), REDUX_CUDA_ERROR);
+    EXPECT_EQ(error.status(), REDUX_ERROR_CUDA);
     EXPECT_EQ(error.cuda_error(), CUDA_ERROR_ILLEGAL_ADDRESS);
   }
 }
@@ -246,7 +246,7 @@ TEST_F(Api, TakesTheStructsOfANewerCallerUnlessTheyAskForMore) {
     std::uint64_t newer = 0;
   } wide;
   wide.known.struct_size = sizeof wide;
-  wide.known.dtype = REDUX_F32;
+  wide.known.dtype = REDUX_DTYPE_F32;
   wide.known.size = size;
   redux_buffers buffers = REDUX_BUFFERS_INIT;
   buffers.input = input;
@@ -255,25 +255,25 @@ TEST_F(Api, TakesTheStructsOfANewerCallerUnlessTheyAskForMore) {
   EXPECT_EQ(*total, 2 * size);
 
   wide.newer = 1;
-  EXPECT_EQ(redux_reduce(nullptr, &wide.known, &buffers, nullptr), REDUX_UNSUPPORTED);
+  EXPECT_EQ(redux_reduce(nullptr, &wide.known, &buffers, nullptr), REDUX_ERROR_UNSUPPORTED);
   wide.known.struct_size = 0;
-  EXPECT_EQ(redux_reduce(nullptr, &wide.known, &buffers, nullptr), REDUX_INVALID_ARGUMENT);
+  EXPECT_EQ(redux_reduce(nullptr, &wide.known, &buffers, nullptr), REDUX_ERROR_INVALID_ARGUMENT);
   EXPECT_THAT(redux_last_error(), HasSubstr("_INIT"));
-  EXPECT_EQ(redux_reduce(nullptr, nullptr, &buffers, nullptr), REDUX_INVALID_ARGUMENT);
-  EXPECT_EQ(redux_plan_run(nullptr, &buffers, nullptr), REDUX_INVALID_ARGUMENT);
+  EXPECT_EQ(redux_reduce(nullptr, nullptr, &buffers, nullptr), REDUX_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(redux_plan_run(nullptr, &buffers, nullptr), REDUX_ERROR_INVALID_ARGUMENT);
 }
 
 TEST(ReservedFields, MustBeZero) {
   redux_problem problem = REDUX_PROBLEM_INIT;
-  problem.dtype = REDUX_F32;
+  problem.dtype = REDUX_DTYPE_F32;
   problem.reserved = 1;
-  redux_dtype dtype = REDUX_AUTO;
-  EXPECT_EQ(redux_resolve_dtype(&problem, &dtype), REDUX_UNSUPPORTED);
+  redux_dtype dtype = REDUX_DTYPE_AUTO;
+  EXPECT_EQ(redux_resolve_dtype(&problem, &dtype), REDUX_ERROR_UNSUPPORTED);
 
   redux_library_options options = REDUX_LIBRARY_OPTIONS_INIT;
   options.reserved = 1;
   redux_library* library = nullptr;
-  EXPECT_EQ(redux_library_create(&options, &library), REDUX_UNSUPPORTED);
+  EXPECT_EQ(redux_library_create(&options, &library), REDUX_ERROR_UNSUPPORTED);
   EXPECT_THAT(redux_last_error(), HasSubstr("newer than this libredux"));
 }
 

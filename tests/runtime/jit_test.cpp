@@ -70,7 +70,7 @@ TEST_P(Templates, CompileToWideLoadsWithNoSpills) {
     for (const core::DtypeInfo& dtype : core::dtypes) {
       // The first five, for every dtype, with the most registers that any config wants where there
       // are fewest to be had. The rest want more, and take a few dtypes each.
-      const bool is_light = op.id <= REDUX_ARGMAX;
+      const bool is_light = op.id <= REDUX_OP_ARGMAX;
       if (!core::takes(op.id, dtype.id) ||
           (!is_light && (int(op.id) + dtype.id + GetParam()) % 5 != 0))
         continue;
@@ -100,8 +100,9 @@ TEST_P(Templates, CompileForEveryLayoutWithNoSpills) {
                                core::axis_shape(1, 1000, 64), core::axis_shape(1, 1000, 3),
                                core::Shape(core::Layout::segments, 9, 1000)};
     const core::Dtype dtype = core::dtypes.at(++turn * 7 % core::dtypes.size()).id;
-    const core::Problem problem = problem_of(op.id, core::takes(op.id, dtype) ? dtype : REDUX_U8, 0)
-                                      .at(shapes.at(turn % shapes.size()));
+    const core::Problem problem =
+        problem_of(op.id, core::takes(op.id, dtype) ? dtype : REDUX_DTYPE_U8, 0)
+            .at(shapes.at(turn % shapes.size()));
     const core::Config config = core::built_in_rule(problem, {.arch = GetParam()});
     SCOPED_TRACE(core::kernel_name(problem, config));
     const Listing listing(problem, config, GetParam());
@@ -116,10 +117,11 @@ INSTANTIATE_TEST_SUITE_P(Nvrtc, Templates, testing::Values(70, 75, 90, 120),
                          testing::PrintToStringParamName());
 
 TEST(KernelNames, TellTheirProblems) {
-  std::vector<core::Problem> problems = {problem_of(REDUX_SUM, REDUX_F16, 0, REDUX_EXACT),
-                                         core::resolve({REDUX_DOT, REDUX_F32, REDUX_F64}),
-                                         problem_of(core::skipping_nan(REDUX_VAR), REDUX_BF16, 0)};
-  for (const core::OpInfo& op : core::ops) problems.push_back(problem_of(op.id, REDUX_I8, 0));
+  std::vector<core::Problem> problems = {
+      problem_of(REDUX_OP_SUM, REDUX_DTYPE_F16, 0, REDUX_MODE_EXACT),
+      core::resolve({REDUX_OP_DOT, REDUX_DTYPE_F32, REDUX_DTYPE_F64}),
+      problem_of(core::skipping_nan(REDUX_OP_VAR), REDUX_DTYPE_BF16, 0)};
+  for (const core::OpInfo& op : core::ops) problems.push_back(problem_of(op.id, REDUX_DTYPE_I8, 0));
   for (const core::Problem& problem : problems) {
     EXPECT_EQ(core::family_of_kernel(core::kernel_name(problem, {})), problem);
   }

@@ -34,12 +34,12 @@ TEST_F(LookupTest, PrefersEachKindOfMatchToTheNext) {
   stranger.arch = 80;
 
   add(wanted, 64, stranger);
-  add(problem_of(REDUX_SUM, REDUX_F64, wanted.size()), 64);
-  add(problem_of(REDUX_ARGMAX, REDUX_F32, wanted.size()), 64);
+  add(problem_of(REDUX_OP_SUM, REDUX_DTYPE_F64, wanted.size()), 64);
+  add(problem_of(REDUX_OP_ARGMAX, REDUX_DTYPE_F32, wanted.size()), 64);
   EXPECT_EQ(choose(wanted).match, REDUX_MATCH_BUILT_IN_RULE);
   add(wanted, 96, sibling);
   expect_choice(wanted, REDUX_MATCH_SAME_ARCHITECTURE, 96);
-  add(problem_of(REDUX_MAX, REDUX_I32, wanted.size()), 128);
+  add(problem_of(REDUX_OP_MAX, REDUX_DTYPE_I32, wanted.size()), 128);
   expect_choice(wanted, REDUX_MATCH_LIKE_PROBLEM, 128);
   add(f32_sum(5'000'000), 160);
   expect_choice(wanted, REDUX_MATCH_NEAREST_SHAPE, 160);
@@ -72,9 +72,9 @@ TEST_F(LookupTest, KeepsASingleBlockToOneRoundOfLoads) {
 }
 
 TEST_F(LookupTest, NeverLendsAtomicsToARepeatableFloatSum) {
-  const core::Problem fast = f32_sum(1'000'000).in_mode(REDUX_FAST);
+  const core::Problem fast = f32_sum(1'000'000).in_mode(REDUX_MODE_FAST);
   catalog.add("table", {{winner_of(fast, config_of(core::Strategy::atomic)),
-                         winner_of(problem_of(REDUX_MAX, REDUX_F32, fast.size()),
+                         winner_of(problem_of(REDUX_OP_MAX, REDUX_DTYPE_F32, fast.size()),
                                    config_of(core::Strategy::atomic))},
                         {}});
   EXPECT_EQ(choose(fast).match, REDUX_MATCH_SAME_SHAPE);
@@ -84,7 +84,7 @@ TEST_F(LookupTest, NeverLendsAtomicsToARepeatableFloatSum) {
 TEST_F(LookupTest, SweepsAProducedInputBackward) {
   core::Problem produced = f32_sum(10'000'000);
   add(produced, 64);
-  produced.input = REDUX_PRODUCED;
+  produced.input = REDUX_INPUT_PRODUCED;
   expect_choice(produced, REDUX_MATCH_LIKE_PROBLEM, 64);
   EXPECT_EQ(choose(produced).config.sweep, core::Direction::backward);
 }

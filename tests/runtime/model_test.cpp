@@ -12,15 +12,19 @@ using testing::HasSubstr;
 using testing::Optional;
 
 TEST(Problem, GetsAnAccumulatorAtLeastAsWideAsItsResult) {
-  EXPECT_EQ(problem_of(REDUX_SUM, REDUX_F16, 1).accumulator, REDUX_F32);
-  EXPECT_EQ(problem_of(REDUX_SUM, REDUX_I8, 1).accumulator, REDUX_I64);
-  EXPECT_EQ(problem_of(REDUX_SUM, REDUX_U8, 1).accumulator, REDUX_U64);
-  EXPECT_EQ(problem_of(REDUX_MAX, REDUX_F16, 1).accumulator, REDUX_F16);
-  EXPECT_EQ(core::resolve({REDUX_SUM, REDUX_F16, REDUX_AUTO}, REDUX_F64).accumulator, REDUX_F64);
-  EXPECT_EQ(core::resolve({REDUX_SUM, REDUX_I8, REDUX_AUTO}, REDUX_F64).accumulator, REDUX_I64);
+  EXPECT_EQ(problem_of(REDUX_OP_SUM, REDUX_DTYPE_F16, 1).accumulator, REDUX_DTYPE_F32);
+  EXPECT_EQ(problem_of(REDUX_OP_SUM, REDUX_DTYPE_I8, 1).accumulator, REDUX_DTYPE_I64);
+  EXPECT_EQ(problem_of(REDUX_OP_SUM, REDUX_DTYPE_U8, 1).accumulator, REDUX_DTYPE_U64);
+  EXPECT_EQ(problem_of(REDUX_OP_MAX, REDUX_DTYPE_F16, 1).accumulator, REDUX_DTYPE_F16);
+  EXPECT_EQ(
+      core::resolve({REDUX_OP_SUM, REDUX_DTYPE_F16, REDUX_DTYPE_AUTO}, REDUX_DTYPE_F64).accumulator,
+      REDUX_DTYPE_F64);
+  EXPECT_EQ(
+      core::resolve({REDUX_OP_SUM, REDUX_DTYPE_I8, REDUX_DTYPE_AUTO}, REDUX_DTYPE_F64).accumulator,
+      REDUX_DTYPE_I64);
   EXPECT_THAT(
       [] {
-        core::resolve({REDUX_SUM, REDUX_F64, REDUX_F32});
+        core::resolve({REDUX_OP_SUM, REDUX_DTYPE_F64, REDUX_DTYPE_F32});
       },
       throws_with("cannot accumulate in f32"));
 }
@@ -33,26 +37,26 @@ TEST(Problem, RefusesAResultTypeThatWouldLoseTheAnswer) {
       return false;
     }
   };
-  EXPECT_TRUE(accepts(REDUX_SUM, REDUX_F32, REDUX_BF16));
-  EXPECT_TRUE(accepts(REDUX_SUM, REDUX_I64, REDUX_I8));
-  EXPECT_TRUE(accepts(REDUX_MAX, REDUX_U8, REDUX_I16));
-  EXPECT_TRUE(accepts(REDUX_MAX, REDUX_BF16, REDUX_F32));
-  EXPECT_TRUE(accepts(REDUX_ABSMAX, REDUX_I8, REDUX_U8));
-  EXPECT_TRUE(accepts(REDUX_MEAN, REDUX_I8, REDUX_F16));
-  EXPECT_TRUE(accepts(REDUX_ANY, REDUX_F32, REDUX_BOOL));
-  EXPECT_FALSE(accepts(REDUX_ABSMAX, REDUX_I8, REDUX_I8));
-  EXPECT_FALSE(accepts(REDUX_MEAN, REDUX_I32, REDUX_I32));
-  EXPECT_FALSE(accepts(REDUX_MAX, REDUX_F8E4M3, REDUX_F8E4M3));
-  EXPECT_FALSE(accepts(REDUX_STATS, REDUX_F32, REDUX_F64));
-  EXPECT_FALSE(accepts(REDUX_SUM, REDUX_F32, REDUX_EXACT_STATE));
-  EXPECT_FALSE(accepts(REDUX_SUM, REDUX_F32, REDUX_I32));
-  EXPECT_FALSE(accepts(REDUX_SUM, REDUX_F32, REDUX_F64));  // its accumulator is f32
-  EXPECT_FALSE(accepts(REDUX_SUM, REDUX_I32, REDUX_F16));
-  EXPECT_FALSE(accepts(REDUX_SUM, REDUX_BOOL, REDUX_BOOL));
-  EXPECT_FALSE(accepts(REDUX_MAX, REDUX_I8, REDUX_U64));
-  EXPECT_FALSE(accepts(REDUX_MAX, REDUX_U8, REDUX_I8));
-  EXPECT_FALSE(accepts(REDUX_MAX, REDUX_I32, REDUX_F32));
-  EXPECT_FALSE(accepts(REDUX_MAX, REDUX_BF16, REDUX_F16));
+  EXPECT_TRUE(accepts(REDUX_OP_SUM, REDUX_DTYPE_F32, REDUX_DTYPE_BF16));
+  EXPECT_TRUE(accepts(REDUX_OP_SUM, REDUX_DTYPE_I64, REDUX_DTYPE_I8));
+  EXPECT_TRUE(accepts(REDUX_OP_MAX, REDUX_DTYPE_U8, REDUX_DTYPE_I16));
+  EXPECT_TRUE(accepts(REDUX_OP_MAX, REDUX_DTYPE_BF16, REDUX_DTYPE_F32));
+  EXPECT_TRUE(accepts(REDUX_OP_ABSMAX, REDUX_DTYPE_I8, REDUX_DTYPE_U8));
+  EXPECT_TRUE(accepts(REDUX_OP_MEAN, REDUX_DTYPE_I8, REDUX_DTYPE_F16));
+  EXPECT_TRUE(accepts(REDUX_OP_ANY, REDUX_DTYPE_F32, REDUX_DTYPE_BOOL));
+  EXPECT_FALSE(accepts(REDUX_OP_ABSMAX, REDUX_DTYPE_I8, REDUX_DTYPE_I8));
+  EXPECT_FALSE(accepts(REDUX_OP_MEAN, REDUX_DTYPE_I32, REDUX_DTYPE_I32));
+  EXPECT_FALSE(accepts(REDUX_OP_MAX, REDUX_DTYPE_F8E4M3, REDUX_DTYPE_F8E4M3));
+  EXPECT_FALSE(accepts(REDUX_OP_STATS, REDUX_DTYPE_F32, REDUX_DTYPE_F64));
+  EXPECT_FALSE(accepts(REDUX_OP_SUM, REDUX_DTYPE_F32, REDUX_DTYPE_EXACT_STATE));
+  EXPECT_FALSE(accepts(REDUX_OP_SUM, REDUX_DTYPE_F32, REDUX_DTYPE_I32));
+  EXPECT_FALSE(accepts(REDUX_OP_SUM, REDUX_DTYPE_F32, REDUX_DTYPE_F64));  // its accumulator is f32
+  EXPECT_FALSE(accepts(REDUX_OP_SUM, REDUX_DTYPE_I32, REDUX_DTYPE_F16));
+  EXPECT_FALSE(accepts(REDUX_OP_SUM, REDUX_DTYPE_BOOL, REDUX_DTYPE_BOOL));
+  EXPECT_FALSE(accepts(REDUX_OP_MAX, REDUX_DTYPE_I8, REDUX_DTYPE_U64));
+  EXPECT_FALSE(accepts(REDUX_OP_MAX, REDUX_DTYPE_U8, REDUX_DTYPE_I8));
+  EXPECT_FALSE(accepts(REDUX_OP_MAX, REDUX_DTYPE_I32, REDUX_DTYPE_F32));
+  EXPECT_FALSE(accepts(REDUX_OP_MAX, REDUX_DTYPE_BF16, REDUX_DTYPE_F16));
 }
 
 TEST(Problem, LabelsRoundSizesBriefly) {
@@ -89,9 +93,9 @@ TEST(Config, NamesABadField) {
 TEST(Config, AtomicsServeRepeatableOnlyWhereOrderCannotMatter) {
   const Config atomic = config_of(Strategy::atomic);
   EXPECT_THAT(core::objection(atomic, f32_sum(1)), Optional(HasSubstr("mode fast")));
-  EXPECT_EQ(core::objection(atomic, f32_sum(1).in_mode(REDUX_FAST)), std::nullopt);
-  EXPECT_EQ(core::objection(atomic, problem_of(REDUX_SUM, REDUX_I32, 1)), std::nullopt);
-  EXPECT_EQ(core::objection(atomic, problem_of(REDUX_MAX, REDUX_F32, 1)), std::nullopt);
+  EXPECT_EQ(core::objection(atomic, f32_sum(1).in_mode(REDUX_MODE_FAST)), std::nullopt);
+  EXPECT_EQ(core::objection(atomic, problem_of(REDUX_OP_SUM, REDUX_DTYPE_I32, 1)), std::nullopt);
+  EXPECT_EQ(core::objection(atomic, problem_of(REDUX_OP_MAX, REDUX_DTYPE_F32, 1)), std::nullopt);
 }
 
 TEST(Config, MustMakeWholeTiles) {
@@ -99,7 +103,7 @@ TEST(Config, MustMakeWholeTiles) {
               Optional(HasSubstr("multiple of the 16")));
   EXPECT_THAT(core::objection({.block_size = 100}, f32_sum(1)),
               Optional(HasSubstr("multiple of 32")));
-  EXPECT_THAT(core::objection({.vector_bytes = 4}, problem_of(REDUX_SUM, REDUX_F64, 1)),
+  EXPECT_THAT(core::objection({.vector_bytes = 4}, problem_of(REDUX_OP_SUM, REDUX_DTYPE_F64, 1)),
               Optional(HasSubstr("hold an element")));
 }
 

@@ -34,7 +34,7 @@ class PerThreadStreams : public testing::Test {
 
 TEST_F(PerThreadStreams, AreWhatEachFunctionTakesStreamZeroFor) {
   redux_reduce(nullptr, nullptr, nullptr, nullptr);
-  redux_exact_round(nullptr, nullptr, nullptr, REDUX_F32, nullptr);
+  redux_exact_round(nullptr, nullptr, nullptr, REDUX_DTYPE_F32, nullptr);
   redux_plan_create(nullptr, nullptr, nullptr, nullptr);
   redux_plan_run(nullptr, nullptr, nullptr);
   redux_workspace_create(nullptr, 0, nullptr, nullptr);

@@ -101,7 +101,8 @@ TEST_F(ShapeLookup, PrefersSegmentsThatWereTunedWithNamedLengths) {
 
 TEST(ShapeRule, IsValidAndHasAllItsKernelsInAnExport) {
   for (const core::OpInfo& op : core::ops) {
-    for (const core::Dtype dtype : {REDUX_I8, REDUX_F16, REDUX_U32, REDUX_F64}) {
+    for (const core::Dtype dtype :
+         {REDUX_DTYPE_I8, REDUX_DTYPE_F16, REDUX_DTYPE_U32, REDUX_DTYPE_F64}) {
       for (const Layout layout : {Layout::rows, Layout::columns, Layout::segments}) {
         if (!core::takes(op.id, dtype)) continue;
         const core::Problem family = problem_of(op.id, dtype, 0).at({layout, 1, 0});
@@ -195,9 +196,9 @@ TEST_F(ShapedApi, RefusesABadShapeByItsCause) {
   EXPECT_THAT([&] { segments<int>(offsets, nullptr, 3, 5); }, throws_with<Error>("ends are null"));
   redux_shape c = *segments(offsets, 3, 5).handle();
   c.inner = 8;
-  refuses(Shape(c), "a shape of layout REDUX_SEGMENTS has no inner");
-  c.layout = REDUX_FLAT;
-  refuses(Shape(c), "a shape of layout REDUX_FLAT has no outer");
+  refuses(Shape(c), "a shape of layout REDUX_LAYOUT_SEGMENTS has no inner");
+  c.layout = REDUX_LAYOUT_FLAT;
+  refuses(Shape(c), "a shape of layout REDUX_LAYOUT_FLAT has no outer");
   const std::array on_host = {0, 1};
   refuses(segments(on_host.data(), 1, 5), "ordinary host memory");
   EXPECT_THAT([&] { sum(input, rows(2, 3), out, nullptr, Mode::exact); },

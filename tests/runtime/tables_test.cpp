@@ -89,11 +89,11 @@ TEST_F(Tables, MeetADemandOrNameTheCommandThatWould) {
   };
   EXPECT_EQ(status(Demand::same_shape, Op::sum, size), REDUX_OK);
   EXPECT_EQ(status(Demand::same_shape, Op::sum, 0), REDUX_OK);
-  EXPECT_EQ(status(Demand::same_shape, Op::sum, size + 1), REDUX_NOT_TUNED);
+  EXPECT_EQ(status(Demand::same_shape, Op::sum, size + 1), REDUX_ERROR_NOT_TUNED);
   EXPECT_EQ(status(Demand::tuned, Op::sum, size + 1), REDUX_OK);
-  EXPECT_EQ(status(Demand::tuned, Op::max, size), REDUX_NOT_TUNED);
+  EXPECT_EQ(status(Demand::tuned, Op::max, size), REDUX_ERROR_NOT_TUNED);
   const ScopedVariable demanded("REDUX_DEMAND", "same_shape");
-  EXPECT_EQ(status(Demand::any, Op::sum, size + 1), REDUX_NOT_TUNED);
+  EXPECT_EQ(status(Demand::any, Op::sum, size + 1), REDUX_ERROR_NOT_TUNED);
   const ScopedVariable misspelt("REDUX_DEMAND", "exact");
   EXPECT_THAT([] { Library(); },
               throws_with<Error>("REDUX_DEMAND is 'exact'; use one of any, tuned, same_shape"));

@@ -37,7 +37,7 @@ using Reduce = std::function<float(const tuner::Rung&, const std::vector<float>&
 // The sizes lie around a warp, a block and two blocks, and `largest` should need several passes.
 inline void expect_right_answers(const tuner::Rung& rung, std::size_t largest,
                                  const Reduce& reduce) {
-  const bool is_max = tuner::ladder::step_of(rung).op == REDUX_MAX;
+  const bool is_max = tuner::ladder::step_of(rung).op == REDUX_OP_MAX;
   SCOPED_TRACE(fmt::format("blocks of {}", rung.block_size));
   EXPECT_EQ(reduce(rung, {13, 27, 15, 14, 33, 2, 24, 6}), is_max ? 33 : 134);
   EXPECT_EQ(reduce(rung, {}), is_max ? -INFINITY : 0);

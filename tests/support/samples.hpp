@@ -18,11 +18,13 @@ inline void PrintTo(const Problem& problem, std::ostream* out) { *out << describ
 namespace redux::test {
 
 inline core::Problem problem_of(core::Op op, core::Dtype dtype, std::uint64_t size,
-                                core::Mode mode = REDUX_REPEATABLE) {
-  return core::resolve({op, dtype, REDUX_AUTO, mode, REDUX_COLD, size});
+                                core::Mode mode = REDUX_MODE_REPEATABLE) {
+  return core::resolve({op, dtype, REDUX_DTYPE_AUTO, mode, REDUX_INPUT_COLD, size});
 }
 
-inline core::Problem f32_sum(std::uint64_t size) { return problem_of(REDUX_SUM, REDUX_F32, size); }
+inline core::Problem f32_sum(std::uint64_t size) {
+  return problem_of(REDUX_OP_SUM, REDUX_DTYPE_F32, size);
+}
 
 // Valid for every dtype.
 inline core::Config config_of(core::Strategy strategy, int block_size = 256) {

@@ -30,7 +30,8 @@ class ShapedCaseMaker {
           has_other ? made_.other.data() + made_.other_skipped + start * width_ : nullptr,
           made_.ddof, stride_));
       // These sums are exact in any order.
-      if (core::plain(made_.problem.op) == REDUX_SUM) made_.expected.back().words[0].tolerance = 0;
+      if (core::plain(made_.problem.op) == REDUX_OP_SUM)
+        made_.expected.back().words[0].tolerance = 0;
     }
     return made_;
   }
@@ -80,7 +81,8 @@ class ShapedCaseMaker {
     std::vector<int64_t> begins = rising_offsets();
     const auto total = begins.back() + int64_t(below(2) * below(9));
     const uint64_t count = begins.size() - 1;
-    made_.offset_dtype = std::array{REDUX_I32, REDUX_U32, REDUX_I64, REDUX_U64}[below(4)];
+    made_.offset_dtype =
+        std::array{REDUX_DTYPE_I32, REDUX_DTYPE_U32, REDUX_DTYPE_I64, REDUX_DTYPE_U64}[below(4)];
     const int64_t lowest =
         core::info(made_.offset_dtype).kind == core::Kind::signed_integer ? -total - 9 : 0;
     for (uint64_t wrong = below(2) * below(6); wrong > 0; --wrong) {
@@ -115,8 +117,8 @@ class ShapedCaseMaker {
     const bool is_product = core::info(made_.problem.op).arithmetic == core::Arithmetic::products;
     std::vector<Number> numbers(count);
     for (Number& number : numbers) {
-      number =
-          type.id == REDUX_BOOL ? Number(below(2)) : Number(below(spread)) - Number(spread >> 1);
+      number = type.id == REDUX_DTYPE_BOOL ? Number(below(2))
+                                           : Number(below(spread)) - Number(spread >> 1);
       if (is_product)
         number = type.is_float() ? std::ldexp(1.0L, int(below(3)) - 1) : 2 * number + 1;
       if (rarity > 0 && below(rarity) == 0) number = specials[below(4)];
@@ -133,7 +135,7 @@ class ShapedCaseMaker {
 };
 
 std::size_t width_of(const Expected& expected, std::size_t word) {
-  if (expected.value_dtype == REDUX_STATS_RECORD) return word == 0 ? sizeof(tuner::Answer) : 0;
+  if (expected.value_dtype == REDUX_DTYPE_STATS) return word == 0 ? sizeof(tuner::Answer) : 0;
   return word < expected.words.size() ? core::info(expected.words[word].dtype).bytes : 0;
 }
 

@@ -24,7 +24,7 @@ struct ShapedCase {
   Bytes other;
   Bytes begins;
   Bytes ends;  // empty where `begins` has them too
-  core::Dtype offset_dtype = REDUX_I32;
+  core::Dtype offset_dtype = REDUX_DTYPE_I32;
   unsigned ddof = 0;
   std::vector<Expected> expected;
 

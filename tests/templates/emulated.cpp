@@ -13,7 +13,7 @@ class Placed {
  public:
   Placed(const std::vector<std::uint8_t>& bytes, unsigned offset, core::Dtype dtype)
       : skipped_(std::size_t{offset} * core::info(dtype).bytes),
-        memory_(skipped_ + bytes.size(), dtype == REDUX_BOOL ? 1 : 0x7b) {
+        memory_(skipped_ + bytes.size(), dtype == REDUX_DTYPE_BOOL ? 1 : 0x7b) {
     std::ranges::copy(bytes, memory_.data() + skipped_);
   }
 

@@ -12,7 +12,7 @@ namespace {
 template <class T>
 std::vector<Emulated> exact_kernels(core::Dtype dtype) {
   using Op = ExactSum<T, T, false>;
-  const core::Problem problem = problem_of(REDUX_SUM, dtype, 0, REDUX_EXACT);
+  const core::Problem problem = problem_of(REDUX_OP_SUM, dtype, 0, REDUX_MODE_EXACT);
   return {{problem, Tuning<T, 0>::config(Strategy::single), ExactSingle<Op, Tuning<T, 0>>::run},
           {problem, Tuning<T, 1>::config(Strategy::atomic), ExactAtomic<Op, Tuning<T, 1>>::run},
           {problem, Tuning<T, 2>::config(Strategy::multipass),
@@ -22,19 +22,22 @@ std::vector<Emulated> exact_kernels(core::Dtype dtype) {
 class ExactSums : public testing::TestWithParam<core::Dtype> {
  protected:
   static std::vector<Emulated> kernels() {
-    if (GetParam() == REDUX_F16) return exact_kernels<f16>(REDUX_F16);
-    if (GetParam() == REDUX_BF16) return exact_kernels<bf16>(REDUX_BF16);
-    return GetParam() == REDUX_F32 ? exact_kernels<f32>(REDUX_F32) : exact_kernels<f64>(REDUX_F64);
+    if (GetParam() == REDUX_DTYPE_F16) return exact_kernels<f16>(REDUX_DTYPE_F16);
+    if (GetParam() == REDUX_DTYPE_BF16) return exact_kernels<bf16>(REDUX_DTYPE_BF16);
+    return GetParam() == REDUX_DTYPE_F32 ? exact_kernels<f32>(REDUX_DTYPE_F32)
+                                         : exact_kernels<f64>(REDUX_DTYPE_F64);
   }
 
   ExactState state_of(const Emulated& kernel, const std::vector<Number>& numbers) {
     const auto bytes = to_bytes(GetParam(), numbers);
     ExactState state{};
-    emulator.launch(kernel, numbers.size(), {bytes.data(), &state, nullptr, REDUX_EXACT_STATE});
+    emulator.launch(kernel, numbers.size(),
+                    {bytes.data(), &state, nullptr, REDUX_DTYPE_EXACT_STATE});
     return state;
   }
 
-  static constexpr std::array results = {REDUX_F64, REDUX_F32, REDUX_F16, REDUX_BF16};
+  static constexpr std::array results = {REDUX_DTYPE_F64, REDUX_DTYPE_F32, REDUX_DTYPE_F16,
+                                         REDUX_DTYPE_BF16};
   Emulator emulator;
   std::mt19937_64 random{unsigned(GetParam())};
 };
@@ -84,14 +87,15 @@ TEST_P(ExactSums, LeaveStatesThatMergeByAddition) {
 
     const core::Dtype result = results.at(turn % 4);
     std::uint64_t bits = 0;
-    emulator.launch(exact_kernels<f64>(REDUX_F64).at(turn % 3), 0,
+    emulator.launch(exact_kernels<f64>(REDUX_DTYPE_F64).at(turn % 3), 0,
                     {.value = &bits, .value_dtype = result, .second_input = &merged});
     EXPECT_EQ(bits, exact_sum_bits(addends, result));
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(Emulated, ExactSums,
-                         testing::Values(REDUX_F32, REDUX_F64, REDUX_F16, REDUX_BF16),
+                         testing::Values(REDUX_DTYPE_F32, REDUX_DTYPE_F64, REDUX_DTYPE_F16,
+                                         REDUX_DTYPE_BF16),
                          [](const auto& test) { return std::string(core::info(test.param).name); });
 
 }  // namespace

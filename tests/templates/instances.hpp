@@ -50,7 +50,7 @@ Emulated instance(const core::Problem& problem) {
 template <template <class, class, bool> class Op, int turn, class T, class Total,
           bool skips_nan = false>
 Emulated in_turn(core::Op op, core::Dtype dtype) {
-  const core::Problem problem{skips_nan ? core::skipping_nan(op) : op, dtype, REDUX_AUTO};
+  const core::Problem problem{skips_nan ? core::skipping_nan(op) : op, dtype, REDUX_DTYPE_AUTO};
   constexpr bool takes_two = requires(Vector<T, 8> vector) {
     Op<f32, f32, false>::fold_pair(vector, vector);
   };

@@ -52,45 +52,45 @@ TEST(EmulatedSum, OrderedStrategiesGiveTheSameBitsUnderAnySchedule) {
   std::vector<Number> numbers(400 * tile_elements(emulated_f32_sum(Strategy::mailbox, 3)) + 5);
   std::mt19937 random(1);
   for (Number& number : numbers) number = std::normal_distribution<float>()(random);
-  const auto bytes = to_bytes(REDUX_F32, numbers);
+  const auto bytes = to_bytes(REDUX_DTYPE_F32, numbers);
 
   Emulator emulator;
   std::set<std::uint64_t> results;
   for (const Strategy strategy : {Strategy::multipass, Strategy::ticket, Strategy::mailbox}) {
-    results.insert(emulator.value_of(emulated_f32_sum(strategy, 3), numbers, REDUX_F32, 1));
+    results.insert(emulator.value_of(emulated_f32_sum(strategy, 3), numbers, REDUX_DTYPE_F32, 1));
   }
   ASSERT_EQ(results.size(), 1);
-  EXPECT_NEAR(tuner::decode(REDUX_F32, *results.begin()),
+  EXPECT_NEAR(tuner::decode(REDUX_DTYPE_F32, *results.begin()),
               reduce_on_host(f32_sum(numbers.size()), bytes.data()).words[0].value, 1e-2);
 }
 
 TEST(EmulatedSum, KeepsTheErrorBoundOnALongChain) {
   const std::vector<Number> tenths(1'000'000, 0.1F);
   const double exact = 1e6 * double(0.1F);
-  EXPECT_NEAR(run_sum(emulated_f32_sum(Strategy::single, 3), tenths, REDUX_F32), exact,
+  EXPECT_NEAR(run_sum(emulated_f32_sum(Strategy::single, 3), tenths, REDUX_DTYPE_F32), exact,
               2e-6 * exact);
 }
 
 TEST(EmulatedSum, NarrowsWithOneRounding) {
   // Just above a tie: rounding through f32 first would lose the excess, and go down to 1.
-  const Emulated& wide = *std::ranges::find(emulated_kernels(), problem_of(REDUX_SUM, REDUX_F64, 0),
-                                            &Emulated::problem);
-  EXPECT_EQ(run_sum(wide, {1, 0x1p-11L, 0x1p-40L}, REDUX_F16), 1 + 0x1p-10L);
-  EXPECT_EQ(run_sum(wide, {-1, -0x1p-8L, -0x1p-40L}, REDUX_BF16), -1 - 0x1p-7L);
-  EXPECT_EQ(run_sum(wide, {1, 0x1p-8L, -0x1p-40L}, REDUX_BF16), 1);
-  EXPECT_EQ(run_sum(wide, {1, 0x1p-8L}, REDUX_BF16), 1);
-  EXPECT_EQ(run_sum(wide, {1e300L}, REDUX_BF16), INFINITY);
-  EXPECT_EQ(run_sum(wide, {1e-300L}, REDUX_F16), 0);
+  const Emulated& wide = *std::ranges::find(
+      emulated_kernels(), problem_of(REDUX_OP_SUM, REDUX_DTYPE_F64, 0), &Emulated::problem);
+  EXPECT_EQ(run_sum(wide, {1, 0x1p-11L, 0x1p-40L}, REDUX_DTYPE_F16), 1 + 0x1p-10L);
+  EXPECT_EQ(run_sum(wide, {-1, -0x1p-8L, -0x1p-40L}, REDUX_DTYPE_BF16), -1 - 0x1p-7L);
+  EXPECT_EQ(run_sum(wide, {1, 0x1p-8L, -0x1p-40L}, REDUX_DTYPE_BF16), 1);
+  EXPECT_EQ(run_sum(wide, {1, 0x1p-8L}, REDUX_DTYPE_BF16), 1);
+  EXPECT_EQ(run_sum(wide, {1e300L}, REDUX_DTYPE_BF16), INFINITY);
+  EXPECT_EQ(run_sum(wide, {1e-300L}, REDUX_DTYPE_F16), 0);
 }
 
 TEST(EmulatedSum, WrapsOrConvertsIntegersAtTheEnd) {
-  const Emulated& ints = *std::ranges::find(emulated_kernels(), problem_of(REDUX_SUM, REDUX_I32, 0),
-                                            &Emulated::problem);
+  const Emulated& ints = *std::ranges::find(
+      emulated_kernels(), problem_of(REDUX_OP_SUM, REDUX_DTYPE_I32, 0), &Emulated::problem);
   const std::vector<Number> four(4, 1 << 30);
-  EXPECT_EQ(run_sum(ints, four, REDUX_I64), 0x1p32L);
-  EXPECT_EQ(run_sum(ints, four, REDUX_I32), 0);
-  EXPECT_EQ(run_sum(ints, {-100, -100}, REDUX_I8), 56);
-  EXPECT_EQ(run_sum(ints, {-100, -100}, REDUX_F64), -200);
+  EXPECT_EQ(run_sum(ints, four, REDUX_DTYPE_I64), 0x1p32L);
+  EXPECT_EQ(run_sum(ints, four, REDUX_DTYPE_I32), 0);
+  EXPECT_EQ(run_sum(ints, {-100, -100}, REDUX_DTYPE_I8), 56);
+  EXPECT_EQ(run_sum(ints, {-100, -100}, REDUX_DTYPE_F64), -200);
 }
 
 }  // namespace

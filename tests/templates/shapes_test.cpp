@@ -58,15 +58,16 @@ Tiled tiled(core::Op op, core::Dtype dtype) {
          If<strategy == Strategy::short_rows, ShortRows<Op, T>,
             If<strategy == Strategy::columns, Columns<Op, T>,
                If<strategy == Strategy::short_columns, ShortColumns<Op, T>, Segments<Op, T>>>>>;
-  Tiled made{core::resolve({op, dtype, REDUX_AUTO, {}, {}, {core::info(strategy).layout, 1, 0}}),
-             {.strategy = strategy,
-              .block_size = T::block_size,
-              .elements_per_thread = T::elements_per_thread,
-              .unroll = T::unroll,
-              .vector_bytes = T::vector_bytes,
-              .column_loads = T::column_loads,
-              .segment_stage = T::segment_stage},
-             Kernel::run};
+  Tiled made{
+      core::resolve({op, dtype, REDUX_DTYPE_AUTO, {}, {}, {core::info(strategy).layout, 1, 0}}),
+      {.strategy = strategy,
+       .block_size = T::block_size,
+       .elements_per_thread = T::elements_per_thread,
+       .unroll = T::unroll,
+       .vector_bytes = T::vector_bytes,
+       .column_loads = T::column_loads,
+       .segment_stage = T::segment_stage},
+      Kernel::run};
   if constexpr (requires { Kernel::second_pass; }) made.second_pass = Kernel::second_pass;
   return made;
 }
@@ -85,27 +86,31 @@ std::vector<Tiled> tiled_kernels() {
   using enum Strategy;
   using core::skipping_nan;
   std::vector<Tiled> all = {
-      tiled<Stats<f32, f64, true>, rows, 1>(skipping_nan(REDUX_STATS), REDUX_F32),
-      tiled<Variance<f64, f64, false>, segments, 1>(REDUX_VAR, REDUX_F64),
-      tiled<MinMax<i8, i8, false>, columns, 1>(REDUX_MINMAX, REDUX_I8),
-      tiled<LogSumExp<bf16, f32, true>, columns, 3>(skipping_nan(REDUX_LOGSUMEXP), REDUX_BF16),
-      tiled<Prod<f32, f64, false>, short_rows, 1>(REDUX_PROD, REDUX_F32),
-      tiled<Mean<u8, f64, false>, segments, 0>(REDUX_MEAN, REDUX_U8),
-      tiled<Norm<f64, f64, false>, columns, 2>(REDUX_NORM, REDUX_F64),
-      tiled<AbsMax<i16, u16, false>, short_rows, 0>(REDUX_ABSMAX, REDUX_I16),
-      tiled<BitAnd<u16, u16, false>, rows, 2>(REDUX_BIT_AND, REDUX_U16),
-      tiled<All<bool, i64, false>, short_rows, 1>(REDUX_ALL, REDUX_BOOL),
-      tiled<ArgMin<i64, i64, false>, columns, 1>(REDUX_ARGMIN, REDUX_I64),
-      tiled<ArgMin<bf16, bf16, true>, short_rows, 1>(skipping_nan(REDUX_ARGMIN), REDUX_BF16),
-      tiled<Widened<f8e5m2, ArgMax<f16, f16, true>>, rows, 0>(skipping_nan(REDUX_ARGMAX),
-                                                              REDUX_F8E5M2),
-      tiled<Sum<f32, f32, false>, segments, first_turn_to_scan>(REDUX_SUM, REDUX_F32),
-      tiled<ArgMin<i8, i8, false>, segments, first_turn_to_scan + 1>(REDUX_ARGMIN, REDUX_I8),
-      tiled<ArgMax<f16, f16, true>, segments, first_turn_to_scan>(skipping_nan(REDUX_ARGMAX), REDUX_F16),
+      tiled<Stats<f32, f64, true>, rows, 1>(skipping_nan(REDUX_OP_STATS), REDUX_DTYPE_F32),
+      tiled<Variance<f64, f64, false>, segments, 1>(REDUX_OP_VAR, REDUX_DTYPE_F64),
+      tiled<MinMax<i8, i8, false>, columns, 1>(REDUX_OP_MINMAX, REDUX_DTYPE_I8),
+      tiled<LogSumExp<bf16, f32, true>, columns, 3>(skipping_nan(REDUX_OP_LOGSUMEXP),
+                                                    REDUX_DTYPE_BF16),
+      tiled<Prod<f32, f64, false>, short_rows, 1>(REDUX_OP_PROD, REDUX_DTYPE_F32),
+      tiled<Mean<u8, f64, false>, segments, 0>(REDUX_OP_MEAN, REDUX_DTYPE_U8),
+      tiled<Norm<f64, f64, false>, columns, 2>(REDUX_OP_NORM, REDUX_DTYPE_F64),
+      tiled<AbsMax<i16, u16, false>, short_rows, 0>(REDUX_OP_ABSMAX, REDUX_DTYPE_I16),
+      tiled<BitAnd<u16, u16, false>, rows, 2>(REDUX_OP_BIT_AND, REDUX_DTYPE_U16),
+      tiled<All<bool, i64, false>, short_rows, 1>(REDUX_OP_ALL, REDUX_DTYPE_BOOL),
+      tiled<ArgMin<i64, i64, false>, columns, 1>(REDUX_OP_ARGMIN, REDUX_DTYPE_I64),
+      tiled<ArgMin<bf16, bf16, true>, short_rows, 1>(skipping_nan(REDUX_OP_ARGMIN),
+                                                     REDUX_DTYPE_BF16),
+      tiled<Widened<f8e5m2, ArgMax<f16, f16, true>>, rows, 0>(skipping_nan(REDUX_OP_ARGMAX),
+                                                              REDUX_DTYPE_F8E5M2),
+      tiled<Sum<f32, f32, false>, segments, first_turn_to_scan>(REDUX_OP_SUM, REDUX_DTYPE_F32),
+      tiled<ArgMin<i8, i8, false>, segments, first_turn_to_scan + 1>(REDUX_OP_ARGMIN,
+                                                                     REDUX_DTYPE_I8),
+      tiled<ArgMax<f16, f16, true>, segments, first_turn_to_scan>(skipping_nan(REDUX_OP_ARGMAX),
+                                                                  REDUX_DTYPE_F16),
   };
-  add_every_strategy<Sum<f32, f32, false>, 0>(all, REDUX_SUM, REDUX_F32);
-  add_every_strategy<ArgMax<f16, f16, false>, 4>(all, REDUX_ARGMAX, REDUX_F16);
-  add_every_strategy<Dot<i16, i64, false>, 3>(all, REDUX_DOT, REDUX_I16);
+  add_every_strategy<Sum<f32, f32, false>, 0>(all, REDUX_OP_SUM, REDUX_DTYPE_F32);
+  add_every_strategy<ArgMax<f16, f16, false>, 4>(all, REDUX_OP_ARGMAX, REDUX_DTYPE_F16);
+  add_every_strategy<Dot<i16, i64, false>, 3>(all, REDUX_OP_DOT, REDUX_DTYPE_I16);
   return all;
 }
 
@@ -179,7 +184,8 @@ INSTANTIATE_TEST_SUITE_P(Emulated, Shapes, testing::ValuesIn(tiled_kernels()),
                          [](const auto& test) {
                            return fmt::format("{}_{}_{}_{}", core::info(test.param.family.op).name,
                                               core::info(test.param.family.dtype).name,
-                                              core::info(test.param.config.strategy).name, test.index);
+                                              core::info(test.param.config.strategy).name,
+                                              test.index);
                          });
 
 }  // namespace

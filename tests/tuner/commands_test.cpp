@@ -23,10 +23,10 @@ TEST_F(Commands, ShowFiltersTheWinnersWithNoGpu) {
   EXPECT_EQ(run_json("show", "gpus=0")["winners"].size(), 0);
   core::Device other = h100();
   other.name = "RTX 4090\x1b[2J";
-  write_table(database,
-              {{winner_of(f32_sum(1000), {}), winner_of(problem_of(REDUX_MAX, REDUX_I32, 7), {}),
-                winner_of(f32_sum(2000), {}, other)},
-               {}});
+  write_table(database, {{winner_of(f32_sum(1000), {}),
+                          winner_of(problem_of(REDUX_OP_MAX, REDUX_DTYPE_I32, 7), {}),
+                          winner_of(f32_sum(2000), {}, other)},
+                         {}});
   EXPECT_EQ(run_json("show", "gpus=0")["winners"].size(), 3);
   EXPECT_EQ(run_json("show --ops max")["winners"][0]["size"], 7);
   EXPECT_EQ(run_json("show --device 4090")["winners"][0]["size"], 2000);

@@ -74,7 +74,7 @@ TEST_F(Deploying, ExportFiltersAndNamesTheOldestDriver) {
   core::Device other = h100();
   other.name = "RTX 4090";
   write_table(database, {{winner_of(f32_sum(1000), {}), winner_of(f32_sum(2000), {}, other),
-                          winner_of(problem_of(REDUX_MAX, REDUX_I32, 7), {})},
+                          winner_of(problem_of(REDUX_OP_MAX, REDUX_DTYPE_I32, 7), {})},
                          {}});
   const auto winners = [&](const std::string& filter) {
     return run_json("export -o " + folder / "t.csv " + filter)["winner_count"];
@@ -299,21 +299,23 @@ TEST_F(Deploying, TheShippedTablesAreValidAndServeSumsExtremesShapesAndEveryOper
   core::add_shipped(catalog);
   ASSERT_EQ(catalog.devices().size(), 2);
   for (const core::Device& device : catalog.devices()) {
-    for (const core::Op op : {REDUX_SUM, REDUX_MIN, REDUX_MAX, REDUX_ARGMIN, REDUX_ARGMAX}) {
+    for (const core::Op op :
+         {REDUX_OP_SUM, REDUX_OP_MIN, REDUX_OP_MAX, REDUX_OP_ARGMIN, REDUX_OP_ARGMAX}) {
       for (const core::DtypeInfo& dtype : core::dtypes) {
         const core::Lookup lookup(catalog, problem_of(op, dtype.id, 0), device);
         EXPECT_LE(lookup.choose(3'000'000).match, REDUX_MATCH_LIKE_PROBLEM) << op << dtype.name;
       }
     }
     for (const core::OpInfo& op : core::ops) {
-      const core::Dtype dtype = core::takes(op.id, REDUX_F32) ? REDUX_F32 : REDUX_I32;
+      const core::Dtype dtype =
+          core::takes(op.id, REDUX_DTYPE_F32) ? REDUX_DTYPE_F32 : REDUX_DTYPE_I32;
       const core::Lookup lookup(catalog, problem_of(op.id, dtype, 0), device);
       EXPECT_LE(lookup.choose(3'000'000).match, REDUX_MATCH_LIKE_PROBLEM) << op.name;
     }
     for (const core::Shape& shape : {core::axis_shape(3000, 700, 1), core::axis_shape(4, 90, 5000),
                                      core::Shape(core::Layout::segments, 3000, 700'000)}) {
-      const core::Lookup lookup(catalog, problem_of(REDUX_MAX, REDUX_BF16, 0).at(shape).family(),
-                                device);
+      const core::Lookup lookup(
+          catalog, problem_of(REDUX_OP_MAX, REDUX_DTYPE_BF16, 0).at(shape).family(), device);
       EXPECT_NE(lookup.choose(shape).match, REDUX_MATCH_BUILT_IN_RULE) << core::shape_label(shape);
     }
   }

@@ -112,7 +112,8 @@ TEST_F(Limits, HoldForWorkloads) {
 TEST_F(Limits, AdmitAFullRecordAndLongRunsOfEmptyRows) {
   std::string text = "op,dtype,size\n" + std::string(800'000, '\n');
   for (int size = 1; size <= 100'000; ++size) text += fmt::format("sum,f32,{}\n", size);
-  EXPECT_EQ(tuner::parse_workload(text, REDUX_REPEATABLE, REDUX_COLD).problems.size(), 100'000);
+  EXPECT_EQ(tuner::parse_workload(text, REDUX_MODE_REPEATABLE, REDUX_INPUT_COLD).problems.size(),
+            100'000);
   EXPECT_EQ(tuner::parse_sizes("1..1000:x1.001").size(), 1000);
 }
 

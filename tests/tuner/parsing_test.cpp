@@ -61,10 +61,10 @@ TEST(Sizes, NameTheCauseOfARefusal) {
 }
 
 TEST(Values, TakeCommonSpellings) {
-  EXPECT_EQ(tuner::parse_dtype("Float32").dtype, REDUX_F32);
-  EXPECT_EQ(tuner::parse_dtype("f32:F64").accumulator, REDUX_F64);
+  EXPECT_EQ(tuner::parse_dtype("Float32").dtype, REDUX_DTYPE_F32);
+  EXPECT_EQ(tuner::parse_dtype("f32:F64").accumulator, REDUX_DTYPE_F64);
   EXPECT_EQ(tuner::parse_dtypes("every").size(), core::dtypes.size());
-  EXPECT_THAT(tuner::parse_ops("MAX, argmin"), ElementsAre(REDUX_MAX, REDUX_ARGMIN));
+  EXPECT_THAT(tuner::parse_ops("MAX, argmin"), ElementsAre(REDUX_OP_MAX, REDUX_OP_ARGMIN));
   EXPECT_EQ(tuner::parse_duration("1.5m").count(), 90);
   EXPECT_EQ(tuner::parse_duration("60").count(), 60);
   for (const char* arch : {"sm_90", "SM90", "90", "9.0"}) EXPECT_EQ(tuner::parse_arch(arch), 90);

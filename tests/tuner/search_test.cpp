@@ -44,7 +44,7 @@ class RaceTest : public testing::Test {
     return screened;
   }
 
-  core::Problem problem = f32_sum(10'000'000).in_mode(REDUX_FAST);
+  core::Problem problem = f32_sum(10'000'000).in_mode(REDUX_MODE_FAST);
   core::Gpu gpu = h100_gpu();
   tuner::Space space{Effort::normal};
   bool is_busy = false;

@@ -46,7 +46,7 @@ TEST(ShapeText, IsRefusedByItsCause) {
 
 TEST(ShapeText, StandsInAWorkload) {
   const auto problems = [](const char* text) {
-    return tuner::parse_workload(text, REDUX_REPEATABLE, REDUX_COLD).problems;
+    return tuner::parse_workload(text, REDUX_MODE_REPEATABLE, REDUX_INPUT_COLD).problems;
   };
   const std::vector wanted = {f32_sum(0).at(core::axis_shape(32, 768, 1)),
                               f32_sum(0).at(core::axis_shape(1, 32, 768))};

@@ -15,7 +15,7 @@ tuner::Workload workload_in(const std::string& bytes) {
   const ScratchFolder folder;
   core::replace_file(folder / "w.csv", bytes);
   return tuner::parse_workload(tuner::read_text_file(folder / "w.csv", limits::workload_file),
-                               REDUX_REPEATABLE, REDUX_COLD);
+                               REDUX_MODE_REPEATABLE, REDUX_INPUT_COLD);
 }
 
 std::string as_utf16(const std::string& ascii) {
@@ -42,7 +42,7 @@ TEST(Workload, ReadsTheSameHoweverItWasSaved) {
   };
   for (const std::string& form : forms) {
     EXPECT_THAT(workload_in(form).problems,
-                ElementsAre(f32_sum(1'000'000), problem_of(REDUX_MAX, REDUX_F16, 2500)))
+                ElementsAre(f32_sum(1'000'000), problem_of(REDUX_OP_MAX, REDUX_DTYPE_F16, 2500)))
         << form;
   }
 }
@@ -51,7 +51,8 @@ TEST(Workload, TakesTheOptionalColumnsAndNamesTheUnknownOnes) {
   const auto workload = workload_in(
       "op,dtype,size,Input State,accumulator,mode,calls\n"
       "sum,f32,1e3..2e3,warm,f64,fast,17\n");
-  const core::Problem first{REDUX_SUM, REDUX_F32, REDUX_F64, REDUX_FAST, REDUX_WARM, 1000};
+  const core::Problem first{REDUX_OP_SUM,    REDUX_DTYPE_F32,  REDUX_DTYPE_F64,
+                            REDUX_MODE_FAST, REDUX_INPUT_WARM, 1000};
   EXPECT_THAT(workload.problems, ElementsAre(first, first.at(2000)));
   EXPECT_THAT(workload.ignored_columns, ElementsAre("calls"));
 }

@@ -5,7 +5,7 @@
 
 namespace redux::tuner {
 
-// Parses the arguments and runs the command. Bad usage is thrown as REDUX_INVALID_ARGUMENT.
+// Parses the arguments and runs the command. Bad usage is thrown as REDUX_ERROR_INVALID_ARGUMENT.
 ExitStatus run_app(int argc, const char* const* argv);
 
 }  // namespace redux::tuner

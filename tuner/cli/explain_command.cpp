@@ -146,7 +146,7 @@ ExitStatus explain_command(const Flags& flags) {
   }
   const auto holes = std::ranges::count_if(
       explanations, [](const Explanation& one) { return one.hole.has_value(); });
-  if (holes > 0) fail(REDUX_NO_KERNEL, "{} of {} calls would fail", holes, problems.size());
+  if (holes > 0) fail(REDUX_ERROR_NO_KERNEL, "{} of {} calls would fail", holes, problems.size());
   return done;
 }
 

@@ -105,7 +105,7 @@ db::Table chosen_table(const Flags& flags, const Form& form) {
   Catalog stored;
   add_to_catalog(stored, file, std::move(source));
   if (table.winners.empty() && coverage.empty() && needs_winners) {
-    fail(REDUX_BAD_TABLE,
+    fail(REDUX_ERROR_BAD_TABLE,
          "{}: has no {}winners; tune some, or export the built-in rule with --arch, --ops and "
          "--dtypes",
          file.string(), stored.series().empty() ? "" : "such ");

@@ -73,7 +73,7 @@ bool Filter::passes(const Device& device) const {
 bool Filter::passes(const Device& device, const Problem& problem) const {
   const auto is_chosen = [&](const DtypeChoice& choice) {
     return choice.dtype == problem.dtype &&
-           (choice.accumulator == REDUX_AUTO || choice.accumulator == problem.accumulator);
+           (choice.accumulator == REDUX_DTYPE_AUTO || choice.accumulator == problem.accumulator);
   };
   return passes(device) &&
          (families_.empty() || families_.contains({problem.op, problem.dtype, problem.accumulator,

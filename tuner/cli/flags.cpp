@@ -41,7 +41,7 @@ void narrow_numbers(Space& space, std::string_view flag, const Flag& text, std::
         info(layout).name, list_names(own));
   }
   const std::string chosen = flags.strategies.value_or("");
-  if (family.mode == REDUX_EXACT) {
+  if (family.mode == REDUX_MODE_EXACT) {
     refuse("--strategies {}: mode exact takes single, multipass or atomic", chosen);
   }
   if (!space.kernels(family.loosest()).empty()) {
@@ -151,8 +151,9 @@ const Gpu& chosen_gpu(const Flags& flags) {
         return std::stoul(std::string(text));
       });
   if (ordinal >= rated_gpus().size()) {
-    fail(REDUX_NO_DEVICE, "--device {}: the last GPU here is {}; `redux-tune devices` lists them",
-         ordinal, rated_gpus().size() - 1);
+    fail(REDUX_ERROR_NO_DEVICE,
+         "--device {}: the last GPU here is {}; `redux-tune devices` lists them", ordinal,
+         rated_gpus().size() - 1);
   }
   return rated_gpus()[ordinal];
 }

@@ -61,7 +61,7 @@ void refuse_rival_pins(std::vector<db::Winner> pins, std::string_view fix) {
     return a.key() == b.key() && a.config != b.config;
   });
   if (rival != pins.end())
-    fail(REDUX_BAD_TABLE, "{} has two different pins; {}", winner_label(*rival), fix);
+    fail(REDUX_ERROR_BAD_TABLE, "{} has two different pins; {}", winner_label(*rival), fix);
 }
 
 void print_tally(const Tally& tally, const std::string& database, bool as_json) {

@@ -88,12 +88,12 @@ ExitStatus ladder_command(const Flags& flags) {
   for (const auto& [problem, tuned, ladder] : climbs) {
     const auto step = std::ranges::find_if(ladder.steps, has_failed);
     if (step == ladder.steps.end()) continue;
-    fail(REDUX_INTERNAL_ERROR, "{} failed at {}: {}", step->name, shape_label(problem.shape),
+    fail(REDUX_ERROR_INTERNAL, "{} failed at {}: {}", step->name, shape_label(problem.shape),
          step->detail);
   }
   // The sizes rise, so the first is the likeliest to fit.
   if (const auto& steps = climbs.front().ladder.steps; std::ranges::none_of(steps, has_time)) {
-    fail(REDUX_OUT_OF_MEMORY, "nothing was measured: {}", steps.back().detail);
+    fail(REDUX_ERROR_OUT_OF_MEMORY, "nothing was measured: {}", steps.back().detail);
   }
   return done;
 }

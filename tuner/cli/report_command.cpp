@@ -80,7 +80,7 @@ ExitStatus report_command(const Flags& flags) {
   if (findings.list.empty() && findings.ladders.empty()) {
     const bool is_bare =
         contents.table.winners.empty() && contents.trials.empty() && contents.ladders.empty();
-    fail(REDUX_BAD_TABLE, "{}: has no {}winners or trials; {}", file.string(),
+    fail(REDUX_ERROR_BAD_TABLE, "{}: has no {}winners or trials; {}", file.string(),
          is_bare ? "" : "such ",
          is_bare ? "`redux-tune --device 0` tunes some" : "`redux-tune show` lists what it has");
   }

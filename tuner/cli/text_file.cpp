@@ -24,7 +24,7 @@ std::optional<std::string> from_utf16(std::string_view bytes, bool is_big_endian
 }
 
 [[noreturn]] void refuse_file(const std::filesystem::path& file, const std::string& cause) {
-  core::fail(REDUX_BAD_TABLE, "{}: {}", file.string(), cause);
+  core::fail(REDUX_ERROR_BAD_TABLE, "{}: {}", file.string(), cause);
 }
 
 // In place and a stretch at a time, since the text may be large. `to` is no longer than `from`.

@@ -16,8 +16,8 @@ namespace {
 std::vector<Problem> distinct_races(const std::vector<Problem>& sorted) {
   std::vector<Problem> races;
   std::ranges::copy_if(sorted, std::back_inserter(races), [&](const Problem& problem) {
-    return problem.mode != REDUX_FAST ||
-           !std::ranges::binary_search(sorted, problem.in_mode(REDUX_REPEATABLE));
+    return problem.mode != REDUX_MODE_FAST ||
+           !std::ranges::binary_search(sorted, problem.in_mode(REDUX_MODE_REPEATABLE));
   });
   return races;
 }
@@ -90,10 +90,10 @@ ExitStatus tune_command(const Flags& flags) {
   const auto count = [&](Result::Status status) {
     return std::ranges::count(results, status, &Result::status);
   };
-  if (count(Result::Status::failed) > 0) fail(REDUX_INTERNAL_ERROR, "some problems have no winner");
+  if (count(Result::Status::failed) > 0) fail(REDUX_ERROR_INTERNAL, "some problems have no winner");
   // A shard may well get only problems that must be skipped, or none.
   if (count(Result::Status::tuned) == 0 && problems.size() == all.size())
-    fail(REDUX_INTERNAL_ERROR, "nothing was tuned: {}", results.front().reason);
+    fail(REDUX_ERROR_INTERNAL, "nothing was tuned: {}", results.front().reason);
   return done;
 }
 

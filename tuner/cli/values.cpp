@@ -9,16 +9,16 @@ namespace {
 
 // NumPy's and PyTorch's names, and C's where they cannot mislead.
 constexpr auto dtype_aliases = std::to_array<Named<Dtype>>({
-    {REDUX_F32, "float32"},        {REDUX_F32, "fp32"},
-    {REDUX_F64, "float64"},        {REDUX_F64, "fp64"},
-    {REDUX_F64, "double"},         {REDUX_F16, "float16"},
-    {REDUX_F16, "fp16"},           {REDUX_F16, "half"},
-    {REDUX_BF16, "bfloat16"},      {REDUX_F8E4M3, "float8_e4m3fn"},
-    {REDUX_F8E5M2, "float8_e5m2"}, {REDUX_I8, "int8"},
-    {REDUX_I16, "int16"},          {REDUX_I32, "int32"},
-    {REDUX_I64, "int64"},          {REDUX_U8, "uint8"},
-    {REDUX_U16, "uint16"},         {REDUX_U32, "uint32"},
-    {REDUX_U64, "uint64"},
+    {REDUX_DTYPE_F32, "float32"},        {REDUX_DTYPE_F32, "fp32"},
+    {REDUX_DTYPE_F64, "float64"},        {REDUX_DTYPE_F64, "fp64"},
+    {REDUX_DTYPE_F64, "double"},         {REDUX_DTYPE_F16, "float16"},
+    {REDUX_DTYPE_F16, "fp16"},           {REDUX_DTYPE_F16, "half"},
+    {REDUX_DTYPE_BF16, "bfloat16"},      {REDUX_DTYPE_F8E4M3, "float8_e4m3fn"},
+    {REDUX_DTYPE_F8E5M2, "float8_e5m2"}, {REDUX_DTYPE_I8, "int8"},
+    {REDUX_DTYPE_I16, "int16"},          {REDUX_DTYPE_I32, "int32"},
+    {REDUX_DTYPE_I64, "int64"},          {REDUX_DTYPE_U8, "uint8"},
+    {REDUX_DTYPE_U16, "uint16"},         {REDUX_DTYPE_U32, "uint32"},
+    {REDUX_DTYPE_U64, "uint64"},
 });
 
 }  // namespace
@@ -40,7 +40,8 @@ Dtype parse_one_dtype(std::string_view text) {
 DtypeChoice parse_dtype(std::string_view text) {
   const auto parts = split(text, ":");
   if (parts.size() > 2) refuse("'{}' has more than one ':'; write it as f32:f64", text);
-  return {parse_one_dtype(parts[0]), parts.size() == 2 ? parse_one_dtype(parts[1]) : REDUX_AUTO};
+  return {parse_one_dtype(parts[0]),
+          parts.size() == 2 ? parse_one_dtype(parts[1]) : REDUX_DTYPE_AUTO};
 }
 
 bool is_every(std::string_view text) { return lower_case(trim(text)) == "every"; }

@@ -19,7 +19,7 @@ auto parse_flag(std::string_view flag, std::string_view text, Parse parse) {
   try {
     return parse(text);
   } catch (const Error& error) {
-    if (error.status() != REDUX_INVALID_ARGUMENT) throw;
+    if (error.status() != REDUX_ERROR_INVALID_ARGUMENT) throw;
     refuse("{} {}: {}", flag, text.empty() ? "''" : text, error.what());
   }
 }

@@ -91,7 +91,7 @@ ExitStatus verify_command(const Flags& flags) {
   Catalog catalog;
   add_to_catalog(catalog, file, std::move(table));
   if (winners.empty()) {
-    fail(REDUX_BAD_TABLE,
+    fail(REDUX_ERROR_BAD_TABLE,
          "{}: has no such winners for the {} (sm_{}); `redux-tune show --db` lists them", file,
          gpu.model.name, gpu.model.arch);
   }
@@ -111,12 +111,13 @@ ExitStatus verify_command(const Flags& flags) {
   (flags.json ? print_findings_as_json : print_findings_as_table)(gpu, findings);
 
   if (const std::size_t count = count_of(findings, "failed")) {
-    fail(REDUX_BAD_TABLE,
+    fail(REDUX_ERROR_BAD_TABLE,
          "{}: {} winners failed; do not deploy it, and tune those again with --retime", file,
          count);
   }
   if (count_of(findings, "skipped") == findings.size()) {
-    fail(REDUX_OUT_OF_MEMORY, "{}: no winner could be run: {}", file, *findings.front().skipped);
+    fail(REDUX_ERROR_OUT_OF_MEMORY, "{}: no winner could be run: {}", file,
+         *findings.front().skipped);
   }
   return done;
 }

@@ -114,7 +114,7 @@ class RowReader {
     refuse_if_shifted(cells);
     const DtypeChoice type = parse(cells, Column::dtype, parse_dtype);
     const DtypeChoice wide = parse(cells, Column::accumulator, parse_dtype, {{type.accumulator}});
-    if (type.accumulator != REDUX_AUTO && type.accumulator != wide.dtype) {
+    if (type.accumulator != REDUX_DTYPE_AUTO && type.accumulator != wide.dtype) {
       refuse("the dtype and the accumulator name different accumulators; keep one");
     }
     const Problem family = resolve({parse(cells, Column::op, parse_op), type.dtype, wide.dtype,

@@ -70,7 +70,7 @@ std::vector<Problem> in_every_state(Problem family) {
     family.input = input.id;
     for (const Mode mode : family.kindred_modes()) problems.push_back(family.in_mode(mode));
   }
-  if (family.mode == REDUX_EXACT) problems.push_back(state_rounding);
+  if (family.mode == REDUX_MODE_EXACT) problems.push_back(state_rounding);
   return problems;
 }
 
@@ -120,7 +120,7 @@ Coverage untuned_coverage(const db::Table& table) {
   }
   for (const db::Winner& winner : table.winners) {
     if (auto problem = from_record(winner.problem)) {
-      problem->input = REDUX_COLD;
+      problem->input = REDUX_INPUT_COLD;
       coverage.erase({problem->family().strictest(), winner.device.arch});
     }
   }

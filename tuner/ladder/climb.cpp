@@ -34,7 +34,8 @@ db::LadderStep tuned_line(const Choice& choice) {
 }  // namespace
 
 Problem problem_at(std::uint64_t size, Op op) {
-  return resolve({op, REDUX_F32, REDUX_AUTO, REDUX_REPEATABLE, REDUX_COLD, size});
+  return resolve(
+      {op, REDUX_DTYPE_F32, REDUX_DTYPE_AUTO, REDUX_MODE_REPEATABLE, REDUX_INPUT_COLD, size});
 }
 
 Climber::Climber(const Gpu& gpu, Seconds timeout, std::function<void()> tick)
@@ -47,7 +48,7 @@ db::Ladder Climber::climb(std::uint64_t size, const Choice& tuned) {
     screen(lines.size() - 1, size, lines.back());
   }
   lines.push_back(tuned_line(tuned));
-  for (const Op op : {REDUX_SUM, REDUX_MAX}) time(problem_at(size, op), tuned.config, lines);
+  for (const Op op : {REDUX_OP_SUM, REDUX_OP_MAX}) time(problem_at(size, op), tuned.config, lines);
   return {gpu_.model, to_record(problem_at(size)), present_toolchain(), lines};
 }
 
@@ -77,7 +78,7 @@ void Climber::time(const Problem& problem, const Config& tuned,
   Round round{Phase::final, effort_info(Effort::normal).final_samples};
   std::vector<db::LadderStep*> entrants;
   db::Cubin cubin;
-  if (problem.op == REDUX_SUM && is_standing(lines.back())) {
+  if (problem.op == REDUX_OP_SUM && is_standing(lines.back())) {
     cubin = compile_kernel(problem, tuned, gpu_.model.arch);
     round.candidates.push_back(tuned);
     entrants.push_back(&lines.back());

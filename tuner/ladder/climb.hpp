@@ -11,7 +11,7 @@
 namespace redux::tuner::ladder {
 
 // What the steps are measured on, and a ladder is filed under.
-Problem problem_at(std::uint64_t size, Op op = REDUX_SUM);
+Problem problem_at(std::uint64_t size, Op op = REDUX_OP_SUM);
 
 class Climber {
  public:

@@ -27,7 +27,8 @@ Launch over(const Rung& rung, const std::string& kernel, const float* in, float*
 }
 
 Launch clearing(const Step& step, float* result) {
-  return {step.op == REDUX_MAX ? "ladder_clear_max" : "ladder_clear", {1, 1}, {to_address(result)}};
+  return {
+      step.op == REDUX_OP_MAX ? "ladder_clear_max" : "ladder_clear", {1, 1}, {to_address(result)}};
 }
 
 std::vector<Launch> in_place(const Rung& rung, const Call& call) {

@@ -20,7 +20,7 @@ struct Step {
   std::string_view name;
   Finish finish;
   unsigned loads = 1;  // of a thread, in a pass
-  Op op = REDUX_SUM;
+  Op op = REDUX_OP_SUM;
 
   std::string kernel() const { return "ladder_" + std::string(name); }
 };
@@ -36,7 +36,7 @@ inline constexpr auto steps = std::to_array<Step>({
     {"7a", "atomic_thread", Finish::thread_atomics},
     {"7b", "atomic_warp", Finish::warp_atomics},
     {"7c", "atomic_block", Finish::block_atomics},
-    {"7d", "atomic_max", Finish::block_atomics, 1, REDUX_MAX},
+    {"7d", "atomic_max", Finish::block_atomics, 1, REDUX_OP_MAX},
     {"8", "grid_barrier", Finish::barrier},
 });
 

@@ -43,7 +43,7 @@ std::vector<Recipe> recipes(const Problem& problem, Phase phase) {
                              {odd, 0, 11, std::bit_floor(odd.size()) - 1},
                              {odd, 3, 12, {}}};
   if (problem.rounds() && info(problem.op).arithmetic == Arithmetic::sums &&
-      problem.mode != REDUX_EXACT) {
+      problem.mode != REDUX_MODE_EXACT) {
     all.push_back({shape, 0, 0, {}, /*tenths=*/true});
   }
   return all;
@@ -56,9 +56,9 @@ Dataset::Dataset(const Problem& problem, const Recipe& recipe)
   const Arithmetic arithmetic = info(op).arithmetic;
   if (arithmetic == Arithmetic::selects || arithmetic == Arithmetic::magnitudes ||
       arithmetic == Arithmetic::exponentials) {
-    make_contenders(op != REDUX_MIN && op != REDUX_ARGMIN);
-  } else if (arithmetic == Arithmetic::tests || op == REDUX_BIT_AND || op == REDUX_BIT_OR) {
-    make_unanimous(op == REDUX_ALL || op == REDUX_BIT_AND);
+    make_contenders(op != REDUX_OP_MIN && op != REDUX_OP_ARGMIN);
+  } else if (arithmetic == Arithmetic::tests || op == REDUX_OP_BIT_AND || op == REDUX_OP_BIT_OR) {
+    make_unanimous(op == REDUX_OP_ALL || op == REDUX_OP_BIT_AND);
   } else if (arithmetic == Arithmetic::custom &&
              (recipe.seed % 2 == 0 || !info(problem.dtype).is_float())) {
     make_positives();
@@ -93,12 +93,12 @@ void Dataset::make_signs() {
   }
   // Magnitudes and squares do not cancel, so for the same end most are zeros.
   const bool is_sparse =
-      info(problem_.op).arithmetic == Arithmetic::sums && plain(problem_.op) != REDUX_SUM;
+      info(problem_.op).arithmetic == Arithmetic::sums && plain(problem_.op) != REDUX_OP_SUM;
   if (is_sparse && recipe_.seed != 0 && recipe_.shape.length > 1 << 23) {
     std::fill(pattern_.begin() + std::ptrdiff_t((period << 23) / recipe_.shape.length),
               pattern_.end(), 0);
   }
-  if (problem_.mode == REDUX_EXACT) {
+  if (problem_.mode == REDUX_MODE_EXACT) {
     for (uint64_t& bits : pattern_) {
       bits = bits_of(std::ldexp(decode(problem_.dtype, bits), int(random_() % 9) - 4));
     }
@@ -109,14 +109,14 @@ void Dataset::make_signs() {
 }
 
 void Dataset::make_odd_integers() {
-  const bool is_bool = problem_.dtype == REDUX_BOOL;
+  const bool is_bool = problem_.dtype == REDUX_DTYPE_BOOL;
   for (uint64_t& bits : pattern_) bits = is_bool ? random_() % 2 : random_() | 1;
   marker_ = guard_ = is_bool ? 1 : 101;
 }
 
 // For the user's own operator, which may well take a logarithm or a root.
 void Dataset::make_positives() {
-  const bool is_bool = problem_.dtype == REDUX_BOOL;
+  const bool is_bool = problem_.dtype == REDUX_DTYPE_BOOL;
   for (uint64_t& bits : pattern_) bits = is_bool ? random_() % 2 : bits_of(1 + random_() % 16);
   marker_ = is_bool ? 1 : bits_of(96);
   guard_ = is_bool ? 1 : bits_of(112);
@@ -124,7 +124,7 @@ void Dataset::make_positives() {
 
 // Few distinct values, so there are many ties. The marker beats them all, and the guard beats it.
 void Dataset::make_contenders(bool largest) {
-  if (problem_.dtype == REDUX_BOOL) return make_unanimous(!largest);
+  if (problem_.dtype == REDUX_DTYPE_BOOL) return make_unanimous(!largest);
   const int middle = info(problem_.dtype).kind == Kind::unsigned_integer ? 128 : 0;
   std::vector<uint64_t> values;
   for (int step = -80; step <= 80; ++step) values.push_back(bits_of(middle + step));
@@ -136,7 +136,7 @@ void Dataset::make_contenders(bool largest) {
 // Only the marker dissents; in other bits, so does the guard.
 void Dataset::make_unanimous(bool is_true) {
   const bool has_bits =
-      info(problem_.op).arithmetic == Arithmetic::bits && problem_.dtype != REDUX_BOOL;
+      info(problem_.op).arithmetic == Arithmetic::bits && problem_.dtype != REDUX_DTYPE_BOOL;
   const uint64_t usual = !is_true ? 0 : has_bits ? ~uint64_t{0} : bits_of(1);
   std::ranges::fill(pattern_, usual);
   marker_ = has_bits ? usual ^ 1 : bits_of(is_true ? 0 : 1);

@@ -135,11 +135,11 @@ class Heat {
 
   // With `follows_kernel`, an ordinary kernel comes before each call, as in an application.
   double sample(const Candidate& candidate, bool follows_kernel) {
-    const bool is_cold = problem_.input == REDUX_COLD;
+    const bool is_cold = problem_.input == REDUX_INPUT_COLD;
     const uint64_t count = std::min(calls_, candidate.most_calls);
     const auto set_input_state = [&] {
-      if (problem_.input == REDUX_PRODUCED) testbed_.produce(stride_);
-      if (problem_.input == REDUX_WARM) testbed_.read_input(stride_);
+      if (problem_.input == REDUX_INPUT_PRODUCED) testbed_.produce(stride_);
+      if (problem_.input == REDUX_INPUT_WARM) testbed_.read_input(stride_);
     };
     const auto calls = [&] {
       for (uint64_t call = 0; call < count; ++call) {
@@ -156,14 +156,16 @@ class Heat {
 
   // Enough calls to drown the events' own cost, as far as time and memory allow.
   uint64_t calls_per_sample() const {
-    if (problem_.input == REDUX_PRODUCED) return 1;  // the producer's time must stay out
+    if (problem_.input == REDUX_INPUT_PRODUCED) return 1;  // the producer's time must stay out
     const double peak_gbs = std::max(testbed_.gpu().model.peak_gbs, 100.0);
     const double guess_us = 3.5 + 1e-3 * double(problem_.bytes()) / peak_gbs;
     const auto wanted = uint64_t((phase_ == Phase::screen ? 80 : 400) / guess_us);
     return std::clamp<uint64_t>(std::min(wanted, testbed_.capacity() / 2 / stride_), 1, 50);
   }
 
-  uint64_t timed_bytes() const { return problem_.input == REDUX_COLD ? calls_ * stride_ : stride_; }
+  uint64_t timed_bytes() const {
+    return problem_.input == REDUX_INPUT_COLD ? calls_ * stride_ : stride_;
+  }
 
   std::optional<Timing>& timing_of(Trial& trial) const {
     return phase_ == Phase::screen ? trial.screen : trial.final;

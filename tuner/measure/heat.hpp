@@ -16,7 +16,7 @@ using Announce = std::function<void(std::optional<std::size_t>)>;
 // The right answer for a run of a dataset that has just been laid out.
 using Oracle = std::function<Expected(const Dataset&, const Run&)>;
 
-// A trial for each candidate, in order. Throws REDUX_OUT_OF_MEMORY if the input does not fit.
+// A trial for each candidate, in order. Throws REDUX_ERROR_OUT_OF_MEMORY if the input does not fit.
 std::vector<Trial> run_heat(Testbed& testbed, const Problem& problem, Phase phase, int samples,
                             const std::vector<Candidate>& candidates, const Oracle& oracle,
                             const Announce& announce);

@@ -22,16 +22,16 @@ Number count_of(const Terms& terms) {
   return total_of(terms, [](const Term&) { return 1; });
 }
 
-uint64_t bits_of(Number integer) { return encode(REDUX_U64, integer); }
+uint64_t bits_of(Number integer) { return encode(REDUX_DTYPE_U64, integer); }
 
 // Of x, |x|, x * x or x * y.
 Expectation sum_of(const Problem& problem, const Terms& terms) {
   const Op op = plain(problem.op);
   const auto left = [op](const Term& term) {
-    return op == REDUX_ASUM ? std::fabs(term.value) : term.value;
+    return op == REDUX_OP_ASUM ? std::fabs(term.value) : term.value;
   };
   const auto right = [op](const Term& term) {
-    return op == REDUX_DOT ? term.other : op == REDUX_SUMSQ ? term.value : 1;
+    return op == REDUX_OP_DOT ? term.other : op == REDUX_OP_SUMSQ ? term.value : 1;
   };
   if (!problem.rounds()) {
     uint64_t wrapped = 0;
@@ -40,9 +40,9 @@ Expectation sum_of(const Problem& problem, const Terms& terms) {
     return {problem.accumulator, decode(problem.accumulator, wrapped)};
   }
   const auto product = [&](const Term& term) { return left(term) * right(term); };
-  const Number bound = problem.mode == REDUX_EXACT        ? 0
-                       : problem.accumulator == REDUX_F32 ? 2e-6L
-                                                          : 1e-8L;
+  const Number bound = problem.mode == REDUX_MODE_EXACT         ? 0
+                       : problem.accumulator == REDUX_DTYPE_F32 ? 2e-6L
+                                                                : 1e-8L;
   return {widest_value(problem), total_of(terms, product),
           bound * total_of(terms, [&](const Term& term) { return std::fabs(product(term)); })};
 }
@@ -66,16 +66,16 @@ Expectation product_of(const Problem& problem, const Terms& terms) {
     exponent += excess;
   }
   const Number product = std::scalbln(fraction, exponent);
-  return {REDUX_F64, product, f64_bound * std::fabs(product)};
+  return {REDUX_DTYPE_F64, product, f64_bound * std::fabs(product)};
 }
 
 Number bitwise_of(const Problem& problem, const Terms& terms) {
   uint64_t bits =
-      problem.op == REDUX_BIT_AND ? (problem.dtype == REDUX_BOOL ? 1 : ~uint64_t{0}) : 0;
+      problem.op == REDUX_OP_BIT_AND ? (problem.dtype == REDUX_DTYPE_BOOL ? 1 : ~uint64_t{0}) : 0;
   for (const Term& term : terms) {
-    if (problem.op == REDUX_BIT_AND) bits &= bits_of(term.value);
-    if (problem.op == REDUX_BIT_OR) bits |= bits_of(term.value);
-    if (problem.op == REDUX_BIT_XOR && term.repeats % 2 == 1) bits ^= bits_of(term.value);
+    if (problem.op == REDUX_OP_BIT_AND) bits &= bits_of(term.value);
+    if (problem.op == REDUX_OP_BIT_OR) bits |= bits_of(term.value);
+    if (problem.op == REDUX_OP_BIT_XOR && term.repeats % 2 == 1) bits ^= bits_of(term.value);
   }
   return decode(problem.dtype, bits);
 }
@@ -104,7 +104,7 @@ Expectation mean_of(const Terms& terms) {
   const Number mean = total_of(terms, [](const Term& term) { return term.value; }) / count;
   const Number scale =
       total_of(terms, [](const Term& term) { return std::fabs(term.value); }) / count;
-  return {REDUX_F64, mean, f64_bound * scale};
+  return {REDUX_DTYPE_F64, mean, f64_bound * scale};
 }
 
 // In two passes, over the elements as f64 has them.
@@ -116,14 +116,14 @@ Number variance_of(Terms terms, unsigned ddof) {
          std::max<Number>(count_of(terms) - ddof, 0);
 }
 
-Expectation near(Number value) { return {REDUX_F64, value, f64_bound * std::fabs(value)}; }
+Expectation near(Number value) { return {REDUX_DTYPE_F64, value, f64_bound * std::fabs(value)}; }
 
 Expectation logsumexp_of(const Problem& problem, const Terms& terms) {
   const Number peak = terms.empty() ? -HUGE_VALL : extreme_of(problem, terms, true, false).value;
   if (!std::isfinite(peak)) return {problem.accumulator, peak};
   const Number log =
       std::log(total_of(terms, [&](const Term& term) { return std::exp(term.value - peak); }));
-  const Number bound = problem.accumulator == REDUX_F32 ? 4e-6L : f64_bound;
+  const Number bound = problem.accumulator == REDUX_DTYPE_F32 ? 4e-6L : f64_bound;
   return {problem.accumulator, peak + log, bound * (std::fabs(peak) + log) + 1e-18L};
 }
 
@@ -136,40 +136,40 @@ std::vector<Expectation> words_of(const Problem& problem, Terms terms, bool had_
   };
   const Op op = plain(problem.op);
   switch (op) {
-    case REDUX_MIN:
-    case REDUX_MAX: return {{total, extreme(op == REDUX_MAX).value}};
-    case REDUX_ARGMIN:
-    case REDUX_ARGMAX:
-      return {{total, extreme(op == REDUX_ARGMAX).value},
-              {REDUX_I64, extreme(op == REDUX_ARGMAX).index}};
-    case REDUX_MINMAX: return {{total, extreme(false).value}, {total, extreme(true).value}};
-    case REDUX_ABSMAX:
+    case REDUX_OP_MIN:
+    case REDUX_OP_MAX: return {{total, extreme(op == REDUX_OP_MAX).value}};
+    case REDUX_OP_ARGMIN:
+    case REDUX_OP_ARGMAX:
+      return {{total, extreme(op == REDUX_OP_ARGMAX).value},
+              {REDUX_DTYPE_I64, extreme(op == REDUX_OP_ARGMAX).index}};
+    case REDUX_OP_MINMAX: return {{total, extreme(false).value}, {total, extreme(true).value}};
+    case REDUX_OP_ABSMAX:
       for (Term& term : terms) term.value = std::fabs(term.value);
       return {{total, terms.empty() && !had_nan ? 0 : extreme(true).value}};
-    case REDUX_PROD: return {product_of(problem, terms)};
-    case REDUX_ALL: return {{total, Number(nonzeros() == count_of(terms))}};
-    case REDUX_ANY: return {{total, Number(nonzeros() > 0)}};
-    case REDUX_COUNT_NONZERO: return {{total, nonzeros()}};
-    case REDUX_BIT_AND:
-    case REDUX_BIT_OR:
-    case REDUX_BIT_XOR: return {{total, bitwise_of(problem, terms)}};
-    case REDUX_NORM:
+    case REDUX_OP_PROD: return {product_of(problem, terms)};
+    case REDUX_OP_ALL: return {{total, Number(nonzeros() == count_of(terms))}};
+    case REDUX_OP_ANY: return {{total, Number(nonzeros() > 0)}};
+    case REDUX_OP_COUNT_NONZERO: return {{total, nonzeros()}};
+    case REDUX_OP_BIT_AND:
+    case REDUX_OP_BIT_OR:
+    case REDUX_OP_BIT_XOR: return {{total, bitwise_of(problem, terms)}};
+    case REDUX_OP_NORM:
       return {near(
           std::sqrt(total_of(terms, [](const Term& term) { return term.value * term.value; })))};
-    case REDUX_MEAN: return {mean_of(terms)};
-    case REDUX_VAR: return {near(variance_of(terms, ddof))};
-    case REDUX_STD: return {near(std::sqrt(variance_of(terms, ddof)))};
-    case REDUX_LOGSUMEXP: return {logsumexp_of(problem, terms)};
-    case REDUX_STATS:
-      return {{REDUX_I64, count_of(terms)},
+    case REDUX_OP_MEAN: return {mean_of(terms)};
+    case REDUX_OP_VAR: return {near(variance_of(terms, ddof))};
+    case REDUX_OP_STD: return {near(std::sqrt(variance_of(terms, ddof)))};
+    case REDUX_OP_LOGSUMEXP: return {logsumexp_of(problem, terms)};
+    case REDUX_OP_STATS:
+      return {{REDUX_DTYPE_I64, count_of(terms)},
               mean_of(terms),
               near(variance_of(terms, ddof)),
-              {REDUX_F64, extreme(false).value},
-              {REDUX_F64, extreme(true).value}};
-    case REDUX_SUM:
-    case REDUX_ASUM:
-    case REDUX_SUMSQ:
-    case REDUX_DOT: break;
+              {REDUX_DTYPE_F64, extreme(false).value},
+              {REDUX_DTYPE_F64, extreme(true).value}};
+    case REDUX_OP_SUM:
+    case REDUX_OP_ASUM:
+    case REDUX_OP_SUMSQ:
+    case REDUX_OP_DOT: break;
   }
   return {sum_of(problem, terms)};
 }
@@ -205,8 +205,8 @@ std::optional<std::string> Expected::fault_in(const Answer& answer) const {
 }
 
 Dtype widest_value(const Problem& problem) {
-  if (info(problem.op).outputs == Outputs::stats) return REDUX_STATS_RECORD;
-  return problem.mode == REDUX_EXACT ? REDUX_F64 : problem.accumulator;
+  if (info(problem.op).outputs == Outputs::stats) return REDUX_DTYPE_STATS;
+  return problem.mode == REDUX_MODE_EXACT ? REDUX_DTYPE_F64 : problem.accumulator;
 }
 
 Expected expected_of(const Problem& problem, Terms terms, unsigned ddof) {

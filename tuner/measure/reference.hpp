@@ -33,7 +33,7 @@ struct Expected {
   Dtype value_dtype;  // to ask the kernel for
   std::vector<Expectation> words;
 
-  Dtype second_dtype() const { return words.size() == 2 ? words[1].dtype : REDUX_I64; }
+  Dtype second_dtype() const { return words.size() == 2 ? words[1].dtype : REDUX_DTYPE_I64; }
 
   // Differs from the right answer in every output.
   Answer poison() const;

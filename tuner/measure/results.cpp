@@ -21,7 +21,7 @@ Results::Results(char* memory, const Problem& problem, std::vector<Window> windo
     : memory_(memory), outputs_(problem.shape.outputs()), windows_(std::move(windows)) {}
 
 std::vector<Results::Array> Results::arrays() const {
-  if (sample().value_dtype == REDUX_STATS_RECORD) return {{memory_, sizeof(Answer), 0}};
+  if (sample().value_dtype == REDUX_DTYPE_STATS) return {{memory_, sizeof(Answer), 0}};
   std::vector<Array> all = {{memory_, std::size_t(info(sample().value_dtype).bytes), 0}};
   if (sample().words.size() == 2) {
     all.push_back({memory_ + (outputs_ / 32 + 1) * 32 * word_bytes,

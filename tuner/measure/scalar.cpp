@@ -19,7 +19,7 @@ struct FloatFormat {
   explicit FloatFormat(const DtypeInfo& type)
       : fraction_bits(type.digits - 1),
         least_exponent(2 - (1 << (8 * type.bytes - type.digits - 1))),
-        has_infinity(type.id != REDUX_F8E4M3),
+        has_infinity(type.id != REDUX_DTYPE_F8E4M3),
         infinity(has_infinity ? (sign_bit(type) - 1) >> fraction_bits << fraction_bits
                               : sign_bit(type) - 1) {}
 

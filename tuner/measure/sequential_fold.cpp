@@ -22,7 +22,7 @@ std::array<std::string, 2> sequential_names(const Problem& problem) {
 
 Answer as_answer(const Expected& expected) {
   return {encode(expected.words[0].dtype, expected.words[0].value),
-          encode(REDUX_I64, expected.words[1].value)};
+          encode(REDUX_DTYPE_I64, expected.words[1].value)};
 }
 
 }  // namespace
@@ -101,14 +101,14 @@ Expected SequentialFold::fold(const Dataset& dataset, const Run& run, unsigned p
                   testbed_.stream());
     launch_kernel(kernels_[1], {1, 1}, &arguments, testbed_.stream());
   });
-  const Dtype dtype = words[2] != 0 ? REDUX_F64 : REDUX_I64;
+  const Dtype dtype = words[2] != 0 ? REDUX_DTYPE_F64 : REDUX_DTYPE_I64;
   const Number value = decode(dtype, words[0]);
   // We cannot know how the operator rounds, and the sequential order is the one that rounds worst.
   const Number steps = Number(run.length) / pieces + pieces;
-  const Number slack = dtype == REDUX_I64 ? 0 : 1e-3L + steps * 0x1p-24L;
+  const Number slack = dtype == REDUX_DTYPE_I64 ? 0 : 1e-3L + steps * 0x1p-24L;
   return {dtype,
           {{dtype, value, slack * std::fmax(std::fabs(value), 0.01L)},
-           {REDUX_I64, decode(REDUX_I64, words[1])}}};
+           {REDUX_DTYPE_I64, decode(REDUX_DTYPE_I64, words[1])}}};
 }
 
 }  // namespace redux::tuner

@@ -10,12 +10,13 @@
 
 namespace redux::tuner {
 
-// Throws REDUX_INVALID_ARGUMENT with the compiler's messages if the operator does not compile.
+// Throws REDUX_ERROR_INVALID_ARGUMENT with the compiler's messages if the operator does not
+// compile.
 std::vector<std::uint8_t> compile_sequential(const Problem& problem, int arch);
 
 class SequentialFold {
  public:
-  // Throws REDUX_INVALID_ARGUMENT if the operator's result depends on the order of combining.
+  // Throws REDUX_ERROR_INVALID_ARGUMENT if the operator's result depends on the order of combining.
   SequentialFold(Testbed& testbed, const Problem& problem);
 
   // The dataset must be laid out in the testbed.

@@ -32,7 +32,7 @@ inline bool is_held_up(const std::vector<double>& samples) {
 }
 
 inline bool is_possible(double time_us, const Problem& problem, const Device& device) {
-  const double cached = problem.input == REDUX_COLD ? 0 : double(device.l2_bytes);
+  const double cached = problem.input == REDUX_INPUT_COLD ? 0 : double(device.l2_bytes);
   const double from_memory = double(problem.bytes()) - cached;
   constexpr double slack = 1.05;
   return time_us > 0 &&

@@ -20,17 +20,17 @@ Reply last_words(int wait_status) {
     return Reply{.kind = Reply::Kind::failed, .reason = reason, .status = status};
   };
   if (!WIFSIGNALED(wait_status)) {
-    return failure(REDUX_INTERNAL_ERROR,
+    return failure(REDUX_ERROR_INTERNAL,
                    fmt::format("the worker ended with status {}", WEXITSTATUS(wait_status)));
   }
   // No candidate can bring this about.
   if (WTERMSIG(wait_status) == SIGKILL) {
     return failure(
-        REDUX_OUT_OF_MEMORY,
+        REDUX_ERROR_OUT_OF_MEMORY,
         "the worker was killed, perhaps for lack of host memory; the same command goes on "
         "from here");
   }
-  return failure(REDUX_INTERNAL_ERROR,
+  return failure(REDUX_ERROR_INTERNAL,
                  fmt::format("the worker died: {}", strsignal(WTERMSIG(wait_status))));
 }
 
@@ -104,9 +104,9 @@ std::map<std::size_t, Trial> Supervisor::run(const Problem& problem, const Round
 
   worker_.reset();
   if (!running && !reply)
-    fail(REDUX_CUDA_ERROR, "GPU {} stopped answering; check nvidia-smi", ordinal_);
-  if (!running && reply->status == REDUX_INVALID_ARGUMENT) refuse("{}", reply->reason);
-  if (!running || (reply && reply->status == REDUX_OUT_OF_MEMORY)) {
+    fail(REDUX_ERROR_CUDA, "GPU {} stopped answering; check nvidia-smi", ordinal_);
+  if (!running && reply->status == REDUX_ERROR_INVALID_ARGUMENT) refuse("{}", reply->reason);
+  if (!running || (reply && reply->status == REDUX_ERROR_OUT_OF_MEMORY)) {
     fail(reply->status, "GPU {}: {}", ordinal_, reply->reason);
   }
   const Trial trial =

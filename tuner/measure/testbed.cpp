@@ -31,7 +31,7 @@ void* allocate(uint64_t bytes) {
 
 void require_room(uint64_t bytes, uint64_t room) {
   if (bytes <= room) return;
-  fail(REDUX_OUT_OF_MEMORY, "it needs {:.1f} GB of GPU memory, and {:.1f} GB is free",
+  fail(REDUX_ERROR_OUT_OF_MEMORY, "it needs {:.1f} GB of GPU memory, and {:.1f} GB is free",
        1e-9 * double(bytes), 1e-9 * double(room));
 }
 
@@ -164,7 +164,8 @@ Placement Testbed::place(const Shape& shape) {
     for (uint64_t first = 0; first <= shape.outer; first += piece.size()) {
       piece.resize(std::min<uint64_t>(shape.outer + 1 - first, 1 << 16));
       for (std::size_t i = 0; i < piece.size(); ++i) piece[i] = offsets[first + i];
-      poke(offsets_.front().second + first * width, piece, width == 4 ? REDUX_I32 : REDUX_I64);
+      poke(offsets_.front().second + first * width, piece,
+           width == 4 ? REDUX_DTYPE_I32 : REDUX_DTYPE_I64);
     }
   }
   const char* begins = offsets_.front().second;

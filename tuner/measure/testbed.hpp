@@ -36,7 +36,7 @@ class Testbed {
 
   // How large an input could be, with memory left over for others.
   std::uint64_t capacity() const;
-  // Makes room for an input of this many bytes, with its guards. Throws REDUX_OUT_OF_MEMORY.
+  // Makes room for an input of this many bytes, with its guards. Throws REDUX_ERROR_OUT_OF_MEMORY.
   void reserve(std::uint64_t bytes);
   // Aligned to 256 bytes.
   char* input() const;

@@ -227,11 +227,11 @@ std::vector<Config> Space::tiled_opening(const Problem& problem, const Gpu& gpu)
     const bool is_deep =
         kernel.unroll >= 4 || kernel.takes_short_runs() || problem.bytes() < 1 << 22;
     const bool is_new_corner =
-        is_deep &&
-        corners
-            .emplace(kernel.strategy, kernel.unroll, kernel.vector_bytes, kernel.column_loads, kernel.segment_stage,
-                     kernel.strategy == Strategy::segments ? kernel.threads_per_sm : 0)
-            .second;
+        is_deep && corners
+                       .emplace(kernel.strategy, kernel.unroll, kernel.vector_bytes,
+                                kernel.column_loads, kernel.segment_stage,
+                                kernel.strategy == Strategy::segments ? kernel.threads_per_sm : 0)
+                       .second;
     if (!is_new_size && !is_new_corner && effort_ != Effort::exhaustive) continue;
     for (const Config& config : spread(kernel)) configs.push_back(settle(config, problem, gpu));
   }
@@ -245,7 +245,7 @@ std::vector<Config> Space::flat_opening(const Problem& problem, const Gpu& gpu) 
   for (Config config : kernels(problem)) {
     if (!is_plausible(config, problem)) continue;
     // The likeliest for an exact sum is atomic, which the list has last.
-    if (problem.mode == REDUX_EXACT && config.strategy == Strategy::multipass &&
+    if (problem.mode == REDUX_MODE_EXACT && config.strategy == Strategy::multipass &&
         has(values_.at("strategy"), int(Strategy::atomic))) {
       config.strategy = Strategy::atomic;
     }
@@ -257,7 +257,7 @@ std::vector<Config> Space::flat_opening(const Problem& problem, const Gpu& gpu) 
             .second;
     if (!is_first && effort_ != Effort::exhaustive) continue;
 
-    config.sweep = problem.input == REDUX_PRODUCED ? Direction::backward : Direction::forward;
+    config.sweep = problem.input == REDUX_INPUT_PRODUCED ? Direction::backward : Direction::forward;
     for (const int threads : {0, gpu.threads_per_sm / 2, gpu.threads_per_sm}) {
       config.blocks_per_sm = threads / config.block_size;
       if (contains(settle(config, problem, gpu), problem))

@@ -94,7 +94,7 @@ bool step_lanes(std::list<Lane>& lanes, const Deadline& deadline) {
 
 void check_toolchain(const Gpu& gpu) {
   if (const auto objection = arch_objection(gpu.model.arch))
-    throw Error(REDUX_NO_DEVICE, *objection);
+    throw Error(REDUX_ERROR_NO_DEVICE, *objection);
   check_driver_loads(major_of(nvrtc_version()));
 }
 

@@ -48,63 +48,63 @@ typedef struct redux_workspace redux_workspace;
 
 typedef enum redux_status REDUX_AS_INT {
   REDUX_OK = 0,
-  REDUX_INVALID_ARGUMENT = 1,
-  REDUX_UNSUPPORTED = 2, /* a fair request that this release or this GPU does not serve */
-  REDUX_NO_DEVICE = 3,   /* no driver, too old a driver, or no GPU */
-  REDUX_BAD_TABLE = 4,   /* a named table is missing, damaged, foreign or too new */
-  REDUX_NO_KERNEL = 5,   /* no stored cubin fits, and none could be compiled */
-  REDUX_OUT_OF_MEMORY = 6,
-  REDUX_CUDA_ERROR = 7, /* redux_last_cuda_error() has the driver's code */
-  REDUX_INTERNAL_ERROR = 8,
-  REDUX_NOT_TUNED = 9, /* no winner is as good a match as was demanded */
+  REDUX_ERROR_INVALID_ARGUMENT = 1,
+  REDUX_ERROR_UNSUPPORTED = 2, /* a fair request that this release or this GPU does not serve */
+  REDUX_ERROR_NO_DEVICE = 3,   /* no driver, too old a driver, or no GPU */
+  REDUX_ERROR_BAD_TABLE = 4,   /* a named table is missing, damaged, foreign or too new */
+  REDUX_ERROR_NO_KERNEL = 5,   /* no stored cubin fits, and none could be compiled */
+  REDUX_ERROR_OUT_OF_MEMORY = 6,
+  REDUX_ERROR_CUDA = 7, /* redux_last_cuda_error() has the driver's code */
+  REDUX_ERROR_INTERNAL = 8,
+  REDUX_ERROR_NOT_TUNED = 9, /* no winner is as good a match as was demanded */
 } redux_status;
 
 typedef enum redux_op REDUX_AS_INT {
-  REDUX_SUM = 0,
-  REDUX_MIN = 1,
-  REDUX_MAX = 2,
-  REDUX_ARGMIN = 3,
-  REDUX_ARGMAX = 4,
-  REDUX_PROD = 5,
-  REDUX_ALL = 6,
-  REDUX_ANY = 7,
-  REDUX_BIT_AND = 8,
-  REDUX_BIT_OR = 9,
-  REDUX_BIT_XOR = 10,
-  REDUX_COUNT_NONZERO = 11,
-  REDUX_ASUM = 12,   /* of the magnitudes */
-  REDUX_ABSMAX = 13, /* the largest magnitude */
-  REDUX_SUMSQ = 14,
-  REDUX_NORM = 15, /* Euclidean */
-  REDUX_DOT = 16,  /* takes a second input */
-  REDUX_MEAN = 17,
-  REDUX_VAR = 18,
-  REDUX_STD = 19,
-  REDUX_LOGSUMEXP = 20,
-  REDUX_MINMAX = 21, /* the maximum is its second output */
-  REDUX_STATS = 22,  /* its value is a redux_stats */
+  REDUX_OP_SUM = 0,
+  REDUX_OP_MIN = 1,
+  REDUX_OP_MAX = 2,
+  REDUX_OP_ARGMIN = 3,
+  REDUX_OP_ARGMAX = 4,
+  REDUX_OP_PROD = 5,
+  REDUX_OP_ALL = 6,
+  REDUX_OP_ANY = 7,
+  REDUX_OP_BIT_AND = 8,
+  REDUX_OP_BIT_OR = 9,
+  REDUX_OP_BIT_XOR = 10,
+  REDUX_OP_COUNT_NONZERO = 11,
+  REDUX_OP_ASUM = 12,   /* of the magnitudes */
+  REDUX_OP_ABSMAX = 13, /* the largest magnitude */
+  REDUX_OP_SUMSQ = 14,
+  REDUX_OP_NORM = 15, /* Euclidean */
+  REDUX_OP_DOT = 16,  /* takes a second input */
+  REDUX_OP_MEAN = 17,
+  REDUX_OP_VAR = 18,
+  REDUX_OP_STD = 19,
+  REDUX_OP_LOGSUMEXP = 20,
+  REDUX_OP_MINMAX = 21, /* the maximum is its second output */
+  REDUX_OP_STATS = 22,  /* its value is a redux_stats */
   /* redux_define_operator() gives others. */
 } redux_op;
 
 typedef enum redux_dtype REDUX_AS_INT {
-  REDUX_AUTO = 0,
-  REDUX_F32 = 1,
-  REDUX_F64 = 2,
-  REDUX_F16 = 3,
-  REDUX_BF16 = 4,
-  REDUX_I8 = 5,
-  REDUX_I16 = 6,
-  REDUX_I32 = 7,
-  REDUX_I64 = 8,
-  REDUX_U8 = 9,
-  REDUX_U16 = 10,
-  REDUX_U32 = 11,
-  REDUX_U64 = 12,
-  REDUX_BOOL = 13,   /* bytes that are 0 or 1 */
-  REDUX_F8E4M3 = 14, /* these two only as input */
-  REDUX_F8E5M2 = 15,
-  REDUX_STATS_RECORD = 64, /* these two only as a value: a redux_stats, and a redux_exact_state */
-  REDUX_EXACT_STATE = 65,
+  REDUX_DTYPE_AUTO = 0,
+  REDUX_DTYPE_F32 = 1,
+  REDUX_DTYPE_F64 = 2,
+  REDUX_DTYPE_F16 = 3,
+  REDUX_DTYPE_BF16 = 4,
+  REDUX_DTYPE_I8 = 5,
+  REDUX_DTYPE_I16 = 6,
+  REDUX_DTYPE_I32 = 7,
+  REDUX_DTYPE_I64 = 8,
+  REDUX_DTYPE_U8 = 9,
+  REDUX_DTYPE_U16 = 10,
+  REDUX_DTYPE_U32 = 11,
+  REDUX_DTYPE_U64 = 12,
+  REDUX_DTYPE_BOOL = 13,   /* bytes that are 0 or 1 */
+  REDUX_DTYPE_F8E4M3 = 14, /* these two only as input */
+  REDUX_DTYPE_F8E5M2 = 15,
+  REDUX_DTYPE_STATS = 64, /* these two only as a value: a redux_stats, and a redux_exact_state */
+  REDUX_DTYPE_EXACT_STATE = 65,
 } redux_dtype;
 
 typedef struct redux_stats {
@@ -126,16 +126,17 @@ typedef struct redux_exact_state {
 } redux_exact_state;
 
 typedef enum redux_mode REDUX_AS_INT {
-  REDUX_REPEATABLE = 0, /* the same bits for the same config, GPU model and address modulo 16 */
-  REDUX_FAST = 1,       /* floats may be added in any order */
-  REDUX_EXACT = 2,      /* the true sum, rounded once: the same bits everywhere */
+  REDUX_MODE_REPEATABLE =
+      0,                /* the same bits for the same config, GPU model and address modulo 16 */
+  REDUX_MODE_FAST = 1,  /* floats may be added in any order */
+  REDUX_MODE_EXACT = 2, /* the true sum, rounded once: the same bits everywhere */
 } redux_mode;
 
 /* Where the input is when the reduction starts. It affects speed, and which winner is used. */
 typedef enum redux_input_state REDUX_AS_INT {
-  REDUX_COLD = 0,     /* in device memory */
-  REDUX_PRODUCED = 1, /* the kernel before has just written it */
-  REDUX_WARM = 2,     /* in the L2 cache */
+  REDUX_INPUT_COLD = 0,     /* in device memory */
+  REDUX_INPUT_PRODUCED = 1, /* the kernel before has just written it */
+  REDUX_INPUT_WARM = 2,     /* in the L2 cache */
 } redux_input_state;
 
 /* Where a plan's config came from, best first. */
@@ -148,11 +149,12 @@ typedef enum redux_match REDUX_AS_INT {
 } redux_match;
 
 typedef enum redux_layout REDUX_AS_INT {
-  REDUX_FLAT = 0,     /* `length` elements give one result */
-  REDUX_ROWS = 1,     /* a matrix of (outer, length) gives `outer` results */
-  REDUX_COLUMNS = 2,  /* a matrix of (length, inner) gives `inner` results */
-  REDUX_AXIS = 3,     /* an array of (outer, length, inner) gives (outer, inner) results */
-  REDUX_SEGMENTS = 4, /* `outer` segments, within an input of `length` elements, give one each */
+  REDUX_LAYOUT_FLAT = 0,    /* `length` elements give one result */
+  REDUX_LAYOUT_ROWS = 1,    /* a matrix of (outer, length) gives `outer` results */
+  REDUX_LAYOUT_COLUMNS = 2, /* a matrix of (length, inner) gives `inner` results */
+  REDUX_LAYOUT_AXIS = 3,    /* an array of (outer, length, inner) gives (outer, inner) results */
+  REDUX_LAYOUT_SEGMENTS =
+      4, /* `outer` segments, within an input of `length` elements, give one each */
 } redux_layout;
 
 /* The results lie side by side, and an index counts from the start of its row, column or segment.
@@ -169,7 +171,8 @@ typedef struct redux_shape {
   const void* begins;
   const void* ends; /* NULL: `begins` has outer + 1 offsets, and each ends the segment before */
   redux_layout layout;
-  redux_dtype offset_dtype; /* REDUX_I32, REDUX_U32, REDUX_U64, or by default REDUX_I64 */
+  redux_dtype offset_dtype; /* REDUX_DTYPE_I32, REDUX_DTYPE_U32, REDUX_DTYPE_U64, or by default
+                               REDUX_DTYPE_I64 */
 } redux_shape;
 #define REDUX_SHAPE_INIT REDUX_PRIVATE_INIT(redux_shape)
 
@@ -178,7 +181,7 @@ typedef struct redux_problem {
   uint64_t size; /* elements; 0 if there is a shape */
   redux_op op;
   redux_dtype dtype;
-  redux_dtype accumulator; /* REDUX_AUTO, or REDUX_F64 to widen a sum of floats */
+  redux_dtype accumulator; /* REDUX_DTYPE_AUTO, or REDUX_DTYPE_F64 to widen a sum of floats */
   redux_mode mode;
   redux_input_state input_state;
   int skip_nan; /* not 0: as if the NaNs were not there */
@@ -197,10 +200,11 @@ typedef struct redux_buffers {
   void* value;
   /* The index of argmin and argmax, or the maximum of minmax. One of the two outputs will do. */
   void* second_output;
-  redux_workspace* workspace;      /* NULL: the library provides one */
-  redux_dtype value_dtype;         /* REDUX_AUTO: the usual one, as the manual lists */
-  redux_dtype second_output_dtype; /* an index is REDUX_I64, or REDUX_I32 up to 2^31 elements */
-  const redux_shape* shape;        /* for a plan: that of this run, in place of the problem's */
+  redux_workspace* workspace; /* NULL: the library provides one */
+  redux_dtype value_dtype;    /* REDUX_DTYPE_AUTO: the usual one, as the manual lists */
+  redux_dtype
+      second_output_dtype; /* an index is REDUX_DTYPE_I64, or REDUX_DTYPE_I32 up to 2^31 elements */
+  const redux_shape* shape; /* for a plan: that of this run, in place of the problem's */
 } redux_buffers;
 #define REDUX_BUFFERS_INIT REDUX_PRIVATE_INIT(redux_buffers)
 
@@ -257,13 +261,13 @@ REDUX_API void redux_library_destroy(redux_library* library);
 REDUX_API redux_status redux_embed_table(const redux_table* table);
 REDUX_API void redux_forget_table(const redux_table* table);
 
-/* Looks the problem up, loads its kernels on first need, and launches. With REDUX_AUTO, the
+/* Looks the problem up, loads its kernels on first need, and launches. With REDUX_DTYPE_AUTO, the
  * accumulator is wide enough for the value. */
 REDUX_API redux_status redux_reduce(redux_library* library, const redux_problem* problem,
                                     const redux_buffers* buffers, redux_stream stream);
 
-/* Checks that the problem is valid, and that its value can be stored as `*dtype`. REDUX_AUTO is
- * replaced by the dtype that it stands for. Needs no GPU. */
+/* Checks that the problem is valid, and that its value can be stored as `*dtype`. REDUX_DTYPE_AUTO
+ * is replaced by the dtype that it stands for. Needs no GPU. */
 REDUX_API redux_status redux_resolve_dtype(const redux_problem* problem, redux_dtype* dtype);
 
 /* Rounds a state to `dtype`, with the state and the value in memory that the GPU can reach. A

@@ -64,7 +64,7 @@ inline void reduce(redux_library* library, Op op, Input input, const Shape& shap
 
 inline Input pair(Input first, Input second) {
   if (first.dtype() != second.dtype()) {
-    throw Error(REDUX_INVALID_ARGUMENT, "the two inputs are not of one dtype");
+    throw Error(REDUX_ERROR_INVALID_ARGUMENT, "the two inputs are not of one dtype");
   }
   return {first.data(), second.data(), first.dtype()};
 }
@@ -72,11 +72,11 @@ inline Input pair(Input first, Input second) {
 // For the calls that take one output. Which of two a caller meant by it, we cannot tell.
 inline void require_one_output(Op op) {
   if (op == Op::argmin || op == Op::argmax) {
-    throw Error(REDUX_INVALID_ARGUMENT,
+    throw Error(REDUX_ERROR_INVALID_ARGUMENT,
                 "argmin and argmax have two outputs: pass (value, index); either may be nullptr");
   }
   if (op == Op::minmax) {
-    throw Error(REDUX_INVALID_ARGUMENT,
+    throw Error(REDUX_ERROR_INVALID_ARGUMENT,
                 "minmax has two outputs: pass (min, max); either may be nullptr");
   }
 }
@@ -234,7 +234,7 @@ class Plan {
   void run(Input input, Output value, Output second, Stream stream, Workspace* workspace,
            const Shape* shape = nullptr) const {
     if (input.dtype() != dtype_) {
-      throw Error(REDUX_INVALID_ARGUMENT,
+      throw Error(REDUX_ERROR_INVALID_ARGUMENT,
                   "the input's type is not the dtype of the plan's problem");
     }
     redux_buffers buffers = detail::to_c(input, value, second, workspace);

@@ -30,7 +30,7 @@ class Count {
       is_count = is_count && number < Number(0x1p64) && number <= Number(std::uint64_t(number));
     }
     if (is_count) return std::uint64_t(number);
-    throw Error(REDUX_INVALID_ARGUMENT,
+    throw Error(REDUX_ERROR_INVALID_ARGUMENT,
                 "a size must be a whole number and not negative, but is " + std::to_string(number));
   }
 
@@ -47,8 +47,8 @@ class Shape {
 
   // How many results it gives.
   std::uint64_t results() const {
-    const bool has_outer = c_.layout != REDUX_FLAT && c_.layout != REDUX_COLUMNS;
-    const bool has_inner = c_.layout == REDUX_COLUMNS || c_.layout == REDUX_AXIS;
+    const bool has_outer = c_.layout != REDUX_LAYOUT_FLAT && c_.layout != REDUX_LAYOUT_COLUMNS;
+    const bool has_inner = c_.layout == REDUX_LAYOUT_COLUMNS || c_.layout == REDUX_LAYOUT_AXIS;
     return (has_outer ? c_.outer : 1) * (has_inner ? c_.inner : 1);
   }
 
@@ -63,7 +63,7 @@ class Shape {
 inline Shape axis(Count outer, Count length, Count inner, Count outer_stride = 0,
                   Count length_stride = 0) {
   redux_shape c = REDUX_SHAPE_INIT;
-  c.layout = REDUX_AXIS;
+  c.layout = REDUX_LAYOUT_AXIS;
   c.outer = outer.value();
   c.length = length.value();
   c.inner = inner.value();
@@ -75,21 +75,21 @@ inline Shape axis(Count outer, Count length, Count inner, Count outer_stride = 0
 // A result for each row of a row-major matrix. `pitch` is the elements from one row to the next.
 inline Shape rows(Count height, Count width, Count pitch = 0) {
   redux_shape c = *axis(height, width, 0, pitch).handle();
-  c.layout = REDUX_ROWS;
+  c.layout = REDUX_LAYOUT_ROWS;
   return Shape(c);
 }
 
 // A result for each column of such a matrix.
 inline Shape columns(Count height, Count width, Count pitch = 0) {
   redux_shape c = *axis(0, height, width, 0, pitch).handle();
-  c.layout = REDUX_COLUMNS;
+  c.layout = REDUX_LAYOUT_COLUMNS;
   return Shape(c);
 }
 
 // Without offsets, for making a plan. The input has `total` elements.
 inline Shape segments(Count count, Count total) {
   redux_shape c = REDUX_SHAPE_INIT;
-  c.layout = REDUX_SEGMENTS;
+  c.layout = REDUX_LAYOUT_SEGMENTS;
   c.outer = count.value();
   c.length = total.value();
   return Shape(c);
@@ -102,8 +102,8 @@ Shape segments(const Offset* offsets, Count count, Count total) {
                 "offsets are integers of 32 or 64 bits");
   constexpr bool is_signed = std::is_signed_v<Offset>;
   redux_shape c = *segments(count, total).handle();
-  c.offset_dtype = sizeof(Offset) == 4 ? (is_signed ? REDUX_I32 : REDUX_U32)
-                                       : (is_signed ? REDUX_I64 : REDUX_U64);
+  c.offset_dtype = sizeof(Offset) == 4 ? (is_signed ? REDUX_DTYPE_I32 : REDUX_DTYPE_U32)
+                                       : (is_signed ? REDUX_DTYPE_I64 : REDUX_DTYPE_U64);
   c.begins = offsets;
   return Shape(c);
 }
@@ -112,7 +112,7 @@ Shape segments(const Offset* offsets, Count count, Count total) {
 template <class Offset>
 Shape segments(const Offset* begins, const Offset* ends, Count count, Count total) {
   if (!ends && count.value() > 0)
-    throw Error(REDUX_INVALID_ARGUMENT, "the segments' ends are null");
+    throw Error(REDUX_ERROR_INVALID_ARGUMENT, "the segments' ends are null");
   redux_shape c = *segments(begins, count, total).handle();
   c.ends = ends;
   return Shape(c);

@@ -25,53 +25,57 @@ inline namespace v1 {
 
 // define_operator() gives others. `std` is spelt stddev here, as C++ has taken the name.
 enum class Op {
-  sum = REDUX_SUM,
-  min = REDUX_MIN,
-  max = REDUX_MAX,
-  argmin = REDUX_ARGMIN,
-  argmax = REDUX_ARGMAX,
-  prod = REDUX_PROD,
-  all = REDUX_ALL,
-  any = REDUX_ANY,
-  bit_and = REDUX_BIT_AND,
-  bit_or = REDUX_BIT_OR,
-  bit_xor = REDUX_BIT_XOR,
-  count_nonzero = REDUX_COUNT_NONZERO,
-  asum = REDUX_ASUM,
-  absmax = REDUX_ABSMAX,
-  sumsq = REDUX_SUMSQ,
-  norm = REDUX_NORM,
-  dot = REDUX_DOT,
-  mean = REDUX_MEAN,
-  var = REDUX_VAR,
-  stddev = REDUX_STD,
-  logsumexp = REDUX_LOGSUMEXP,
-  minmax = REDUX_MINMAX,
-  stats = REDUX_STATS,
+  sum = REDUX_OP_SUM,
+  min = REDUX_OP_MIN,
+  max = REDUX_OP_MAX,
+  argmin = REDUX_OP_ARGMIN,
+  argmax = REDUX_OP_ARGMAX,
+  prod = REDUX_OP_PROD,
+  all = REDUX_OP_ALL,
+  any = REDUX_OP_ANY,
+  bit_and = REDUX_OP_BIT_AND,
+  bit_or = REDUX_OP_BIT_OR,
+  bit_xor = REDUX_OP_BIT_XOR,
+  count_nonzero = REDUX_OP_COUNT_NONZERO,
+  asum = REDUX_OP_ASUM,
+  absmax = REDUX_OP_ABSMAX,
+  sumsq = REDUX_OP_SUMSQ,
+  norm = REDUX_OP_NORM,
+  dot = REDUX_OP_DOT,
+  mean = REDUX_OP_MEAN,
+  var = REDUX_OP_VAR,
+  stddev = REDUX_OP_STD,
+  logsumexp = REDUX_OP_LOGSUMEXP,
+  minmax = REDUX_OP_MINMAX,
+  stats = REDUX_OP_STATS,
 };
 
 enum class Dtype {
-  automatic = REDUX_AUTO,
-  f32 = REDUX_F32,
-  f64 = REDUX_F64,
-  f16 = REDUX_F16,
-  bf16 = REDUX_BF16,
-  i8 = REDUX_I8,
-  i16 = REDUX_I16,
-  i32 = REDUX_I32,
-  i64 = REDUX_I64,
-  u8 = REDUX_U8,
-  u16 = REDUX_U16,
-  u32 = REDUX_U32,
-  u64 = REDUX_U64,
-  boolean = REDUX_BOOL,
-  f8e4m3 = REDUX_F8E4M3,
-  f8e5m2 = REDUX_F8E5M2,
-  stats = REDUX_STATS_RECORD,
-  exact_state = REDUX_EXACT_STATE,
+  automatic = REDUX_DTYPE_AUTO,
+  f32 = REDUX_DTYPE_F32,
+  f64 = REDUX_DTYPE_F64,
+  f16 = REDUX_DTYPE_F16,
+  bf16 = REDUX_DTYPE_BF16,
+  i8 = REDUX_DTYPE_I8,
+  i16 = REDUX_DTYPE_I16,
+  i32 = REDUX_DTYPE_I32,
+  i64 = REDUX_DTYPE_I64,
+  u8 = REDUX_DTYPE_U8,
+  u16 = REDUX_DTYPE_U16,
+  u32 = REDUX_DTYPE_U32,
+  u64 = REDUX_DTYPE_U64,
+  boolean = REDUX_DTYPE_BOOL,
+  f8e4m3 = REDUX_DTYPE_F8E4M3,
+  f8e5m2 = REDUX_DTYPE_F8E5M2,
+  stats = REDUX_DTYPE_STATS,
+  exact_state = REDUX_DTYPE_EXACT_STATE,
 };
 
-enum class Mode { repeatable = REDUX_REPEATABLE, fast = REDUX_FAST, exact = REDUX_EXACT };
+enum class Mode {
+  repeatable = REDUX_MODE_REPEATABLE,
+  fast = REDUX_MODE_FAST,
+  exact = REDUX_MODE_EXACT
+};
 
 enum class Nan { propagate, skip };
 
@@ -82,7 +86,11 @@ struct Ddof {
 
 using Stats = redux_stats;
 using ExactState = redux_exact_state;
-enum class InputState { cold = REDUX_COLD, produced = REDUX_PRODUCED, warm = REDUX_WARM };
+enum class InputState {
+  cold = REDUX_INPUT_COLD,
+  produced = REDUX_INPUT_PRODUCED,
+  warm = REDUX_INPUT_WARM
+};
 
 enum class Match {
   same_shape = REDUX_MATCH_SAME_SHAPE,

@@ -56,10 +56,10 @@ struct Request {
   const redux_shape* up_to = nullptr;
 };
 
-Request take_problem(const redux_problem* given, Dtype value = REDUX_AUTO) {
+Request take_problem(const redux_problem* given, Dtype value = REDUX_DTYPE_AUTO) {
   const redux_problem c = take_struct(given, first_problem_size, "the problem");
   if (c.ddof < 0) refuse("ddof is {}; it cannot be negative", c.ddof);
-  if (c.ddof > 0 && info(c.op).header != info(REDUX_VAR).header) {
+  if (c.ddof > 0 && info(c.op).header != info(REDUX_OP_VAR).header) {
     refuse("{} takes no ddof; only var, std and stats do", info(c.op).name);
   }
   const Op op = c.skip_nan ? skipping_nan(c.op) : c.op;

@@ -25,11 +25,11 @@ redux_status record_current_exception() noexcept {
   } catch (const Error& error) {
     return record(error.status(), error.what(), error.cuda_error());
   } catch (const std::bad_alloc&) {
-    return record(REDUX_OUT_OF_MEMORY, "the host is out of memory");
+    return record(REDUX_ERROR_OUT_OF_MEMORY, "the host is out of memory");
   } catch (const std::exception& error) {
-    return record(REDUX_INTERNAL_ERROR, error.what());
+    return record(REDUX_ERROR_INTERNAL, error.what());
   } catch (...) {
-    return record(REDUX_INTERNAL_ERROR, "an unknown exception");
+    return record(REDUX_ERROR_INTERNAL, "an unknown exception");
   }
 }
 

@@ -55,7 +55,8 @@ Struct take_struct(const Struct* given, std::size_t first_size, std::string_view
       std::any_of(bytes + shared, bytes + given->struct_size, [](auto byte) { return byte != 0; });
   if constexpr (requires { taken.reserved; }) is_newer |= taken.reserved != 0;
   if (is_newer) {
-    fail(REDUX_UNSUPPORTED, "{} sets a field that is newer than this libredux; upgrade it", what);
+    fail(REDUX_ERROR_UNSUPPORTED, "{} sets a field that is newer than this libredux; upgrade it",
+         what);
   }
   return taken;
 }

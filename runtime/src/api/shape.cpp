@@ -8,15 +8,17 @@ namespace {
 constexpr std::size_t first_shape_size = 72;
 
 void refuse_unused_fields(const redux_shape& given) {
-  constexpr auto names = std::to_array<Named<redux_layout>>({{REDUX_FLAT, "REDUX_FLAT"},
-                                                             {REDUX_ROWS, "REDUX_ROWS"},
-                                                             {REDUX_COLUMNS, "REDUX_COLUMNS"},
-                                                             {REDUX_AXIS, "REDUX_AXIS"},
-                                                             {REDUX_SEGMENTS, "REDUX_SEGMENTS"}});
+  constexpr auto names =
+      std::to_array<Named<redux_layout>>({{REDUX_LAYOUT_FLAT, "REDUX_LAYOUT_FLAT"},
+                                          {REDUX_LAYOUT_ROWS, "REDUX_LAYOUT_ROWS"},
+                                          {REDUX_LAYOUT_COLUMNS, "REDUX_LAYOUT_COLUMNS"},
+                                          {REDUX_LAYOUT_AXIS, "REDUX_LAYOUT_AXIS"},
+                                          {REDUX_LAYOUT_SEGMENTS, "REDUX_LAYOUT_SEGMENTS"}});
   const std::string_view name = row_of(names, given.layout, "layout").name;
-  const bool has_rows = given.layout == REDUX_ROWS || given.layout == REDUX_AXIS;
-  const bool has_columns = given.layout == REDUX_COLUMNS || given.layout == REDUX_AXIS;
-  const bool has_segments = given.layout == REDUX_SEGMENTS;
+  const bool has_rows = given.layout == REDUX_LAYOUT_ROWS || given.layout == REDUX_LAYOUT_AXIS;
+  const bool has_columns =
+      given.layout == REDUX_LAYOUT_COLUMNS || given.layout == REDUX_LAYOUT_AXIS;
+  const bool has_segments = given.layout == REDUX_LAYOUT_SEGMENTS;
   const auto check = [&](std::string_view field, auto value, bool is_used) {
     if (value && !is_used) refuse("a shape of layout {} has no {}; leave it 0", name, field);
   };
@@ -30,9 +32,10 @@ void refuse_unused_fields(const redux_shape& given) {
 }
 
 PlacedShape take_axis(const redux_shape& given) {
-  Shape shape = axis_shape(given.layout == REDUX_COLUMNS ? 1 : given.outer, given.length,
-                           given.layout == REDUX_ROWS ? 1 : given.inner);
-  if (given.layout == REDUX_COLUMNS || given.length_stride > 1) shape.layout = Layout::columns;
+  Shape shape = axis_shape(given.layout == REDUX_LAYOUT_COLUMNS ? 1 : given.outer, given.length,
+                           given.layout == REDUX_LAYOUT_ROWS ? 1 : given.inner);
+  if (given.layout == REDUX_LAYOUT_COLUMNS || given.length_stride > 1)
+    shape.layout = Layout::columns;
   check_shape(shape);
 
   const Placement placement{given.outer_stride, given.length_stride};
@@ -58,7 +61,8 @@ PlacedShape take_segments(const redux_shape& given) {
   check_shape(shape);
   if (!given.begins) return {shape, {}};
 
-  const DtypeInfo& type = info(given.offset_dtype == REDUX_AUTO ? REDUX_I64 : given.offset_dtype);
+  const DtypeInfo& type =
+      info(given.offset_dtype == REDUX_DTYPE_AUTO ? REDUX_DTYPE_I64 : given.offset_dtype);
   if (type.is_float() || type.kind == Kind::record || type.bytes < 4) {
     refuse("offsets cannot be {}; use i32, u32, i64 or u64", type.name);
   }
@@ -73,8 +77,8 @@ PlacedShape take_segments(const redux_shape& given) {
 PlacedShape take_shape(const redux_shape* given) {
   const redux_shape taken = take_struct(given, first_shape_size, "the shape");
   refuse_unused_fields(taken);
-  if (taken.layout == REDUX_SEGMENTS) return take_segments(taken);
-  if (taken.layout != REDUX_FLAT) return take_axis(taken);
+  if (taken.layout == REDUX_LAYOUT_SEGMENTS) return take_segments(taken);
+  if (taken.layout != REDUX_LAYOUT_FLAT) return take_axis(taken);
   check_shape(taken.length);
   return {taken.length, {}};
 }

@@ -21,7 +21,8 @@ void* find_function(const char* name) {
   const auto lookup = find_export<PFN_cuGetProcAddress_v12000>("cuGetProcAddress_v2");
   void* function = nullptr;
   if (lookup) lookup(name, &function, api_version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
-  if (!function) fail(REDUX_NO_DEVICE, "the NVIDIA driver lacks {}; install 525 or later", name);
+  if (!function)
+    fail(REDUX_ERROR_NO_DEVICE, "the NVIDIA driver lacks {}; install 525 or later", name);
   return function;
 }
 
@@ -39,12 +40,12 @@ std::string describe(const Driver& api, CUresult result) {
 Driver open_driver() {
   const std::optional<int> version = installed_driver_version();
   if (!version) {
-    fail(REDUX_NO_DEVICE,
+    fail(REDUX_ERROR_NO_DEVICE,
          "no NVIDIA driver was found (libcuda.so.1); install 525 or later, or give this container "
          "a GPU");
   }
   if (*version < api_version) {
-    fail(REDUX_NO_DEVICE, "the NVIDIA driver serves CUDA {}, not 12.0; install 525 or later",
+    fail(REDUX_ERROR_NO_DEVICE, "the NVIDIA driver serves CUDA {}, not 12.0; install 525 or later",
          version_text(*version));
   }
   Driver api{};
@@ -54,7 +55,7 @@ Driver open_driver() {
   REDUX_DRIVER_FUNCTIONS(REDUX_FIND)
 #undef REDUX_FIND
   if (const CUresult result = api.Init(0); result != CUDA_SUCCESS) {
-    throw Error(REDUX_NO_DEVICE,
+    throw Error(REDUX_ERROR_NO_DEVICE,
                 fmt::format("no usable GPU: {}; check nvidia-smi and CUDA_VISIBLE_DEVICES",
                             describe(api, result)),
                 result);
@@ -71,7 +72,7 @@ std::optional<int> installed_driver_version() {
 }
 
 void throw_cuda_error(CUresult result, std::string_view call) {
-  throw Error(result == CUDA_ERROR_OUT_OF_MEMORY ? REDUX_OUT_OF_MEMORY : REDUX_CUDA_ERROR,
+  throw Error(result == CUDA_ERROR_OUT_OF_MEMORY ? REDUX_ERROR_OUT_OF_MEMORY : REDUX_ERROR_CUDA,
               fmt::format("{} failed: {}", call, describe(driver(), result)), result);
 }
 

@@ -76,7 +76,7 @@ struct Driver {
   int version;  // 13000 for CUDA 13.0
 };
 
-// Opens and initialises the driver. Throws REDUX_NO_DEVICE with what is missing.
+// Opens and initialises the driver. Throws REDUX_ERROR_NO_DEVICE with what is missing.
 Driver open_driver();
 
 inline const Driver& driver() {

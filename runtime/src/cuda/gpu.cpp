@@ -46,7 +46,7 @@ Gpu query(int ordinal) {
 std::vector<Gpu> query_all() {
   int count = 0;
   REDUX_CU(DeviceGetCount, &count);
-  if (count == 0) fail(REDUX_NO_DEVICE, "no GPU was found; check nvidia-smi");
+  if (count == 0) fail(REDUX_ERROR_NO_DEVICE, "no GPU was found; check nvidia-smi");
   std::vector<Gpu> all;
   all.reserve(count);
   for (int ordinal = 0; ordinal < count; ++ordinal) all.push_back(query(ordinal));

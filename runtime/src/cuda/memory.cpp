@@ -82,7 +82,7 @@ void* device_pointer(const void* data, std::string_view what, const Gpu& gpu, bo
 
 void* allocate_on(CUstream stream, std::size_t bytes, const Gpu& gpu) {
   if (!gpu.has_memory_pools) {
-    fail(REDUX_UNSUPPORTED,
+    fail(REDUX_ERROR_UNSUPPORTED,
          "the {} has no stream-ordered allocator; pass a workspace made over your own memory",
          gpu.model.name);
   }

@@ -9,7 +9,7 @@ bool driver_loads(int cuda_major) { return cuda_major <= major_of(driver().versi
 
 void check_driver_loads(int cuda_major) {
   if (driver_loads(cuda_major)) return;
-  fail(REDUX_NO_KERNEL,
+  fail(REDUX_ERROR_NO_KERNEL,
        "code from CUDA {0} needs a newer driver than this one, which serves {1}; install one for "
        "CUDA {0}, or compile with NVRTC {1}",
        cuda_major, major_of(driver().version));

@@ -19,7 +19,7 @@ std::vector<std::uint8_t> compile_cached(
     std::span<const EmbeddedFile> headers = embedded_templates());
 
 // The same for a source that holds the problem's operator. An error in the user's own is thrown as
-// REDUX_INVALID_ARGUMENT.
+// REDUX_ERROR_INVALID_ARGUMENT.
 std::vector<std::uint8_t> compile_for(const Problem& problem, const std::string& name,
                                       const std::string& source, int arch);
 

@@ -75,14 +75,14 @@ Nvrtc bind_functions(void* library, const path& file) {
   Nvrtc api{};
 #define REDUX_FIND(function)                                                                  \
   api.function = reinterpret_cast<decltype(api.function)>(dlsym(library, "nvrtc" #function)); \
-  if (!api.function) fail(REDUX_NO_KERNEL, "{} is not NVRTC 12 or later", file.string());
+  if (!api.function) fail(REDUX_ERROR_NO_KERNEL, "{} is not NVRTC 12 or later", file.string());
   REDUX_NVRTC_FUNCTIONS(REDUX_FIND)
 #undef REDUX_FIND
   int major = 0;
   int minor = 0;
   api.Version(&major, &minor);
   api.version = 1000 * major + 10 * minor;
-  if (major < 12) fail(REDUX_NO_KERNEL, "{} is not NVRTC 12 or later", file.string());
+  if (major < 12) fail(REDUX_ERROR_NO_KERNEL, "{} is not NVRTC 12 or later", file.string());
   open_builtins(api);
   return api;
 }
@@ -94,9 +94,9 @@ Nvrtc open_nvrtc() {
     }
   }
   if (const auto file = environment("REDUX_NVRTC")) {
-    fail(REDUX_NO_KERNEL, "NVRTC was not found at {}, which REDUX_NVRTC names", *file);
+    fail(REDUX_ERROR_NO_KERNEL, "NVRTC was not found at {}, which REDUX_NVRTC names", *file);
   }
-  fail(REDUX_NO_KERNEL,
+  fail(REDUX_ERROR_NO_KERNEL,
        "NVRTC was not found (libnvrtc.so.13 or .12); install the CUDA toolkit, or name the file in "
        "REDUX_NVRTC");
 }
@@ -108,7 +108,7 @@ const Nvrtc& nvrtc() {
 
 void check(nvrtcResult result, std::string_view call) {
   if (result == NVRTC_SUCCESS) return;
-  fail(REDUX_NO_KERNEL, "{} failed: {}", call, nvrtc().GetErrorString(result));
+  fail(REDUX_ERROR_NO_KERNEL, "{} failed: {}", call, nvrtc().GetErrorString(result));
 }
 
 // The first compile in a process swaps these handlers, and puts them back without their flags.
@@ -153,7 +153,7 @@ class Program {
     if (nvrtc().version >= 12040) options.push_back("-minimal");
     if (nvrtc().version >= 12090) options.push_back("-no-cache");  // its cache calls cuInit
     if (nvrtc().CompileProgram(handle_, int(options.size()), options.data()) != NVRTC_SUCCESS) {
-      fail(REDUX_NO_KERNEL, "NVRTC could not compile for sm_{}: {}", arch, compiler_log());
+      fail(REDUX_ERROR_NO_KERNEL, "NVRTC could not compile for sm_{}: {}", arch, compiler_log());
     }
     std::size_t size = 0;
     REDUX_NVRTC(GetCUBINSize, handle_, &size);
@@ -192,7 +192,7 @@ std::optional<std::string> arch_objection(int arch) {
 
 std::vector<std::uint8_t> compile_source(const std::string& source, int arch,
                                          std::span<const EmbeddedFile> headers) {
-  if (const auto objection = arch_objection(arch)) throw Error(REDUX_NO_KERNEL, *objection);
+  if (const auto objection = arch_objection(arch)) throw Error(REDUX_ERROR_NO_KERNEL, *objection);
   static std::mutex first_compile;
   static bool has_compiled = false;
   if (const std::lock_guard lock(first_compile); !has_compiled) {

@@ -10,7 +10,7 @@
 
 namespace redux::core {
 
-// These throw REDUX_NO_KERNEL where NVRTC is missing.
+// These throw REDUX_ERROR_NO_KERNEL where NVRTC is missing.
 
 // 13000 for 13.0.
 int nvrtc_version();

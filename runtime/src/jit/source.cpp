@@ -32,13 +32,13 @@ extern "C" __global__ void __launch_bounds__(Tuning::block_size, {})
 
 std::string family_prefix(const Problem& problem) {
   return fmt::format("redux_{}_{}_{}_", info(problem.op).name, info(problem.dtype).name,
-                     problem.mode == REDUX_EXACT ? "exact" : info(problem.accumulator).name);
+                     problem.mode == REDUX_MODE_EXACT ? "exact" : info(problem.accumulator).name);
 }
 
 std::string built_in_operator(const Problem& problem) {
   const OpInfo& op = info(problem.op);
   const DtypeInfo& element = info(problem.dtype);
-  const bool is_exact = problem.mode == REDUX_EXACT;
+  const bool is_exact = problem.mode == REDUX_MODE_EXACT;
   const bool is_widened = element.is_f8() && op.inputs == 1;
   const std::string type = fmt::format("{}<{}, {}, {}>", is_exact ? "ExactSum" : op.kernel_template,
                                        is_widened ? "f16" : element.kernel_type,
@@ -58,7 +58,7 @@ static_assert({} == {});
 std::string user_operator(const Problem& problem) {
   std::optional<OperatorSource> source = source_of(problem.op);
   if (!source) {
-    fail(REDUX_NO_KERNEL, "the source of {} is not known; give it with --op-file",
+    fail(REDUX_ERROR_NO_KERNEL, "the source of {} is not known; give it with --op-file",
          info(problem.op).name);
   }
   std::ranges::replace_if(
@@ -109,7 +109,7 @@ std::optional<Problem> family_of_kernel(std::string_view name) {
     if (!op) continue;
     const Problem usual{*op, element.id, usual_accumulator(*op, element.id)};
     for (const Problem& family :
-         {usual, usual.in_mode(REDUX_EXACT), Problem{*op, element.id, REDUX_F64}}) {
+         {usual, usual.in_mode(REDUX_MODE_EXACT), Problem{*op, element.id, REDUX_DTYPE_F64}}) {
       for (const StrategyInfo& strategy : strategies) {
         if (!name.starts_with(family_prefix(family) + std::string(strategy.name))) continue;
         const std::optional known = from_record(to_record(family.at({strategy.layout, 1, 1})));
@@ -127,7 +127,7 @@ std::string operator_source(const Problem& problem) {
 std::string kernel_source(const Problem& problem, const Config& config) {
   const StrategyInfo& strategy = info(config.strategy);
   const std::vector<std::string> names = entry_points(problem, config);
-  const bool is_exact = problem.mode == REDUX_EXACT;
+  const bool is_exact = problem.mode == REDUX_MODE_EXACT;
   std::string source = fmt::format(
       "#include \"templates/{}.cuh\"\n{}{}\nusing Strategy = {}{}<Op, Tuning>;\n",
       is_exact ? "exact/finish"

@@ -8,17 +8,18 @@ namespace {
 Dtype resolve_second(const redux_buffers& given, const Problem& problem,
                      const kernel::Offsets& offsets) {
   const OpInfo& op = info(problem.op);
-  if (!given.second_output) return REDUX_I64;
+  if (!given.second_output) return REDUX_DTYPE_I64;
   if (op.outputs == Outputs::two_values) return resolve_value(problem, given.second_output_dtype);
   if (!op.has_index()) refuse("{} gives no index; pass null", op.name);
 
   const Dtype dtype =
-      given.second_output_dtype == REDUX_AUTO ? REDUX_I64 : given.second_output_dtype;
-  if (dtype != REDUX_I64 && dtype != REDUX_I32) {
+      given.second_output_dtype == REDUX_DTYPE_AUTO ? REDUX_DTYPE_I64 : given.second_output_dtype;
+  if (dtype != REDUX_DTYPE_I64 && dtype != REDUX_DTYPE_I32) {
     refuse("the index cannot be stored as {}; use i64 or i32", info(dtype).name);
   }
   const bool has_i32_offsets = offsets.bytes == 4 && offsets.is_signed;
-  if (dtype == REDUX_I32 && !has_i32_offsets && problem.shape.length > std::uint64_t{1} << 31) {
+  if (dtype == REDUX_DTYPE_I32 && !has_i32_offsets &&
+      problem.shape.length > std::uint64_t{1} << 31) {
     refuse("an index into {} elements may not fit in i32; use i64", problem.shape.length);
   }
   return dtype;
@@ -42,7 +43,8 @@ void check_presence(const redux_buffers& given, const Problem& problem) {
 Buffers check_buffers(const redux_buffers& given, const Placement& placement,
                       const Problem& problem, const Target& target) {
   check_presence(given, problem);
-  const Dtype value_dtype = resolve_value(problem, given.value ? given.value_dtype : REDUX_AUTO);
+  const Dtype value_dtype =
+      resolve_value(problem, given.value ? given.value_dtype : REDUX_DTYPE_AUTO);
   const Dtype second_dtype = resolve_second(given, problem, placement.offsets);
 
   const auto reach = [&](const void* data, Dtype dtype, std::string_view what) -> void* {
@@ -56,7 +58,7 @@ Buffers check_buffers(const redux_buffers& given, const Placement& placement,
   Placement reached = placement;
   if (kernel::Offsets& offsets = reached.offsets; problem.shape.layout == Layout::segments) {
     if (!offsets.begins) refuse("the offsets of {} segments are null", problem.shape.outer);
-    const Dtype width = offsets.bytes == 4 ? REDUX_I32 : REDUX_I64;
+    const Dtype width = offsets.bytes == 4 ? REDUX_DTYPE_I32 : REDUX_DTYPE_I64;
     offsets.begins = reach(offsets.begins, width, "array of offsets");
     offsets.ends = reach(offsets.ends, width, "array of ends");
   }

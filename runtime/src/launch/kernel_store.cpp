@@ -69,7 +69,7 @@ Kernel obtain_kernel(const Problem& problem, const Config& config, const Catalog
       try {
         if (is_fresh(*cubin) == fresh) return load(*cubin);
       } catch (const Error& error) {
-        if (error.status() == REDUX_OUT_OF_MEMORY) throw;
+        if (error.status() == REDUX_ERROR_OUT_OF_MEMORY) throw;
         stored_cause = fmt::format("the stored cubin does not load ({})", error.what());
         log(fmt::format("{}: {}", cubin->kernel, stored_cause));
       }
@@ -79,13 +79,13 @@ Kernel obtain_kernel(const Problem& problem, const Config& config, const Catalog
 
   if (const auto kernel = load_stored(/*fresh=*/true)) return *kernel;
   try {
-    if (!may_compile) fail(REDUX_NO_KERNEL, "compiling is forbidden");
+    if (!may_compile) fail(REDUX_ERROR_NO_KERNEL, "compiling is forbidden");
     if (const auto kernel = loaded.find_fresh(kernel_name(problem, config), gpu)) return *kernel;
     return load(compile_kernel(problem, config, gpu.model.arch));
   } catch (const Error& error) {
     if (const auto kernel = load_stored(/*fresh=*/false)) return *kernel;
-    if (error.status() != REDUX_NO_KERNEL) throw;
-    fail(REDUX_NO_KERNEL,
+    if (error.status() != REDUX_ERROR_NO_KERNEL) throw;
+    fail(REDUX_ERROR_NO_KERNEL,
          "no kernel for {}: {}, and {}. On a machine with NVRTC, `{}` makes a table that has one; "
          "name it in REDUX_TABLES",
          describe(problem), stored_cause, error.what(),

@@ -23,8 +23,8 @@ struct Buffers {
   const void* input = nullptr;
   void* value = nullptr;
   void* second = nullptr;
-  Dtype value_dtype = REDUX_F32;
-  Dtype second_dtype = REDUX_I64;
+  Dtype value_dtype = REDUX_DTYPE_F32;
+  Dtype second_dtype = REDUX_DTYPE_I64;
   const void* second_input = nullptr;
   unsigned ddof = 0;
   Placement placement;

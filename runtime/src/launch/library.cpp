@@ -46,7 +46,7 @@ std::pair<Plan, Choice> Library::plan(const Problem& problem, const Gpu& gpu) {
     try {
       load(family, choice, problem, gpu);
     } catch (const Error& error) {
-      if (is_last_resort || error.status() != REDUX_NO_KERNEL) throw;
+      if (is_last_resort || error.status() != REDUX_ERROR_NO_KERNEL) throw;
       log(fmt::format("passing over {}: {}", describe(choice.config), error.what()));
       const std::lock_guard barring(mutex_);
       family.barred.insert(choice.config);

@@ -38,7 +38,7 @@ PlanRange::PlanRange(Library& library, const Problem& least, const Shape& most, 
     try {
       stops_.push_back(library.plan(problem.at(shape), gpu).first);
     } catch (const Error& error) {
-      if (error.status() != REDUX_NOT_TUNED) throw;
+      if (error.status() != REDUX_ERROR_NOT_TUNED) throw;
     }
   }
 }

@@ -35,7 +35,7 @@ void add_source(Catalog& catalog, const Source& source) try {
                                        : db::Database(source.name, db::Access::read, 10s);
   add_table(catalog, source.name, database.require_filled().table());
 } catch (const db::Error& error) {
-  fail(REDUX_BAD_TABLE, "{}{}", error.what(),
+  fail(REDUX_ERROR_BAD_TABLE, "{}{}", error.what(),
        source.name.ends_with(".json") ? "; `redux-tune export` makes a table of it" : "");
 }
 

@@ -145,7 +145,8 @@ std::optional<std::string> layout_objection(const Config& config, const Problem&
   }
   const OpInfo& op = info(problem.op);
   if (config.segment_stage == SegmentStage::scan &&
-      (config.block_size > 256 || op.is_custom() || op.inputs > 1 || problem.partial_bytes() > 16)) {
+      (config.block_size > 256 || op.is_custom() || op.inputs > 1 ||
+       problem.partial_bytes() > 16)) {
     return "segment_stage scan takes a block_size of up to 256, and a built-in operator with one "
            "input and a small accumulator";
   }
@@ -157,7 +158,7 @@ std::optional<std::string> strategy_objection(const Config& config, const Proble
   if (!strategy.is_multi_block && config.blocks_per_sm != 0) {
     return "blocks_per_sm must be 0 for a single block";
   }
-  if (problem.mode == REDUX_EXACT &&
+  if (problem.mode == REDUX_MODE_EXACT &&
       (!strategy.serves_exact || config.block_stage != BlockStage::shuffle ||
        config.atomic_scope != AtomicScope::block)) {
     return "mode exact takes strategy single, multipass or atomic, block_stage shuffle and "
@@ -167,7 +168,7 @@ std::optional<std::string> strategy_objection(const Config& config, const Proble
       config.block_size * problem.partial_bytes() > most_shared_bytes) {
     return "block_size is too large for this operator's block_stage tree";
   }
-  if (!strategy.keeps_order && problem.rounds() && problem.mode == REDUX_REPEATABLE) {
+  if (!strategy.keeps_order && problem.rounds() && problem.mode == REDUX_MODE_REPEATABLE) {
     return "strategy atomic adds floats in any order, so it serves only mode fast";
   }
   const bool is_atomic = config.strategy == Strategy::atomic;

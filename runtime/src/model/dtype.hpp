@@ -31,28 +31,29 @@ inline constexpr auto dtypes = [] {
   using Kind::floating, Kind::signed_integer, Kind::unsigned_integer;
   using enum kernel::Encoding;
   return std::to_array<DtypeInfo>({
-      {REDUX_F32, "f32", "f32", floating, 4, 24, f32, REDUX_F32},
-      {REDUX_F64, "f64", "f64", floating, 8, 53, f64, REDUX_F64},
-      {REDUX_F16, "f16", "f16", floating, 2, 11, f16, REDUX_F32},
-      {REDUX_BF16, "bf16", "bf16", floating, 2, 8, bf16, REDUX_F32},
-      {REDUX_I8, "i8", "i8", signed_integer, 1, 7, int8, REDUX_I64},
-      {REDUX_I16, "i16", "i16", signed_integer, 2, 15, int16, REDUX_I64},
-      {REDUX_I32, "i32", "i32", signed_integer, 4, 31, int32, REDUX_I64},
-      {REDUX_I64, "i64", "i64", signed_integer, 8, 63, int64, REDUX_I64},
-      {REDUX_U8, "u8", "u8", unsigned_integer, 1, 8, int8, REDUX_U64},
-      {REDUX_U16, "u16", "u16", unsigned_integer, 2, 16, int16, REDUX_U64},
-      {REDUX_U32, "u32", "u32", unsigned_integer, 4, 32, int32, REDUX_U64},
-      {REDUX_U64, "u64", "u64", unsigned_integer, 8, 64, int64, REDUX_U64},
-      {REDUX_BOOL, "bool", "bool", unsigned_integer, 1, 1, int8, REDUX_I64},
-      {REDUX_F8E4M3, "f8e4m3", "f8e4m3", floating, 1, 4, {}, REDUX_F32},
-      {REDUX_F8E5M2, "f8e5m2", "f8e5m2", floating, 1, 3, {}, REDUX_F32},
+      {REDUX_DTYPE_F32, "f32", "f32", floating, 4, 24, f32, REDUX_DTYPE_F32},
+      {REDUX_DTYPE_F64, "f64", "f64", floating, 8, 53, f64, REDUX_DTYPE_F64},
+      {REDUX_DTYPE_F16, "f16", "f16", floating, 2, 11, f16, REDUX_DTYPE_F32},
+      {REDUX_DTYPE_BF16, "bf16", "bf16", floating, 2, 8, bf16, REDUX_DTYPE_F32},
+      {REDUX_DTYPE_I8, "i8", "i8", signed_integer, 1, 7, int8, REDUX_DTYPE_I64},
+      {REDUX_DTYPE_I16, "i16", "i16", signed_integer, 2, 15, int16, REDUX_DTYPE_I64},
+      {REDUX_DTYPE_I32, "i32", "i32", signed_integer, 4, 31, int32, REDUX_DTYPE_I64},
+      {REDUX_DTYPE_I64, "i64", "i64", signed_integer, 8, 63, int64, REDUX_DTYPE_I64},
+      {REDUX_DTYPE_U8, "u8", "u8", unsigned_integer, 1, 8, int8, REDUX_DTYPE_U64},
+      {REDUX_DTYPE_U16, "u16", "u16", unsigned_integer, 2, 16, int16, REDUX_DTYPE_U64},
+      {REDUX_DTYPE_U32, "u32", "u32", unsigned_integer, 4, 32, int32, REDUX_DTYPE_U64},
+      {REDUX_DTYPE_U64, "u64", "u64", unsigned_integer, 8, 64, int64, REDUX_DTYPE_U64},
+      {REDUX_DTYPE_BOOL, "bool", "bool", unsigned_integer, 1, 1, int8, REDUX_DTYPE_I64},
+      {REDUX_DTYPE_F8E4M3, "f8e4m3", "f8e4m3", floating, 1, 4, {}, REDUX_DTYPE_F32},
+      {REDUX_DTYPE_F8E5M2, "f8e5m2", "f8e5m2", floating, 1, 3, {}, REDUX_DTYPE_F32},
   });
 }();
 
 // Results that are more than a number. `bytes` is their alignment.
 inline constexpr auto records = std::to_array<DtypeInfo>({
-    {REDUX_STATS_RECORD, "redux_stats", "", Kind::record, 8, 0, kernel::Encoding::record},
-    {REDUX_EXACT_STATE, "redux_exact_state", "", Kind::record, 8, 0, kernel::Encoding::record},
+    {REDUX_DTYPE_STATS, "redux_stats", "", Kind::record, 8, 0, kernel::Encoding::record},
+    {REDUX_DTYPE_EXACT_STATE, "redux_exact_state", "", Kind::record, 8, 0,
+     kernel::Encoding::record},
 });
 
 inline const DtypeInfo& info(Dtype dtype) {

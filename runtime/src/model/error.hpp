@@ -33,7 +33,7 @@ template <class... Values>
 
 template <class... Values>
 [[noreturn]] void refuse(fmt::format_string<Values...> message, Values&&... values) {
-  fail(REDUX_INVALID_ARGUMENT, message, std::forward<Values>(values)...);
+  fail(REDUX_ERROR_INVALID_ARGUMENT, message, std::forward<Values>(values)...);
 }
 
 inline void enforce(const limits::Limit& limit, std::size_t amount) {

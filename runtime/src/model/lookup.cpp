@@ -29,7 +29,7 @@ struct Difference {
 
 bool is_like(const Problem& tuned, const Problem& wanted) {
   return tuned.shape.layout == wanted.shape.layout &&
-         (tuned.input == wanted.input || tuned.input == REDUX_COLD) &&
+         (tuned.input == wanted.input || tuned.input == REDUX_INPUT_COLD) &&
          info(tuned.dtype).bytes == info(wanted.dtype).bytes &&
          tuned.partial_bytes() == wanted.partial_bytes() &&
          info(tuned.op).inputs == info(wanted.op).inputs;
@@ -46,8 +46,8 @@ std::span<const Entry> contenders(const Series& series, const Shape& wanted) {
 Config lend(const Series& series, const Entry& entry, const Problem& wanted) {
   Config config = entry.config;
   // The end of a freshly written input is still in L2.
-  if (wanted.shape.layout == Layout::flat && wanted.input == REDUX_PRODUCED &&
-      series.problem.input != REDUX_PRODUCED) {
+  if (wanted.shape.layout == Layout::flat && wanted.input == REDUX_INPUT_PRODUCED &&
+      series.problem.input != REDUX_INPUT_PRODUCED) {
     config.sweep = Direction::backward;
   }
   // A smaller input needs as many blocks, so each takes less.

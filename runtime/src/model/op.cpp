@@ -128,7 +128,7 @@ Op define_operator(const OperatorSource& source) {
   }
   const auto op = op_named(std::string(user_prefix) + db::Checksum().add(text).text());
   if (!op)
-    fail(REDUX_UNSUPPORTED, "a process can have only {} operators", most_ids - first_user_id);
+    fail(REDUX_ERROR_UNSUPPORTED, "a process can have only {} operators", most_ids - first_user_id);
   Registry::instance().define(*op, {source.file, text});
   return *op;
 }

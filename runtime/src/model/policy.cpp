@@ -7,7 +7,7 @@ std::string family_flags(const Problem& problem) {
   const std::optional<OperatorSource> source = source_of(problem.op);
   return fmt::format("{} {} --dtypes {}{}", source ? "--op-file" : "--ops",
                      source ? source->file : info(problem.op).name, dtype_label(problem),
-                     problem.mode == REDUX_EXACT ? " --mode exact" : "");
+                     problem.mode == REDUX_MODE_EXACT ? " --mode exact" : "");
 }
 
 std::string shape_flag(const Shape& shape) {
@@ -31,14 +31,15 @@ Choice Policy::choose(const Lookup& lookup, const Shape& shape, const IsBarred& 
 
 void fail_demand(Demand demand, const Problem& problem, const Device& device,
                  std::string_view reason) {
-  fail(REDUX_NOT_TUNED, "{} has no {} match on the {}: {}; tune it there with `{}`",
+  fail(REDUX_ERROR_NOT_TUNED, "{} has no {} match on the {}: {}; tune it there with `{}`",
        describe(problem), info(demand).name, device.name, reason, command_to_tune(problem));
 }
 
 std::string command_to_tune(const Problem& problem) {
-  return fmt::format(
-      "redux-tune {} {}{}", family_flags(problem), shape_flag(problem.shape),
-      problem.input == REDUX_COLD ? "" : fmt::format(" --input {}", info(problem.input).name));
+  return fmt::format("redux-tune {} {}{}", family_flags(problem), shape_flag(problem.shape),
+                     problem.input == REDUX_INPUT_COLD
+                         ? ""
+                         : fmt::format(" --input {}", info(problem.input).name));
 }
 
 std::string command_to_compile(const Problem& problem, int arch) {
@@ -47,7 +48,7 @@ std::string command_to_compile(const Problem& problem, int arch) {
   return fmt::format("redux-tune export {}{} --arch sm_{} -o {}-{}{}{}.redux",
                      family_flags(problem), is_flat ? "" : fmt::format(" --layouts {}", layout),
                      arch, info(problem.op).name, info(problem.dtype).name,
-                     problem.mode == REDUX_EXACT ? "-exact" : "",
+                     problem.mode == REDUX_MODE_EXACT ? "-exact" : "",
                      is_flat ? "" : fmt::format("-{}", layout));
 }
 

@@ -7,13 +7,13 @@
 namespace redux::core {
 
 int Problem::partial_bytes() const {
-  if (mode == REDUX_EXACT) {
-    return 8 *
-           (dtype == REDUX_F64 ? kernel::TallyOf<double>::words : kernel::TallyOf<float>::words);
+  if (mode == REDUX_MODE_EXACT) {
+    return 8 * (dtype == REDUX_DTYPE_F64 ? kernel::TallyOf<double>::words
+                                         : kernel::TallyOf<float>::words);
   }
   const OpInfo& row = info(op);
   const DtypeInfo& element = info(dtype);
-  const bool has_exponent = (row.arithmetic == Arithmetic::reals && dtype == REDUX_F64) ||
+  const bool has_exponent = (row.arithmetic == Arithmetic::reals && dtype == REDUX_DTYPE_F64) ||
                             (row.arithmetic == Arithmetic::products && element.is_float());
   const bool has_index = row.has_index() && !row.is_custom();
   return row.totals * std::max(4, info(accumulator).bytes) + (has_exponent || has_index ? 8 : 0) +
@@ -27,8 +27,8 @@ bool Problem::rounds() const {
 }
 
 std::span<const Mode> Problem::kindred_modes() const {
-  static constexpr std::array all = {REDUX_REPEATABLE, REDUX_FAST, REDUX_EXACT};
-  return mode == REDUX_EXACT ? std::span(all).last(1) : std::span(all).first(2);
+  static constexpr std::array all = {REDUX_MODE_REPEATABLE, REDUX_MODE_FAST, REDUX_MODE_EXACT};
+  return mode == REDUX_MODE_EXACT ? std::span(all).last(1) : std::span(all).first(2);
 }
 
 Problem Problem::at(const Shape& other) const {
@@ -54,8 +54,9 @@ std::string dtype_label(const Problem& problem) {
 std::string describe(const Problem& problem) {
   std::string text = fmt::format("{} {} at {}", info(problem.op).name, dtype_label(problem),
                                  shape_label(problem.shape));
-  if (problem.mode != REDUX_REPEATABLE) text += fmt::format(", {}", info(problem.mode).name);
-  if (problem.input != REDUX_COLD) text += fmt::format(", {} input", info(problem.input).name);
+  if (problem.mode != REDUX_MODE_REPEATABLE) text += fmt::format(", {}", info(problem.mode).name);
+  if (problem.input != REDUX_INPUT_COLD)
+    text += fmt::format(", {} input", info(problem.input).name);
   return text;
 }
 

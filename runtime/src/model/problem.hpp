@@ -19,10 +19,11 @@ using Device = db::Device;
 using Mode = redux_mode;
 using InputState = redux_input_state;
 
-inline constexpr auto modes = std::to_array<Named<Mode>>(
-    {{REDUX_REPEATABLE, "repeatable"}, {REDUX_FAST, "fast"}, {REDUX_EXACT, "exact"}});
+inline constexpr auto modes = std::to_array<Named<Mode>>({{REDUX_MODE_REPEATABLE, "repeatable"},
+                                                          {REDUX_MODE_FAST, "fast"},
+                                                          {REDUX_MODE_EXACT, "exact"}});
 inline constexpr auto input_states = std::to_array<Named<InputState>>(
-    {{REDUX_COLD, "cold"}, {REDUX_PRODUCED, "produced"}, {REDUX_WARM, "warm"}});
+    {{REDUX_INPUT_COLD, "cold"}, {REDUX_INPUT_PRODUCED, "produced"}, {REDUX_INPUT_WARM, "warm"}});
 
 inline const Named<Mode>& info(Mode mode) { return row_of(modes, mode, "mode"); }
 inline const Named<InputState>& info(InputState state) {
@@ -30,11 +31,11 @@ inline const Named<InputState>& info(InputState state) {
 }
 
 struct Problem {
-  Op op = REDUX_SUM;
-  Dtype dtype = REDUX_F32;
-  Dtype accumulator = REDUX_F32;
-  Mode mode = REDUX_REPEATABLE;
-  InputState input = REDUX_COLD;
+  Op op = REDUX_OP_SUM;
+  Dtype dtype = REDUX_DTYPE_F32;
+  Dtype accumulator = REDUX_DTYPE_F32;
+  Mode mode = REDUX_MODE_REPEATABLE;
+  InputState input = REDUX_INPUT_COLD;
   Shape shape;
 
   auto operator<=>(const Problem&) const = default;
@@ -62,16 +63,17 @@ struct Problem {
 };
 
 // Given a state as its second input, this sum of no elements rounds it.
-inline constexpr Problem state_rounding{REDUX_SUM, REDUX_F64, REDUX_F64, REDUX_EXACT};
+inline constexpr Problem state_rounding{REDUX_OP_SUM, REDUX_DTYPE_F64, REDUX_DTYPE_F64,
+                                        REDUX_MODE_EXACT};
 
 bool takes(Op op, Dtype dtype);
 Dtype usual_accumulator(Op op, Dtype dtype);
 
-// Checks every field, and settles an accumulator of REDUX_AUTO: the narrowest that is allowed and
-// serves a value of dtype `value`.
-Problem resolve(Problem problem, Dtype value = REDUX_AUTO);
+// Checks every field, and settles an accumulator of REDUX_DTYPE_AUTO: the narrowest that is allowed
+// and serves a value of dtype `value`.
+Problem resolve(Problem problem, Dtype value = REDUX_DTYPE_AUTO);
 
-// Settles a value dtype of REDUX_AUTO, and refuses one that the problem cannot give.
+// Settles a value dtype of REDUX_DTYPE_AUTO, and refuses one that the problem cannot give.
 Dtype resolve_value(const Problem& problem, Dtype value);
 
 // "f32", or "f32:f64" where the accumulator is not the usual one.

@@ -43,14 +43,14 @@ Config flat_rule(const Problem& problem, const Device& device) {
       .load_hint = band.load_hint,
       .blocks_per_sm = band.blocks_per_sm,
       .prefetch_tiles = band.prefetch_tiles,
-      .sweep = problem.input == REDUX_PRODUCED ? Direction::backward : Direction::forward,
+      .sweep = problem.input == REDUX_INPUT_PRODUCED ? Direction::backward : Direction::forward,
   };
   // A long partial makes each block's finish dearer, so until that is negligible, take fewer
   // blocks.
   if (problem.partial_bytes() > 8 && &band == &bands.back() &&
       problem.bytes() < 2 * kib * kib * kib)
     config.blocks_per_sm = 8;
-  if (problem.mode == REDUX_EXACT && !band.is_single) config.strategy = Strategy::atomic;
+  if (problem.mode == REDUX_MODE_EXACT && !band.is_single) config.strategy = Strategy::atomic;
   // These have more to do for each element, or twice the loads, and so need the registers.
   if (problem.partial_bytes() > 16 || info(problem.op).inputs == 2) {
     config.unroll = std::min(config.unroll, 4);

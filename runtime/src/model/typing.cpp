@@ -27,30 +27,31 @@ Dtype unsigned_twin(const DtypeInfo& type) {
 // Whether f64 may be asked for in place of the usual f32.
 bool can_widen(const Problem& problem) {
   const Arithmetic arithmetic = info(problem.op).arithmetic;
-  return info(problem.dtype).is_float() && problem.mode != REDUX_EXACT &&
+  return info(problem.dtype).is_float() && problem.mode != REDUX_MODE_EXACT &&
          (arithmetic == Arithmetic::sums || arithmetic == Arithmetic::exponentials);
 }
 
 // Results that never round are the same in every mode, so they need no kernels of their own.
 Mode resolve_mode(const Problem& problem) {
-  if (info(problem.mode).id != REDUX_EXACT) return problem.mode;
-  if (!problem.rounds()) return REDUX_REPEATABLE;
-  if (plain(problem.op) != REDUX_SUM) {
-    fail(REDUX_UNSUPPORTED, "{} of {} has no mode exact; of the operators that round, only sum has",
+  if (info(problem.mode).id != REDUX_MODE_EXACT) return problem.mode;
+  if (!problem.rounds()) return REDUX_MODE_REPEATABLE;
+  if (plain(problem.op) != REDUX_OP_SUM) {
+    fail(REDUX_ERROR_UNSUPPORTED,
+         "{} of {} has no mode exact; of the operators that round, only sum has",
          info(problem.op).name, info(problem.dtype).name);
   }
-  if (problem.shape.layout == Layout::flat) return REDUX_EXACT;
-  fail(REDUX_UNSUPPORTED, "mode exact is only for a whole array, not for {}; use repeatable",
+  if (problem.shape.layout == Layout::flat) return REDUX_MODE_EXACT;
+  fail(REDUX_ERROR_UNSUPPORTED, "mode exact is only for a whole array, not for {}; use repeatable",
        info(problem.shape.layout).name);
 }
 
 Dtype usual_value(const Problem& problem) {
   const DtypeInfo& element = info(problem.dtype);
   const OpInfo& op = info(problem.op);
-  if (op.outputs == Outputs::stats) return REDUX_STATS_RECORD;
-  if (op.arithmetic == Arithmetic::tests) return REDUX_BOOL;
+  if (op.outputs == Outputs::stats) return REDUX_DTYPE_STATS;
+  if (op.arithmetic == Arithmetic::tests) return REDUX_DTYPE_BOOL;
   if (!element.is_float() || !problem.rounds() || op.is_custom()) return problem.accumulator;
-  return element.is_f8() ? REDUX_F32 : problem.dtype;
+  return element.is_f8() ? REDUX_DTYPE_F32 : problem.dtype;
 }
 
 // What to use in place of `result`, if it cannot be had.
@@ -61,13 +62,13 @@ std::optional<std::string_view> advice(const Problem& problem, const DtypeInfo& 
     return is_fine ? std::nullopt : std::optional(fix);
   };
   if (op.outputs == Outputs::stats)
-    return unless(result.id == REDUX_STATS_RECORD, "use a redux_stats");
-  if (result.id == REDUX_EXACT_STATE) {
-    return unless(problem.mode == REDUX_EXACT, "that needs a sum of floats in mode exact");
+    return unless(result.id == REDUX_DTYPE_STATS, "use a redux_stats");
+  if (result.id == REDUX_DTYPE_EXACT_STATE) {
+    return unless(problem.mode == REDUX_MODE_EXACT, "that needs a sum of floats in mode exact");
   }
   if (result.kind == Kind::record || result.is_f8()) return "use a number of 16 bits or more";
   switch (op.arithmetic) {
-    case Arithmetic::custom: return unless(result.id != REDUX_BOOL, "use an integer type");
+    case Arithmetic::custom: return unless(result.id != REDUX_DTYPE_BOOL, "use an integer type");
     case Arithmetic::tests: return unless(!result.is_float(), "use bool or an integer type");
     case Arithmetic::selects:
     case Arithmetic::bits:
@@ -78,11 +79,11 @@ std::optional<std::string_view> advice(const Problem& problem, const DtypeInfo& 
     default: break;
   }
   if (!total.is_float()) {
-    return unless(result.is_float() ? result.bytes >= 4 : result.id != REDUX_BOOL,
+    return unless(result.is_float() ? result.bytes >= 4 : result.id != REDUX_DTYPE_BOOL,
                   "use an integer type, f32 or f64");
   }
   if (!result.is_float()) return "use a float type";
-  return unless(result.bytes <= total.bytes || problem.mode == REDUX_EXACT,
+  return unless(result.bytes <= total.bytes || problem.mode == REDUX_MODE_EXACT,
                 "ask for an f64 accumulator");
 }
 
@@ -92,19 +93,21 @@ Dtype usual_accumulator(Op op, Dtype dtype) {
   const DtypeInfo& element = info(dtype);
   switch (info(op).arithmetic) {
     case Arithmetic::sums: return element.sum_accumulator;
-    case Arithmetic::products: return element.is_float() ? REDUX_F64 : element.sum_accumulator;
+    case Arithmetic::products:
+      return element.is_float() ? REDUX_DTYPE_F64 : element.sum_accumulator;
     case Arithmetic::counts:
-    case Arithmetic::tests: return REDUX_I64;
+    case Arithmetic::tests: return REDUX_DTYPE_I64;
     case Arithmetic::magnitudes:
       if (element.kind == Kind::signed_integer) return unsigned_twin(element);
       [[fallthrough]];
     case Arithmetic::selects:
-    case Arithmetic::bits: return element.is_f8() ? REDUX_F16 : dtype;
-    case Arithmetic::exponentials: return element.is_float() ? element.sum_accumulator : REDUX_F64;
+    case Arithmetic::bits: return element.is_f8() ? REDUX_DTYPE_F16 : dtype;
+    case Arithmetic::exponentials:
+      return element.is_float() ? element.sum_accumulator : REDUX_DTYPE_F64;
     case Arithmetic::reals:
     case Arithmetic::custom: break;
   }
-  return REDUX_F64;
+  return REDUX_DTYPE_F64;
 }
 
 bool takes(Op op, Dtype dtype) {
@@ -112,7 +115,7 @@ bool takes(Op op, Dtype dtype) {
 }
 
 Problem resolve(Problem problem, Dtype value) {
-  if (problem.dtype == REDUX_AUTO) refuse("the problem has no dtype; name the input's");
+  if (problem.dtype == REDUX_DTYPE_AUTO) refuse("the problem has no dtype; name the input's");
   const DtypeInfo& element = info(problem.dtype);
   if (element.kind == Kind::record) refuse("{} is not a dtype for an input", element.name);
   if (!takes(problem.op, problem.dtype)) {
@@ -122,24 +125,26 @@ Problem resolve(Problem problem, Dtype value) {
   if (!element.is_float()) problem.op = plain(problem.op);
   problem.input = info(problem.input).id;
 
-  const Dtype asked = problem.accumulator == REDUX_AUTO ? REDUX_AUTO : info(problem.accumulator).id;
+  const Dtype asked =
+      problem.accumulator == REDUX_DTYPE_AUTO ? REDUX_DTYPE_AUTO : info(problem.accumulator).id;
   const Dtype usual = problem.accumulator = usual_accumulator(problem.op, problem.dtype);
   problem.mode = resolve_mode(problem);
-  if (can_widen(problem) && (asked == REDUX_AUTO ? value : asked) == REDUX_F64) {
-    problem.accumulator = REDUX_F64;
+  if (can_widen(problem) && (asked == REDUX_DTYPE_AUTO ? value : asked) == REDUX_DTYPE_F64) {
+    problem.accumulator = REDUX_DTYPE_F64;
   }
   // Where there is no choice, a wide accumulator makes no difference.
   const bool is_a_choice = info(problem.op).arithmetic == Arithmetic::sums || can_widen(problem);
-  const bool is_met = asked == problem.accumulator || (asked == REDUX_F64 && element.is_float());
-  if (is_a_choice && asked != REDUX_AUTO && !is_met) {
+  const bool is_met =
+      asked == problem.accumulator || (asked == REDUX_DTYPE_F64 && element.is_float());
+  if (is_a_choice && asked != REDUX_DTYPE_AUTO && !is_met) {
     refuse("{} of {} cannot accumulate in {}; use {}{}", info(problem.op).name, element.name,
-           info(asked).name, info(usual).name, usual == REDUX_F32 ? " or f64" : "");
+           info(asked).name, info(usual).name, usual == REDUX_DTYPE_F32 ? " or f64" : "");
   }
   return problem;
 }
 
 Dtype resolve_value(const Problem& problem, Dtype value) {
-  if (value == REDUX_AUTO) return usual_value(problem);
+  if (value == REDUX_DTYPE_AUTO) return usual_value(problem);
   if (const auto fix = advice(problem, info(value))) {
     refuse("{} of {} cannot be stored as {}; {}", info(problem.op).name, info(problem.dtype).name,
            info(value).name, *fix);

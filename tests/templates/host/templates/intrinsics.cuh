@@ -128,8 +128,8 @@ void max_relaxed(T* cell, T value) {
   best = std::max(best, value);
 }
 
-inline f32 f16_to_f32(f16 half) { return f32(tuner::decode(REDUX_F16, half.bits)); }
-inline f16 f32_to_f16(f32 value) { return {u16(tuner::encode(REDUX_F16, value))}; }
+inline f32 f16_to_f32(f16 half) { return f32(tuner::decode(REDUX_DTYPE_F16, half.bits)); }
+inline f16 f32_to_f16(f32 value) { return {u16(tuner::encode(REDUX_DTYPE_F16, value))}; }
 
 inline u32 add_in_block(u32* word, u32 addend) {
   if (addend % 7 == 3) fibers::yield();
@@ -138,7 +138,7 @@ inline u32 add_in_block(u32* word, u32 addend) {
 
 inline u32 e4m3_pair_to_f16(u16 pair) {
   const auto half = [](u8 bits) {
-    return tuner::encode(REDUX_F16, tuner::decode(REDUX_F8E4M3, bits));
+    return tuner::encode(REDUX_DTYPE_F16, tuner::decode(REDUX_DTYPE_F8E4M3, bits));
   };
   return u32(half(pair) | half(pair >> 8) << 16);
 }
