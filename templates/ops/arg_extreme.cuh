@@ -81,11 +81,11 @@ struct ArgExtreme {
     static Accumulator identity() { return {to_number(Ranks::element(0)), -1}; }
     static Accumulator step(Accumulator total, bool is_first, auto element, i32 at) {
       const Number number = to_number(element);
-      return is_first | Ranks::beats(number, total.best) ? Accumulator{number, at} : total;
+      return (is_first | Ranks::beats(number, total.best)) ? Accumulator{number, at} : total;
     }
     // Only the earlier may be empty.
     static Accumulator combine(Accumulator earlier, Accumulator later) {
-      return (earlier.at < 0) | Ranks::beats(later.best, earlier.best) ? later : earlier;
+      return ((earlier.at < 0) | Ranks::beats(later.best, earlier.best)) ? later : earlier;
     }
     static Accumulator counting_from(i32 start, Accumulator total) {
       return {total.best, total.at - start};

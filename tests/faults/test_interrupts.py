@@ -40,14 +40,19 @@ def test_in_every_round(machine, reference, event):
 
 
 @pytest.mark.parametrize(
-    "arguments",
-    [COMPILE, "ladder --sizes 1e3", "export --arch sm_80 -o out.redux", f"{EXPLAIN} --isolated"],
+    ("arguments", "event"),
+    [
+        (COMPILE, "compiler_first_compile"),
+        ("export --arch sm_80 -o out.redux", "compiler_first_compile"),
+        ("ladder --sizes 1e3", "first_compile"),
+        (f"{EXPLAIN} --isolated", "first_compile"),
+    ],
 )
-def test_in_the_first_compile_of_other_commands(machine, arguments):
+def test_in_the_first_compile_of_other_commands(machine, arguments, event):
     machine.finish_job()
     for file in machine.cache_entries():
         file.unlink()
-    interrupt(machine, arguments, "compiler_" * (arguments == COMPILE) + "first_compile")
+    interrupt(machine, arguments, event)
 
 
 @pytest.mark.parametrize(

@@ -153,6 +153,14 @@ TEST_F(Limits, HoldForRecords) {
   expect_table_refusal(table, limits::database_file.refusal());
 }
 
+TEST_F(Limits, HoldInAFileSoLargeThatItIsSkimmedFirst) {
+  const std::string padding = "CREATE TABLE notes AS SELECT zeroblob(30000000);";
+  EXPECT_THAT(db::Database(altered(padding), db::Access::read).table().winners,
+              testing::ElementsAre(winner));
+  expect_table_refusal(altered(padding + "UPDATE problems SET op = hex(zeroblob(129))"),
+                       limits::name.refusal());
+}
+
 TEST_F(Limits, KeepAWriterFromStoringWhatCouldNotBeRead) {
   db::Table many;
   for (std::size_t i = 0; i <= limits::operators.most; ++i)

@@ -128,7 +128,7 @@ Coverage untuned_coverage(const db::Table& table) {
 }
 
 std::vector<db::Cubin> cubins_for(const Needs& needs, const Catalog& stored) {
-  CompilePool pool;
+  CompilePool pool(CompilePool::Where::in_processes);
   std::vector<db::Cubin> cubins;
   std::vector<FutureCubin> compiles;
   for (const auto& [key, need] : needs) {
