@@ -69,7 +69,7 @@ TEST_F(Threads, ShareAPlanOverARangeAndOneStream) {
   on_every_thread([&](int thread) {
     for (std::size_t count = size - thread; count > size - 200; count -= 3) {
       EXPECT_EQ(answer(thread, [&](float* out) { plan(input, count, out, stream); }), 2 * count);
-      EXPECT_EQ(plan.choice().match, Match::nearest_size);
+      EXPECT_EQ(plan.choice().match, Match::nearest_shape);
     }
   });
 }
