@@ -29,7 +29,7 @@ inline constexpr Limit utf16_file{16 * mib, "16 MiB in a UTF-16 file; save it as
 // Workloads.
 inline constexpr Limit workload_file{64 * mib, "64 MiB in a workload; split the file"};
 inline constexpr Limit workload_lines{1'000'000, "1,000,000 lines in a workload; split the file"};
-inline constexpr Limit workload_entries{1'000'000, "1,000,000 problems with their repeats"};
+inline constexpr Limit workload_entries{500'000, "500,000 problems with their repeats"};
 inline constexpr Limit workload_titles{128 * kib, "128 KiB above a workload's first row"};
 inline constexpr Limit workload_row{128 * kib, "128 KiB in a row; is a quote left open?"};
 

@@ -159,7 +159,6 @@ Table parse_winners(const std::filesystem::path& file, std::string_view text, co
     Table table;
     if (top.has("operators")) {
       const JsonObject sources = top.object("operators");
-      enforce(limits::operators, sources.json().size());
       for (const auto& field : sources.json().items()) {
         enforce(limits::name, field.key().size());
         table.operators.push_back(
@@ -167,7 +166,6 @@ Table parse_winners(const std::filesystem::path& file, std::string_view text, co
       }
     }
     const nlohmann::json& devices = top.list("devices");
-    enforce(limits::devices, devices.size());
     for (std::size_t d = 0; d < devices.size(); ++d) {
       place = "device " + std::to_string(d + 1) + ": ";
       const JsonObject object(devices[d], "a device");

@@ -1,19 +1,27 @@
 #include "db/forms/json_size.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "db/forms/json_object.hpp"
 
 namespace redux::db {
 namespace {
 
+// In UTF-8, for the four digits of an escape. A surrogate is half of a character.
+std::size_t bytes_of(std::string_view digits) {
+  unsigned code = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), code, 16);
+  return code < 0x80 ? 1 : code < 0x800 || (code >= 0xd800 && code < 0xe000) ? 2 : 3;
+}
+
 // Each takes the place of the first character, and gives that of the last.
 std::size_t end_of_string(std::string_view text, std::size_t start, const limits::Limit& limit) {
   std::size_t at = start + 1;
-  // An escape counts as the one byte that it gives at least.
-  for (std::size_t length = 1; at < text.size() && text[at] != '"' && text[at] != '\n'; ++length) {
-    enforce(limit, length);
-    if (text[at++] == '\\') at += text.substr(at).starts_with('u') ? 5 : 1;
+  for (std::size_t length = 0; at < text.size() && text[at] != '"' && text[at] != '\n';) {
+    const bool is_code = text[at] == '\\' && text.substr(at + 1).starts_with('u');
+    enforce(limit, length += is_code ? bytes_of(text.substr(at + 2, 4)) : 1);
+    at += is_code ? 6 : text[at] == '\\' ? 2 : 1;
   }
   return at;
 }
@@ -24,28 +32,55 @@ std::size_t end_of_comment(std::string_view text, std::size_t start) {
   return start;
 }
 
+// Counts what the limits are about. Each kind of record lies at a depth of its own.
+class Tally {
+ public:
+  const limits::Limit& string_limit() const {
+    return depth_ == in_lists ? limits::operator_source : limits::name;
+  }
+
+  // `first` starts a token of `bytes` bytes.
+  void add(char first, std::size_t bytes) {
+    if (first == '[' || first == '{') {
+      enforce(limits::json_nesting, ++depth_);
+      if (depth_ == in_devices) enforce(limits::devices, ++devices_);
+      if (depth_ == in_winners) enforce(limits::winners, ++winners_);
+      if (depth_ == in_configs) config_bytes_ = 0;
+    }
+    if (first == '[' || first == '{' || first == ',') enforce(limits::json_values, ++values_);
+    if (first == ':' && depth_ == in_lists) enforce(limits::operators, ++operators_);
+    if (depth_ >= in_configs) enforce(limits::config, config_bytes_ += bytes);
+    if ((first == ']' || first == '}') && depth_ > 0) --depth_;
+  }
+
+ private:
+  static constexpr std::size_t in_lists = 2;  // of devices, and of operators
+  static constexpr std::size_t in_devices = 3;
+  static constexpr std::size_t in_winners = 5;
+  static constexpr std::size_t in_configs = 6;
+
+  std::size_t depth_ = 0;
+  std::size_t values_ = 0;
+  std::size_t operators_ = 0;
+  std::size_t devices_ = 0;
+  std::size_t winners_ = 0;
+  std::size_t config_bytes_ = 0;
+};
+
 }  // namespace
 
 void check_json_size(std::string_view text) {
   enforce(limits::json_file, text.size());
-  constexpr std::size_t depth_of_sources = 2;
-  std::size_t depth = 0;
-  std::size_t values = 0;
+  Tally tally;
   std::size_t at = 0;
   try {
     for (; at < text.size(); ++at) {
-      switch (text[at]) {
-        case '"':
-          at = end_of_string(text, at,
-                             depth == depth_of_sources ? limits::operator_source : limits::name);
-          break;
-        case '/': at = end_of_comment(text, at); break;
-        case '[':
-        case '{': enforce(limits::json_nesting, ++depth); [[fallthrough]];
-        case ',': enforce(limits::json_values, ++values); break;
-        case ']':
-        case '}': depth -= depth > 0 ? 1 : 0; break;
-        default: break;
+      const std::size_t start = at;
+      if (text[at] == '/') {
+        at = end_of_comment(text, at);
+      } else if (text[at] > ' ') {
+        if (text[at] == '"') at = end_of_string(text, at, tally.string_limit());
+        tally.add(text[start], at + 1 - start);
       }
     }
   } catch (const std::invalid_argument& error) {

@@ -1,5 +1,6 @@
 // Inputs past the limits. The real redux-tune and libredux must name the limit, in little memory.
 #include "db/limits.hpp"
+#include "db/forms/json_size.hpp"
 
 #include <sys/stat.h>
 
@@ -128,9 +129,19 @@ TEST_F(Limits, HoldForJson) {
       {json_with("H100", std::string(300, 'a')), limits::name},
       {json_with("H100", repeated("\\u00e9", 150)), limits::name},
       {json_with("\"multipass\"", "[" + repeated("0,", 512) + "0]"), limits::config},
+      {json_with("\"devices\": [", "\"devices\": [" + repeated("{},", limits::devices.most)),
+       limits::devices},
+      {json_with("\"winners\": [", "\"winners\": [" + repeated("{},", limits::winners.most)),
+       limits::winners},
+      {json_with("\"operators\": {",
+                 "\"operators\": {" + repeated("\"a\":0,", limits::operators.most)),
+       limits::operators},
       {json_with("source", std::string(2 * limits::mib, 'a')), limits::operator_source}};
   for (const auto& [text, limit] : texts) {
     expect_refusal("import " + file_with("w.json", text), limit.refusal());
+    // Before any parsing, which in a large file would take seconds.
+    EXPECT_THAT([&written = text] { db::check_json_size(written); },
+                throws_with<std::invalid_argument>(limit.refusal()));
   }
 }
 
