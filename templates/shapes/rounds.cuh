@@ -1,5 +1,6 @@
-// Segment stage `sort`. A block reduces whole segments a round at a time. A thread folds a tiny segment on the spot. The
-// others are sorted by size, and each goes to a group of threads that loads it in about one batch.
+// Segment stage `sort`. A block reduces whole segments a round at a time. A thread folds a tiny
+// segment on the spot. The others are sorted by size, and each goes to a group of threads that
+// loads it in about one batch.
 //
 // The order within a size varies from run to run. A segment's group size, and so its bits, do not.
 #pragma once

@@ -46,7 +46,8 @@ class Segments {
 
  private:
   using Accumulator = typename Op::Accumulator;
-  using Stage = If<Tuning::segment_stage == SegmentStage::scan, Scan<Op, Tuning>, Rounds<Op, Tuning>>;
+  using Stage =
+      If<Tuning::segment_stage == SegmentStage::scan, Scan<Op, Tuning>, Rounds<Op, Tuning>>;
 
   static constexpr u32 block_size = Tuning::block_size;
   static constexpr u32 batch_elements =

@@ -13,11 +13,11 @@ void vet(db::Winner& winner) {
         return parse_shape(text);
       });
   if (shape.size() != size) refuse("size is {}, but the shape has {} elements", size, shape.size());
-  const Problem problem = resolve({parse_flag("op", names.op, parse_op),
-                                   parse_flag("dtype", names.dtype, parse_one_dtype),
-                                   parse_flag("accumulator", names.accumulator, parse_one_dtype),
-                                   parse_flag("mode", names.mode, parse_mode),
-                                   parse_flag("input_state", names.input, parse_input_state), shape});
+  const Problem problem = resolve(
+      {parse_flag("op", names.op, parse_op), parse_flag("dtype", names.dtype, parse_one_dtype),
+       parse_flag("accumulator", names.accumulator, parse_one_dtype),
+       parse_flag("mode", names.mode, parse_mode),
+       parse_flag("input_state", names.input, parse_input_state), shape});
   const Config config = parse_config(lower_case(winner.config));
   if (const auto objected = objection(config, problem)) refuse("{}", *objected);
   winner.problem = to_record(problem);
