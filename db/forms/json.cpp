@@ -116,10 +116,10 @@ void check_format(const nlohmann::json& document) {
 std::string winner_label(std::size_t index, const nlohmann::json& winner) {
   std::string key;
   for (const char* field : {"op", "dtype", "mode", "shape", "size"}) {
-    if (!winner.contains(field) || winner[field] == "") continue;
+    if (!winner.contains(field)) continue;
     const nlohmann::json& value = winner[field];
-    key += (key.empty() ? "" : " ") +
-           (value.is_string() ? value.get<std::string>() : value.dump()).substr(0, 60);
+    const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+    if (!text.empty()) key += (key.empty() ? "" : " ") + text.substr(0, 60);
   }
   return "winner " + std::to_string(index + 1) + (key.empty() ? "" : " (" + key + ")");
 }

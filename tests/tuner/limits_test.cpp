@@ -23,9 +23,10 @@ std::string repeated(const std::string& piece, std::size_t count) {
 
 class Limits : public CommandTest {
  protected:
-  // With more memory than the promise, it would fail with other words.
+  // With more memory than the promise, it would fail with other words. A sanitizer needs more.
   void expect_refusal(const std::string& arguments, const std::string& words) const {
-    const std::string cap = "prlimit --data=" + std::to_string(256 * limits::mib) + " env ";
+    const std::string cap =
+        REDUX_IS_SANITIZED ? "" : "prlimit --data=" + std::to_string(256 * limits::mib) + " env ";
     const Finished finished = Process(cap + command(arguments)).wait();
     EXPECT_THAT(finished.status, testing::AnyOf(1, 2)) << words;
     EXPECT_THAT(finished.err, testing::HasSubstr(words));
@@ -212,7 +213,7 @@ TEST_F(Limits, LeaveAUsersOwnSqlInPlaceAndNeverRunIt) {
       "CREATE TRIGGER spin BEFORE INSERT ON wins BEGIN " +
       endless + "; END; ANALYZE");
   const std::string json = db::winners_json({{winner_of(f32_sum(2000), {})}});
-  EXPECT_EQ(run_json("import " + file_with("w.json", json))["new_winners"], 1);
+  EXPECT_EQ(run_json("import " + file_with("w.json", json))["new_winner_count"], 1);
   EXPECT_EQ(count("sqlite_master WHERE name IN ('notes', 'by_length', 'mine', 'spin')"), 4);
 }
 
