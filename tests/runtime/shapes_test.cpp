@@ -79,6 +79,14 @@ TEST_F(ShapeLookup, LendsNoKernelThatWouldTakeItsSlowPath) {
   EXPECT_EQ(lender_to(core::axis_shape(1, 1000, 65)), "the rule");
 }
 
+TEST_F(ShapeLookup, LendsTheScanOnlyToMuchTheSameSegments) {
+  add({Layout::segments, 100'000, 800'000},
+      {.strategy = core::Strategy::segments, .segment_stage = core::SegmentStage::scan});
+  EXPECT_EQ(lender_to({Layout::segments, 110'000, 1'000'000}), "segments 100000:800000:uniform");
+  EXPECT_EQ(lender_to({Layout::segments, 300'000, 600'000}), "the rule");
+  EXPECT_EQ(lender_to({Layout::segments, 25'000, 200'000}), "the rule");
+}
+
 TEST_F(ShapeLookup, GivesASmallerInputAsManyBlocks) {
   add(core::axis_shape(1, 32768, 1024), {.strategy = core::Strategy::columns, .batches = 32});
   EXPECT_EQ(choose(core::axis_shape(1, 32768, 1024)).config.batches, 32);

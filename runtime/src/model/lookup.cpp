@@ -106,6 +106,7 @@ Choice Lookup::choose(const Shape& shape, const IsBarred& is_barred) const {
   for (const Tier& tier : tiers_) {
     Choice best = nearest_in(tier, wanted, is_barred);
     if (!best.entry) continue;
+    if (yields_to_rule(best.entry->shape, best.config, wanted)) break;
     if (best.match == REDUX_MATCH_NEAREST_SHAPE && is_between(best.entry->shape, shape, shape)) {
       best.match = REDUX_MATCH_SAME_SHAPE;
     }

@@ -72,4 +72,9 @@ bool is_in_reach(const Shape& tuned, const Config& config, const Problem& wanted
          (shape.layout == Layout::flat || run_ratio(tuned, shape) <= reach);
 }
 
+bool yields_to_rule(const Shape& tuned, const Config& config, const Problem& wanted) {
+  return config.segment_stage == SegmentStage::scan &&
+         std::max(bytes_ratio(tuned, wanted), run_ratio(tuned, wanted.shape)) > 1.5;
+}
+
 }  // namespace redux::core
