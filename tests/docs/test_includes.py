@@ -28,7 +28,7 @@ ALLOWED = {
     ],
     "runtime/include": [STANDARD, "<stddef.h>", "<stdint.h>"],
     "runtime/src/model": [STANDARD, "<fmt/*>", "<nlohmann/*>", PUBLIC, "templates/*"]
-    + ["db/records.hpp", "db/checksum.hpp"],
+    + ["db/records.hpp", "db/checksum.hpp", "db/limits.hpp"],
     "runtime/src": [ANY_OUTSIDE, PUBLIC, "templates/*", "db/*"],
     "tuner": [ANY_OUTSIDE, "runtime/*", "templates/*", "db/*"],
     "bench": [ANY_OUTSIDE, PUBLIC],

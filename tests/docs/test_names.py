@@ -8,7 +8,8 @@ from pages import PAGES, ROOT, Page
 
 import redux
 
-OTHER_PROGRAMS_FLAGS = {"--build", "--cflags", "--libs", "--static"}  # CMake's and pkg-config's
+# CMake's and pkg-config's.
+OTHER_PROGRAMS_FLAGS = {"--build", "--cflags", "--libs", "--parallel", "--static"}
 
 
 @functools.cache

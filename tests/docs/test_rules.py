@@ -30,7 +30,7 @@ BROKEN = [
     ("sh", "compute-sanitizer build/bin/gpu-tests --gtest_filter='*:Nothing*'", "no test matches"),
     ("cpp", "redux::sum(in, out);", r"page.md:1:\d+: error"),
     ("cpp", "int unused = 0;", "unused-variable"),
-    ("cpp", "float host[1000] = {};\nredux::sum(host, n, out);", "redux::Error"),
+    ("cpp", "float host[1000] = {};\nredux::sum(host, n, out);", "ordinary host memory"),
     ("cpp", "sorting::bitonic_sort(in, n);", "bitonic_sort"),
     ("cpp", "struct Operator { ? };", r"block.cu\(1\)"),
     ("c", "redux_problem problem = REDUX_PROBLEM_INIT;\nproblem.sise = n;", "sise"),

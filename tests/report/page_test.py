@@ -223,7 +223,7 @@ class PageTest(unittest.TestCase):
             reasons = database.execute("SELECT detail FROM trials WHERE outcome != 'ok'").fetchall()
         self.assertTrue(reasons)
         self.browser.open(self.report("--db=failing.db"))
-        self.assertIn(f"{result['failed_trials']} failed", self.browser.text("#summary"))
+        self.assertIn(f"{result['failed_trial_count']} failed", self.browser.text("#summary"))
         for (reason,) in reasons:
             self.assertIn(reason, self.browser.text("#failures"))
         self.assertNotIn("ticket", self.browser.text("#leaders"))
