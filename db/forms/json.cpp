@@ -29,11 +29,10 @@ std::string one_line(const Fields& fields) {
 }
 
 std::string winner_line(const Winner& winner) {
-  const auto& [op, dtype, accumulator, mode, input, shape, size] = winner.problem;
   const auto config = nlohmann::json::parse(winner.config);
-  Fields fields = {{"op", op},     {"dtype", dtype},          {"accumulator", accumulator},
-                   {"mode", mode}, {"input_state", input},    {"shape", shape},
-                   {"size", size}, {"pinned", winner.pinned}, {"config", config}};
+  Fields fields = as_json(winner.problem);
+  fields["pinned"] = winner.pinned;
+  fields["config"] = config;
   if (winner.timing) {
     fields["measured"] = {
         {"time_us", winner.timing->time_us},     {"noise_us", winner.timing->noise_us},
@@ -46,12 +45,7 @@ std::string winner_line(const Winner& winner) {
 
 // Up to the bracket that opens its winners.
 std::string device_opening(const Device& device) {
-  const Fields fields = {{"name", device.name},
-                         {"arch", device.arch},
-                         {"sm_count", device.sm_count},
-                         {"l2_bytes", device.l2_bytes},
-                         {"memory_gib", device.memory_gib},
-                         {"peak_gbs", device.peak_gbs}};
+  const Fields fields = as_json(device);
   std::string text = "\n    {\n";
   for (const auto& field : fields.items()) {
     text += "      \"" + field.key() + "\": " + one_line(field.value()) + ",\n";
@@ -125,6 +119,22 @@ std::string winner_label(std::size_t index, const nlohmann::json& winner) {
 }
 
 }  // namespace
+
+Fields as_json(const Device& device) {
+  return {{"name", device.name},
+          {"arch", device.arch},
+          {"sm_count", device.sm_count},
+          {"l2_bytes", device.l2_bytes},
+          {"memory_gib", device.memory_gib},
+          {"peak_gbs", device.peak_gbs}};
+}
+
+Fields as_json(const Problem& problem) {
+  return {
+      {"op", problem.op},     {"dtype", problem.dtype},       {"accumulator", problem.accumulator},
+      {"mode", problem.mode}, {"input_state", problem.input}, {"shape", problem.shape},
+      {"size", problem.size}};
+}
 
 std::string winners_json(const Table& table) {
   std::string text = "{\n  \"format\": " + one_line(format_name) +

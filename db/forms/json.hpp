@@ -3,12 +3,17 @@
 
 #include <filesystem>
 #include <functional>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 
 #include "db/records.hpp"
 
 namespace redux::db {
+
+// Their fields, here and in the tuner's --json.
+nlohmann::ordered_json as_json(const Device& device);
+nlohmann::ordered_json as_json(const Problem& problem);
 
 // All but the cubins. The table must be sorted. Throws if the text is too large to read back.
 std::string winners_json(const Table& table);

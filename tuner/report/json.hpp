@@ -4,14 +4,14 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "db/forms/json.hpp"
 #include "tuner/trial.hpp"
 
 namespace redux::tuner {
 
 using Json = nlohmann::ordered_json;
 
-Json as_json(const Device& device);
-Json as_json(const db::Problem& problem);
+using db::as_json;
 Json as_json(const Config& config);
 
 template <class T>
