@@ -53,8 +53,9 @@ redux_add_tests(host-tests
   LIBRARIES redux::redux "${REDUX_NVRTC_LIBRARY}"
   ENVIRONMENT "${with_fake_cuda}")
 target_compile_definitions(host-tests PRIVATE "REDUX_ROOT=\"${PROJECT_SOURCE_DIR}\"")
+string(COMPARE NOTEQUAL "${REDUX_SANITIZE}" "" is_sanitized)
 set_source_files_properties(tuner/limits_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS "REDUX_IS_SANITIZED=$<BOOL:${REDUX_SANITIZE}>")
+  COMPILE_DEFINITIONS "REDUX_IS_SANITIZED=${is_sanitized}")
 set_target_properties(host-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 add_dependencies(host-tests fake_cuda redux-tune)
 
