@@ -96,7 +96,7 @@ class ScannedSegments : public GpuTest, public testing::WithParamInterface<core:
 TEST_P(ScannedSegments, AreRight) {
   std::mt19937_64 random(GetParam().op);
   core::Config kernel = scan;
-  kernel.block_size >>= random() % 3;
+  kernel.block_size >>= int(random() % 3);
   for (int i = 0; i < 32; ++i) {
     const ShapedCase given = random_case(GetParam(), 50'000, random);
     ASSERT_TRUE(gives_right_answers(
