@@ -10,15 +10,15 @@ for count in 10000 30000 100000; do
   # The shipped H100 winners of one problem, repeated over that many sizes.
   rm -f "$work/large.db"
   "$bin/redux-tune" export --db "$(dirname "$0")/../db/shipped/h100.json" --ops sum --dtypes f32 \
-    -o "$work/seed.json" >/dev/null
+    --layouts flat -o "$work/seed.json" >/dev/null
   "$bin/redux-tune" import "$work/seed.json" --db "$work/large.db" >/dev/null
   sqlite3 "$work/large.db" "
     CREATE TEMP TABLE seed AS SELECT * FROM wins;
     WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 3000)
-    INSERT OR IGNORE INTO problems (op, dtype, accumulator, mode, input_state, size)
-      SELECT op, dtype, accumulator, 'fast', input_state, size * 10000 + n
+    INSERT OR IGNORE INTO problems (op, dtype, accumulator, mode, input_state, shape, size)
+      SELECT op, dtype, accumulator, 'fast', input_state, shape, size * 10000 + n
       FROM copies CROSS JOIN problems WHERE mode = 'fast' UNION ALL
-      SELECT op, dtype, accumulator, mode, input_state, size * 10000 + n
+      SELECT op, dtype, accumulator, mode, input_state, shape, size * 10000 + n
       FROM copies CROSS JOIN problems WHERE mode = 'repeatable';
     INSERT INTO wins
       SELECT device_id, copy.id, toolchain_id, config_id, pinned, time_us, noise_us, disturbed
