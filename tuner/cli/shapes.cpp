@@ -44,9 +44,7 @@ Shape along(const Dimensions& dimensions, int axis) {
   const Shape shape =
       axis_shape(std::accumulate(dimensions.begin(), at, std::uint64_t{1}, product), *at,
                  std::accumulate(at + 1, dimensions.end(), std::uint64_t{1}, product));
-  if (product(product(shape.outer, shape.inner), shape.length) > max_size) {
-    refuse("the shape is beyond any GPU; use at most 2^52 elements");
-  }
+  if (!is_possible(shape)) refuse("the shape is beyond any GPU; use at most 2^52 elements");
   return shape;
 }
 

@@ -27,7 +27,7 @@ bool makes_sense(const Config& config, const Problem& problem) {
       if (config.column_loads == ColumnLoads::wide) return row_bytes % vector_bytes == 0;
       // Wide loads lose only where there is much to store.
       return config.batch_elements(problem.dtype) <= 32 &&
-             (row_bytes % 8 != 0 || shape.length <= 32);
+             (!problem.has_aligned_rows() || shape.length <= 32);
     }
     case Strategy::segments:
       return config.segment_stage == SegmentStage::sort || shape.length / 256 < shape.outer;

@@ -31,12 +31,7 @@ double bytes_ratio(const Shape& tuned, const Problem& wanted) {
 
 // What it costs to lend between shapes of which only one has aligned rows.
 double alignment_ratio(const Shape& tuned, const Problem& wanted) {
-  const auto is_aligned = [&](const Shape& shape) {
-    const uint64_t bytes = info(wanted.dtype).bytes;
-    return shape.layout == Layout::rows ? shape.length * bytes % 16 == 0
-                                        : shape.inner * bytes % 8 == 0;
-  };
-  if (is_aligned(tuned) == is_aligned(wanted.shape)) return 1;
+  if (wanted.at(tuned).has_aligned_rows() == wanted.has_aligned_rows()) return 1;
   return tuned.layout == Layout::columns ? 64 : 1.5;
 }
 

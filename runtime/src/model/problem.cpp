@@ -6,6 +6,12 @@
 
 namespace redux::core {
 
+bool Problem::has_aligned_rows() const {
+  const std::uint64_t element_bytes = info(dtype).bytes;
+  return shape.layout == Layout::rows ? shape.length * element_bytes % 16 == 0
+                                      : shape.inner * element_bytes % 8 == 0;
+}
+
 int Problem::partial_bytes() const {
   if (mode == REDUX_MODE_EXACT) {
     return 8 * (dtype == REDUX_DTYPE_F64 ? kernel::TallyOf<double>::words

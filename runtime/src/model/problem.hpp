@@ -44,6 +44,9 @@ struct Problem {
   // Of its inputs.
   std::uint64_t bytes() const { return size() * info(dtype).bytes * info(op).inputs; }
 
+  // Of rows or columns: whether every row of a dense input starts where a vector may.
+  bool has_aligned_rows() const;
+
   // The size of what one block hands to another.
   int partial_bytes() const;
 

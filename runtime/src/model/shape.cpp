@@ -32,11 +32,15 @@ uint64_t product(uint64_t a, uint64_t b) {
   return __builtin_mul_overflow(a, b, &result) ? max_size + 1 : std::min(result, max_size + 1);
 }
 
-void check_shape(const Shape& shape) {
+bool is_possible(const Shape& shape) {
   const uint64_t outputs = product(shape.outer, shape.inner);
   const uint64_t size =
       shape.layout == Layout::segments ? shape.length : product(outputs, shape.length);
-  if (std::max({size, outputs, shape.outer, shape.length, shape.inner}) <= max_size) return;
+  return std::max({size, outputs, shape.outer, shape.length, shape.inner}) <= max_size;
+}
+
+void check_shape(const Shape& shape) {
+  if (is_possible(shape)) return;
   refuse("{} {} is beyond any GPU; was a negative number passed?",
          shape.layout == Layout::flat ? "a size of" : "the shape", shape_label(shape));
 }

@@ -67,7 +67,8 @@ inline Shape axis_shape(std::uint64_t outer, std::uint64_t length, std::uint64_t
 // The product, or more than max_size where it would overflow.
 std::uint64_t product(std::uint64_t a, std::uint64_t b);
 
-// Refuses a shape that no GPU could hold.
+// Whether a GPU could ever hold it. check_shape() refuses any other.
+bool is_possible(const Shape& shape);
 void check_shape(const Shape& shape);
 
 // "1e6" or "2.5e6" for a round size, else its digits.
