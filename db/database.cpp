@@ -102,8 +102,7 @@ void Database::store(Table table) {
   Writer writer(connection_);
   std::erase_if(table.winners, [&](const Winner& winner) {
     const bool is_disturbed = winner.timing && winner.timing->disturbed;
-    return (!winner.pinned && writer.has_pin(winner)) ||
-           (is_disturbed && writer.has_clean_time(winner));
+    return writer.would_change_pin(winner) || (is_disturbed && writer.has_clean_time(winner));
   });
   writer.put(table);
   writer.commit();
@@ -125,9 +124,9 @@ void Database::supplement(TrialGroup group) {
   writer.commit();
 }
 
-void Database::drop_winner(const Device& device, const Problem& problem) {
+void Database::drop(const Winner& winner) {
   Writer writer(connection_);
-  writer.drop_winner(device, problem);
+  writer.drop(winner);
   writer.commit();
 }
 

@@ -39,14 +39,15 @@ class Database {
   void store(const TrialGroup& group);
   // False if the stored one stays, since its times are clean and this one's are not.
   bool store(const Ladder& ladder);
-  // A pinned winner stays, and so does a clean one against one from a busy GPU.
+  // No stored winner is pinned, released or changed while pinned, since the user may have done so
+  // meanwhile. A clean one also stays against one from a busy GPU.
   void store(Table table);
 
   // As store(), but a trial that passed keeps any stored time that it does not supersede.
   void supplement(TrialGroup group);
 
-  // Even a pinned one.
-  void drop_winner(const Device& device, const Problem& problem);
+  // Even a pinned one, but not one with another config that has taken its place.
+  void drop(const Winner& winner);
 
   // Stores the records that `change` returns, given the present ones. Pins get no protection.
   void update(const std::function<Contents(const Contents&)>& change);

@@ -106,7 +106,8 @@ CREATE TABLE seal (
 );
 CREATE VIEW winners AS
   SELECT name AS device, op, dtype, accumulator, mode, input_state, shape, size,
-         round(time_us, 2) AS time_us, pinned, json AS config
+         round(time_us, 2) AS time_us, pinned, json AS config,
+         arch, sm_count, l2_bytes, memory_gib
   FROM wins
   JOIN devices ON devices.id = device_id
   JOIN problems ON problems.id = problem_id

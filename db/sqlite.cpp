@@ -95,7 +95,8 @@ void Connection::open(const char* name, Access access, const char* vfs) {
   // The file may be somebody else's.
   check(sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr));
   check(sqlite3_db_config(handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr));
-  check(sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_FKEY, 1, nullptr));
+  // Replacing a record must not cascade into the user's own tables.
+  check(sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_FKEY, 0, nullptr));
   sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, limits::value.most);
   execute("PRAGMA temp_store = MEMORY");  // there may be no folder that we can write to
 }

@@ -25,9 +25,11 @@ struct TimingColumns {
 Writer::Writer(Connection& connection)
     : connection_(connection), transaction_(connection, Access::write) {}
 
-bool Writer::has_pin(const Winner& winner) {
-  return statement("SELECT count(*) FROM wins WHERE (device_id, problem_id) = (?, ?) AND pinned")
-             .bind(id_of(winner.device), id_of(winner.problem))
+bool Writer::would_change_pin(const Winner& winner) {
+  return statement(
+             "SELECT count(*) FROM wins JOIN configs ON id = config_id "
+             "WHERE (device_id, problem_id) = (?, ?) AND (pinned != ? OR pinned AND json != ?)")
+             .bind(id_of(winner.device), id_of(winner.problem), winner.pinned, winner.config)
              .scalar() > 0;
 }
 
@@ -71,9 +73,9 @@ void Writer::put(const Table& table) {
   }
 }
 
-void Writer::drop_winner(const Device& device, const Problem& problem) {
-  statement("DELETE FROM wins WHERE (device_id, problem_id) = (?, ?)")
-      .bind(id_of(device), id_of(problem))
+void Writer::drop(const Winner& winner) {
+  statement("DELETE FROM wins WHERE (device_id, problem_id, config_id) = (?, ?, ?)")
+      .bind(id_of(winner.device), id_of(winner.problem), id_of_config(winner.config))
       .next();
 }
 

@@ -15,8 +15,8 @@ class Writer {
  public:
   explicit Writer(Connection& connection);
 
-  // Whether the stored winner of the same key is pinned.
-  bool has_pin(const Winner& winner);
+  // Whether putting it would pin or release the stored winner, or give a pin another config.
+  bool would_change_pin(const Winner& winner);
   // Whether the stored record of the same key was timed on a quiet GPU.
   bool has_clean_time(const Winner& winner);
   bool has_clean_times(const Ladder& ladder);
@@ -24,7 +24,7 @@ class Writer {
   void put(const Table& table);
   void put(const TrialGroup& group);
   void put(const Ladder& ladder);
-  void drop_winner(const Device& device, const Problem& problem);
+  void drop(const Winner& winner);
 
   // A file that gets no new seal loses its old one.
   void commit(std::optional<std::uint64_t> seal = std::nullopt);

@@ -44,15 +44,17 @@ nlohmann::json config_object(const Winner& winner) {
 }  // namespace
 
 std::string winners_csv(std::span<const Winner> winners, std::span<const std::string> tunables) {
-  Cells header = {"device", "arch", "op",      "dtype",    "accumulator", "mode",  "input_state",
-                  "shape",  "size", "time_us", "noise_us", "disturbed",   "pinned"};
+  Cells header = {"device",  "arch",        "sm_count",  "l2_bytes",    "memory_gib", "op",
+                  "dtype",   "accumulator", "mode",      "input_state", "shape",      "size",
+                  "time_us", "noise_us",    "disturbed", "pinned"};
   header.insert(header.end(), tunables.begin(), tunables.end());
 
   std::string text = csv_row(header);
   for (const Winner& winner : winners) {
     const auto& [op, dtype, accumulator, mode, input, shape, size] = winner.problem;
-    Cells cells = {
-        winner.device.name, winner.device.arch, op, dtype, accumulator, mode, input, shape, size};
+    const auto [name, arch, sm_count, l2_bytes, memory_gib] = winner.device.identity();
+    Cells cells = {name, arch, sm_count, l2_bytes, memory_gib};
+    cells.insert(cells.end(), {op, dtype, accumulator, mode, input, shape, size});
     if (const auto& timing = winner.timing) {
       cells.insert(cells.end(), {timing->time_us, timing->noise_us, timing->disturbed});
     } else {

@@ -28,6 +28,14 @@ std::string one_line(const Fields& fields) {
   return fields.dump(-1, ' ', /*ensure_ascii=*/true, Fields::error_handler_t::replace);
 }
 
+// No byte may be replaced, since the operator's name is the hash of them all.
+std::string source_line(const Operator& record) try {
+  return Fields(record.source).dump(-1, ' ', /*ensure_ascii=*/true);
+} catch (const Fields::type_error&) {
+  throw std::invalid_argument("JSON cannot hold the source of " + record.name +
+                              ", which is not UTF-8; export a .redux table");
+}
+
 std::string winner_line(const Winner& winner) {
   const auto config = nlohmann::json::parse(winner.config);
   Fields fields = as_json(winner.problem);
@@ -151,7 +159,7 @@ std::string winners_json(const Table& table) {
   text.append(device ? device_closing : "").append("\n  ]");
   for (const Operator& record : table.operators) {
     text += &record == &table.operators.front() ? ",\n  \"operators\": {\n    " : ",\n    ";
-    text += one_line(record.name) + ": " + one_line(record.source);
+    text += one_line(record.name) + ": " + source_line(record);
   }
   text.append(table.operators.empty() ? "" : "\n  }").append("\n}\n");
   check_json_size(text);

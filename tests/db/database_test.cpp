@@ -89,6 +89,40 @@ TEST_F(DatabaseTest, KeepsEveryTrialOfSeveralWriters) {
       40);
 }
 
+TEST_F(DatabaseTest, KeepsWhatTheUserDidToAPinSinceItWasRead) {
+  db::Winner read = winner;
+  read.pinned = true;
+  db::Winner changed = winner_of(f32_sum(1000), {.block_size = 128});
+  changed.pinned = true;
+  Database database(file, Access::write);
+  for (const db::Winner& users : {winner, changed}) {
+    database.update([&](const db::Contents&) { return db::Contents{{{users}, {}}}; });
+    database.store(db::Table{{read}, {}});
+    EXPECT_THAT(database.table().winners, testing::ElementsAre(users));
+  }
+  database.drop(read);
+  EXPECT_THAT(database.table().winners, testing::ElementsAre(changed));
+  database.drop(changed);
+  EXPECT_THAT(database.table().winners, testing::IsEmpty());
+}
+
+TEST_F(DatabaseTest, LeavesTheUsersRowsThatReferToAWinner) {
+  write_table(file, {{winner}, {}});
+  execute(
+      "CREATE TABLE notes (d, p, FOREIGN KEY (d, p) REFERENCES wins ON DELETE CASCADE);"
+      "INSERT INTO notes SELECT device_id, problem_id FROM wins");
+  write_table(file, {{winner}, {}});
+  EXPECT_EQ(db::Connection(file, Access::read, {}).query("SELECT count(*) FROM notes").scalar(), 1);
+}
+
+TEST_F(DatabaseTest, HasAViewThatTellsModelsOfOneNameApart) {
+  db::Winner other = winner;
+  other.device.memory_gib = 40;
+  write_table(file, {{winner, other}, {}});
+  db::Connection connection(file, Access::read, {});
+  EXPECT_EQ(connection.query("SELECT count(*) FROM winners WHERE memory_gib = 40").scalar(), 1);
+}
+
 TEST_F(DatabaseTest, StoresAllOfATableOrNone) {
   db::Winner timeless = winner_of(f32_sum(2000), {});
   timeless.timing = db::Timing{};

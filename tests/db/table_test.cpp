@@ -112,6 +112,13 @@ TEST(WinnersJson, TakesAnotherSpellingAsNoEdit) {
   }
 }
 
+TEST(WinnersJson, IsNotWrittenWithASourceThatItWouldChange) {
+  db::Table table = sample_table();
+  table.operators = {{"user_1", "// caf\xe9"}};
+  EXPECT_THAT([&] { db::winners_json(table); },
+              throws_with<std::invalid_argument>("the source of user_1, which is not UTF-8"));
+}
+
 TEST(WinnersJson, NamesWhatIsWrong) {
   const std::string json = db::winners_json(sample_table());
   const std::vector<std::pair<std::string, std::string>> messages = {

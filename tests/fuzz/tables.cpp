@@ -67,7 +67,7 @@ const std::vector<Column>& all_columns() {
 std::string edited_image(std::string_view edits) {
   std::string image = unsealed_image();
   db::Connection connection("edited", db::MemoryFile{image, &image});
-  connection.execute("PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON");
+  connection.execute("PRAGMA ignore_check_constraints = ON");
   std::vector<std::string_view> lines = tuner::split(edits, "\n");
   lines.resize(std::min<std::size_t>(lines.size(), 16));
   for (const std::string_view line : lines) {

@@ -6,6 +6,7 @@
 #include "runtime/src/files.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/model/lookup.hpp"
+#include "runtime/src/model/policy.hpp"
 #include "runtime/src/model/rule.hpp"
 #include "tests/runtime/api_test.hpp"
 #include "tuner/cli/workload.hpp"
@@ -85,6 +86,15 @@ TEST_F(ShapeLookup, LendsTheScanOnlyToMuchTheSameSegments) {
   EXPECT_EQ(lender_to({Layout::segments, 110'000, 1'000'000}), "segments 100000:800000:uniform");
   EXPECT_EQ(lender_to({Layout::segments, 300'000, 600'000}), "the rule");
   EXPECT_EQ(lender_to({Layout::segments, 25'000, 200'000}), "the rule");
+}
+
+TEST_F(ShapeLookup, LendsTheScanFurtherWhereATunedWinnerIsDemanded) {
+  add({Layout::segments, 100'000, 800'000},
+      {.strategy = core::Strategy::segments, .segment_stage = core::SegmentStage::scan});
+  const core::Shape shape(Layout::segments, 300'000, 600'000);
+  const core::Lookup lookup(catalog, sum_of(shape).family(), h100());
+  EXPECT_EQ(core::Policy{.demand = REDUX_DEMAND_TUNED}.choose(lookup, shape, {}).match,
+            REDUX_MATCH_NEAREST_SHAPE);
 }
 
 TEST_F(ShapeLookup, GivesASmallerInputAsManyBlocks) {

@@ -96,11 +96,13 @@ TEST_F(Deploying, ExportFiltersAndNamesTheOldestDriver) {
 TEST_F(Deploying, CsvHasTheSameColumnsWhateverItHolds) {
   write_table(database, {{winner_of(f32_sum(1000), {})}, {}});
   EXPECT_EQ(exported("t.csv"),
-            "device,arch,op,dtype,accumulator,mode,input_state,shape,size,time_us,noise_us,"
+            "device,arch,sm_count,l2_bytes,memory_gib,"
+            "op,dtype,accumulator,mode,input_state,shape,size,time_us,noise_us,"
             "disturbed,pinned,strategy,block_size,elements_per_thread,unroll,vector_bytes,"
             "load_hint,block_stage,atomic_scope,blocks_per_sm,prefetch_tiles,sweep,batches,lanes,"
             "column_loads,threads_per_sm,segment_stage\n"
-            "NVIDIA H100 80GB HBM3,90,sum,f32,f32,repeatable,cold,,1000,5.0,0.01,false,false,"
+            "NVIDIA H100 80GB HBM3,90,132,52428800,80,"
+            "sum,f32,f32,repeatable,cold,,1000,5.0,0.01,false,false,"
             "multipass,256,16,4,16,plain,shuffle,block,0,0,forward,,,,,\n");
 }
 
@@ -265,6 +267,48 @@ TEST_F(Deploying, APinOutlastsTuningUntilItIsReplaced) {
   EXPECT_EQ(block_size(), 64);
   import(edited("\"pinned\":true", "\"pinned\":false") + " --replace");
   EXPECT_EQ(count("wins WHERE pinned"), 0);
+}
+
+TEST_F(Deploying, AWinnerOutlastsAFailureElsewhere) {
+  const auto config = tune("--sizes 1e3")["config"];
+  const std::string sick = folder / "sick.db";
+  ASSERT_EQ(run(small_space + ("--sizes 1e3 --db " + sick), "mute=redux_sum").status, 1);
+  import(sick);
+  ASSERT_EQ(count("trials JOIN wins USING (config_id) WHERE outcome = 'ok'"), 0);
+  EXPECT_EQ(tune("--sizes 1e3")["config"], config);
+}
+
+TEST_F(Deploying, TuningKeepsTheWinnersOfSegmentsThatDifferOnlyInTheirLengths) {
+  const std::string both = small_space + std::string("--segments 100:1e4,100:1e4:equal");
+  run_json(both);
+  db::Connection(database, db::Access::write, {}).execute("UPDATE wins SET pinned = 1");
+  const nlohmann::json again = run_json(both);
+  ASSERT_EQ(again["results"].size(), 2);
+  for (const auto& result : again["results"]) EXPECT_EQ(result["pinned"], true);
+}
+
+TEST_F(Deploying, TuningTellsOfAWinnerFromALaterRelease) {
+  tune("--sizes 1e3");
+  db::Connection(database, db::Access::write, {})
+      .execute(R"(UPDATE configs SET json = replace(json, '}', ',"zeal":1}');
+                  UPDATE wins SET pinned = 1 WHERE problem_id = (SELECT min(problem_id) FROM wins))");
+  EXPECT_THAT(run(small_space + std::string("--sizes 1e3")).err,
+              testing::AllOf(HasSubstr("cannot run the pin, which stays"),
+                             HasSubstr("cannot run the stored winner, and replaces it")));
+  EXPECT_EQ(count("wins JOIN configs ON id = config_id WHERE json LIKE '%zeal%'"), 1);
+}
+
+TEST_F(Deploying, AnImportTellsOfAnUntimedWinnerThatLoses) {
+  tune("--sizes 1e3");
+  const std::string file =
+      edited(R"((repeatable.*"block_size":)[0-9]+(,.*),"measured":\{[^}]*\})", "$0164$2");
+  EXPECT_THAT(run("import " + file).err, HasSubstr("Passed over sum f32 at 1e3"));
+}
+
+TEST_F(Deploying, EveryOperatorHasTheBuiltInOnesBesideAFile) {
+  write_table(database, {{winner_of(f32_sum(1000), {})}, {}});
+  const std::string own = " --op-file " REDUX_ROOT "/examples/operators/plain_sum.cu";
+  EXPECT_THAT(exported("t.json", "--ops every" + own), HasSubstr(R"("op":"sum")"));
 }
 
 TEST_F(Deploying, VerifyTellsOkStaleSlowerAndWrongApart) {

@@ -41,7 +41,7 @@ class Limits : public CommandTest {
   std::string altered(const std::string& sql) const {
     std::filesystem::remove(table);
     write_table(table, {{winner}, {{"kernel", 90, 13, "hash", 1, {1}}}});
-    db::Connection(table, db::Access::write, {}).execute("PRAGMA foreign_keys = OFF;" + sql);
+    db::Connection(table, db::Access::write, {}).execute(sql);
     return table;
   }
 

@@ -57,6 +57,12 @@ TEST(Workload, TakesTheOptionalColumnsAndNamesTheUnknownOnes) {
   EXPECT_THAT(workload.ignored_columns, ElementsAre("calls"));
 }
 
+TEST(Workload, TellsOfTitlesThatMayHaveBeenRows) {
+  EXPECT_EQ(workload_in("amax,float,1e6\n\nmax,f32,1e3\n").line_after_titles, 3);
+  EXPECT_EQ(workload_in("# a comment\nmax,f32,1e3\n").line_after_titles, std::nullopt);
+  EXPECT_EQ(workload_in("Our calls\nop,dtype,size\nmax,f32,1e3\n").line_after_titles, std::nullopt);
+}
+
 TEST(Workload, GivesTheLineOfWhatIsWrongOrAmbiguous) {
   const std::vector<std::pair<std::string, std::string>> messages = {
       {"op;dtype;size\n\nsum;f32;1.000", "line 3: size: '1.000' could be 1000 or a decimal"},

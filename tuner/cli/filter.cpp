@@ -33,6 +33,8 @@ Filter::Filter(const Flags& flags)
       input_(only_value("--input", flags.input, parse_input_state)) {
   if (narrows(flags.ops)) {
     std::ranges::copy(parse_flag("--ops", *flags.ops, parse_ops), std::back_inserter(ops_));
+  } else if (flags.ops) {
+    ops_.clear();  // `every` has the user's own too
   }
   if (!flags.device || is_every_gpu(*flags.device)) return;
   for (const std::string_view item : split(*flags.device, ",")) {

@@ -105,6 +105,9 @@ std::vector<Problem> read_workload(const std::string& file, const Flags& flags) 
   const Workload workload = parse_flag("--workload", file, [&](std::string_view) {
     return parse_workload(read_text_file(file, limits::workload_file), mode, input);
   });
+  if (const auto line = workload.line_after_titles) {
+    fmt::print(stderr, "{}: ignoring what stands above line {}, as titles.\n", file, *line);
+  }
   for (const std::string& column : workload.ignored_columns) {
     fmt::print(stderr, "{}: ignoring the column '{}'.\n", file, printable(column));
   }

@@ -40,6 +40,9 @@ struct Tally {
       const db::Winner& kept = *same_key(after.table.winners, offered);
       if (old && *old != kept) ++replaced;
       if (kept.pinned && (!old || *old != kept)) pinned.push_back(winner_label(kept));
+      if (!offered.timing && offered.config != kept.config) {
+        passed_over.push_back(winner_label(offered));
+      }
     }
   }
 
@@ -48,6 +51,7 @@ struct Tally {
   std::size_t trials = 0;
   std::size_t ladders = 0;  // new or replaced
   std::vector<std::string> pinned;
+  std::vector<std::string> passed_over;  // with no time and no pin, so perhaps edited
 };
 
 void add_pins(std::vector<db::Winner>& pins, const db::Contents& contents) {
@@ -65,6 +69,10 @@ void refuse_rival_pins(std::vector<db::Winner> pins, std::string_view fix) {
 }
 
 void print_tally(const Tally& tally, const std::string& database, bool as_json) {
+  for (const std::string& label : tally.passed_over) {
+    fmt::print(stderr, "Passed over {}, which has no time; to take it, set \"pinned\":true.\n",
+               label);
+  }
   if (as_json) {
     return print_json({{"database", database},
                        {"new_winner_count", tally.added},

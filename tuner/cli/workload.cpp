@@ -217,14 +217,20 @@ Workload parse_workload(std::string_view text, Mode mode, InputState input) {
   const char separator = separator_of(text);
   CsvRows rows(text, separator);
   RowReader reader(separator, mode, input);
-  for (auto row = rows.find(starts_table); row; row = rows.next()) {
+  const std::optional<CsvRow> top = CsvRows(rows).next();
+  const std::optional<CsvRow> first = rows.find(starts_table);
+  for (auto row = first; row; row = rows.next()) {
     try {
       reader.read(*row);
     } catch (const Error& error) {
       refuse("line {}: {}", row->line, error.what());
     }
   }
-  return reader.workload();
+  Workload workload = reader.workload();
+  if (top && first && top->line < first->line && !is_header(*first)) {
+    workload.line_after_titles = first->line;
+  }
+  return workload;
 }
 
 }  // namespace redux::tuner

@@ -17,6 +17,10 @@ std::optional<double> best_time(const Trials& finalists, Filter passes) {
   return best;
 }
 
+bool has_failed(const Trials& trials, const Config& config) {
+  return trials.contains(config) && !is_ok(trials.at(config));
+}
+
 }  // namespace
 
 Lane::Lane(const Track& track, std::deque<Problem> problems)
@@ -53,10 +57,15 @@ void Lane::start_race() {
   if (job.random > 0) {
     field.extras = Space(Effort::exhaustive).sample(job.random, job.seed, problem, track_.gpu);
   }
+  if (!job.retime) field.known = track_.ledger.trials(problem);
   for (const Mode mode : problem.kindred_modes()) {
     field.references.push_back(track_.ledger.previous_choice(problem.in_mode(mode)).config);
+    const Entry* stored = track_.ledger.stored_winner(problem.in_mode(mode));
+    if (!stored) continue;
+    field.references.push_back(stored->config);
+    // A winner is dropped only for failing here and now, and not on an earlier or imported trial.
+    if (has_failed(field.known, stored->config)) field.known.erase(stored->config);
   }
-  if (!job.retime) field.known = track_.ledger.trials(problem);
   known_trials_ = field.known.size();
   race_.emplace(problem, track_.gpu, job.space, job.effort, std::move(field));
   started_ = Clock::now();
@@ -110,9 +119,13 @@ Trials Lane::finalists_for(const Problem& problem, const Entry* stored) const {
 
 std::optional<Lane::Pick> Lane::pick_for(const Problem& problem) const {
   const Entry* stored = track_.ledger.stored_winner(problem);
+  if (const db::Winner* record = track_.ledger.stored_record(problem); record && !stored) {
+    track_.observer.warn(fmt::format("{}: this release cannot run the {}", describe(problem),
+                                     record->pinned ? "pin, which stays in place of a winner"
+                                                    : "stored winner, and replaces it"));
+  }
   // Not even a pin may go on giving wrong answers.
-  if (stored && race_->trials().contains(stored->config) &&
-      !is_ok(race_->trials().at(stored->config))) {
+  if (stored && has_failed(race_->trials(), stored->config)) {
     track_.observer.warn(fmt::format("{}: dropped the {} {}, which failed", describe(problem),
                                      stored->pinned ? "pin" : "stored winner",
                                      describe(stored->config)));

@@ -26,9 +26,7 @@ Ledger::Ledger(const std::filesystem::path& file, Device device, db::Toolchain t
   db::Table table = database_.table();
   for (const db::Winner& winner : table.winners) {
     const std::optional<Problem> problem = from_record(winner.problem);
-    if (problem && winner.device == device_ && winner.toolchain == toolchain_) {
-      fresh_winners_.insert(*problem);
-    }
+    if (problem && winner.device == device_) records_.emplace(*problem, winner);
   }
   catalog_.add(own_source, std::move(table));
   add_shipped(catalog_);
@@ -75,11 +73,22 @@ Choice Ledger::previous_choice(const Problem& problem) const {
   return Lookup(catalog_, problem.family(), device_).choose(problem.shape);
 }
 
+// Not by lookup, which cannot tell apart segments that differ only in their lengths.
 const Entry* Ledger::stored_winner(const Problem& problem) const {
-  const Choice choice = previous_choice(problem);
-  const bool is_own = choice.match == REDUX_MATCH_SAME_SHAPE &&
-                      choice.entry->shape == problem.shape && choice.series->source == own_source;
-  return is_own ? choice.entry : nullptr;
+  for (const Series& series : catalog_.series()) {
+    if (series.source != own_source || series.device != device_ ||
+        series.problem != problem.family()) {
+      continue;
+    }
+    const auto entry = std::ranges::find(series.entries, problem.shape, &Entry::shape);
+    if (entry != series.entries.end()) return &*entry;
+  }
+  return nullptr;
+}
+
+const db::Winner* Ledger::stored_record(const Problem& problem) const {
+  const auto found = records_.find(problem);
+  return found == records_.end() ? nullptr : &found->second;
 }
 
 bool Ledger::has_winner(const Problem& problem, const Entry& entry) const {
@@ -91,7 +100,7 @@ bool Ledger::has_winner(const Problem& problem, const Entry& entry) const {
         });
   };
   const Entry* stored = stored_winner(problem);
-  return fresh_winners_.contains(problem) && stored && stored->config == entry.config &&
+  return stored && records_.at(problem).toolchain == toolchain_ && stored->config == entry.config &&
          stored->timing == entry.timing && has_code(entry.config) &&
          has_code(stateless(entry.config));
 }

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 
 #include "db/database.hpp"
@@ -29,13 +28,15 @@ class Ledger {
   Choice previous_choice(const Problem& problem) const;
   // The database's own winner when this run began, or null.
   const Entry* stored_winner(const Problem& problem) const;
+  // The same as it is stored, even if this release cannot run it.
+  const db::Winner* stored_record(const Problem& problem) const;
 
   // Whether the winner and the code that it needs are stored just so.
   bool has_winner(const Problem& problem, const Entry& entry) const;
   db::Winner winner_record(const Problem& problem, const Entry& entry) const;
   // With the operator's source, if it is the user's own.
   void store(db::Table table, Op op);
-  void drop_winner(const Problem& problem) { database_.drop_winner(device_, to_record(problem)); }
+  void drop_winner(const Problem& problem) { database_.drop(records_.at(problem)); }
 
  private:
   struct Addition {
@@ -48,7 +49,7 @@ class Ledger {
   Device device_;
   db::Toolchain toolchain_;
   Catalog catalog_;  // the database, then the shipped tables
-  std::set<Problem> fresh_winners_;
+  std::map<Problem, db::Winner> records_;
 };
 
 }  // namespace redux::tuner

@@ -101,12 +101,12 @@ Choice Lookup::nearest_in(const Tier& tier, const Problem& wanted,
   return best;
 }
 
-Choice Lookup::choose(const Shape& shape, const IsBarred& is_barred) const {
+Choice Lookup::choose(const Shape& shape, const IsBarred& is_barred, bool may_yield) const {
   const Problem wanted = problem_.at(shape == Shape(0) ? Shape(1) : shape);
   for (const Tier& tier : tiers_) {
     Choice best = nearest_in(tier, wanted, is_barred);
     if (!best.entry) continue;
-    if (yields_to_rule(best.entry->shape, best.config, wanted)) break;
+    if (may_yield && yields_to_rule(best.entry->shape, best.config, wanted)) break;
     if (best.match == REDUX_MATCH_NEAREST_SHAPE && is_between(best.entry->shape, shape, shape)) {
       best.match = REDUX_MATCH_SAME_SHAPE;
     }
@@ -126,7 +126,7 @@ std::set<Shape> Lookup::tuned_shapes() const {
 }
 
 std::string reason(const Choice& choice) {
-  if (!choice.entry) return "nothing near this problem was tuned, so the built-in rule chose";
+  if (!choice.entry) return "no winner is near enough to this problem, so the built-in rule chose";
   const std::string tuned = describe(choice.series->problem.at(choice.entry->shape));
   switch (choice.match) {
     case REDUX_MATCH_SAME_SHAPE:

@@ -40,8 +40,9 @@ class Lookup {
  public:
   Lookup(const Catalog& catalog, const Problem& problem, Device device);
 
-  // Passes over the winners that are barred. The built-in rule never is.
-  Choice choose(const Shape& shape, const IsBarred& is_barred = {}) const;
+  // Passes over the winners that are barred. The built-in rule never is. Unless `may_yield`, a
+  // winner in reach is taken even where the rule is likely to be faster.
+  Choice choose(const Shape& shape, const IsBarred& is_barred = {}, bool may_yield = true) const;
 
   // Of all the winners that it draws on.
   std::set<Shape> tuned_shapes() const;

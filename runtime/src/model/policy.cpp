@@ -25,8 +25,9 @@ bool Policy::accepts(const Choice& choice, const Shape& shape) const {
 }
 
 Choice Policy::choose(const Lookup& lookup, const Shape& shape, const IsBarred& is_barred) const {
-  const Choice choice = lookup.choose(shape, is_barred);
-  return accepts(choice, shape) ? choice : lookup.choose(shape);
+  const bool may_yield = demand == REDUX_DEMAND_ANY;
+  const Choice choice = lookup.choose(shape, is_barred, may_yield);
+  return accepts(choice, shape) ? choice : lookup.choose(shape, {}, may_yield);
 }
 
 void fail_demand(Demand demand, const Problem& problem, const Device& device,
