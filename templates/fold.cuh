@@ -13,6 +13,7 @@
 //   fold_vector(vector)                  a faster way to fold all the elements of one load
 //   fold_few(few)                        a faster way to fold a Few; see vector.cuh
 //   folds_in_order                       fold() must see rising indices, starting from identity()
+//   padding()                            -> an element that sways no result; see shapes/edges.cuh
 //   Folder<Loaded>                       replaces the Folder below
 //   FewFolder                            replaces the FewFolder below
 //   Stepper                              replaces StepperOf in shapes/scan.cuh

@@ -29,6 +29,7 @@ struct ArgExtreme {
   }
 
   static Accumulator identity() { return at(nowhere, 0); }
+  static T padding() { return Ranks::weakest(); }
   static auto result(Accumulator best) { return to_number(Ranks::element(best.rank)); }
   static i64 index(Accumulator best) {
     return skips_nan && best.rank == Ranks::nan ? -1 : i64(place(best));
@@ -154,7 +155,7 @@ struct ArgExtreme {
 
     static Number best_in(const Loaded& vector) { return to_number(Ranks::best_of(vector)); }
 
-    Leader leader_{to_number(Ranks::element(skips_nan ? Ranks::nan : 0)), {}};
+    Leader leader_{to_number(Ranks::weakest()), {}};
     u64 first_index_ = nowhere;
   };
 };

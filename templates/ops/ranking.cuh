@@ -41,6 +41,9 @@ struct Ranking {
     }
   }
 
+  // An element that beats no other.
+  static T weakest() { return element(skips_nan ? nan : 0); }
+
   // The same for elements that compare equal: -0 and +0 have neighbouring ranks, and one level.
   static Rank level(Rank rank) { return is_float<T> && rank == sign - 1 ? sign : rank; }
 

@@ -16,6 +16,15 @@ struct Span {
   u64 end() const { return start + length; }
 };
 
+// This thread's place among the block's groups of 2^bits threads.
+struct Group {
+  u32 bits;
+
+  u32 lanes() const { return 1 << bits; }
+  u32 lane() const { return thread_index() & (lanes() - 1); }
+  u32 index() const { return thread_index() >> bits; }
+};
+
 // Asks L2 for the whole 16-byte units among these bytes, or among the first of very many.
 inline void prefetch_within(const void* start, u64 bytes) {
   const u64 skipped = -reinterpret_cast<u64>(start) % 16;

@@ -73,6 +73,28 @@ TEST_P(EveryOperatorOnShapes, GivesTheRightAnswers) {
 INSTANTIATE_TEST_SUITE_P(Gpu, EveryOperatorOnShapes, testing::ValuesIn(core::ops),
                          [](const auto& test) { return std::string(test.param.name); });
 
+class PaddedEdges : public GpuTest, public testing::WithParamInterface<core::Dtype> {};
+
+// Short rows, since they are nearly all edge, and some hold nothing but the padding's own value.
+TEST_P(PaddedEdges, ChangeNoAnswer) {
+  const core::Config by_groups{.strategy = core::Strategy::rows};
+  std::vector<core::Op> ops = {REDUX_OP_ARGMIN, REDUX_OP_ARGMAX};
+  if (core::info(GetParam()).is_float()) ops.push_back(core::skipping_nan(REDUX_OP_ARGMAX));
+  std::mt19937_64 random(GetParam());
+  for (const core::Op op : ops) {
+    for (int i = 0; i < 48; ++i) {
+      const ShapedCase given = random_case(family_of(op, GetParam(), Layout::rows), 2000, random);
+      ASSERT_TRUE(gives_right_answers(library_with(by_groups, {given.problem}), given));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, PaddedEdges,
+                         testing::Values(REDUX_DTYPE_F16, REDUX_DTYPE_BF16, REDUX_DTYPE_I8,
+                                         REDUX_DTYPE_I16, REDUX_DTYPE_U8, REDUX_DTYPE_U16,
+                                         REDUX_DTYPE_BOOL, REDUX_DTYPE_F8E4M3, REDUX_DTYPE_F8E5M2),
+                         [](const auto& test) { return std::string(core::info(test.param).name); });
+
 constexpr core::Config scan{.strategy = core::Strategy::segments,
                             .segment_stage = core::SegmentStage::scan};
 

@@ -102,6 +102,8 @@ std::vector<Tiled> tiled_kernels() {
                                                      REDUX_DTYPE_BF16),
       tiled<Widened<f8e5m2, ArgMax<f16, f16, true>>, rows, 0>(skipping_nan(REDUX_OP_ARGMAX),
                                                               REDUX_DTYPE_F8E5M2),
+      tiled<ArgMax<u8, u8, false>, rows, 1>(REDUX_OP_ARGMAX, REDUX_DTYPE_U8),
+      tiled<ArgMin<bf16, bf16, true>, rows, 0>(skipping_nan(REDUX_OP_ARGMIN), REDUX_DTYPE_BF16),
       tiled<Sum<f32, f32, false>, segments, first_turn_to_scan>(REDUX_OP_SUM, REDUX_DTYPE_F32),
       tiled<ArgMin<i8, i8, false>, segments, first_turn_to_scan + 1>(REDUX_OP_ARGMIN,
                                                                      REDUX_DTYPE_I8),
