@@ -14,7 +14,7 @@ struct SplitRun : Span {
   bool has_edges() const { return head > 0 || tail < length; }
 };
 
-// For any operator: element by element, after the body.
+// For any operator: element by element.
 template <class Op>
 class PlainEdges {
  public:
@@ -61,29 +61,15 @@ class PlainEdges {
 };
 
 // For an operator with a padding(): each edge becomes one more vector, filled up with that element.
-// They are loaded before the body, and so cost no trip to memory of their own.
+// To load them before the body would hold too many registers.
 template <class Op, class Tuning>
 class PaddedEdges {
  public:
-  // A head that is longer than a vector needs as many threads as it has vectors.
   PaddedEdges(const TiledArguments& arguments, Group group, const SplitRun& run)
-      : run_(run),
-        input_(Inputs<Op>(arguments).first),
-        has_neighbours_(run.start >= lanes && run.end() + lanes <= dense_length(arguments.tiling)) {
-    if (const i32 end = i32(run.head) - i32(group.lane()) * lanes; end > 0) {
-      head_ = load(greater(end - lanes, 0), lesser(end, lanes));
-    }
-    if (group.lane() == group.lanes() - 1 && run.tail < run.length) {
-      tail_ = load(run.tail, i32(run.length - run.tail));
-    }
-  }
+      : arguments_(arguments), input_(Inputs<Op>(arguments).first), group_(group), run_(run) {}
 
   typename Op::Accumulator total_with(auto& folder) const {
-    if (head_.count > 0) {
-      const u32 skipped = has_neighbours_ ? address_of(head_.at) % Loaded::bytes : 0;
-      folder.add(batch_of(head_, moved_down(head_.vector, skipped)));
-    }
-    if (tail_.count > 0) folder.add(batch_of(tail_, tail_.vector));
+    if (run_.has_edges()) add_to(folder);
     return folder.total();
   }
 
@@ -101,21 +87,42 @@ class PaddedEdges {
     i32 count;
   };
 
-  // How many elements from the input's start are all its own, with no pitch between them.
-  static u64 dense_length(const Tiling& tiling) {
-    if (tiling.offsets.bytes > 0) return tiling.length;
-    return tiling.outer_stride == tiling.length ? tiling.outputs * tiling.length : 0;
+  // The first threads take the head, a vector each, and the last thread takes the tail.
+  void add_to(auto& folder) const {
+    Piece head{};
+    Piece tail{};
+    if (const i32 end = i32(run_.head) - i32(group_.lane()) * lanes; end > 0) {
+      head = load(greater(end - lanes, 0), lesser(end, lanes));
+    }
+    if (group_.lane() == group_.lanes() - 1 && run_.tail < run_.length) {
+      tail = load(run_.tail, i32(run_.length - run_.tail));
+    }
+    if (head.count > 0) {
+      const u32 skipped = has_neighbours() ? bytes_into_vector(head.at) : 0;
+      folder.add(batch_of(head, moved_down(head.vector, skipped)));
+    }
+    if (tail.count > 0) folder.add(batch_of(tail, tail.vector));
   }
 
-  u64 address_of(u64 at) const { return reinterpret_cast<u64>(input_ + run_.start + at); }
+  // Whether the input goes on for a vector either side of the run, with no pitch between.
+  bool has_neighbours() const {
+    const Tiling& tiling = arguments_.tiling;
+    const u64 dense_rows = tiling.outer_stride == tiling.length ? tiling.outputs : 0;
+    const u64 end = tiling.offsets.bytes > 0 ? tiling.length : dense_rows * tiling.length;
+    return run_.start >= lanes && run_.end() + lanes <= end;
+  }
+
+  u32 bytes_into_vector(u64 at) const {
+    return reinterpret_cast<u64>(input_ + run_.start + at) % Loaded::bytes;
+  }
 
   // With its neighbours in one load, if the input has them.
   Piece load(u64 at, i32 count) const {
     const Element* from = input_ + run_.start + at;
-    if (!has_neighbours_) {
+    if (!has_neighbours()) {
       return {bit_cast<Loaded>(load_few<lanes>(from, count, 0, 1).elements), at, count};
     }
-    from -= address_of(at) % Loaded::bytes / sizeof(Element);
+    from -= bytes_into_vector(at) / sizeof(Element);
     return {load_vector_if<Tuning::load_hint>(true, reinterpret_cast<const Loaded*>(from)), at,
             count};
   }
@@ -149,11 +156,10 @@ class PaddedEdges {
     return {{vector}, 1, run_.first_index + piece.at, 1};
   }
 
-  const SplitRun& run_;
+  const TiledArguments& arguments_;
   const Element* input_;
-  bool has_neighbours_;
-  Piece head_{};
-  Piece tail_{};
+  Group group_;
+  const SplitRun& run_;
 };
 
 // Padding pays where an edge has many elements, and each is dear to fold. It slows a sum.
