@@ -82,6 +82,7 @@ if(REDUX_BUILD_PYTHON AND NOT REDUX_SANITIZE)
     COMMAND env ${test_environment} "${with_fake_cuda}" "CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/.."
             "${python_tests}/install_test.sh" "${Python_EXECUTABLE}")
   set_tests_properties(Python.OnAGpu Python.InstallsFromGit PROPERTIES SKIP_RETURN_CODE 77)
+  add_test(NAME Bench.Tables COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/bench")
   add_subdirectory(docs)
   add_subdirectory(faults)
 endif()

@@ -91,10 +91,10 @@ ShapedTimes ShapedComparison::compare(Op op, const ShapedCase& job, const Method
   check_answers(op, job, op == Op::sum ? value : index);
 
   const std::vector<double> times = stopwatch_.time(race, method, samples);
-  const auto read_bytes = double(job.size * type_.bytes);
-  const double moved =
-      read_bytes + double(offsets_bytes + job.outputs * (bytes_of(value) + bytes_of(index)));
-  return {times[0], moved / times[0] / (read_bytes / times[1]),
+  const std::uint64_t input_bytes = job.size * type_.bytes;
+  const std::uint64_t bytes =
+      input_bytes + offsets_bytes + job.outputs * (bytes_of(value) + bytes_of(index));
+  return {times[0], bytes, double(bytes) / times[0] / (double(input_bytes) / times[1]),
           times.size() > 2 ? std::optional(times[2]) : std::nullopt};
 }
 

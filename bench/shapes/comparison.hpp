@@ -11,7 +11,8 @@ namespace bench {
 
 struct ShapedTimes {
   double redux_us;
-  double rate;  // of its bytes, as a share of that of the flat sum
+  std::uint64_t bytes;  // of its input, offsets and results
+  double rate;          // of its bytes, as a share of that of the flat sum
   std::optional<double> cub_us;
 };
 

@@ -80,7 +80,7 @@ void run(const Settings& settings) {
     for (const Operator& operation : chosen(operators, settings.ops)) {
       for (const Method& method : chosen(methods, settings.methods)) {
         for (const ShapedCase& job : cases) {
-          const auto [time, rate, cub] =
+          const auto [time, bytes, rate, cub] =
               comparison.compare(operation.op, job, method, settings.samples);
           points.push_back({{"op", operation.name},
                             {"dtype", type.name},
@@ -88,6 +88,7 @@ void run(const Settings& settings) {
                             {"layout", job.kind.name},
                             {"lengths", job.lengths},
                             {"outputs", job.outputs},
+                            {"bytes", bytes},
                             {"redux_us", time},
                             {"rate", rate},
                             {"cub_us", cub ? Json(*cub) : Json()}});

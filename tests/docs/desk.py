@@ -14,7 +14,7 @@ BUILD = Path(os.environ["REDUX_BUILD_DIR"])
 CUDA_HEADERS = Path(os.environ["CUDAToolkit_ROOT"], "include")
 
 # No other program is in reach, so a command that nothing covers fails, and installs nothing.
-TOOLS = "basename bash dirname env grep mkdir mktemp paste realpath rm".split()
+TOOLS = "basename bash dirname env grep mkdir mktemp mv paste realpath rm".split()
 STAND_INS = "cmake chromium compute-sanitizer cpack pip python3 sbatch sqlite3".split()
 BUILT = "redux-tune redux-bench redux-bench-shapes redux-first-call example-sort".split()
 SCRIPTS = ["scripts/test", "scripts/tune"]

@@ -38,7 +38,9 @@ def tune(arguments):
     problems = json.loads(tuner(*plain, "--dry-run", "--json"))["problems"]
     if not problems:
         return tuner(*arguments)
-    _, others = split_off(arguments, PROBLEM_FLAGS)
+    given, others = split_off(arguments, [*PROBLEM_FLAGS, "--random"])
+    if given.random:
+        others += ["--random", "1"]
     with tempfile.TemporaryDirectory() as folder:
         workload = os.path.join(folder, "shrunk.csv")
         with open(workload, "w") as file:

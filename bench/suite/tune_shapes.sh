@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Tunes the rows, columns and segments that redux-bench-shapes times by default:
-#   bench/shapes/tune.sh build/bin
+#   bench/suite/tune_shapes.sh build/bin
 # Further arguments go to the tuner.
 set -euo pipefail
 
