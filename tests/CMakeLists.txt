@@ -45,7 +45,7 @@ redux_add_tests(host-tests
   SOURCES db/database_test.cpp db/table_test.cpp
           runtime/api_test.cpp runtime/jit_test.cpp runtime/lookup_test.cpp runtime/model_test.cpp
           runtime/shapes_test.cpp runtime/tables_test.cpp runtime/threads_test.cpp
-          runtime/toolkit_test.cpp
+          runtime/toolkit_test.cpp tuner/compile_pool_test.cpp
           tuner/commands_test.cpp tuner/deploy_test.cpp tuner/fleet_test.cpp tuner/measure_test.cpp
           tuner/operator_test.cpp tuner/parsing_test.cpp tuner/search_test.cpp
           tuner/shapes_test.cpp tuner/ladder_test.cpp tuner/limits_test.cpp

@@ -31,7 +31,7 @@ const db::Cubin& await(const FutureCubin& cubin, const std::function<void()>& ti
   return cubin.get();
 }
 
-CompilePool::CompilePool(Where where) : where_(where) {
+CompilePool::CompilePool(Where where, Order order) : where_(where), order_(order) {
   for (int i = thread_count(); i > 0; --i) {
     threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
   }
@@ -45,7 +45,8 @@ const FutureCubin& CompilePool::submit(const Problem& problem, const Config& con
       if (where_ == Where::in_processes) process.fill_cache(problem, config, arch);
       return compile_kernel(problem, config, arch);
     };
-    cubin = queue_.emplace(problem.family(), compile)->second.get_future();
+    const Problem rank = order_ == Order::by_family ? problem.family() : Problem{};
+    cubin = queue_.emplace(rank, compile)->second.get_future();
     wake_.notify_one();
   }
   return cubin;

@@ -1,5 +1,4 @@
-// Compiles kernels on all the cores. Those of one family of problems come before the next one's, so
-// that the GPU can race the first while the others compile.
+// Compiles kernels on all the cores.
 #pragma once
 
 #include <condition_variable>
@@ -25,8 +24,10 @@ class CompilePool {
  public:
   // Only redux-tune itself can have processes compile.
   enum class Where { in_threads, in_processes };
+  // By family, the GPU can race one family of problems while the next compiles.
+  enum class Order { as_submitted, by_family };
 
-  explicit CompilePool(Where where = Where::in_threads);
+  explicit CompilePool(Where where = Where::in_threads, Order order = Order::as_submitted);
 
   // A kernel is compiled once, however often it is asked for.
   const FutureCubin& submit(const Problem& problem, const Config& config, int arch);
@@ -35,6 +36,7 @@ class CompilePool {
   void work(const std::stop_token& stop);
 
   Where where_;
+  Order order_;
   std::mutex mutex_;
   std::condition_variable_any wake_;
   std::multimap<Problem, std::packaged_task<db::Cubin(CompilerProcess&)>> queue_;

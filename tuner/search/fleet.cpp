@@ -33,7 +33,7 @@ void tune_fleet(const Job& job, const std::vector<Assignment>& assignments,
   };
   const Observer shared{in_turn(observer.finished), in_turn(observer.warn), in_turn(observer.tick)};
 
-  CompilePool compiler(CompilePool::Where::in_processes);
+  CompilePool compiler(CompilePool::Where::in_processes, CompilePool::Order::by_family);
   std::vector<std::future<void>> runs;
   runs.reserve(assignments.size());
   for (const Assignment& assignment : assignments) {
