@@ -63,7 +63,7 @@ def sum_of_f32(results: Results) -> Rows:
     points = where(results.flat("sums"), dtype="f32", method="after-kernel")
     yield ["elements", *(size_label(point["size"]) for point in points)]
     for name, key in (("redux", "redux_us"), ("CUB", "peer_us")):
-        yield [name, *(f"{point[key]:.4g}" for point in points)]
+        yield [name, *(f"{point[key]:.{2 if point[key] < 10 else 1}f}" for point in points)]
 
 
 def special_inputs(results: Results) -> Rows:
@@ -167,8 +167,8 @@ def flat_bytes(point: Record) -> int:
     return inputs * int(point["size"]) * int(point["dtype"][1:]) // 8
 
 
-def furthest(points: list[Record], flat: list[Record], peak_gbs: float) -> Rows:
-    """The floor is the flat call's time at 1e3, plus the bytes over the peak bandwidth."""
+def furthest(points: list[Record], flat: list[Record], peak_gbs: float, count: int) -> Rows:
+    """For each method. The floor is the flat time at 1e3, plus the bytes over the peak rate."""
 
     def over_floor(point: Record) -> float:
         alike = {key: point[key] for key in ("op", "dtype", "method")}
@@ -177,19 +177,20 @@ def furthest(points: list[Record], flat: list[Record], peak_gbs: float) -> Rows:
         return float(point["redux_us"] / (least_us + moved / peak_gbs / 1e3))
 
     yield ["", "method", "µs", "over the floor"]
-    for point in sorted(points, key=over_floor, reverse=True)[:5]:
-        times = f"{point['redux_us']:.3g}", f"{over_floor(point):.2f}"
-        yield [case_label(point), point["method"], *times]
+    for method, timed in grouped(points, lambda point: point["method"]).items():
+        for point in sorted(timed, key=over_floor, reverse=True)[:count]:
+            times = f"{point['redux_us']:.3g}", f"{over_floor(point):.2f}"
+            yield [case_label(point), method, *times]
 
 
 def furthest_flat_cases(results: Results) -> Rows:
     flat = results.flat("sums", "argmax", "operators")
-    return furthest(flat, flat, results.gpu()["peak_gbs"])
+    return furthest(flat, flat, results.gpu()["peak_gbs"], count=1)
 
 
 def furthest_shapes(results: Results) -> Rows:
     points = where(results.shaped("shapes"), method="cold")
-    return furthest(points, results.flat("sums", "argmax"), results.gpu()["peak_gbs"])
+    return furthest(points, results.flat("sums", "argmax"), results.gpu()["peak_gbs"], count=5)
 
 
 def from_python(results: Results) -> Rows:
