@@ -64,3 +64,8 @@ def grouped(items: Iterable[Item], label: Callable[[Item], str]) -> dict[str, li
     for item in items:
         groups[label(item)].append(item)
     return groups
+
+
+def size_label(size: int) -> str:
+    digits, exponent = f"{size:e}".split("e")
+    return f"{float(digits):g}e{int(exponent)}"

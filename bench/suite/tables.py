@@ -8,18 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-from results import Record, Results, grouped, where
+from results import Record, Results, grouped, size_label, where
 
 Rows = Iterator[list[str]]  # the first is the heading
 
 
 def family(record: Record) -> str:
     return f"{record['op']} {record['dtype']}"
-
-
-def size_label(size: int) -> str:
-    digits, exponent = f"{size:e}".split("e")
-    return f"{float(digits):g}e{int(exponent)}"
 
 
 def case_label(record: Record) -> str:

@@ -1,17 +1,17 @@
 """Charts redux against its peer, from the output of redux-bench. It needs matplotlib.
 
 redux-bench --dtypes f32,f16 --methods after-kernel --json > bench.json
-python3 docs/images/against_cub.py bench.json docs/images/against-cub.svg
+python3 bench/suite/chart.py bench.json docs/images/against-cub.svg
 """
 
 import argparse
 import json
-import math
 from pathlib import Path
 from typing import Any
 
 from matplotlib import rcParams
 from matplotlib.figure import Figure
+from results import size_label
 
 
 def draw(results: dict[str, Any], method: str) -> Figure:
@@ -42,11 +42,6 @@ def draw(results: dict[str, Any], method: str) -> Figure:
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
     return figure
-
-
-def size_label(size: int) -> str:
-    exponent = math.floor(math.log10(size))
-    return f"{size / 10**exponent:.3g}e{exponent}"
 
 
 def main() -> None:
