@@ -89,7 +89,8 @@ measure_untuned() {
   tune borrowed borrowed.db --ops max,argmin --dtypes f32,bf16,u8 --sizes 1e3..1e9:x10
   local shapes=(
     'rows '{29285x72,9639x55,1750041x4,6926x1441,27474x108,29x50331}
-    'columns '{987x43945,62x38665,4397x7950,3x6426796,27563x1785,634x567}
+    'columns '{37365x1575,223706x131,31864x89,913x62887,120x6738,12158x2536}
+    'columns '{3112081x14,90636x80,63513x617,119x2319,7x1301314,9038x6410}
     'segments '{822099:1644198,44793:8824221,925:12736325,1519983:3039966,110400:2428800,75677:1135155}
   )
   tune random-shapes random-shapes.db --ops sum,argmax --dtypes f32,f16 \
