@@ -8,8 +8,15 @@ from pages import PAGES, ROOT, Page
 
 import redux
 
-# CMake's and pkg-config's.
-OTHER_PROGRAMS_FLAGS = {"--build", "--cflags", "--libs", "--parallel", "--static"}
+# CMake's, pkg-config's and Nsight Compute's.
+OTHER_PROGRAMS_FLAGS = {
+    "--build",
+    "--cflags",
+    "--clock-control",
+    "--libs",
+    "--parallel",
+    "--static",
+}
 
 
 @functools.cache
