@@ -28,7 +28,7 @@ add_library(redux_runtime OBJECT
   src/launch/arena.cpp src/launch/buffers.cpp src/launch/kernel_store.cpp src/launch/launch.cpp
   src/launch/library.cpp src/launch/plan_range.cpp
   src/launch/plan.cpp src/launch/recorder.cpp src/launch/recycler.cpp src/launch/sources.cpp
-  src/launch/stream_workspaces.cpp src/launch/workspace.cpp)
+  src/launch/stream_workspaces.cpp)
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/templates/*.cuh")
 list(FILTER templates EXCLUDE REGEX "/templates/ladder/[^/]*$")  # those are the tuner's
 redux_embed_text(redux_runtime embedded_templates ${templates})

@@ -23,13 +23,28 @@ struct State {
 };
 
 struct Workspace {
-  u64 receipt;  // of the last call that finished
   State state;
   alignas(128) u8 partials[partials_bytes];
 };
 
+// What a call stores once it is done with its workspace, so that another stream can take that over.
+struct Receipt {
+  u64* to;  // null if nobody will ask
+  u64 number;
+};
+
 // How to write the result. Integers wrap, so their sign does not matter.
-enum class Encoding : u8 { int8, int16, int32, int64, f16, bf16, f32, f64, record };
+enum class Encoding : u8 { boolean, int8, int16, int32, int64, f16, bf16, f32, f64, record };
+
+// What only the compiler knows of a user's operator. Its cubins hold this, and the host finds it
+// there by the label.
+struct OperatorTraits {
+  char label[24] = "redux operator traits 1";
+  u8 result_bytes;
+  bool is_float;
+  bool is_signed;
+  bool has_index;
+};
 
 // The record that `stats` writes. The other is ExactState.
 struct StatsRecord {
@@ -58,11 +73,11 @@ struct Arguments {
   u32 blocks;  // that read the input
   Encoding value_encoding;
   Encoding second_encoding;
-  Workspace* workspace;  // null for a call that keeps no state
+  State* state;  // null for a call that keeps none
   void* partials;
-  void* value;               // may be null
-  void* second;              // an index, or the maximum of `minmax`; may be null
-  u64 receipt;               // left in the workspace when the call ends, unless 0
+  void* value;   // may be null
+  void* second;  // an index, or the maximum of `minmax`; may be null
+  Receipt receipt;
   const void* second_input;  // at its first element
   u32 ddof;
 };

@@ -36,7 +36,7 @@ inline typename Op::Accumulator reduce_warp(typename Op::Accumulator value) {
 }
 
 template <class T, u32 count>
-struct alignas(16) SharedArray {
+struct alignas(greater<u64>(alignof(T), 16)) SharedArray {
   T at[count];
 };
 

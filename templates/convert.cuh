@@ -5,7 +5,8 @@
 
 namespace redux::kernel {
 
-// A vector of 8-bit floats as one of f16, which has all their values. Any other stays as it is.
+// A vector of 8-bit floats as one of f16, which has all their values, and one of b8 as one of
+// bool. Any other stays as it is.
 template <class T, int bytes>
 inline auto widen(const Vector<T, bytes>& vector) {
   if constexpr (is_f8<T>) {
@@ -17,6 +18,11 @@ inline auto widen(const Vector<T, bytes>& vector) {
                                         : (pair & 0xffU) << 8 | (pair & 0xff00U) << 16;
     }
     return wide;
+  } else if constexpr (is_same<T, b8>) {
+    Vector<bool, bytes> truths;
+#pragma unroll
+    for (int i = 0; i < truths.words; ++i) truths.word[i] = Lanes<T>::nonzero(vector.word[i]);
+    return truths;
   } else {
     return vector;
   }
@@ -31,6 +37,8 @@ inline auto to_number(T element) {
     return f16_to_f32(element);
   } else if constexpr (is_same<T, bf16>) {
     return bit_cast<f32>(u32{element.bits} << 16);
+  } else if constexpr (is_same<T, b8>) {
+    return element.bits != 0;
   } else {
     return element;
   }

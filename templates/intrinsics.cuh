@@ -48,10 +48,17 @@ inline T& block_shared() {
 }
 
 // Programmatic dependent launch lets a kernel start before the one ahead of it has ended. Every
-// thread calls this before its first global access. It then lets the next kernel start in turn.
+// thread calls this before its first global access.
 inline void await_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// Only where our own second pass is next. A caller's kernel may be launched as a dependent one and
+// never wait, as CUB's merge sort is when it is built for an older GPU.
+inline void let_second_pass_start() {
+#if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
@@ -173,6 +180,10 @@ inline void store_relaxed(u64* to, u64 word) {
   asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
 }
 
+inline void store_release(u64* to, u64 word) {
+  asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(to), "l"(word) : "memory");
+}
+
 // Counts from 0 to `last` and wraps to 0. Returns the count before.
 inline u32 increment_acq_rel(u32* counter, u32 last) {
   u32 before;
@@ -213,6 +224,9 @@ inline u32 add_in_block(u32* word, u32 addend) { return atomicAdd(word, addend);
 
 inline u32 count_bits(u32 word) { return __popc(word); }
 inline u32 bit_width(u32 word) { return 32 - __clz(word); }
+
+// The upper half of the product.
+inline u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 
 #define REDUX_DOT(instruction) asm(instruction " %0, %1, 0x01010101, %0;" : "+r"(sum) : "r"(word))
 

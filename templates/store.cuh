@@ -18,20 +18,22 @@ inline void store_element(void* to, u64 at, T element) {
 }
 
 // Calls use(encode) with the function that narrows a Number. The host never asks for a float as an
-// integer, nor for an integer as a 16-bit float.
+// integer, nor for any integer but a bool as a 16-bit float.
 template <class Number>
 inline void with_encoder(Encoding encoding, auto use) {
   if (encoding == Encoding::f32) return use([](Number x) { return f32(x); });
   if (encoding == Encoding::f64) return use([](Number x) { return f64(x); });
-  if constexpr (is_float<Number>) {
-    if (encoding == Encoding::f16)
-      return use([](Number x) { return f32_to_f16(to_f32_sticky(x)); });
-    use([](Number x) { return f32_to_bf16(to_f32_sticky(x)); });
-  } else {
+  if constexpr (!is_float<Number>) {
+    if (encoding == Encoding::boolean) return use([](Number x) { return u8(x != 0); });
     if (encoding == Encoding::int8) return use([](Number x) { return u8(x); });
     if (encoding == Encoding::int16) return use([](Number x) { return u16(x); });
     if (encoding == Encoding::int32) return use([](Number x) { return u32(x); });
-    use([](Number x) { return u64(x); });
+    if (encoding == Encoding::int64) return use([](Number x) { return u64(x); });
+  }
+  if constexpr (is_float<Number> || is_same<Number, bool>) {
+    using Float = If<is_float<Number>, Number, f32>;
+    if (encoding == Encoding::f16) return use([](Float x) { return f32_to_f16(to_f32_sticky(x)); });
+    use([](Float x) { return f32_to_bf16(to_f32_sticky(x)); });
   }
 }
 

@@ -28,6 +28,11 @@ struct f8e5m2 {
   u8 bits;
 };
 
+// A bool as it lies in memory, where any byte but 0 is true.
+struct b8 {
+  u8 bits;
+};
+
 template <class A, class B>
 inline constexpr bool is_same = false;
 template <class A>

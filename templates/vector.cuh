@@ -90,6 +90,11 @@ struct Lanes {
   static Word above(Word word, Word limit) {
     return tops((word & ~signs) + (~signs - limit * ones));
   }
+
+  // 1 in each lane that is not zero. -0 is zero.
+  static Word nonzero(Word word) {
+    return tops(((word & ~signs) + ~signs) | (is_float<T> ? 0 : word));
+  }
 };
 
 // combine() over leaf(first) to leaf(first + count - 1), as a balanced tree.

@@ -45,6 +45,7 @@ redux_add_tests(host-tests
   SOURCES db/database_test.cpp db/table_test.cpp
           runtime/api_test.cpp runtime/jit_test.cpp runtime/lookup_test.cpp runtime/model_test.cpp
           runtime/shapes_test.cpp runtime/tables_test.cpp runtime/threads_test.cpp
+          runtime/buffers_test.cpp runtime/orderings_test.cpp runtime/workspaces_test.cpp
           runtime/toolkit_test.cpp tuner/compile_pool_test.cpp
           tuner/commands_test.cpp tuner/deploy_test.cpp tuner/fleet_test.cpp tuner/measure_test.cpp
           tuner/operator_test.cpp tuner/parsing_test.cpp tuner/search_test.cpp
@@ -101,11 +102,18 @@ else()
 endif()
 
 if(REDUX_HAS_NVCC)
+  foreach(arch 80 90)
+    add_library(sorts_${arch} OBJECT gpu/sorts.cu)
+    set_target_properties(sorts_${arch} PROPERTIES CUDA_ARCHITECTURES ${arch})
+    target_compile_definitions(sorts_${arch} PRIVATE SORTS=sorts_${arch})
+    target_link_libraries(sorts_${arch} PRIVATE redux_options)
+  endforeach()
+
   redux_add_tests(gpu-tests
     SOURCES gpu/callers_test.cpp gpu/exact_test.cpp gpu/format_1_test.cpp gpu/green_context_test.cpp
             gpu/kernels.cu gpu/ladder_test.cpp gpu/operators_test.cpp gpu/shapes_test.cpp
-            gpu/values_test.cpp
-    LIBRARIES redux::redux CUDA::cudart_static
+            gpu/values_test.cpp gpu/consumers_test.cpp gpu/memory_test.cpp
+    LIBRARIES redux::redux CUDA::cudart_static sorts_80 sorts_90
     ENVIRONMENT "REDUX_REPOSITORY=${PROJECT_SOURCE_DIR}")
   add_dependencies(gpu-tests redux-tune)
 
@@ -122,18 +130,6 @@ if(REDUX_SANITIZE)
   return()
 endif()
 
-# The stand-in for templates/intrinsics.cuh comes first in the include path.
-set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-redux_add_tests(template-tests
-  SOURCES templates/emulated.cpp templates/exact_test.cpp templates/fibers.cpp
-          templates/kernels_test.cpp templates/other_operators.cpp templates/shapes_test.cpp
-          templates/sums_and_extremes.cpp templates/ladder_test.cpp)
-# It defines CUDA's words as macros.
-set_source_files_properties(templates/ladder_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(template-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
-target_include_directories(template-tests BEFORE PRIVATE templates/host)
-target_compile_options(template-tests PRIVATE ${sanitizers} -fno-strict-aliasing)
-target_link_options(template-tests PRIVATE ${sanitizers})
-
+add_subdirectory(templates)
 add_subdirectory(examples)
 add_subdirectory(release)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "templates/exact/sum.cuh"
-#include "templates/finish/ticket.cuh"
+#include "templates/finish/result.cuh"
 #include "templates/ops/sum.cuh"
 
 namespace redux::kernel {
@@ -48,7 +48,7 @@ struct ExactSingle {
 template <class Op, class Tuning>
 struct ExactAtomic {
   static void run(const Arguments& arguments) {
-    u64* cells = arguments.workspace->state.cell;
+    u64* cells = arguments.state->cell;
     tally_input<Op, Tuning>(arguments, [&](int word, u64 sum) {
       if (sum != 0) add_relaxed(cells + word, sum);
     });
@@ -70,6 +70,7 @@ struct ExactMultipass {
   }
 
   static void run(const Arguments& arguments) {
+    let_second_pass_start();
     tally_input<Op, Tuning>(
         arguments, [&](int word, u64 sum) { partials(arguments, word)[block_index()] = sum; });
   }

@@ -2,7 +2,9 @@
 // last block to arrive moves the cell to the output.
 #pragma once
 
-#include "templates/finish/ticket.cuh"
+#include "templates/block.cuh"
+#include "templates/finish/result.cuh"
+#include "templates/fold.cuh"
 
 namespace redux::kernel {
 
@@ -63,7 +65,7 @@ struct Atomic {
 
   static void run(const Arguments& arguments) {
     const auto folded = fold_input<Op, Tuning>(arguments);
-    const If<is_native, NativeCell<Op>, LockedCell<Op>> cell{arguments.workspace->state};
+    const If<is_native, NativeCell<Op>, LockedCell<Op>> cell{*arguments.state};
     if constexpr (Tuning::atomic_scope == AtomicScope::warp) {
       const auto partial = reduce_warp<Op>(folded);
       if (thread_index() % warp_size == 0) cell.add(partial);

@@ -59,7 +59,7 @@ struct Slots {
 template <class Op, class Tuning>
 struct Mailbox {
   static void run(const Arguments& arguments) {
-    const Slots<typename Op::Accumulator> slots{arguments.workspace->state.slots};
+    const Slots<typename Op::Accumulator> slots{arguments.state->slots};
     const bool is_collector = block_index() == arguments.blocks;
     typename Op::Accumulator value;
     if (is_collector) {

@@ -12,13 +12,18 @@ struct Multipass {
   using Partials = PlainPartials<typename Op::Accumulator>;
 
   static void run(const Arguments& arguments) {
-    const auto partial = reduce_block<Op, Tuning>(fold_input<Op, Tuning>(arguments));
-    if (thread_index() == 0) Partials(arguments).put(block_index(), partial);
+    let_second_pass_start();
+    store_partial(arguments);
   }
 
   static void second_pass(const Arguments& arguments) {
     await_previous_kernel();
     combine_partials(arguments);
+  }
+
+  static void store_partial(const Arguments& arguments) {
+    const auto partial = reduce_block<Op, Tuning>(fold_input<Op, Tuning>(arguments));
+    if (thread_index() == 0) Partials(arguments).put(block_index(), partial);
   }
 
   static void combine_partials(const Arguments& arguments) {

@@ -18,9 +18,7 @@ struct Count : IntegerSum<u64, i64> {
     using Word = typename Lanes<T>::Word;
     Word counts = 0;  // one in each lane
 #pragma unroll
-    for (const Word word : Lanes<T>::words_of(vector).at) {
-      counts += Lanes<T>::above(word, 0) | (is_float<T> ? 0 : Lanes<T>::tops(word));
-    }
+    for (const Word word : Lanes<T>::words_of(vector).at) counts += Lanes<T>::nonzero(word);
     const auto nonzeros = u32(counts * Lanes<T>::ones >> (8 * sizeof(Word) - Lanes<T>::width));
     return counts_zeros ? Loaded::lanes - nonzeros : nonzeros;
   }
@@ -31,12 +29,12 @@ using CountNonzero = Count<T, false>;
 
 template <class T, class, bool>
 struct Any : Count<T, false> {
-  static i32 result(u64 nonzeros) { return nonzeros > 0; }
+  static bool result(u64 nonzeros) { return nonzeros > 0; }
 };
 
 template <class T, class, bool>
 struct All : Count<T, true> {
-  static i32 result(u64 zeros) { return zeros == 0; }
+  static bool result(u64 zeros) { return zeros == 0; }
 };
 
 }  // namespace redux::kernel

@@ -104,7 +104,7 @@ struct Widen {
   }
 };
 
-// An operator over f16 serves the 8-bit floats too.
+// An operator over f16 serves the 8-bit floats too, and one over bool serves b8.
 template <class T, class Inner>
 using Widened = Mapped<T, Widen, Inner>;
 

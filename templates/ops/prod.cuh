@@ -74,6 +74,6 @@ struct IntegerProd {
 
 template <class T, class Total, bool skips_nan>
 using Prod =
-    If<is_float<T>, Skipping<skips_nan, StandIn::one, FloatProd<T>>, IntegerProd<T, Total>>;
+    If<is_float<Total>, Skipping<skips_nan, StandIn::one, FloatProd<T>>, IntegerProd<T, Total>>;
 
 }  // namespace redux::kernel

@@ -8,18 +8,25 @@ namespace redux::kernel {
 template <class T, class Total, bool skips_nan>
 struct Products : PlainSum<T, Total> {
   using Accumulator = typename PlainSum<T, Total>::Accumulator;
-  // The products of a vector of bytes fit in 32 bits together.
-  using Term = If<is_float<T>, Total, If<sizeof(T) == 1, i32, u64>>;
 
   template <class Loaded>
   static Accumulator of(const Loaded& left, const Loaded& right) {
     const auto a = widen(left);
     const auto b = widen(right);
-    return Accumulator(add_pairwise<Loaded::lanes>([&](int lane) {
-      const auto x = Term(to_number(a[lane]));
-      const auto y = Term(to_number(b[lane]));
-      return skips_nan && (is_nan(x) || is_nan(y)) ? Term{0} : x * y;
-    }));
+    return Accumulator(add_pairwise<Loaded::lanes>(
+        [&](int lane) { return product(to_number(a[lane]), to_number(b[lane])); }));
+  }
+
+  static auto product(auto x, auto y) {
+    if constexpr (is_float<T>) {
+      return skips_nan && (is_nan(x) || is_nan(y)) ? Total{0} : Total(x) * Total(y);
+    } else if constexpr (is_float<Total>) {
+      return LongInteger::product(x, y);
+    } else {
+      // The products of a vector of bytes fit in 32 bits together.
+      using Term = If<sizeof(T) == 1, i32, u64>;
+      return Term(x) * Term(y);
+    }
   }
 };
 

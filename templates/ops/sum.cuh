@@ -1,7 +1,9 @@
 // The operators `sum` and `asum`, of elements T into a total of f32, f64, i64 or u64.
 #pragma once
 
+#include "templates/ops/long_integer.cuh"
 #include "templates/ops/mapped.cuh"
+#include "templates/store.cuh"
 
 namespace redux::kernel {
 
@@ -57,8 +59,30 @@ struct IntegerSum {
   }
 };
 
+// For integers whose sum is stored as a float, and so must not wrap.
+template <class T>
+struct LongSum {
+  using Element = T;
+  using Accumulator = LongInteger;
+
+  static LongInteger identity() { return {}; }
+  static LongInteger fold(LongInteger total, T element, u64) { return total + total.of(element); }
+  static LongInteger combine(LongInteger a, LongInteger b) { return a + b; }
+
+  template <class Loaded>
+  requires(sizeof(T) < 8) static LongInteger fold_vector(const Loaded& vector) {
+    return LongInteger::of(add_pairwise<Loaded::lanes>([&](int at) { return i64(vector[at]); }));
+  }
+
+  static void store(Place place, LongInteger total) {
+    const bool is_f32 = place.arguments.value_encoding == Encoding::f32;
+    store_value(place, is_f32 ? total.rounded<f32>() : total.rounded<f64>());
+  }
+};
+
 template <class T, class Total>
-using PlainSum = If<is_float<T>, FloatSum<T, Total>, IntegerSum<T, Total>>;
+using PlainSum =
+    If<is_float<T>, FloatSum<T, Total>, If<is_float<Total>, LongSum<T>, IntegerSum<T, Total>>>;
 
 template <class T, class Total, bool skips_nan>
 using Sum = Skipping<skips_nan, StandIn::zero, PlainSum<T, Total>>;

@@ -1,16 +1,13 @@
 // Fits the user's own operator to the stages, and says plainly what it lacks.
 #pragma once
 
+#include "templates/ops/user_constants.cuh"
 #include "templates/store.cuh"
-
-// What a C programmer would get from headers, which NVRTC lacks.
-#define INFINITY (__int_as_float(0x7f800000))
-#define NAN (__int_as_float(0x7fc00000))
-#define FLT_MAX 0x1.fffffep127F
-#define DBL_MAX 0x1.fffffffffffffp1023
 
 // The user's source stands in this namespace. These names are all that it is promised.
 namespace user {
+
+using namespace user_constants;
 
 using redux::kernel::f16, redux::kernel::bf16, redux::kernel::f32, redux::kernel::f64;
 using redux::kernel::f8e4m3, redux::kernel::f8e5m2;
@@ -31,9 +28,13 @@ using uint64_t = u64;
 
 namespace redux::kernel {
 
+// The element of an input of T, as the user's operator sees it.
+template <class T>
+using UserElement = If<is_same<T, b8>, bool, T>;
+
 // The user's `Operator` is a struct, or a template that takes the element type.
 template <class T, template <class> class Operator>
-Operator<T> instance_of();
+Operator<UserElement<T>> instance_of();
 template <class T, class Operator>
 Operator instance_of();
 
@@ -43,7 +44,7 @@ struct UserOperator {
   using Element = T;
   using Accumulator = typename Operator::Accumulator;
 
-  static_assert(is_same<T, typename Operator::Element>,
+  static_assert(is_same<UserElement<T>, typename Operator::Element>,
                 "the operator's Element is not the input's dtype");
   static_assert(sizeof(Accumulator) <= max_partial_bytes,
                 "the operator's Accumulator is larger than 64 bytes");
@@ -59,9 +60,20 @@ struct UserOperator {
 
   using Result = decltype(+Operator::result(Operator::identity()));
 
+  static constexpr OperatorTraits traits() {
+    return {.result_bytes = sizeof(Result),
+            .is_float = is_float<Result>,
+            .is_signed = Result(-1) < Result(1),
+            .has_index = has_index};
+  }
+
   static Accumulator identity() { return Operator::identity(); }
   static Accumulator fold(Accumulator total, T element, u64 index) {
-    return Operator::fold(total, element, index);
+    if constexpr (is_same<T, b8>) {
+      return Operator::fold(total, to_number(element), index);
+    } else {
+      return Operator::fold(total, element, index);
+    }
   }
   static Accumulator combine(Accumulator a, Accumulator b) { return Operator::combine(a, b); }
   static Result result(Accumulator total) { return Operator::result(total); }
@@ -70,13 +82,20 @@ struct UserOperator {
     return -1;
   }
 
-  // The host does not know the result's type, or whether there is an index, so all are served.
+  // To any type of number, by C's conversion.
   static void store(Place place, Accumulator total) {
     const Result result = Operator::result(total);
-    if (place.arguments.value_encoding <= Encoding::int64) {
-      store_value(place, If<is_float<Result>, i64, Result>(result));
+    const Encoding encoding = place.arguments.value_encoding;
+    if constexpr (is_float<Result>) {
+      if (encoding > Encoding::int64) {
+        store_value(place, result);
+      } else {
+        store_value(place, result < 0 ? u64(i64(result)) : u64(result));
+      }
+    } else if (encoding == Encoding::f16 || encoding == Encoding::bf16) {
+      store_value(place, f64(result));
     } else {
-      store_value(place, If<is_float<Result>, Result, f64>(result));
+      store_value(place, result);
     }
     store_index(place, index(total));
   }

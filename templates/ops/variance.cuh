@@ -44,8 +44,11 @@ struct Moments {
 
   f64 mean() const { return pivot + sum / count; }
 
+  // With no degrees of freedom left, NumPy's var divides by zero, but its nanvar gives NaN.
+  template <bool skips_nan>
   f64 variance(u32 ddof) const {
-    return greater(squares - sum * (sum / count), 0.0) / greater(count - ddof, 0.0);
+    const f64 freedom = greater(count - ddof, 0.0);
+    return (skips_nan && freedom == 0 ? 0 : greater(squares - sum * (sum / count), 0.0)) / freedom;
   }
 };
 
@@ -54,7 +57,8 @@ struct Variance : InRange<T, Moments, skips_nan> {
   using Accumulator = typename InRange<T, Moments, skips_nan>::Accumulator;
 
   static f64 of_total(Accumulator total, u32 ddof) {
-    return total.sums.variance(ddof) * Variance::unit(total) * Variance::unit(total);
+    const f64 unit = Variance::unit(total);
+    return total.sums.template variance<skips_nan>(ddof) * unit * unit;
   }
 
   static void store(Place place, Accumulator total) {
@@ -67,8 +71,8 @@ struct Deviation : InRange<T, Moments, skips_nan> {
   using Accumulator = typename InRange<T, Moments, skips_nan>::Accumulator;
 
   static void store(Place place, Accumulator total) {
-    store_value(place,
-                square_root(total.sums.variance(place.arguments.ddof)) * Deviation::unit(total));
+    const f64 variance = total.sums.template variance<skips_nan>(place.arguments.ddof);
+    store_value(place, square_root(variance) * Deviation::unit(total));
   }
 };
 

@@ -11,6 +11,7 @@ namespace redux::kernel {
 template <class Op, class Tuning>
 struct Columns : Parts<Op, Tuning> {
   static void run(const TiledArguments& arguments) {
+    expect_second_pass(arguments);
     for_each_tile<Op>(
         arguments, [](u64) { return Span{}; },
         [&](u64 tile) {
@@ -23,7 +24,6 @@ struct Columns : Parts<Op, Tuning> {
             Tile<false, (Tuning::unroll + 3) / 4>(arguments, tile).reduce();
           }
         });
-    Receipt{arguments}.expect_second_pass();
   }
 
  private:

@@ -2,31 +2,24 @@
 // Like `multipass`, this keeps no state between calls.
 #pragma once
 
+#include "templates/finish/result.cuh"
 #include "templates/shapes/run.cuh"
 
 namespace redux::kernel {
 
-// A second pass has many blocks, so no one of them can tell that the call has ended. They count
-// down the arrivals instead, which the host requires to be zero when it sees the receipt.
-struct Receipt {
-  const TiledArguments& arguments;
+// Every first pass that may have a second starts with this.
+inline void expect_second_pass(const TiledArguments& arguments) {
+  if (arguments.tiling.second_blocks > 0) let_second_pass_start();
+}
 
-  // In the first pass, after its wait.
-  void expect_second_pass() const {
-    if (arguments.receipt && block_index() == 0 && thread_index() == 0) {
-      arguments.workspace->state.arrivals = arguments.tiling.second_blocks;
-    }
+// Every thread of a second pass ends with this.
+inline void end_second_pass(const TiledArguments& arguments) {
+  if (!arguments.receipt.to) return;
+  sync_block();
+  if (thread_index() == 0 && arrives_last(arguments, arguments.tiling.second_blocks)) {
+    leave_receipt(arguments);
   }
-
-  // The barrier comes after each thread has used what it read, so the count needs no ordering.
-  void end_second_pass() const {
-    if (!arguments.receipt) return;
-    sync_block();
-    if (thread_index() != 0) return;
-    if (block_index() == 0) arguments.workspace->receipt = arguments.receipt;
-    add_relaxed(&arguments.workspace->state.arrivals, ~0U);
-  }
-};
+}
 
 template <class Op, class Tuning>
 struct Parts {
@@ -78,7 +71,7 @@ struct Parts {
     }
     const auto total = reduce_groups<Op, Tuning::block_size>(chain.total(), group.bits);
     if (parts > 0 && group.lane() == 0) store_total<Op>({arguments, output}, total);
-    Receipt{arguments}.end_second_pass();
+    end_second_pass(arguments);
   }
 };
 

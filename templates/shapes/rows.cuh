@@ -9,6 +9,7 @@ namespace redux::kernel {
 template <class Op, class Tuning>
 struct Rows : Parts<Op, Tuning> {
   static void run(const TiledArguments& arguments) {
+    expect_second_pass(arguments);
     const Tiling& tiling = arguments.tiling;
     const Group group{tiling.lane_bits};
     const u32 tile_rows = Tuning::block_size >> group.bits;
@@ -28,7 +29,6 @@ struct Rows : Parts<Op, Tuning> {
       const auto total = reduce_run<Op, Tuning>(arguments, group, run, start);
       if (is_there && group.lane() == 0) Rows::put(arguments, row, part, total);
     });
-    Receipt{arguments}.expect_second_pass();
   }
 };
 

@@ -3,7 +3,6 @@
 // same bits.
 #pragma once
 
-#include "templates/finish/ticket.cuh"
 #include "templates/shapes/parts.cuh"
 
 namespace redux::kernel {
@@ -23,21 +22,20 @@ class Seams {
     if (thread_index() != 0) return;
     if (has_second_pass()) {
       own().continued = -1;
-      Receipt{arguments_}.expect_second_pass();
     } else if (block_index() == 0) {
-      leave_receipt();
+      leave_receipt(arguments_);
     }
   }
 
   void end_first_pass() const {
-    if (has_second_pass()) return Receipt{arguments_}.expect_second_pass();
+    if (has_second_pass()) return;
     if (!sync_block_any(thread_index() == 0 && arrives_last(arguments_))) return;
 #pragma unroll 1
     for (u32 first = 0; first < arguments_.blocks; first += block_size) {
       join_from(first + thread_index());
     }
     sync_block();
-    if (thread_index() == 0) leave_receipt();
+    if (thread_index() == 0) leave_receipt(arguments_);
   }
 
   // A warp for each block.
@@ -45,15 +43,11 @@ class Seams {
     await_previous_kernel();
     const u32 thread = block_index() * block_size + thread_index();
     join_from(thread % warp_size == 0 ? thread / warp_size : arguments_.blocks);
-    Receipt{arguments_}.end_second_pass();
+    end_second_pass(arguments_);
   }
 
  private:
   bool has_second_pass() const { return arguments_.tiling.second_blocks > 0; }
-
-  void leave_receipt() const {
-    if (arguments_.receipt) arguments_.workspace->receipt = arguments_.receipt;
-  }
 
   Seam<Accumulator>& of(u32 block) const {
     return static_cast<Seam<Accumulator>*>(arguments_.partials)[block];

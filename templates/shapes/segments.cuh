@@ -11,6 +11,7 @@ template <class Op, class Tuning>
 class Segments {
  public:
   static void run(const TiledArguments& arguments) {
+    expect_second_pass(arguments);
     const Tiling& tiling = arguments.tiling;
     const SegmentList list(tiling);
     const Seams<Op, block_size> seams(arguments);

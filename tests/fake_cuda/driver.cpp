@@ -1,5 +1,5 @@
 // A scripted libcuda.so.1. Device memory is host memory, work runs as it is queued, and time is
-// made up. See script.hpp. fake_cuda_calls() tells a test how often a function was called.
+// made up. See script.hpp and backstage.hpp.
 #include "runtime/src/cuda/driver.hpp"
 
 #include <atomic>
@@ -7,8 +7,10 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 #include <vector>
 
+#include "tests/fake_cuda/backstage.hpp"
 #include "tests/fake_cuda/kernels.hpp"
 #include "tests/fake_cuda/ladder.hpp"
 #include "tests/fake_cuda/script.hpp"
@@ -46,14 +48,18 @@ constexpr CUresult ok = CUDA_SUCCESS;
 std::mutex mutex;
 std::map<std::string, int> calls;
 std::map<CUdeviceptr, std::size_t> allocations;
+std::set<CUdeviceptr> reservations;  // the allocations that are only addresses
+std::map<CUdeviceptr, std::size_t> mappings;
 std::size_t allocated = 0;
 std::deque<CUkern_st> kernels;
 CUctx_st primary;
+CUctx_st green;
 CUlib_st any_library;
 thread_local std::vector<CUcontext> contexts;
 unsigned long long streams_made = 0;
 double now_us = 0;
 bool is_gated = false;
+KernelRunner runner = nullptr;
 
 template <class To, class From>
 CUresult give(To* to, From value) {
@@ -120,7 +126,8 @@ CUresult MemGetInfo(size_t* free, size_t* total) {
   *total = memory_bytes;
   return give(free, memory_bytes - allocated);
 }
-CUresult DeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice) { return give(pool, nullptr); }
+CUresult MemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps*) { return give(pool, &primary); }
+CUresult MemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void*) { return ok; }
 CUresult MemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPool, CUstream) {
   return MemAlloc(address, bytes);
 }
@@ -133,19 +140,28 @@ CUresult MemGetAllocationGranularity(size_t* bytes, const CUmemAllocationProp*,
 
 CUresult MemAddressReserve(CUdeviceptr* address, size_t bytes, size_t, CUdeviceptr,
                            unsigned long long) {
-  return MemAlloc(address, bytes);
+  const CUresult result = MemAlloc(address, bytes);
+  if (result == ok) reservations.insert(*address);
+  return result;
 }
 
-CUresult MemAddressFree(CUdeviceptr address, size_t) { return MemFree(address); }
+CUresult MemAddressFree(CUdeviceptr address, size_t) {
+  reservations.erase(address);
+  return MemFree(address);
+}
 CUresult MemCreate(CUmemGenericAllocationHandle*, size_t, const CUmemAllocationProp*,
                    unsigned long long) {
   return ok;
 }
 CUresult MemRelease(CUmemGenericAllocationHandle) { return ok; }
-CUresult MemMap(CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long) {
+CUresult MemMap(CUdeviceptr address, size_t bytes, size_t, CUmemGenericAllocationHandle,
+                unsigned long long) {
+  return give(&mappings[address], bytes);
+}
+CUresult MemUnmap(CUdeviceptr address, size_t bytes) {
+  mappings.erase(mappings.lower_bound(address), mappings.lower_bound(address + bytes));
   return ok;
 }
-CUresult MemUnmap(CUdeviceptr, size_t) { return ok; }
 CUresult MemSetAccess(CUdeviceptr, size_t, const CUmemAccessDesc*, size_t) { return ok; }
 
 CUresult MemHostAlloc(void** memory, size_t bytes, unsigned) {
@@ -163,13 +179,33 @@ CUresult MemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstre
   std::memset(to_pointer(to), value, bytes);
   return ok;
 }
-CUresult PointerGetAttributes(unsigned, CUpointer_attribute* which, void** values,
+
+// Its start and size, or zeros.
+std::pair<CUdeviceptr, std::size_t> range_at(CUdeviceptr address,
+                                             const std::map<CUdeviceptr, std::size_t>& ranges) {
+  auto range = ranges.upper_bound(address);
+  if (range == ranges.begin()) return {};
+  --range;
+  if (address >= range->first + range->second) return {};
+  return *range;
+}
+
+CUresult PointerGetAttributes(unsigned count, CUpointer_attribute* which, void** values,
                               CUdeviceptr address) {
-  if (*which == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) return give(static_cast<int*>(*values), 0);
-  const auto above = allocations.upper_bound(address);
-  const bool is_known =
-      above != allocations.begin() && address < std::prev(above)->first + std::prev(above)->second;
-  return give(static_cast<CUdeviceptr*>(*values), is_known ? address : 0);
+  const auto [start, bytes] = range_at(address, allocations);
+  const bool is_allocated = start != 0 && !reservations.contains(start);
+  const bool is_mapped = is_allocated || range_at(address, mappings).first != 0;
+  for (unsigned i = 0; i < count; ++i) {
+    const auto answer = [&](CUpointer_attribute attribute, auto value) {
+      if (which[i] == attribute) std::memcpy(values[i], &value, sizeof value);
+    };
+    answer(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 0);
+    answer(CU_POINTER_ATTRIBUTE_DEVICE_POINTER, is_mapped ? address : 0);
+    answer(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, start);
+    answer(CU_POINTER_ATTRIBUTE_RANGE_SIZE, bytes);
+    answer(CU_POINTER_ATTRIBUTE_CONTEXT, to_address(is_allocated ? &primary : nullptr));
+  }
+  return ok;
 }
 
 CUresult StreamCreate(CUstream* stream, unsigned) {
@@ -179,7 +215,16 @@ CUresult StreamDestroy(CUstream stream) {
   delete stream;
   return ok;
 }
-CUresult StreamGetCtx(CUstream, CUcontext* context) { return give(context, &primary); }
+CUresult StreamGetCtx(CUstream, CUcontext* context) {
+  return setting("green") ? CUDA_ERROR_NOT_SUPPORTED : give(context, &primary);
+}
+CUresult StreamGetCtx_v2(CUstream, CUcontext* context, void** green_context) {
+  *green_context = setting("green") ? &green : nullptr;
+  return give(context, &primary);
+}
+CUresult CtxFromGreenCtx(CUcontext* context, void* green_context) {
+  return give(context, green_context);
+}
 CUresult StreamGetId(CUstream stream, unsigned long long* id) {
   return give(id, to_address(stream) > 2 ? stream->id : 0);
 }
@@ -227,6 +272,8 @@ CUresult LaunchKernelEx(const CUlaunchConfig* launch, CUfunction function, void*
                         void**) {
   const std::string& name = reinterpret_cast<CUkernel>(function)->name;
   if (contexts.empty()) return CUDA_ERROR_INVALID_CONTEXT;
+  if (setting("green") && contexts.back() != &green) return CUDA_ERROR_INVALID_HANDLE;
+  if (runner) return runner(name.c_str(), *launch, parameters), ok;
   if (applies("fault", name)) return CUDA_ERROR_ILLEGAL_ADDRESS;
   is_gated |= name == "redux_helper_gate";
   if (setting("stall")) return ok;
@@ -277,11 +324,17 @@ using namespace redux::test::fake;
 
 CUresult cuDriverGetVersion(int* version) { return give(version, number("driver", 13000)); }
 
-CUresult cuGetProcAddress_v2(const char* symbol, void** pointer, int, cuuint64_t,
+CUresult cuGetProcAddress_v2(const char* symbol, void** pointer, int version, cuuint64_t,
                              CUdriverProcAddressQueryResult*) {
 #define REDUX_ENTRY(name, version) \
   {"cu" #name, entry<name>(#name, PFN_cu##name##_v##version{name})},
   static const std::map<std::string, void*> entries = {REDUX_DRIVER_FUNCTIONS(REDUX_ENTRY)};
+  if (version >= 12050 && symbol == std::string("cuStreamGetCtx")) {
+    return give(pointer, entry<StreamGetCtx_v2>("StreamGetCtx_v2", StreamGetCtx_v2));
+  }
+  if (version >= 12040 && symbol == std::string("cuCtxFromGreenCtx")) {
+    return give(pointer, entry<CtxFromGreenCtx>("CtxFromGreenCtx", CtxFromGreenCtx));
+  }
   return give(pointer, entries.contains(symbol) ? entries.at(symbol) : nullptr);
 }
 
@@ -289,3 +342,5 @@ extern "C" int fake_cuda_calls(const char* function) {
   const UnseenLock lock;
   return calls[function];
 }
+
+extern "C" void fake_cuda_run_kernels_with(redux::test::KernelRunner given) { runner = given; }

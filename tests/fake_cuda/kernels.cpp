@@ -112,7 +112,7 @@ void compute(const std::string& name, const Reduction& reduction,
   const Expected answer = reduce_on_host(problem.at(problem.size() - (drops ? 1 : 0)),
                                          reduction.input, arguments.second_input, arguments.ddof);
   store_answer(arguments, 0, answer);
-  if (arguments.receipt) arguments.workspace->receipt = arguments.receipt;
+  if (arguments.receipt.to) *arguments.receipt.to = arguments.receipt.number;
 }
 
 // The first pass does all the work. Blocks of 256 are best.
@@ -128,8 +128,8 @@ double run_tiled(const std::string& name, const kernel::TiledArguments& given, b
     return value;
   };
   const bool is_second_pass = name.ends_with("second_pass");
-  if (given.receipt && (is_second_pass || tiling.second_blocks == 0)) {
-    given.workspace->receipt = given.receipt;
+  if (given.receipt.to && (is_second_pass || tiling.second_blocks == 0)) {
+    *given.receipt.to = given.receipt.number;
   }
   if (is_second_pass) return 1;
   const std::uint64_t outputs =

@@ -9,6 +9,7 @@
 //   unloadable             loading it fails
 // These apply to the whole machine:
 //   gpus=N, driver=VERSION, major=9, name=TEXT, and name2=TEXT for GPU 2
+//   green=1                streams are a green context's, which the older cuStreamGetCtx refuses
 //   vmm=0                  the GPUs cannot map pages
 //   unlawful=N             the user's operator, which is played as a sum, differs under Grouping N
 //   busy=1                 another process shares the GPU

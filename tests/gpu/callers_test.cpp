@@ -128,6 +128,63 @@ TEST_P(Callers, AWorkspaceOverGarbageIsRight) {
   EXPECT_THAT(totals.read(3), Each(size));
 }
 
+TEST_P(Callers, AWorkspaceOverMemoryThatIsStillBeingWrittenIsRight) {
+  const auto stream = make_stream();
+  const auto input = constant(1);
+  const DeviceArray<float> total;
+  const std::size_t floats = Workspace::bytes() / sizeof(float) + 1;
+  const DeviceArray<float> memory(floats);
+  const Plan plan = make_plan();
+  fill(memory.get(), floats, 0, stream.get());  // loading a kernel would wait for the delay
+  delay(50, stream.get());
+  fill(memory.get(), floats, 1.5F, stream.get());
+  Workspace workspace(memory.get(), Workspace::bytes());
+  plan(input.get(), total.get(), stream.get(), workspace);
+  EXPECT_EQ(total[0], size);
+}
+
+TEST_P(Callers, OneWorkspaceServesStreamsAndGraphsAtOnce) {
+  constexpr int calls = 50;
+  const std::array streams = {make_stream(), make_stream(), make_stream(), make_stream()};
+  const std::array inputs = {constant(1), constant(2), constant(3), constant(4)};
+  const DeviceArray<float> totals(streams.size() * calls);
+  const DeviceArray<char> memory(Workspace::bytes());
+  const Plan plan = make_plan();
+  Workspace workspace(memory.get(), Workspace::bytes());
+  const auto queue = [&](int who) {
+    for (int i = 0; i < calls; ++i) {
+      plan(inputs.at(who).get(), totals.get() + who * calls + i, streams.at(who).get(), workspace);
+    }
+  };
+  const std::array graphs = {Graph(streams[0].get(), [&] { queue(0); }).instantiate(),
+                             Graph(streams[1].get(), [&] { queue(1); }).instantiate()};
+  for (const auto& stream : streams) delay(5, stream.get());
+  for (const int who : {0, 1}) cuda(cudaGraphLaunch(graphs.at(who).get(), streams.at(who).get()));
+  for (const int who : {2, 3}) queue(who);
+  for (int who = 0; who < 4; ++who)
+    EXPECT_THAT(totals.read(calls, who * calls), Each((who + 1) * size));
+}
+
+TEST_P(Callers, StreamsThatPassWorkspacesOnAreRight) {
+  constexpr int calls = 4000;
+  const std::array inputs = {constant(1), constant(2), constant(3)};
+  const DeviceArray<float> totals(calls);
+  const Plan plan = make_plan();
+  std::vector<std::shared_ptr<CUstream_st>> streams(200);
+  std::ranges::generate(streams, make_stream);
+  std::vector<float> expected;
+  for (int i = 0; i < calls; ++i) {
+    cudaStream_t stream = streams[i % streams.size()].get();
+    if (i % 5 == 0) {
+      sum(inputs.at(i % 3).get(), rows(1, size), totals.get() + i, stream);
+    } else {
+      plan(inputs.at(i % 3).get(), totals.get() + i, stream);
+    }
+    expected.push_back(float(i % 3 + 1) * size);
+  }
+  EXPECT_TRUE(totals.read(calls) == expected);
+}
+
 INSTANTIATE_TEST_SUITE_P(Gpu, Callers, every_strategy(), strategy_name);
 
 using Calls = GpuTest;

@@ -1,5 +1,6 @@
 // The one-line calls of the other operators, and the user's own through the tuner, on a GPU.
 #include <cmath>
+#include <numeric>
 
 #include "runtime/src/files.hpp"
 #include "tests/gpu/gpu_test.hpp"
@@ -33,6 +34,63 @@ TEST_F(Operators, KeepRangeAndPrecisionWhereOthersLoseThem) {
   const DeviceArray<Stats> summary;
   stats(gappy.get(), 4, summary.get(), nullptr, {Nan::skip, Ddof{1}});
   EXPECT_THAT(summary[0], testing::FieldsAre(3, 1, 9, -2, 4));
+}
+
+TEST_F(Operators, TakeAnyByteButZeroAsTrue) {
+  const DeviceArray<std::uint8_t> bytes({2, 0, 255, 1});
+  const DeviceArray full(std::vector<std::uint8_t>(64, 255));
+  const DeviceArray<std::int64_t> out;
+  sum({bytes.get(), Dtype::boolean}, 4, out.get());
+  EXPECT_EQ(out[0], 3);
+  argmax({full.get(), Dtype::boolean}, 64, nullptr, out.get());
+  EXPECT_EQ(out[0], 0);
+}
+
+TEST_F(Operators, NeverWrapOnTheWayToAFloat) {
+  const DeviceArray<double> out(2);
+  const DeviceArray ints(std::vector(4, INT32_MAX));
+  sumsq(ints.get(), 4, out.get());
+  EXPECT_EQ(out[0], 18446744056529682436.0);
+  prod(ints.get(), columns(4, 1), out.get());
+  EXPECT_DOUBLE_EQ(out[0], std::pow(INT32_MAX, 4));
+  sum(DeviceArray(std::vector(4, INT64_MIN)).get(), rows(2, 2), out.get());
+  EXPECT_THAT(out.read(2), testing::Each(-0x1p64));
+}
+
+TEST_F(Operators, ThatSkipNanGiveNanWithNoDegreesOfFreedom) {
+  const DeviceArray<float> gappy({1, NAN, 3});
+  const DeviceArray<float> out(2);
+  var(gappy.get(), 3, out.get(), nullptr, {Nan::skip, Ddof{2}});
+  stddev(gappy.get(), 3, out.get() + 1, nullptr, {Nan::skip, Ddof{2}});
+  EXPECT_THAT(out.read(2), testing::Each(testing::IsNan()));
+  var(DeviceArray<float>({1, 3}).get(), 2, out.get(), nullptr, Ddof{2});
+  EXPECT_EQ(out[0], INFINITY);
+}
+
+TEST_F(Operators, OfTheUserMayAlignTheirAccumulatorInEveryLayout) {
+  const Op least = define_operator(R"(struct Operator {
+    using Element = int;
+    struct alignas(32) Accumulator { int least; };
+    static Accumulator identity() { return {INT_MAX}; }
+    static Accumulator fold(Accumulator a, int x, u64) { return {lesser(a.least, x)}; }
+    static Accumulator combine(Accumulator a, Accumulator b) { return {lesser(a.least, b.least)}; }
+    static int result(Accumulator a) { return a.least; }
+  };)");
+  constexpr int size = 1 << 22;
+  std::vector<int> ramp(size);
+  std::iota(ramp.begin(), ramp.end(), 5);
+  const DeviceArray input(ramp);
+  const DeviceArray<int> offsets({0, size / 2, size});
+  const auto results_for = [&](const Shape& shape) {
+    const DeviceArray<int> out(shape.results());
+    reduce(least, input.get(), shape, out.get());
+    return out.read(shape.results());
+  };
+  using testing::ElementsAre;
+  EXPECT_THAT(results_for(size), ElementsAre(5));
+  EXPECT_THAT(results_for(rows(2, size / 2)), ElementsAre(5, 5 + size / 2));
+  EXPECT_THAT(results_for(columns(size / 2, 2)), ElementsAre(5, 6));
+  EXPECT_THAT(results_for(segments(offsets.get(), 2, size)), ElementsAre(5, 5 + size / 2));
 }
 
 class OwnOperators : public GpuTest {

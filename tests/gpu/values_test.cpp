@@ -27,7 +27,7 @@ core::Config varied_config(const core::Problem& problem, Strategy strategy, int 
                                         config.block_size * problem.partial_bytes() <= 48 << 10);
   config.prefetch_tiles = turn % 3;
   config.sweep = core::Direction(turn / 3 % 2);
-  if (strategy == Strategy::atomic && core::info(problem.op).has_native_atomic()) {
+  if (strategy == Strategy::atomic && problem.has_native_atomic()) {
     config.atomic_scope = core::AtomicScope(turn % 2);
   }
   return config;
@@ -45,8 +45,8 @@ struct Trial {
 std::vector<Trial> trials_for(const core::DtypeInfo& dtype, tuner::CompilePool& pool) {
   std::vector<Trial> trials;
   int turn = dtype.id;
-  const auto add = [&](core::Op op, int strategies) {
-    const core::Problem problem = problem_of(op, dtype.id, 0, REDUX_MODE_FAST);
+  const auto add = [&](core::Op op, int strategies, core::Dtype accumulator = REDUX_DTYPE_AUTO) {
+    const core::Problem problem = core::resolve({op, dtype.id, accumulator, REDUX_MODE_FAST});
     Trial& trial = trials.emplace_back(
         Trial{problem, std::async(std::launch::async, cases_for, problem, 20'003)});
     for (int i = 0; i < strategies; ++i) {
@@ -60,6 +60,8 @@ std::vector<Trial> trials_for(const core::DtypeInfo& dtype, tuner::CompilePool& 
   for (const core::OpInfo& op : core::ops) {
     if (core::takes(op.id, dtype.id)) add(op.id, op.id <= REDUX_OP_ARGMAX ? 5 : 2);
     if (op.can_skip_nan() && dtype.is_float()) add(core::skipping_nan(op.id), 1);
+    if (op.arithmetic <= core::Arithmetic::products && !dtype.is_float())
+      add(op.id, 1, REDUX_DTYPE_F64);
   }
   return trials;
 }
@@ -85,7 +87,7 @@ TEST_P(Values, AreRightUnderEveryStrategy) {
   tuner::CompilePool pool;
   // One workspace, over garbage, serves one strategy after another.
   const DeviceArray<char> memory(core::Workspace::bytes);
-  core::Workspace workspace(memory.get(), gpu, nullptr);
+  core::Workspace workspace(memory.get(), nullptr);
   const DeviceArray<tuner::Answer> answer;
   for (auto& [problem, cases, kernels] : trials_for(GetParam(), pool)) {
     std::vector<core::Kernel> loaded;
@@ -105,13 +107,15 @@ TEST_P(Values, AreRightUnderEveryStrategy) {
                                   given.ddof};
       for (std::size_t i = 0; i < kernels.size(); ++i) {
         answer.set(0, expected.poison());
-        core::launch(loaded[i], kernels[i].first, given.problem, buffers, workspace.next_call(),
+        core::launch(loaded[i], kernels[i].first, given.problem, buffers, workspace.scratch(),
                      {gpu, nullptr});
         EXPECT_TRUE(is_right(given, answer[0])) << core::describe(kernels[i].first);
       }
     }
   }
-  EXPECT_TRUE(workspace.is_idle());
+  const auto state = reinterpret_cast<char*>(workspace.scratch().state) - memory.get();
+  EXPECT_EQ(std::ranges::count(memory.read(sizeof(kernel::State), state), 0),
+            sizeof(kernel::State));
 }
 
 INSTANTIATE_TEST_SUITE_P(Gpu, Values, testing::ValuesIn(core::dtypes),

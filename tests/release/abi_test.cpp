@@ -51,6 +51,7 @@ TEST(Abi, ExportsTheseFunctionsAndNothingElse) {
                redux_status(redux_library*, const redux_problem*, redux_plan**, redux_stream)),
       FUNCTION(redux_plan_run, redux_status(const redux_plan*, const redux_buffers*, redux_stream)),
       FUNCTION(redux_plan_choice, redux_status(const redux_plan*, redux_choice*)),
+      FUNCTION(redux_plan_outputs, redux_status(const redux_plan*, redux_dtype*, redux_dtype*)),
       FUNCTION(redux_plan_destroy, void(redux_plan*)),
       FUNCTION(redux_workspace_bytes, size_t()),
       FUNCTION(redux_workspace_create,

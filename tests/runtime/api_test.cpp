@@ -1,24 +1,14 @@
 // The public interface, over the scripted driver.
 #include "tests/runtime/api_test.hpp"
 
-#include <dlfcn.h>
-
 #include <thread>
 
 #include "runtime/src/files.hpp"
-#include "runtime/src/launch/stream_workspaces.hpp"
 
 namespace redux::test {
 namespace {
 
 using testing::HasSubstr;
-
-int driver_calls(const char* function) {
-  static void* const count = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "fake_cuda_calls");
-  return reinterpret_cast<int (*)(const char*)>(count)(function);
-}
-
-int allocations() { return driver_calls("MemMap") + driver_calls("MemAllocFromPoolAsync"); }
 
 TEST_F(Api, LoadsTheStoredWinner) {
   const std::string file = table_with(64);
@@ -284,58 +274,10 @@ TEST_F(Api, LeavesTheThreadsContextAsItWas) {
   EXPECT_EQ(current, nullptr);
 }
 
-TEST_F(Api, APlanNeitherLoadsNorAllocatesNorWaitsAfterAStreamsFirstUse) {
-  const Plan plan = Library{table_with(64)}.plan(problem);
-  CUstream stream = make_stream();
-  const int loads = driver_calls("LibraryLoadData");
-  plan(input, total, stream);
-  const std::array before = {allocations(), driver_calls("StreamSynchronize")};
-  for (int i = 0; i < 10; ++i) plan(input, total, stream);
-  EXPECT_THAT(before, testing::ElementsAre(allocations(), driver_calls("StreamSynchronize")));
-  EXPECT_EQ(driver_calls("LibraryLoadData"), loads);
-}
-
-TEST_F(Api, ReusesAWorkspaceOnlyOnceItsWorkHasEnded) {
-  constexpr int capacity = core::StreamWorkspaces::capacity;
-  const Plan plan = Library{table_with(64)}.plan(problem);
-  const auto allocations_for = [&](int streams) {
-    const int before = allocations();
-    for (int i = 0; i < streams; ++i) plan(input, total, make_stream());
-    return allocations() - before;
-  };
-  EXPECT_LE(allocations_for(capacity), capacity);
-  EXPECT_EQ(allocations_for(2 * capacity), 0);
-
-  // Now nothing ends, so past the bound each call brings scratch of its own, and frees it.
-  const ScopedVariable script("FAKE_CUDA", "stall=1");
-  EXPECT_EQ(allocations_for(capacity), 0);
-  const int frees = driver_calls("MemFreeAsync");
-  EXPECT_EQ(allocations_for(10), 10);
-  EXPECT_EQ(driver_calls("MemFreeAsync"), frees + 10);
-}
-
-TEST_F(Api, TakesItsMemoryFromThePoolWherePagesCannotBeMapped) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const ScopedVariable script("FAKE_CUDA", "vmm=0");
-  const auto uses_pool = [&] {
-    Library{table_with(64)}.sum(input, size, total);
-    return *total == 2 * size && driver_calls("MemMap") == 0 && allocations() == 1;
-  };
-  EXPECT_EXIT(std::_Exit(uses_pool() ? 0 : 1), testing::ExitedWithCode(0), "");
-}
-
-TEST_F(Api, HandsOutADestroyedWorkspaceOnlyOnceItsWorkHasEnded) {
-  const Plan plan = Library{table_with(64)}.plan(problem);
-  const auto allocations_for_one = [&] {
-    const int before = allocations();
-    Workspace workspace;
-    plan(input, total, nullptr, workspace);
-    return allocations() - before;
-  };
-  allocations_for_one();
-  const ScopedVariable script("FAKE_CUDA", "stall=1");
-  EXPECT_EQ(allocations_for_one(), 0);
-  EXPECT_EQ(allocations_for_one(), 1);
+TEST_F(Api, RunsInAGreenContextThatTheOlderQueryRefuses) {
+  const ScopedVariable script("FAKE_CUDA", "green=1");
+  sum(input, size, total, make_stream());
+  EXPECT_EQ(*total, 2 * size);
 }
 
 }  // namespace

@@ -29,6 +29,21 @@ TEST(Problem, GetsAnAccumulatorAtLeastAsWideAsItsResult) {
       throws_with("cannot accumulate in f32"));
 }
 
+TEST(Problem, WidensIntegersOnlyWhereTheyCouldWrapOnTheWayToAFloat) {
+  const auto widens = [](core::Op op, core::Dtype dtype, std::uint64_t length) {
+    return core::resolve({op, dtype, REDUX_DTYPE_AUTO, {}, {}, length}, REDUX_DTYPE_F32)
+               .accumulator == REDUX_DTYPE_F64;
+  };
+  EXPECT_FALSE(widens(REDUX_OP_SUM, REDUX_DTYPE_I32, (1ULL << 32) - 1));
+  EXPECT_TRUE(widens(REDUX_OP_SUM, REDUX_DTYPE_I32, 1ULL << 32));
+  EXPECT_TRUE(widens(REDUX_OP_ASUM, REDUX_DTYPE_I64, 1));
+  EXPECT_FALSE(widens(REDUX_OP_DOT, REDUX_DTYPE_I16, 1ULL << 32));
+  EXPECT_TRUE(widens(REDUX_OP_SUMSQ, REDUX_DTYPE_I32, 2));
+  EXPECT_FALSE(widens(REDUX_OP_PROD, REDUX_DTYPE_I8, 8));
+  EXPECT_TRUE(widens(REDUX_OP_PROD, REDUX_DTYPE_I8, 9));
+  EXPECT_FALSE(widens(REDUX_OP_PROD, REDUX_DTYPE_BOOL, core::max_size));
+}
+
 TEST(Problem, RefusesAResultTypeThatWouldLoseTheAnswer) {
   const auto accepts = [](core::Op op, core::Dtype input, core::Dtype value) {
     try {
@@ -52,7 +67,7 @@ TEST(Problem, RefusesAResultTypeThatWouldLoseTheAnswer) {
   EXPECT_FALSE(accepts(REDUX_OP_SUM, REDUX_DTYPE_F32, REDUX_DTYPE_I32));
   EXPECT_FALSE(accepts(REDUX_OP_SUM, REDUX_DTYPE_F32, REDUX_DTYPE_F64));  // its accumulator is f32
   EXPECT_FALSE(accepts(REDUX_OP_SUM, REDUX_DTYPE_I32, REDUX_DTYPE_F16));
-  EXPECT_FALSE(accepts(REDUX_OP_SUM, REDUX_DTYPE_BOOL, REDUX_DTYPE_BOOL));
+  EXPECT_FALSE(accepts(REDUX_OP_SUM, REDUX_DTYPE_U8, REDUX_DTYPE_BOOL));
   EXPECT_FALSE(accepts(REDUX_OP_MAX, REDUX_DTYPE_I8, REDUX_DTYPE_U64));
   EXPECT_FALSE(accepts(REDUX_OP_MAX, REDUX_DTYPE_U8, REDUX_DTYPE_I8));
   EXPECT_FALSE(accepts(REDUX_OP_MAX, REDUX_DTYPE_I32, REDUX_DTYPE_F32));

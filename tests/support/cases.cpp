@@ -51,6 +51,7 @@ class CaseMaker {
     const Number tiny = tuner::decode(type_.id, 1);
     add("subnormals",
         with(with(Numbers(length_, 0), {1, length_ / 2}, tiny), {length_ / 3}, -tiny));
+    for (int ddof = 0; ddof < 4; ++ddof) add("two numbers and NaN", {1, NAN, 3});
     add("only NaN", Numbers(length_ / 3, NAN));
     add("NaN and the lowest", with(Numbers(40, NAN), {33}, -HUGE_VALL));
     if (type_.bytes > 1 && core::info(problem_.op).arithmetic != core::Arithmetic::sums)
@@ -104,12 +105,13 @@ class CaseMaker {
       made.other_offset = cases_.size() % (16 / type_.bytes + 1);
       made.other_bytes = to_bytes(type_.id, random(numbers.size()));
     }
-    made.ddof = cases_.size() % 2;
+    made.ddof = cases_.size() % 4;
     made.expected =
         reduce_on_host(made.problem, made.bytes.data(),
                        made.other_bytes.empty() ? nullptr : made.other_bytes.data(), made.ddof);
     // These sums are exact in any order.
-    if (core::plain(problem_.op) == REDUX_OP_SUM) made.expected.words.front().tolerance = 0;
+    if (core::plain(problem_.op) == REDUX_OP_SUM && problem_.rounds())
+      made.expected.words.front().tolerance = 0;
     cases_.push_back(std::move(made));
   }
 

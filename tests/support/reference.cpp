@@ -38,7 +38,8 @@ std::vector<std::uint8_t> to_bytes(core::Dtype dtype, const std::vector<Number>&
   const std::size_t width = core::info(dtype).bytes;
   std::vector<std::uint8_t> bytes(numbers.size() * width);
   for (std::size_t i = 0; i < numbers.size(); ++i) {
-    const std::uint64_t bits = tuner::encode(dtype, numbers[i]);
+    std::uint64_t bits = tuner::encode(dtype, numbers[i]);
+    if (dtype == REDUX_DTYPE_BOOL) bits *= std::array{1, 2, 255, 128, 1}.at(i % 5);
     std::memcpy(&bytes[i * width], &bits, width);
   }
   return bytes;

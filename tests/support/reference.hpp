@@ -19,6 +19,7 @@ Expected reduce_on_host(const core::Problem& problem, const void* data, const vo
 // What a right kernel would write.
 tuner::Answer answer_from(const Expected& expected);
 
+// True comes as several different bytes.
 std::vector<std::uint8_t> to_bytes(core::Dtype dtype, const std::vector<Number>& numbers);
 
 }  // namespace redux::test

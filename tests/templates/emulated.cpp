@@ -1,12 +1,21 @@
 #include "tests/templates/emulated.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
+#include <malloc.h>
 
-#include "runtime/src/model/geometry.hpp"
-#include "tests/templates/instances.hpp"
+#include <cstring>
+#include <map>
+
+#include "runtime/src/cuda/module.hpp"
+#include "runtime/src/jit/source.hpp"
+#include "tests/fake_cuda/backstage.hpp"
+#include "tests/templates/fibers.hpp"
 
 namespace redux::test {
 namespace {
+
+using testing::AnyOf;
+using testing::ElementsAre;
 
 // AddressSanitizer guards the end. Before the start is a value that no case survives.
 class Placed {
@@ -24,29 +33,53 @@ class Placed {
   std::vector<std::uint8_t> memory_;
 };
 
-}  // namespace
-
-const std::vector<Emulated>& emulated_kernels() {
-  static const auto all = [] {
-    std::vector<Emulated> kernels = sums_and_extremes();
-    std::ranges::copy(other_operators(), std::back_inserter(kernels));
-    return kernels;
-  }();
+std::map<std::string, EntryPoint>& entry_points() {
+  static std::map<std::string, EntryPoint> all;
   return all;
 }
 
-tuner::Answer Emulator::run(const Emulated& kernel, const Case& given) {
+// Of the call that is being launched.
+std::vector<fibers::Ending> endings;
+
+void run_as_fibers(const char* name, const CUlaunchConfig& grid, void** parameters) {
+  static unsigned launches = 0;
+  ++launches;
+  const EntryPoint run = entry_points().at(name);
+  endings.push_back(fibers::run({grid.gridDimX, grid.blockDimX, 1 + launches % 4, launches},
+                                [&] { run(parameters[0]); }));
+}
+
+// The scripted driver loads anything that starts as a cubin does.
+core::Kernel load(const Hosted& kernel) {
+  const std::vector<CUkernel> passes =
+      core::load_kernels(std::to_array<std::uint8_t>({0x7f, 'E', 'L', 'F'}),
+                         core::entry_points(kernel.problem, kernel.config));
+  return {passes.front(), passes.back()};
+}
+
+}  // namespace
+
+bool add_entry_point(const std::string& name, EntryPoint run) {
+  return entry_points().emplace(name, run).second;
+}
+
+Emulator::Emulator() {
+  gpu_.model.sm_count = 2;
+  run_kernels_with(run_as_fibers);
+}
+
+tuner::Answer Emulator::run(const Hosted& kernel, const Case& given) {
   const Placed input(given.bytes, given.offset, given.problem.dtype);
   const Placed other(given.other_bytes, given.other_offset, given.problem.dtype);
   tuner::Answer answer = given.expected.poison();
-  launch(kernel, given.problem.size(),
+  launch(kernel, given.problem.shape,
          {input.data(), answer.data(), given.expected.words.size() == 2 ? &answer[1] : nullptr,
           given.expected.value_dtype, given.expected.second_dtype(),
           given.other_bytes.empty() ? nullptr : other.data(), given.ddof});
   return answer;
 }
 
-std::uint64_t Emulator::value_of(const Emulated& kernel, const std::vector<Number>& numbers,
+std::uint64_t Emulator::value_of(const Hosted& kernel, const std::vector<Number>& numbers,
                                  core::Dtype dtype, unsigned offset) {
   const Placed input(to_bytes(kernel.problem.dtype, numbers), offset, kernel.problem.dtype);
   std::uint64_t bits = 0;
@@ -54,24 +87,29 @@ std::uint64_t Emulator::value_of(const Emulated& kernel, const std::vector<Numbe
   return bits;
 }
 
-void Emulator::launch(const Emulated& kernel, std::uint64_t size, const core::Buffers& buffers) {
-  const core::Geometry layout = core::geometry(kernel.config, kernel.problem.at(size), 2,
-                                               buffers.input, buffers.second_input);
-  const Arguments arguments =
-      core::arguments_of(layout, buffers, {workspace_->partials, workspace_.get(), ++calls_});
+bool Emulator::launch(const Hosted& kernel, const core::Shape& shape, const core::Buffers& buffers,
+                      bool has_state) {
+  const core::Problem problem = kernel.problem.at(shape);
+  // Of their very length, for AddressSanitizer.
+  const std::size_t bytes =
+      core::geometry(kernel.config, problem, gpu_.model.sm_count, buffers).scratch_bytes;
+  const std::unique_ptr<void, void (*)(void*)> partials(memalign(64, bytes), std::free);
+  std::memset(partials.get(), 0x7b, bytes);
+  kernel::u64 receipt = 0;
+  core::Scratch scratch{partials.get()};
+  if (has_state && bytes > 0) scratch = {partials.get(), state_.get(), {&receipt, ++calls_}};
 
-  fibers::Launch launch{layout.blocks + (core::info(kernel.config.strategy).has_collector ? 1 : 0),
-                        unsigned(kernel.config.block_size), 1 + calls_ % 4, calls_};
-  EXPECT_TRUE(fibers::run(launch, [&] { kernel.first_pass(arguments); })) << "the grid never ended";
-  launch.blocks = 1;
-  if (kernel.second_pass) {
-    EXPECT_TRUE(fibers::run(launch, [&] { kernel.second_pass(arguments); }));
-  }
+  endings.clear();
+  core::launch(load(kernel), kernel.config, problem, buffers, scratch, {gpu_, nullptr});
+  using enum fibers::Ending;
+  EXPECT_THAT(endings, AnyOf(ElementsAre(in_turn), ElementsAre(triggered, in_turn)))
+      << "a grid never ended, or only a first pass may let the next kernel start, and must";
 
-  static const std::vector<char> clear(sizeof(State));
-  const void* state = &workspace_->state;
+  static const std::vector<char> clear(sizeof(kernel::State));
+  const void* state = state_.get();
   EXPECT_EQ(std::memcmp(state, clear.data(), clear.size()), 0) << "the state is left dirty";
-  EXPECT_EQ(workspace_->receipt, calls_);
+  EXPECT_EQ(receipt, scratch.receipt.number);
+  return bytes > 0;
 }
 
 }  // namespace redux::test

@@ -1,38 +1,35 @@
-// The real templates, built for the host, and a way to launch them there.
+// Runs the hosted kernels through the runtime's own launch function.
 #pragma once
 
 #include <memory>
 #include <vector>
 
+#include "runtime/src/cuda/context.hpp"
 #include "runtime/src/launch/launch.hpp"
 #include "tests/support/cases.hpp"
+#include "tests/templates/hosted.hpp"
 
 namespace redux::test {
 
-struct Emulated {
-  using Pass = void (*)(const kernel::Arguments&);
-  core::Problem problem;
-  core::Config config;
-  Pass first_pass;
-  Pass second_pass;
-};
-
-// Every operator, under one strategy or another.
-const std::vector<Emulated>& emulated_kernels();
-
-// A GPU of two SMs, with one workspace for all its calls.
+// A GPU of two SMs, with one workspace for all its calls. A kernel's config may have its launch
+// arguments changed.
 class Emulator {
  public:
-  // The kernel's config may have its run-time tunables changed.
-  tuner::Answer run(const Emulated& kernel, const Case& given);
+  Emulator();
+
+  tuner::Answer run(const Hosted& kernel, const Case& given);
   // The bits of its value.
-  std::uint64_t value_of(const Emulated& kernel, const std::vector<Number>& numbers,
+  std::uint64_t value_of(const Hosted& kernel, const std::vector<Number>& numbers,
                          core::Dtype dtype, unsigned offset = 0);
-  void launch(const Emulated& kernel, std::uint64_t size, const core::Buffers& buffers);
+  // Without `has_state`, as a captured call is. Gives whether its blocks shared any memory.
+  bool launch(const Hosted& kernel, const core::Shape& shape, const core::Buffers& buffers,
+              bool has_state = true);
 
  private:
-  std::unique_ptr<kernel::Workspace> workspace_ = std::make_unique<kernel::Workspace>();
-  unsigned calls_ = 0;
+  core::ContextScope context_{core::gpus().front()};
+  core::Gpu gpu_ = context_.gpu();
+  std::unique_ptr<kernel::State> state_ = std::make_unique<kernel::State>();
+  kernel::u64 calls_ = 0;
 };
 
 }  // namespace redux::test

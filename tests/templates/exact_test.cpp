@@ -1,34 +1,21 @@
 // Exact sums on the host, against arbitrary precision.
 #include <set>
 
-#include "templates/exact/finish.cuh"
+#include "templates/exact/digits.cuh"
 #include "tests/support/exact_cases.hpp"
 #include "tests/support/samples.hpp"
-#include "tests/templates/instances.hpp"
+#include "tests/templates/emulated.hpp"
 
 namespace redux::test {
 namespace {
 
-template <class T>
-std::vector<Emulated> exact_kernels(core::Dtype dtype) {
-  using Op = ExactSum<T, T, false>;
-  const core::Problem problem = problem_of(REDUX_OP_SUM, dtype, 0, REDUX_MODE_EXACT);
-  return {{problem, Tuning<T, 0>::config(Strategy::single), ExactSingle<Op, Tuning<T, 0>>::run},
-          {problem, Tuning<T, 1>::config(Strategy::atomic), ExactAtomic<Op, Tuning<T, 1>>::run},
-          {problem, Tuning<T, 2>::config(Strategy::multipass),
-           ExactMultipass<Op, Tuning<T, 2>>::run, ExactMultipass<Op, Tuning<T, 2>>::second_pass}};
-}
+using kernel::ExactState, kernel::plus_infinities, kernel::TallyOf;
 
 class ExactSums : public testing::TestWithParam<core::Dtype> {
  protected:
-  static std::vector<Emulated> kernels() {
-    if (GetParam() == REDUX_DTYPE_F16) return exact_kernels<f16>(REDUX_DTYPE_F16);
-    if (GetParam() == REDUX_DTYPE_BF16) return exact_kernels<bf16>(REDUX_DTYPE_BF16);
-    return GetParam() == REDUX_DTYPE_F32 ? exact_kernels<f32>(REDUX_DTYPE_F32)
-                                         : exact_kernels<f64>(REDUX_DTYPE_F64);
-  }
+  static std::vector<Hosted> kernels() { return exact_kernels(GetParam()); }
 
-  ExactState state_of(const Emulated& kernel, const std::vector<Number>& numbers) {
+  ExactState state_of(const Hosted& kernel, const std::vector<Number>& numbers) {
     const auto bytes = to_bytes(GetParam(), numbers);
     ExactState state{};
     emulator.launch(kernel, numbers.size(),
@@ -44,7 +31,7 @@ class ExactSums : public testing::TestWithParam<core::Dtype> {
 
 TEST_P(ExactSums, EqualMpfrBitForBit) {
   for (int turn = 0; turn < 150; ++turn) {
-    const Emulated kernel = kernels().at(turn % 3);
+    const Hosted kernel = kernels().at(turn % 3);
     const std::vector<Number> addends = hard_addends(GetParam(), turn % 5 == 0 ? 3000 : 40, random);
     const core::Dtype result = turn % 2 == 0 ? GetParam() : results.at(random() % 4);
     ASSERT_EQ(emulator.value_of(kernel, addends, result, turn % 4), exact_sum_bits(addends, result))
@@ -82,12 +69,12 @@ TEST_P(ExactSums, LeaveStatesThatMergeByAddition) {
                 testing::ElementsAreArray(rest.tally));
     merged.parts += rest.parts;
     merged.versions += rest.versions;
-    for (int i = 0; i < TallyOf<f64>::words; ++i) merged.tally[i] += rest.tally[i];
+    for (int i = 0; i < TallyOf<double>::words; ++i) merged.tally[i] += rest.tally[i];
     EXPECT_EQ(merged.tally[plus_infinities], turn == 0 ? 2 : 0);
 
     const core::Dtype result = results.at(turn % 4);
     std::uint64_t bits = 0;
-    emulator.launch(exact_kernels<f64>(REDUX_DTYPE_F64).at(turn % 3), 0,
+    emulator.launch(exact_kernels(REDUX_DTYPE_F64).at(turn % 3), 0,
                     {.value = &bits, .value_dtype = result, .second_input = &merged});
     EXPECT_EQ(bits, exact_sum_bits(addends, result));
   }

@@ -33,13 +33,17 @@ struct Meeting {
   std::vector<std::uint32_t> last;  // stands until all have met again, so until all have read it
 };
 
+struct alignas(64) Line {
+  std::array<std::uint8_t, 64> bytes;
+};
+
 struct Block {
   unsigned index;
   unsigned live;
   std::vector<Thread> threads;
   Meeting all;
   std::vector<Meeting> warps;
-  std::map<const void*, std::vector<std::uint8_t>> shared;
+  std::map<const void*, std::vector<Line>> shared;
 };
 
 class Scheduler {
@@ -47,7 +51,7 @@ class Scheduler {
   Scheduler(const Launch& launch, const std::function<void()>& kernel)
       : launch_(launch), kernel_(kernel), random_(launch.seed) {}
 
-  bool run() {
+  Ending run() {
     constexpr long most_turns = 3'000'000;
     admit_blocks();
     for (long turn = 0; turn < most_turns && !runnable_.empty(); ++turn) {
@@ -57,7 +61,7 @@ class Scheduler {
       swapcontext(&home_, &current_->context);
       if (current_->has_ended) retire(*current_);
     }
-    return blocks_.empty();
+    return !blocks_.empty() ? Ending::never : has_triggered ? Ending::triggered : Ending::in_turn;
   }
 
   Thread& current() const { return *current_; }
@@ -80,6 +84,7 @@ class Scheduler {
   }
 
   static inline Scheduler* active = nullptr;
+  bool has_triggered = false;
 
  private:
   static void enter() {
@@ -133,12 +138,12 @@ Thread& current() { return Scheduler::active->current(); }
 
 }  // namespace
 
-bool run(const Launch& launch, const std::function<void()>& kernel) {
+Ending run(const Launch& launch, const std::function<void()>& kernel) {
   Scheduler scheduler(launch, kernel);
   Scheduler::active = &scheduler;
-  const bool has_ended = scheduler.run();
+  const Ending ending = scheduler.run();
   Scheduler::active = nullptr;
-  return has_ended;
+  return ending;
 }
 
 unsigned thread_index() { return current().index; }
@@ -158,11 +163,15 @@ std::array<std::uint32_t, 32> gather_warp(std::uint32_t word) {
 }
 
 void* block_shared(const void* key, std::size_t bytes) {
-  constexpr std::uint8_t garbage = 0x7b;
-  return current().block->shared.try_emplace(key, bytes, garbage).first->second.data();
+  Line garbage{};
+  garbage.bytes.fill(0x7b);
+  const std::size_t lines = (bytes + sizeof garbage - 1) / sizeof garbage;
+  return current().block->shared.try_emplace(key, lines, garbage).first->second.data();
 }
 
 void note_wait() { current().has_waited = true; }
+
+void note_trigger() { Scheduler::active->has_triggered = true; }
 
 void note_global_access() {
   if (!current().has_waited) ADD_FAILURE() << "a global access came before the wait";

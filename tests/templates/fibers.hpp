@@ -16,8 +16,13 @@ struct Launch {
   unsigned seed;
 };
 
-// False if the grid deadlocks or never ends.
-bool run(const Launch& launch, const std::function<void()>& kernel);
+enum class Ending {
+  never,      // it deadlocks, or goes on for ever
+  in_turn,    // before the next kernel starts
+  triggered,  // after it has let the next kernel start
+};
+
+Ending run(const Launch& launch, const std::function<void()>& kernel);
 
 // What a thread may call.
 unsigned thread_index();
@@ -29,6 +34,7 @@ void* block_shared(const void* key, std::size_t bytes);
 
 // The thread's view of dependent launch: a global access before the wait is a fault.
 void note_wait();
+void note_trigger();
 void note_global_access();
 
 }  // namespace redux::test::fibers

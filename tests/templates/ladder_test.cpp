@@ -53,7 +53,8 @@ float reduce_as_fibers(const tuner::Rung& rung, const std::vector<float>& number
       kernels.at(launch.kernel)(launch.parameters);
       pause_thread([] {});
     };
-    EXPECT_TRUE(fibers::run({gridDim.x, blockDim.x, resident_blocks, ++seed}, thread))
+    EXPECT_NE(fibers::run({gridDim.x, blockDim.x, resident_blocks, ++seed}, thread),
+              fibers::Ending::never)
         << launch.kernel << " never ended";
   }
   EXPECT_EQ(input, numbers);

@@ -62,8 +62,13 @@ Dataset::Dataset(const Problem& problem, const Recipe& recipe)
   } else if (arithmetic == Arithmetic::custom &&
              (recipe.seed % 2 == 0 || !info(problem.dtype).is_float())) {
     make_positives();
+  } else if (info(problem.dtype).is_float()) {
+    make_signs();
   } else {
-    info(problem.dtype).is_float() ? make_signs() : make_odd_integers();
+    problem.rounds() && arithmetic == Arithmetic::products ? make_units() : make_odd_integers();
+  }
+  if (problem.dtype == REDUX_DTYPE_BOOL) {
+    for (uint64_t& bits : pattern_) bits *= 1 + random_() % 255;
   }
   if (info(problem.op).skips_nan) {
     for (uint64_t place = 5; place < period; place += 131) pattern_[place] = bits_of(NAN);
@@ -112,6 +117,15 @@ void Dataset::make_odd_integers() {
   const bool is_bool = problem_.dtype == REDUX_DTYPE_BOOL;
   for (uint64_t& bits : pattern_) bits = is_bool ? random_() % 2 : random_() | 1;
   marker_ = guard_ = is_bool ? 1 : 101;
+}
+
+// A product of any other integers would soon be infinite as a float.
+void Dataset::make_units() {
+  if (problem_.dtype == REDUX_DTYPE_BOOL) return make_unanimous(true);
+  const bool has_sign = info(problem_.dtype).kind == Kind::signed_integer;
+  for (uint64_t& bits : pattern_) bits = bits_of(has_sign && random_() % 2 == 0 ? -1 : 1);
+  marker_ = 3;
+  guard_ = 5;
 }
 
 // For the user's own operator, which may well take a logarithm or a root.
@@ -179,7 +193,7 @@ Expected Dataset::expected(const Run& run) const {
     terms.push_back({marker, has_other ? marker : 0, 1, index});
   }
   Expected expected = expected_of(problem_, std::move(terms));
-  if (info(problem_.op).arithmetic == Arithmetic::sums && !recipe_.tenths) {
+  if (problem_.rounds() && info(problem_.op).arithmetic == Arithmetic::sums && !recipe_.tenths) {
     expected.words.front().tolerance = 0;
   }
   return expected;

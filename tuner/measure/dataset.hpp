@@ -69,6 +69,7 @@ class Dataset {
  private:
   void make_signs();
   void make_odd_integers();
+  void make_units();
   void make_positives();
   void make_contenders(bool largest);
   void make_unanimous(bool is_true);

@@ -33,7 +33,7 @@ Expectation sum_of(const Problem& problem, const Terms& terms) {
   const auto right = [op](const Term& term) {
     return op == REDUX_OP_DOT ? term.other : op == REDUX_OP_SUMSQ ? term.value : 1;
   };
-  if (!problem.rounds()) {
+  if (!info(problem.accumulator).is_float()) {
     uint64_t wrapped = 0;
     for (const Term& term : terms)
       wrapped += bits_of(left(term)) * bits_of(right(term)) * term.repeats;
@@ -41,6 +41,7 @@ Expectation sum_of(const Problem& problem, const Terms& terms) {
   }
   const auto product = [&](const Term& term) { return left(term) * right(term); };
   const Number bound = problem.mode == REDUX_MODE_EXACT         ? 0
+                       : problem.is_long_sum()                  ? 1e-15L
                        : problem.accumulator == REDUX_DTYPE_F32 ? 2e-6L
                                                                 : 1e-8L;
   return {widest_value(problem), total_of(terms, product),
@@ -108,7 +109,8 @@ Expectation mean_of(const Terms& terms) {
 }
 
 // In two passes, over the elements as f64 has them.
-Number variance_of(Terms terms, unsigned ddof) {
+Number variance_of(const Problem& problem, Terms terms, unsigned ddof) {
+  if (info(problem.op).skips_nan && count_of(terms) <= ddof) return NAN;
   const Number pivot = terms.empty() ? 0 : double(terms.front().value);
   for (Term& term : terms) term.value = double(term.value) - pivot;
   const Number mean = mean_of(terms).value;
@@ -157,13 +159,13 @@ std::vector<Expectation> words_of(const Problem& problem, Terms terms, bool had_
       return {near(
           std::sqrt(total_of(terms, [](const Term& term) { return term.value * term.value; })))};
     case REDUX_OP_MEAN: return {mean_of(terms)};
-    case REDUX_OP_VAR: return {near(variance_of(terms, ddof))};
-    case REDUX_OP_STD: return {near(std::sqrt(variance_of(terms, ddof)))};
+    case REDUX_OP_VAR: return {near(variance_of(problem, terms, ddof))};
+    case REDUX_OP_STD: return {near(std::sqrt(variance_of(problem, terms, ddof)))};
     case REDUX_OP_LOGSUMEXP: return {logsumexp_of(problem, terms)};
     case REDUX_OP_STATS:
       return {{REDUX_DTYPE_I64, count_of(terms)},
               mean_of(terms),
-              near(variance_of(terms, ddof)),
+              near(variance_of(problem, terms, ddof)),
               {REDUX_DTYPE_F64, extreme(false).value},
               {REDUX_DTYPE_F64, extreme(true).value}};
     case REDUX_OP_SUM:
@@ -175,6 +177,8 @@ std::vector<Expectation> words_of(const Problem& problem, Terms terms, bool had_
 }
 
 bool is_met(const Expectation& expected, uint64_t bits) {
+  // We read any byte as a bool, but write only 0 and 1.
+  if (expected.dtype == REDUX_DTYPE_BOOL) return std::uint8_t(bits) == expected.value;
   const Number got = decode(expected.dtype, bits);
   const Number rounded = decode(expected.dtype, encode(expected.dtype, expected.value));
   if (std::isnan(rounded)) return std::isnan(got);
@@ -190,7 +194,8 @@ bool is_met(const Expectation& expected, uint64_t bits) {
 Answer Expected::poison() const {
   Answer answer{};
   for (std::size_t i = 0; i < words.size(); ++i)
-    answer.at(i) = ~encode(words[i].dtype, words[i].value);
+    answer.at(i) = words[i].dtype == REDUX_DTYPE_BOOL ? uint64_t{words[i].value == 0}
+                                                      : ~encode(words[i].dtype, words[i].value);
   return answer;
 }
 

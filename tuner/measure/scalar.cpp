@@ -49,6 +49,7 @@ struct FloatFormat {
 
 Number decode(core::Dtype dtype, uint64_t bits) {
   const DtypeInfo& type = core::info(dtype);
+  if (dtype == REDUX_DTYPE_BOOL) return (bits & all_bits(type)) != 0;
   const bool has_sign = (bits & sign_bit(type)) != 0;
   const uint64_t rest = bits & (sign_bit(type) - 1);
   if (type.is_float())
@@ -62,6 +63,7 @@ uint64_t encode(core::Dtype dtype, Number value) {
   if (type.is_float()) {
     return FloatFormat(type).encode(std::fabs(value)) | (std::signbit(value) ? sign_bit(type) : 0);
   }
+  if (dtype == REDUX_DTYPE_BOOL) return value != 0;
   return (value < 0 ? uint64_t(std::int64_t(value)) : uint64_t(value)) & all_bits(type);
 }
 

@@ -68,7 +68,7 @@ Testbed::Testbed(const Gpu& gpu)
   REDUX_CU(EventCreate, &start_, CU_EVENT_DEFAULT);
   REDUX_CU(EventCreate, &stop_, CU_EVENT_DEFAULT);
   REDUX_CU(MemsetD8Async, to_address(evictor_), 1, evictor_bytes(gpu), stream_.get());
-  workspace_.emplace(workspace_memory_, gpu, stream_.get());
+  workspace_.emplace(workspace_memory_, stream_.get());
 }
 
 uint64_t Testbed::capacity() const {
@@ -182,7 +182,7 @@ void* Testbed::scratch(uint64_t bytes) {
 Candidate Testbed::candidate(const Config& config, const Kernel& kernel) {
   const auto call = [=, this](const Problem& problem, const Buffers& buffers) {
     const bool shares = geometry(config, problem, gpu().model.sm_count, buffers).scratch_bytes > 0;
-    launch(kernel, config, problem, buffers, shares ? workspace_->next_call() : Scratch{},
+    launch(kernel, config, problem, buffers, shares ? workspace_->scratch() : Scratch{},
            {gpu(), stream_.get()});
   };
   return {.launch = call,
@@ -190,10 +190,10 @@ Candidate Testbed::candidate(const Config& config, const Kernel& kernel) {
           .sets_the_pace = info(config.strategy).keeps_order};
 }
 
-void Testbed::clean_workspace() { workspace_.emplace(workspace_memory_, gpu(), stream_.get()); }
+void Testbed::clean_workspace() { workspace_.emplace(workspace_memory_, stream_.get()); }
 
 Answer Testbed::run(const std::function<void(void* answer, void* partials)>& work) {
-  work(answer_, workspace_->for_graph().partials);
+  work(answer_, workspace_->scratch().partials);
   REDUX_CU(MemcpyDtoHAsync, &shared_->answer, core::to_address(answer_), sizeof(Answer),
            stream_.get());
   wait();

@@ -26,7 +26,7 @@ bool has(const std::vector<int>& values, int value) {
 }
 
 bool needs_lock(const Config& config, const Problem& problem) {
-  return config.strategy == Strategy::atomic && !info(problem.op).has_native_atomic();
+  return config.strategy == Strategy::atomic && !problem.has_native_atomic();
 }
 
 // Orders blocks_per_sm by the grid that it gives: 0 is no cap at all.

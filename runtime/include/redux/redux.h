@@ -43,7 +43,7 @@ typedef struct CUstream_st* redux_stream;
 typedef struct redux_library redux_library;
 /* One problem with its kernels loaded. */
 typedef struct redux_plan redux_plan;
-/* Device memory for the state that blocks share. It serves one reduction at a time. */
+/* Lets captured calls finish in one launch. No two instances of their graph may run at once. */
 typedef struct redux_workspace redux_workspace;
 
 typedef enum redux_status REDUX_AS_INT {
@@ -100,7 +100,7 @@ typedef enum redux_dtype REDUX_AS_INT {
   REDUX_DTYPE_U16 = 10,
   REDUX_DTYPE_U32 = 11,
   REDUX_DTYPE_U64 = 12,
-  REDUX_DTYPE_BOOL = 13,   /* bytes that are 0 or 1 */
+  REDUX_DTYPE_BOOL = 13,   /* a byte, of which any but 0 is true */
   REDUX_DTYPE_F8E4M3 = 14, /* these two only as input */
   REDUX_DTYPE_F8E5M2 = 15,
   REDUX_DTYPE_STATS = 64, /* these two only as a value: a redux_stats, and a redux_exact_state */
@@ -181,7 +181,7 @@ typedef struct redux_problem {
   uint64_t size; /* elements; 0 if there is a shape */
   redux_op op;
   redux_dtype dtype;
-  redux_dtype accumulator; /* REDUX_DTYPE_AUTO, or REDUX_DTYPE_F64 to widen a sum of floats */
+  redux_dtype accumulator; /* REDUX_DTYPE_AUTO, or REDUX_DTYPE_F64 to widen a sum or product */
   redux_mode mode;
   redux_input_state input_state;
   int skip_nan; /* not 0: as if the NaNs were not there */
@@ -192,7 +192,8 @@ typedef struct redux_problem {
 } redux_problem;
 #define REDUX_PROBLEM_INIT REDUX_PRIVATE_INIT(redux_problem)
 
-/* Pointers that the GPU can reach, each aligned to its element. */
+/* Pointers that the GPU can reach, each aligned to its element. An output may lie in the input only
+ * where there is one result. */
 typedef struct redux_buffers {
   size_t struct_size;
   const void* input;        /* may be NULL when the size is 0 */
@@ -200,11 +201,10 @@ typedef struct redux_buffers {
   void* value;
   /* The index of argmin and argmax, or the maximum of minmax. One of the two outputs will do. */
   void* second_output;
-  redux_workspace* workspace; /* NULL: the library provides one */
-  redux_dtype value_dtype;    /* REDUX_DTYPE_AUTO: the usual one, as the manual lists */
-  redux_dtype
-      second_output_dtype; /* an index is REDUX_DTYPE_I64, or REDUX_DTYPE_I32 up to 2^31 elements */
-  const redux_shape* shape; /* for a plan: that of this run, in place of the problem's */
+  redux_workspace* workspace;      /* NULL: the library provides one */
+  redux_dtype value_dtype;         /* REDUX_DTYPE_AUTO: the usual one, as the manual lists */
+  redux_dtype second_output_dtype; /* an index has 32 or 64 bits; by default REDUX_DTYPE_I64 */
+  const redux_shape* shape;        /* for a plan: that of this run, in place of the problem's */
 } redux_buffers;
 #define REDUX_BUFFERS_INIT REDUX_PRIVATE_INIT(redux_buffers)
 
@@ -289,13 +289,17 @@ REDUX_API redux_status redux_plan_create(redux_library* library, const redux_pro
 REDUX_API redux_status redux_plan_run(const redux_plan* plan, const redux_buffers* buffers,
                                       redux_stream stream);
 REDUX_API redux_status redux_plan_choice(const redux_plan* plan, redux_choice* choice);
+/* The dtypes of the plan's outputs: the usual ones, or those that a user's operator returns.
+ * `second` is REDUX_DTYPE_AUTO if there is only one. */
+REDUX_API redux_status redux_plan_outputs(const redux_plan* plan, redux_dtype* value,
+                                          redux_dtype* second);
 /* Queued work and graphs stay valid. */
 REDUX_API void redux_plan_destroy(redux_plan* plan);
 
 /* How much memory a workspace needs. Any alignment will do. */
 REDUX_API size_t redux_workspace_bytes(void);
-/* With NULL memory, the library allocates. Otherwise it clears the caller's memory on `stream` and
- * waits for that; the memory is then the workspace's until the work that uses it has ended. */
+/* `memory` may be NULL. Otherwise this waits for `stream`, and the first stream that then runs a
+ * call in the workspace uses that memory in place of the library's, until its work has ended. */
 REDUX_API redux_status redux_workspace_create(void* memory, size_t bytes,
                                               redux_workspace** workspace, redux_stream stream);
 /* Queued work and graphs stay valid. */

@@ -207,7 +207,8 @@ class Input {
   Dtype dtype_;
 };
 
-// Optional. It serves one reduction at a time, and makes captured reductions a little faster.
+// Optional. It makes captured calls a little faster; no two instances of their graph may then run
+// at once.
 class Workspace {
  public:
   static std::size_t bytes() { return redux_workspace_bytes(); }
@@ -215,7 +216,7 @@ class Workspace {
   // Over the library's memory, on the GPU that `stream` belongs to.
   explicit Workspace(Stream stream = {}) : Workspace(nullptr, 0, stream) {}
 
-  // Over the caller's memory, which it clears on `stream`.
+  // Over the caller's memory, which serves the first stream that uses it. It waits for `stream`.
   Workspace(void* memory, std::size_t size, Stream stream = {}) {
     redux_workspace* workspace = nullptr;
     detail::check(redux_workspace_create(memory, size, &workspace, stream.handle()));

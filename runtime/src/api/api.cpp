@@ -1,7 +1,6 @@
 // The C entry points.
 #include <redux/redux.h>
 
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -11,7 +10,6 @@
 #include "runtime/src/cuda/memory.hpp"
 #include "runtime/src/launch/embedded_tables.hpp"
 #include "runtime/src/launch/plan_range.hpp"
-#include "runtime/src/launch/pools.hpp"
 
 using namespace redux::core;
 
@@ -34,8 +32,8 @@ struct redux_plan {
   std::string reason;
 };
 
-struct redux_workspace {
-  std::shared_ptr<Workspace> shared;  // graphs hold it too
+struct redux_workspace : CallersWorkspace {
+  using CallersWorkspace::CallersWorkspace;
 };
 
 namespace {
@@ -89,7 +87,7 @@ const void* any_pointer(const redux_buffers& buffers) {
 
 void run(const Plan& plan, const redux_buffers& buffers, const Extras& extras, const Gpu& gpu,
          CUstream stream) {
-  plan.run(buffers, extras, buffers.workspace ? buffers.workspace->shared : nullptr, gpu, stream);
+  plan.run(buffers, extras, buffers.workspace, gpu, stream);
 }
 
 void reduce(redux_library* library, const Request& request, const redux_buffers& buffers,
@@ -100,18 +98,15 @@ void reduce(redux_library* library, const Request& request, const redux_buffers&
       request.extras, scope.gpu(), stream);
 }
 
-std::shared_ptr<Workspace> workspace_over(void* memory, std::size_t bytes, const Gpu& gpu,
-                                          CUstream stream) {
+void* take_memory(void* memory, std::size_t bytes, const Gpu& gpu, CUstream stream) {
   if (bytes < Workspace::bytes) {
     refuse("a workspace needs {} bytes, and was given {}", Workspace::bytes, bytes);
   }
   if (capturing_graph(stream))
     refuse("make a workspace over your memory before the capture begins");
   const RelaxedCapture relaxed;
-  auto workspace = std::make_shared<Workspace>(
-      device_pointer(memory, "workspace's memory", gpu, /*is_captured=*/false), gpu, stream);
   REDUX_CU(StreamSynchronize, stream);
-  return workspace;
+  return device_pointer(memory, Workspace::bytes, "workspace", gpu, /*is_captured=*/false);
 }
 
 }  // namespace
@@ -207,6 +202,14 @@ redux_status redux_plan_choice(const redux_plan* plan, redux_choice* choice) {
   });
 }
 
+redux_status redux_plan_outputs(const redux_plan* plan, redux_dtype* value, redux_dtype* second) {
+  return guarded([&] {
+    const auto dtypes = require(plan, "the plan").range.first().output_dtypes();
+    require(value, "the pointer to receive the value's dtype") = dtypes[0];
+    require(second, "the pointer to receive the second dtype") = dtypes[1];
+  });
+}
+
 void redux_plan_destroy(redux_plan* plan) { delete plan; }
 
 size_t redux_workspace_bytes() { return Workspace::bytes; }
@@ -217,8 +220,8 @@ redux_status redux_workspace_create(void* memory, size_t bytes, redux_workspace*
     require(workspace, "the pointer to receive the workspace") = nullptr;
     const ContextScope scope(stream, memory);
     const Gpu& gpu = scope.gpu();
-    *workspace = new redux_workspace{memory ? workspace_over(memory, bytes, gpu, stream)
-                                            : pools_of(gpu).recycler.workspace(gpu)};
+    *workspace =
+        new redux_workspace(memory ? take_memory(memory, bytes, gpu, stream) : nullptr, gpu);
   });
 }
 

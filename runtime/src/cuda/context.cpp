@@ -26,6 +26,16 @@ CUcontext primary_context(const Gpu& gpu) {
   return context;
 }
 
+// Some drivers refuse a green context's stream in the older call.
+CUcontext context_of(CUstream stream) {
+  CUcontext context = nullptr;
+  void* green = nullptr;
+  driver().StreamGetCtx_v2 ? REDUX_CU(StreamGetCtx_v2, stream, &context, &green)
+                           : REDUX_CU(StreamGetCtx, stream, &context);
+  if (green) REDUX_CU(CtxFromGreenCtx, &context, green);
+  return context;
+}
+
 }  // namespace
 
 ContextScope::ContextScope(CUstream stream, const void* data) {
@@ -33,7 +43,7 @@ ContextScope::ContextScope(CUstream stream, const void* data) {
   REDUX_CU(CtxGetCurrent, &current);
   CUcontext wanted = current;
   if (!is_default(stream)) {
-    REDUX_CU(StreamGetCtx, stream, &wanted);
+    wanted = context_of(stream);
   } else if (!current) {
     wanted = primary_context(owner_of(data));
   }

@@ -55,6 +55,15 @@ class SideStream {
   CUstream stream_ = nullptr;
 };
 
+// Unlike a stream's handle, it is never reused. Asking for it would ruin a capture.
+using StreamId = unsigned long long;
+
+inline StreamId id_of(CUstream stream) {
+  StreamId id = 0;
+  REDUX_CU(StreamGetId, stream, &id);
+  return id;
+}
+
 // The graph that the stream is being captured into, or null.
 CUgraph capturing_graph(CUstream stream);
 

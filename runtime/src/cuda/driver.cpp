@@ -17,10 +17,10 @@ Function find_export(const char* name) {
   return library ? reinterpret_cast<Function>(dlsym(library, name)) : nullptr;
 }
 
-void* find_function(const char* name) {
+void* find_function(const char* name, int version = api_version) {
   const auto lookup = find_export<PFN_cuGetProcAddress_v12000>("cuGetProcAddress_v2");
   void* function = nullptr;
-  if (lookup) lookup(name, &function, api_version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
+  if (lookup) lookup(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
   if (!function)
     fail(REDUX_ERROR_NO_DEVICE, "the NVIDIA driver lacks {}; install 525 or later", name);
   return function;
@@ -54,6 +54,12 @@ Driver open_driver() {
   api.function = reinterpret_cast<decltype(api.function)>(find_function("cu" #function));
   REDUX_DRIVER_FUNCTIONS(REDUX_FIND)
 #undef REDUX_FIND
+  if (constexpr int green_version = 12050; *version >= green_version) {
+    api.StreamGetCtx_v2 = reinterpret_cast<decltype(api.StreamGetCtx_v2)>(
+        find_function("cuStreamGetCtx", green_version));
+    api.CtxFromGreenCtx = reinterpret_cast<decltype(api.CtxFromGreenCtx)>(
+        find_function("cuCtxFromGreenCtx", green_version));
+  }
   if (const CUresult result = api.Init(0); result != CUDA_SUCCESS) {
     throw Error(REDUX_ERROR_NO_DEVICE,
                 fmt::format("no usable GPU: {}; check nvidia-smi and CUDA_VISIBLE_DEVICES",

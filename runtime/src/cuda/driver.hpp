@@ -16,7 +16,6 @@
   X(DeviceGet, 2000)                                 \
   X(DeviceGetAttribute, 2000)                        \
   X(DeviceGetCount, 2000)                            \
-  X(DeviceGetDefaultMemPool, 11020)                  \
   X(DeviceGetName, 2000)                             \
   X(DevicePrimaryCtxRelease, 11000)                  \
   X(DevicePrimaryCtxRetain, 7000)                    \
@@ -45,6 +44,8 @@
   X(MemGetInfo, 3020)                                \
   X(MemHostAlloc, 2020)                              \
   X(MemMap, 10020)                                   \
+  X(MemPoolCreate, 11020)                            \
+  X(MemPoolSetAttribute, 11020)                      \
   X(MemRelease, 10020)                               \
   X(MemSetAccess, 10020)                             \
   X(MemUnmap, 10020)                                 \
@@ -74,6 +75,10 @@ struct Driver {
   REDUX_DRIVER_FUNCTIONS(REDUX_MEMBER)
 #undef REDUX_MEMBER
   int version;  // 13000 for CUDA 13.0
+
+  // Null before CUDA 12.5. They are spelt out, since older headers lack them.
+  CUresult (*StreamGetCtx_v2)(CUstream stream, CUcontext* context, void** green_context);
+  CUresult (*CtxFromGreenCtx)(CUcontext* context, void* green_context);
 };
 
 // Opens and initialises the driver. Throws REDUX_ERROR_NO_DEVICE with what is missing.

@@ -4,18 +4,47 @@
 #include <unistd.h>
 
 #include <array>
+#include <mutex>
 
 #include "runtime/src/cuda/context.hpp"
 
 namespace redux::core {
 namespace {
 
-// This call, unlike cuPointerGetAttribute, does not fail on a pointer that CUDA does not know.
-template <class Value>
-Value pointer_attribute(CUpointer_attribute which, const void* data, Value value) {
-  void* destination = &value;
-  REDUX_CU(PointerGetAttributes, 1, &which, &destination, to_address(data));
-  return value;
+// What the driver knows of an address. All is zero for one that it does not know.
+struct Mapping {
+  explicit Mapping(CUdeviceptr address) {
+    auto which =
+        std::to_array({CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                       CU_POINTER_ATTRIBUTE_RANGE_SIZE, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                       CU_POINTER_ATTRIBUTE_CONTEXT, CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE});
+    auto to = std::to_array<void*>({&on_device, &start, &bytes, &type, &context, &pool});
+    // This call, unlike cuPointerGetAttribute, does not fail on such an address.
+    REDUX_CU(PointerGetAttributes, which.size(), which.data(), to.data(), address);
+  }
+
+  CUdeviceptr end() const { return start + bytes; }
+  bool is_pinned() const { return type == CU_MEMORYTYPE_HOST; }
+  // From one call of an allocator. Other memory may be mapped or pinned a piece at a time.
+  bool is_one_allocation() const { return !is_pinned() && (context || pool); }
+
+  CUdeviceptr on_device = 0;
+  CUdeviceptr start = 0;  // of the allocation, or of the addresses that were reserved for pieces
+  std::size_t bytes = 0;
+  unsigned type = 0;
+  CUcontext context = nullptr;
+  CUmemoryPool pool = nullptr;
+};
+
+// Whether the memory that starts in `piece` goes on until `end`.
+bool reaches(Mapping piece, CUdeviceptr end, const Gpu& gpu) {
+  if (piece.is_one_allocation()) return end <= piece.end();
+  if (piece.is_pinned() && gpu.shares_page_tables) return true;
+  while (piece.end() < end) {
+    piece = Mapping(piece.end());
+    if (piece.on_device == 0 || piece.is_one_allocation()) return false;
+  }
+  return piece.is_pinned() || Mapping(end - 1).on_device != 0;
 }
 
 // Has the kernel read a byte, which fails cleanly where reading it ourselves would crash.
@@ -56,16 +85,45 @@ std::span<char> map_pages(std::size_t bytes, const Gpu& gpu) {
   return {static_cast<char*>(to_pointer(address)), size};
 }
 
+// The default pool gives its memory back at every wait, and takes milliseconds to get it again.
+CUmemoryPool make_pool(const Gpu& gpu) {
+  CUmemPoolProps kind{};
+  kind.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+  kind.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  kind.location.id = gpu.ordinal;
+  CUmemoryPool pool = nullptr;
+  REDUX_CU(MemPoolCreate, &pool, &kind);
+  cuuint64_t kept_bytes = 32 << 20;
+  REDUX_CU(MemPoolSetAttribute, pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept_bytes);
+  return pool;
+}
+
+CUmemoryPool pool_of(const Gpu& gpu) {
+  static std::mutex mutex;
+  static auto& pools = *new std::vector<CUmemoryPool>(gpus().size());
+  const std::lock_guard lock(mutex);
+  if (!pools[gpu.ordinal]) pools[gpu.ordinal] = make_pool(gpu);
+  return pools[gpu.ordinal];
+}
+
 }  // namespace
 
 const Gpu& owner_of(const void* data) {
-  const int ordinal = data ? pointer_attribute(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, data, 0) : 0;
+  int ordinal = 0;
+  void* to = &ordinal;
+  CUpointer_attribute which = CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
+  if (data) REDUX_CU(PointerGetAttributes, 1, &which, &to, to_address(data));
   return gpus().at(ordinal < 0 ? 0 : ordinal);
 }
 
-void* device_pointer(const void* data, std::string_view what, const Gpu& gpu, bool is_captured) {
-  const auto address = pointer_attribute(CU_POINTER_ATTRIBUTE_DEVICE_POINTER, data, CUdeviceptr{0});
-  if (address != 0) return to_pointer(address);
+void* device_pointer(const void* data, std::size_t bytes, std::string_view what, const Gpu& gpu,
+                     bool is_captured) {
+  if (const Mapping mapping(to_address(data)); mapping.on_device != 0) {
+    if (reaches(mapping, to_address(data) + bytes, gpu)) return to_pointer(mapping.on_device);
+    refuse(
+        "the {} ({}) needs {} bytes, but its memory ends before that; check the size and the dtype",
+        what, data, bytes);
+  }
 
   const bool on_host = is_host_memory(data);
   // Memory that the graph itself allocates is not mapped until the graph runs.
@@ -80,6 +138,12 @@ void* device_pointer(const void* data, std::string_view what, const Gpu& gpu, bo
          what, data, gpu.ordinal);
 }
 
+void clear_now(void* memory, std::size_t bytes) {
+  const SideStream side;
+  REDUX_CU(MemsetD8Async, to_address(memory), 0, bytes, side.get());
+  side.wait();
+}
+
 void* allocate_on(CUstream stream, std::size_t bytes, const Gpu& gpu) {
   if (!gpu.has_memory_pools) {
     fail(REDUX_ERROR_UNSUPPORTED,
@@ -87,10 +151,8 @@ void* allocate_on(CUstream stream, std::size_t bytes, const Gpu& gpu) {
          gpu.model.name);
   }
   const RelaxedCapture relaxed;
-  CUmemoryPool pool = nullptr;
-  REDUX_CU(DeviceGetDefaultMemPool, &pool, gpu.handle);
   CUdeviceptr address = 0;
-  REDUX_CU(MemAllocFromPoolAsync, &address, bytes, pool, stream);
+  REDUX_CU(MemAllocFromPoolAsync, &address, bytes, pool_of(gpu), stream);
   return to_pointer(address);
 }
 

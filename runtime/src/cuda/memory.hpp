@@ -12,9 +12,14 @@ namespace redux::core {
 // The GPU that holds `data`, else GPU 0.
 const Gpu& owner_of(const void* data);
 
-// The address at which a kernel in the current context reaches `data`. Refuses a pointer that
-// would fault, since that ends CUDA for the whole process. `what` names it in the error.
-void* device_pointer(const void* data, std::string_view what, const Gpu& gpu, bool is_captured);
+// The address at which a kernel in the current context reaches the `bytes` at `data`. Refuses
+// memory that would fault, since that ends CUDA for the whole process, and bytes that leave their
+// allocation. `what` names them in the error.
+void* device_pointer(const void* data, std::size_t bytes, std::string_view what, const Gpu& gpu,
+                     bool is_captured);
+
+// It has ended on return, and works during a capture.
+void clear_now(void* memory, std::size_t bytes);
 
 // Stream-ordered memory, which unlike cuMemAlloc's survives a device reset.
 void* allocate_on(CUstream stream, std::size_t bytes, const Gpu& gpu);

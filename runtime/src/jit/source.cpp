@@ -39,9 +39,9 @@ std::string built_in_operator(const Problem& problem) {
   const OpInfo& op = info(problem.op);
   const DtypeInfo& element = info(problem.dtype);
   const bool is_exact = problem.mode == REDUX_MODE_EXACT;
-  const bool is_widened = element.is_f8() && op.inputs == 1;
+  const bool is_widened = !element.widened_type.empty() && op.inputs == 1;
   const std::string type = fmt::format("{}<{}, {}, {}>", is_exact ? "ExactSum" : op.kernel_template,
-                                       is_widened ? "f16" : element.kernel_type,
+                                       is_widened ? element.widened_type : element.kernel_type,
                                        info(problem.accumulator).kernel_type, op.skips_nan);
   return fmt::format(
       R"(#include "templates/ops/mapped.cuh"
@@ -71,6 +71,7 @@ namespace user {{
 using namespace redux::kernel;
 #line 1 "the use of {0}"
 using Op = UserOperator<{2}, decltype(instance_of<{2}, user::Operator>())>;
+__constant__ OperatorTraits operator_traits = Op::traits();
 )",
                      source->file, source->text, info(problem.dtype).kernel_type);
 }

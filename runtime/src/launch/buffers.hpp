@@ -1,11 +1,12 @@
-// Checks a caller's buffers, so that no launch can fault on them.
+// Checks a caller's buffers, so that no launch can fault on them or overwrite what it reads.
 #pragma once
 
-#include "runtime/src/launch/launch.hpp"
+#include "runtime/src/launch/plan.hpp"
 
 namespace redux::core {
 
-Buffers check_buffers(const redux_buffers& given, const Placement& placement,
-                      const Problem& problem, const Target& target);
+// `workspace` may be null.
+Buffers check_buffers(const redux_buffers& given, const Placement& placement, const Plan& plan,
+                      const CallersWorkspace* workspace, const Target& target);
 
 }  // namespace redux::core

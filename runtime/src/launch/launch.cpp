@@ -1,5 +1,8 @@
 #include "runtime/src/launch/launch.hpp"
 
+#include <algorithm>
+#include <cstring>
+
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/source.hpp"
 
@@ -12,14 +15,17 @@ bool allows_dependent_launch(const Target& target) {
          (!target.is_captured || driver().version >= first_driver_to_capture_it);
 }
 
-}  // namespace
-
-Kernel load_kernel(const Problem& problem, const Config& config,
-                   std::span<const std::uint8_t> image) {
-  const std::vector<CUkernel> kernels = load_kernels(image, entry_points(problem, config));
-  return {kernels.front(), kernels.size() > 1 ? kernels.back() : nullptr};
+kernel::OperatorTraits traits_in(std::span<const std::uint8_t> image) {
+  kernel::OperatorTraits traits{};
+  const auto label = std::ranges::search(image, traits.label);
+  if (image.end() - label.begin() < std::ptrdiff_t{sizeof traits}) {
+    fail(REDUX_ERROR_NO_KERNEL, "the cubin does not describe its operator");
+  }
+  std::memcpy(&traits, label.data(), sizeof traits);
+  return traits;
 }
 
+// A flat kernel takes only the first part of them.
 kernel::TiledArguments arguments_of(const Geometry& layout, const Buffers& buffers,
                                     const Scratch& scratch) {
   const kernel::Arguments common{
@@ -27,7 +33,7 @@ kernel::TiledArguments arguments_of(const Geometry& layout, const Buffers& buffe
       .blocks = layout.blocks,
       .value_encoding = info(buffers.value_dtype).encoding,
       .second_encoding = info(buffers.second_dtype).encoding,
-      .workspace = scratch.workspace,
+      .state = scratch.state,
       .partials = scratch.partials,
       .value = buffers.value,
       .second = buffers.second,
@@ -37,9 +43,18 @@ kernel::TiledArguments arguments_of(const Geometry& layout, const Buffers& buffe
   };
   kernel::TiledArguments arguments{common, layout.tiling};
   // Segments that may go by count are seldom cut, and their last block can join those that are.
-  const bool ends_by_ticket = scratch.workspace && layout.tiling.segments_each > 0;
+  const bool ends_by_ticket = scratch.state && layout.tiling.segments_each > 0;
   arguments.tiling.second_blocks = ends_by_ticket ? 0 : layout.second_blocks;
   return arguments;
+}
+
+}  // namespace
+
+Kernel load_kernel(const Problem& problem, const Config& config,
+                   std::span<const std::uint8_t> image) {
+  const std::vector<CUkernel> kernels = load_kernels(image, entry_points(problem, config));
+  return {kernels.front(), kernels.size() > 1 ? kernels.back() : nullptr,
+          info(problem.op).is_custom() ? traits_in(image) : kernel::OperatorTraits{}};
 }
 
 void launch(const Kernel& kernel, const Config& config, const Problem& problem,

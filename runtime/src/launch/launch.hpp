@@ -12,6 +12,7 @@ namespace redux::core {
 struct Kernel {
   CUkernel first_pass = nullptr;
   CUkernel second_pass = nullptr;
+  kernel::OperatorTraits traits{};  // only of a user's operator
 };
 
 // Loads the config's cubin into the current context.
@@ -33,8 +34,8 @@ struct Buffers {
 // The memory that a call's blocks share. A stateless config needs only `partials`.
 struct Scratch {
   void* partials = nullptr;
-  kernel::Workspace* workspace = nullptr;
-  std::uint64_t receipt = 0;  // for the call to leave in the workspace as it ends
+  kernel::State* state = nullptr;
+  kernel::Receipt receipt{};
 };
 
 inline Geometry geometry(const Config& config, const Problem& problem, int sm_count,
@@ -42,10 +43,6 @@ inline Geometry geometry(const Config& config, const Problem& problem, int sm_co
   return geometry(config, problem, sm_count, buffers.input, buffers.second_input,
                   buffers.placement);
 }
-
-// A flat kernel takes only the first part of them.
-kernel::TiledArguments arguments_of(const Geometry& layout, const Buffers& buffers,
-                                    const Scratch& scratch);
 
 struct Target {
   const Gpu& gpu;

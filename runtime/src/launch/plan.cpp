@@ -33,23 +33,31 @@ struct Call {
     return strategy.layout == Layout::flat ? strategy.is_multi_block : partials_bytes() > 0;
   }
 
-  void in_callers_workspace(const std::shared_ptr<Workspace>& workspace, CUgraph graph) const {
-    if (graph) tie_to_graph(graph, workspace);
-    with(graph ? workspace->for_graph() : workspace->next_call());
-  }
-
   // Two instances of a graph may run at once, so they can share no state. They can share partials:
   // both write the same values.
-  void in_graphs_scratch(CUgraph graph) const {
-    const auto partials = pools_of(target.gpu).recycler.partials(partials_bytes(), target.gpu);
-    tie_to_graph(graph, partials);
-    stateless_with(partials.get());
+  void in_graphs_partials(CUgraph graph) const {
+    stateless_with(pools_of(target.gpu).recycler.lend_to(graph, partials_bytes(), target.gpu));
   }
 
-  void in_streams_workspace() const {
-    if (const auto lease = pools_of(target.gpu).streams.lease(target)) {
-      return with(lease->workspace.next_call());
-    }
+  // The state is this call's alone, so other graphs, branches and streams cannot meet it.
+  void in_graphs_state(CUgraph graph) const {
+    const std::size_t slot_bytes =
+        info(plan.config.strategy).has_collector ? 2 * partials_bytes() : 0;
+    const std::size_t state_bytes =
+        divide_up(offsetof(kernel::State, slots) + slot_bytes, 128) * 128;
+    char* memory =
+        pools_of(target.gpu).recycler.lend_to(graph, state_bytes + partials_bytes(), target.gpu);
+    clear_now(memory, state_bytes);
+    with({memory + state_bytes, reinterpret_cast<kernel::State*>(memory)});
+  }
+
+  void in_a_workspace(CallersWorkspace* callers) const {
+    std::optional<Lease> lease = callers ? callers->lease(target.stream) : std::nullopt;
+    if (!lease) lease = pools_of(target.gpu).streams.lease(target);
+    lease ? with(lease->scratch) : in_stream_ordered_partials();
+  }
+
+  void in_stream_ordered_partials() const {
     const RelaxedCapture relaxed;
     const auto free = [&](void* memory) {
       driver().MemFreeAsync(to_address(memory), target.stream);
@@ -62,8 +70,23 @@ struct Call {
 
 }  // namespace
 
-void Plan::run(const redux_buffers& given, const Extras& extras,
-               const std::shared_ptr<Workspace>& workspace, const Gpu& on, CUstream stream) const {
+std::array<Dtype, 2> Plan::output_dtypes() const {
+  const OpInfo& op = info(problem.op);
+  if (op.is_custom()) {
+    const kernel::OperatorTraits& traits = kernel.traits;
+    const Kind kind = traits.is_float    ? Kind::floating
+                      : traits.is_signed ? Kind::signed_integer
+                                         : Kind::unsigned_integer;
+    return {dtype_of_kind(kind, std::min<int>(traits.result_bytes, 8)),
+            traits.has_index ? REDUX_DTYPE_I64 : REDUX_DTYPE_AUTO};
+  }
+  const Dtype value = resolve_value(problem, REDUX_DTYPE_AUTO);
+  if (op.outputs == Outputs::two_values) return {value, value};
+  return {value, op.has_index() ? REDUX_DTYPE_I64 : REDUX_DTYPE_AUTO};
+}
+
+void Plan::run(const redux_buffers& given, const Extras& extras, CallersWorkspace* workspace,
+               const Gpu& on, CUstream stream) const {
   if (&on != gpu && on.model != gpu->model) {
     refuse("the plan was made for the {}, but the stream is on the {}; make a plan for each",
            gpu->model.name, on.model.name);
@@ -75,13 +98,12 @@ void Plan::run(const redux_buffers& given, const Extras& extras,
   if (problem.shape.outputs() == 0) return;
   CUgraph graph = capturing_graph(stream);
   const Target target{on, stream, graph != nullptr};
-  Call call{*this, target, check_buffers(given, extras.placement, problem, target)};
+  Call call{*this, target, check_buffers(given, extras.placement, *this, workspace, target)};
   call.buffers.ddof = extras.ddof;
 
   if (!call.needs_scratch()) return call.with({});
-  if (workspace) return call.in_callers_workspace(workspace, graph);
-  if (graph) return call.in_graphs_scratch(graph);
-  call.in_streams_workspace();
+  if (!graph) return call.in_a_workspace(workspace);
+  workspace ? call.in_graphs_state(graph) : call.in_graphs_partials(graph);
 }
 
 }  // namespace redux::core

@@ -1,9 +1,9 @@
 // A problem with its kernels loaded. Running it finds the scratch memory that suits the call.
 #pragma once
 
-#include <memory>
+#include <array>
 
-#include "runtime/src/launch/workspace.hpp"
+#include "runtime/src/launch/callers_workspace.hpp"
 #include "runtime/src/model/lookup.hpp"
 
 namespace redux::core {
@@ -21,9 +21,13 @@ struct Plan {
   Kernel kernel;
   Kernel stateless_kernel;  // of stateless(config)
 
+  // Of each output, the dtype that loses nothing of a user's operator, or else the usual one.
+  // REDUX_DTYPE_AUTO for an output that the operator lacks.
+  std::array<Dtype, 2> output_dtypes() const;
+
   // The context of `stream` must be current, on `on`. `workspace` may be null.
-  void run(const redux_buffers& given, const Extras& extras,
-           const std::shared_ptr<Workspace>& workspace, const Gpu& on, CUstream stream) const;
+  void run(const redux_buffers& given, const Extras& extras, CallersWorkspace* workspace,
+           const Gpu& on, CUstream stream) const;
 };
 
 }  // namespace redux::core

@@ -19,7 +19,8 @@ class PlanRange {
   // short of the library's demand. It stands until the thread's next call.
   const Plan& at(Shape shape) const;
 
-  const Problem& least() const { return stops_.front().problem; }
+  const Plan& first() const { return stops_.front(); }
+  const Problem& least() const { return first().problem; }
 
  private:
   Plan from_nearest(const Problem& wanted) const;

@@ -1,38 +1,40 @@
-// A workspace in device memory, and the proof that the work given to it has ended.
+// Device memory in which the calls of one stream keep their state and partials, one after another.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
-#include <cstdint>
+#include <memory>
+#include <mutex>
 
 #include "runtime/src/launch/launch.hpp"
 
 namespace redux::core {
 
-// It does not own its memory. Whoever calls next_call() also keeps the calls from overlapping.
+// It does not own its memory.
 class Workspace {
  public:
   static constexpr std::size_t bytes = sizeof(kernel::Workspace) + alignof(kernel::Workspace);
 
   // Takes `bytes` bytes at any alignment, and clears them on `stream`.
-  Workspace(void* memory, const Gpu& gpu, CUstream stream);
+  Workspace(void* memory, CUstream stream) {
+    std::size_t space = bytes;
+    memory_ = static_cast<kernel::Workspace*>(
+        std::align(alignof(kernel::Workspace), sizeof(kernel::Workspace), memory, space));
+    REDUX_CU(MemsetD8Async, to_address(&memory_->state), 0, sizeof(kernel::State), stream);
+  }
 
-  const Gpu& gpu() const { return gpu_; }
-
-  // For a call that is launched now.
-  Scratch next_call();
-  // For a call that is captured. It leaves no receipt: its graph's end is the proof.
-  Scratch for_graph() const;
-
-  // Whether every call from next_call() is done with it. Asks the memory, not the stream, which may
-  // be gone; an event would tell as well, but would cost each call a microsecond. Waits for no
-  // kernel.
-  bool is_idle() const;
+  Scratch scratch(kernel::Receipt receipt = {}) const {
+    return {memory_->partials, &memory_->state, receipt};
+  }
 
  private:
   kernel::Workspace* memory_;
-  const Gpu& gpu_;
-  std::atomic<std::uint64_t> last_receipt_ = 0;
+};
+
+// One call's use of a workspace. It is held through all the call's launches, since two threads can
+// share a stream.
+struct Lease {
+  std::unique_lock<std::mutex> lock;
+  Scratch scratch;
 };
 
 }  // namespace redux::core

@@ -172,7 +172,7 @@ std::optional<std::string> strategy_objection(const Config& config, const Proble
     return "strategy atomic adds floats in any order, so it serves only mode fast";
   }
   const bool is_atomic = config.strategy == Strategy::atomic;
-  const bool takes_lock = is_atomic && !info(problem.op).has_native_atomic();
+  const bool takes_lock = is_atomic && !problem.has_native_atomic();
   if (config.atomic_scope == AtomicScope::warp && (!is_atomic || takes_lock)) {
     return "atomic_scope warp needs strategy atomic, and an operator with a native atomic";
   }

@@ -1,6 +1,7 @@
 // The element types.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -22,6 +23,7 @@ struct DtypeInfo {
   int digits;  // of precision, in bits and without the sign
   kernel::Encoding encoding;
   Dtype sum_accumulator;
+  std::string_view widened_type = {};  // that operators see in place of kernel_type, if another
 
   bool is_float() const { return kind == Kind::floating; }
   bool is_f8() const { return is_float() && bytes == 1; }
@@ -43,9 +45,9 @@ inline constexpr auto dtypes = [] {
       {REDUX_DTYPE_U16, "u16", "u16", unsigned_integer, 2, 16, int16, REDUX_DTYPE_U64},
       {REDUX_DTYPE_U32, "u32", "u32", unsigned_integer, 4, 32, int32, REDUX_DTYPE_U64},
       {REDUX_DTYPE_U64, "u64", "u64", unsigned_integer, 8, 64, int64, REDUX_DTYPE_U64},
-      {REDUX_DTYPE_BOOL, "bool", "bool", unsigned_integer, 1, 1, int8, REDUX_DTYPE_I64},
-      {REDUX_DTYPE_F8E4M3, "f8e4m3", "f8e4m3", floating, 1, 4, {}, REDUX_DTYPE_F32},
-      {REDUX_DTYPE_F8E5M2, "f8e5m2", "f8e5m2", floating, 1, 3, {}, REDUX_DTYPE_F32},
+      {REDUX_DTYPE_BOOL, "bool", "b8", unsigned_integer, 1, 1, boolean, REDUX_DTYPE_I64, "bool"},
+      {REDUX_DTYPE_F8E4M3, "f8e4m3", "f8e4m3", floating, 1, 4, record, REDUX_DTYPE_F32, "f16"},
+      {REDUX_DTYPE_F8E5M2, "f8e5m2", "f8e5m2", floating, 1, 3, record, REDUX_DTYPE_F32, "f16"},
   });
 }();
 
@@ -59,6 +61,18 @@ inline constexpr auto records = std::to_array<DtypeInfo>({
 inline const DtypeInfo& info(Dtype dtype) {
   return dtype < records.front().id ? row_of(dtypes, dtype, "dtype")
                                     : row_of(records, dtype, "dtype");
+}
+
+// The first in the table, so f16 and not bf16, and u8 and not bool.
+inline Dtype dtype_of_kind(Kind kind, int bytes) {
+  const auto is_it = [&](const DtypeInfo& row) { return row.kind == kind && row.bytes == bytes; };
+  return std::ranges::find_if(dtypes, is_it)->id;
+}
+
+// Of one element or result.
+inline std::size_t size_of(Dtype dtype) {
+  if (dtype == REDUX_DTYPE_STATS) return sizeof(redux_stats);
+  return dtype == REDUX_DTYPE_EXACT_STATE ? sizeof(redux_exact_state) : info(dtype).bytes;
 }
 
 }  // namespace redux::core

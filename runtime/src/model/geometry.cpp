@@ -19,6 +19,21 @@ unsigned count_blocks(const Config& config, const Problem& problem, std::uint64_
 
 }  // namespace
 
+std::uint64_t Placement::extent_of(const Shape& shape) const {
+  if (shape.is_empty() || shape.layout == Layout::segments) return shape.size();
+  return (shape.outer - 1) * outer_stride_in(shape) + (shape.length - 1) * length_stride_in(shape) +
+         shape.inner;
+}
+
+std::uint64_t Placement::next_element(const Shape& shape, std::uint64_t place) const {
+  if (shape.layout == Layout::segments) return place;
+  const std::uint64_t slab = place - place % outer_stride_in(shape);
+  const std::uint64_t row = (place - slab) / length_stride_in(shape);
+  const bool is_padding = (place - slab) % length_stride_in(shape) >= shape.inner;
+  if (row + (is_padding ? 1 : 0) >= shape.length) return slab + outer_stride_in(shape);
+  return is_padding ? slab + (row + 1) * length_stride_in(shape) : place;
+}
+
 Geometry geometry(const Config& config, const Problem& problem, int sm_count, const void* input,
                   const void* second_input, const Placement& placement) {
   if (problem.shape.layout != Layout::flat) {

@@ -20,6 +20,11 @@ struct Placement {
   std::uint64_t outer_stride_in(const Shape& shape) const {
     return outer_stride != 0 ? outer_stride : shape.length * length_stride_in(shape);
   }
+
+  // From the first element to the end of the last, with any padding between them.
+  std::uint64_t extent_of(const Shape& shape) const;
+  // The place of the first element at or after `place`, which is within the extent.
+  std::uint64_t next_element(const Shape& shape, std::uint64_t place) const;
 };
 
 struct Geometry {

@@ -92,13 +92,6 @@ bool OpInfo::can_skip_nan() const {
   return arithmetic != counts && arithmetic != tests && arithmetic != bits && arithmetic != custom;
 }
 
-bool OpInfo::has_native_atomic() const {
-  using enum Arithmetic;
-  return outputs == Outputs::value &&
-         (arithmetic == sums || arithmetic == counts || arithmetic == tests ||
-          arithmetic == selects || arithmetic == magnitudes);
-}
-
 const OpInfo& info(Op op) {
   static_assert(ops.back().id == ops.size() - 1);
   if (std::size_t(op) < ops.size()) return ops[op];

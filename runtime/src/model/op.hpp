@@ -43,7 +43,6 @@ struct OpInfo {
   bool has_index() const { return outputs == Outputs::value_and_index; }
   bool is_custom() const { return arithmetic == Arithmetic::custom; }
   bool can_skip_nan() const;
-  bool has_native_atomic() const;
 };
 
 inline constexpr auto ops = [] {

@@ -17,19 +17,33 @@ int Problem::partial_bytes() const {
     return 8 * (dtype == REDUX_DTYPE_F64 ? kernel::TallyOf<double>::words
                                          : kernel::TallyOf<float>::words);
   }
+  if (is_long_sum()) return 24;
   const OpInfo& row = info(op);
   const DtypeInfo& element = info(dtype);
   const bool has_exponent = (row.arithmetic == Arithmetic::reals && dtype == REDUX_DTYPE_F64) ||
-                            (row.arithmetic == Arithmetic::products && element.is_float());
+                            (row.arithmetic == Arithmetic::products && rounds());
   const bool has_index = row.has_index() && !row.is_custom();
   return row.totals * std::max(4, info(accumulator).bytes) + (has_exponent || has_index ? 8 : 0) +
          (row.outputs == Outputs::stats ? 2 * std::max(4, element.bytes) : 0);
 }
 
+bool Problem::is_long_sum() const {
+  return accumulator == REDUX_DTYPE_F64 && info(op).arithmetic == Arithmetic::sums &&
+         !info(dtype).is_float();
+}
+
+bool Problem::has_native_atomic() const {
+  using enum Arithmetic;
+  const Arithmetic arithmetic = info(op).arithmetic;
+  return info(op).outputs == Outputs::value && !is_long_sum() &&
+         (arithmetic == sums || arithmetic == counts || arithmetic == tests ||
+          arithmetic == selects || arithmetic == magnitudes);
+}
+
 bool Problem::rounds() const {
   const Arithmetic arithmetic = info(op).arithmetic;
   return arithmetic != Arithmetic::selects && arithmetic != Arithmetic::magnitudes &&
-         info(accumulator).is_float();
+         info(accumulator).is_float() && !is_long_sum();
 }
 
 std::span<const Mode> Problem::kindred_modes() const {

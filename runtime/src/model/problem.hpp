@@ -50,6 +50,11 @@ struct Problem {
   // The size of what one block hands to another.
   int partial_bytes() const;
 
+  // Whether it adds integers in 192 bits, which is what an f64 accumulator means for them.
+  bool is_long_sum() const;
+
+  bool has_native_atomic() const;
+
   // Whether the order of combining can change the result's bits.
   bool rounds() const;
 
@@ -73,7 +78,7 @@ bool takes(Op op, Dtype dtype);
 Dtype usual_accumulator(Op op, Dtype dtype);
 
 // Checks every field, and settles an accumulator of REDUX_DTYPE_AUTO: the narrowest that is allowed
-// and serves a value of dtype `value`.
+// and serves a value of dtype `value` at the problem's shape.
 Problem resolve(Problem problem, Dtype value = REDUX_DTYPE_AUTO);
 
 // Settles a value dtype of REDUX_DTYPE_AUTO, and refuses one that the problem cannot give.

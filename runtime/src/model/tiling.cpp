@@ -78,7 +78,8 @@ class Tiler {
     tiling_.segment_weight = config_.batch_elements(problem_.dtype);
     const uint64_t work = tiling_.length + tiling_.segment_weight * count;
     const uint64_t batch = block_size_ * config_.batch_elements(problem_.dtype);
-    const uint64_t seam_bytes = 16 + 2 * problem_.partial_bytes();  // with any padding
+    const uint64_t partial = problem_.partial_bytes();
+    const uint64_t seam_bytes = std::max<uint64_t>(partial, 16) + 2 * partial;  // with any padding
     const auto most =
         std::min<uint64_t>({most_blocks_, kernel::max_blocks, kernel::partials_bytes / seam_bytes});
     uint64_t blocks = std::clamp<uint64_t>(divide_to_nearest(work, batch), 1, most);

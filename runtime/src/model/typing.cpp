@@ -1,5 +1,6 @@
 // Which dtypes go with which operators: the accumulator, and the types that a result may take.
 #include <algorithm>
+#include <bit>
 
 #include "runtime/src/model/problem.hpp"
 
@@ -15,20 +16,31 @@ bool holds(const DtypeInfo& wide, const DtypeInfo& narrow) {
   return !narrow.is_float() && !loses_sign && wide.digits >= narrow.digits;
 }
 
-Dtype unsigned_twin(const DtypeInfo& type) {
-  return std::ranges::find_if(dtypes,
-                              [&](const DtypeInfo& other) {
-                                return other.kind == Kind::unsigned_integer &&
-                                       other.bytes == type.bytes;
-                              })
-      ->id;
-}
-
-// Whether f64 may be asked for in place of the usual f32.
+// Whether f64 may be asked for in place of the usual f32 or 64-bit integer.
 bool can_widen(const Problem& problem) {
   const Arithmetic arithmetic = info(problem.op).arithmetic;
-  return info(problem.dtype).is_float() && problem.mode != REDUX_MODE_EXACT &&
-         (arithmetic == Arithmetic::sums || arithmetic == Arithmetic::exponentials);
+  if (arithmetic == Arithmetic::sums) return problem.mode != REDUX_MODE_EXACT;
+  return arithmetic ==
+         (info(problem.dtype).is_float() ? Arithmetic::exponentials : Arithmetic::products);
+}
+
+// Whether some input of the problem's shape overflows an accumulator of 64-bit integers.
+bool could_wrap(const Problem& problem) {
+  const Arithmetic arithmetic = info(problem.op).arithmetic;
+  const int bits = problem.dtype == REDUX_DTYPE_BOOL ? 0 : info(problem.dtype).digits;
+  const int room = info(problem.accumulator).digits;
+  const std::uint64_t length = problem.shape.length;
+  if (arithmetic == Arithmetic::products) return bits * length >= std::uint64_t(room);
+  if (arithmetic != Arithmetic::sums) return false;
+  const bool multiplies = problem.op == REDUX_OP_SUMSQ || problem.op == REDUX_OP_DOT;
+  return (multiplies ? 2 : 1) * bits + int(std::bit_width(length)) > room;
+}
+
+// Whether the accumulator must be widened for a value of this dtype.
+bool is_too_narrow(const Problem& problem, const DtypeInfo& value) {
+  const DtypeInfo& total = info(problem.accumulator);
+  if (!value.is_float() || !can_widen(problem)) return false;
+  return total.is_float() ? value.bytes > total.bytes : value.bytes < 4 || could_wrap(problem);
 }
 
 // Results that never round are the same in every mode, so they need no kernels of their own.
@@ -69,7 +81,7 @@ std::optional<std::string_view> advice(const Problem& problem, const DtypeInfo& 
   if (result.kind == Kind::record || result.is_f8()) return "use a number of 16 bits or more";
   switch (op.arithmetic) {
     case Arithmetic::custom: return unless(result.id != REDUX_DTYPE_BOOL, "use an integer type");
-    case Arithmetic::tests: return unless(!result.is_float(), "use bool or an integer type");
+    case Arithmetic::tests: return std::nullopt;
     case Arithmetic::selects:
     case Arithmetic::bits:
       return unless(holds(result, total), "use a type that has all the input's values");
@@ -78,13 +90,12 @@ std::optional<std::string_view> advice(const Problem& problem, const DtypeInfo& 
                     "use a type that has every magnitude, such as an unsigned one");
     default: break;
   }
-  if (!total.is_float()) {
-    return unless(result.is_float() ? result.bytes >= 4 : result.id != REDUX_DTYPE_BOOL,
-                  "use an integer type, f32 or f64");
-  }
-  if (!result.is_float()) return "use a float type";
-  return unless(result.bytes <= total.bytes || problem.mode == REDUX_MODE_EXACT,
-                "ask for an f64 accumulator");
+  if (is_too_narrow(problem, result)) return "ask for an f64 accumulator";
+  if (total.is_float()) return unless(result.is_float(), "use a float type");
+  // Of bools, a sum is not zero if any is true, and a product if all are.
+  const bool is_logical = problem.dtype == REDUX_DTYPE_BOOL && op.arithmetic != Arithmetic::counts;
+  return unless(result.is_float() ? result.bytes >= 4 : result.id != REDUX_DTYPE_BOOL || is_logical,
+                "use an integer type, f32 or f64");
 }
 
 }  // namespace
@@ -98,7 +109,8 @@ Dtype usual_accumulator(Op op, Dtype dtype) {
     case Arithmetic::counts:
     case Arithmetic::tests: return REDUX_DTYPE_I64;
     case Arithmetic::magnitudes:
-      if (element.kind == Kind::signed_integer) return unsigned_twin(element);
+      if (element.kind == Kind::signed_integer)
+        return dtype_of_kind(Kind::unsigned_integer, element.bytes);
       [[fallthrough]];
     case Arithmetic::selects:
     case Arithmetic::bits: return element.is_f8() ? REDUX_DTYPE_F16 : dtype;
@@ -128,17 +140,23 @@ Problem resolve(Problem problem, Dtype value) {
   const Dtype asked =
       problem.accumulator == REDUX_DTYPE_AUTO ? REDUX_DTYPE_AUTO : info(problem.accumulator).id;
   const Dtype usual = problem.accumulator = usual_accumulator(problem.op, problem.dtype);
+  const Mode asked_mode = problem.mode;
   problem.mode = resolve_mode(problem);
-  if (can_widen(problem) && (asked == REDUX_DTYPE_AUTO ? value : asked) == REDUX_DTYPE_F64) {
+  const bool widens = asked != REDUX_DTYPE_AUTO
+                          ? asked == REDUX_DTYPE_F64 && can_widen(problem)
+                          : value != REDUX_DTYPE_AUTO && is_too_narrow(problem, info(value));
+  if (widens) {
     problem.accumulator = REDUX_DTYPE_F64;
+    problem.mode = resolve_mode(problem.in_mode(asked_mode));  // a product of integers now rounds
   }
   // Where there is no choice, a wide accumulator makes no difference.
-  const bool is_a_choice = info(problem.op).arithmetic == Arithmetic::sums || can_widen(problem);
+  const bool is_a_choice =
+      info(problem.op).arithmetic == Arithmetic::sums || (can_widen(problem) && element.is_float());
   const bool is_met =
       asked == problem.accumulator || (asked == REDUX_DTYPE_F64 && element.is_float());
   if (is_a_choice && asked != REDUX_DTYPE_AUTO && !is_met) {
     refuse("{} of {} cannot accumulate in {}; use {}{}", info(problem.op).name, element.name,
-           info(asked).name, info(usual).name, usual == REDUX_DTYPE_F32 ? " or f64" : "");
+           info(asked).name, info(usual).name, usual == REDUX_DTYPE_F64 ? "" : " or f64");
   }
   return problem;
 }

@@ -90,9 +90,9 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, Kernel kernel,
   static unsigned seed = 0;
   gridDim = config->gridDim;
   blockDim = config->blockDim;
-  const bool has_ended = fibers::run({gridDim.x, blockDim.x, 1, ++seed}, [&] {
+  const fibers::Ending ending = fibers::run({gridDim.x, blockDim.x, 1, ++seed}, [&] {
     fibers::note_wait();  // a plain launch starts after the kernel before it has ended
     kernel(arguments...);
   });
-  return has_ended && gridDim.x > 0 ? cudaSuccess : cudaErrorLaunchFailure;
+  return ending != fibers::Ending::never && gridDim.x > 0 ? cudaSuccess : cudaErrorLaunchFailure;
 }

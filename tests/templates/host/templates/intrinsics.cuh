@@ -35,6 +35,7 @@ inline void trap_if(bool condition) {
 inline void sync_block() { fibers::sync_block(false); }
 inline bool sync_block_any(bool vote) { return fibers::sync_block(vote); }
 inline void await_previous_kernel() { fibers::note_wait(); }
+inline void let_second_pass_start() { fibers::note_trigger(); }
 
 template <class T>
 T& block_shared() {
@@ -105,6 +106,7 @@ T& shared_word(T* address) {
 
 inline u64 load_relaxed(const u64* from) { return shared_word(from); }
 inline void store_relaxed(u64* to, u64 word) { shared_word(to) = word; }
+inline void store_release(u64* to, u64 word) { shared_word(to) = word; }
 inline bool try_lock_acquire(u32* lock) {
   const bool is_mine = std::exchange(shared_word(lock), 1) == 0;
   fibers::yield();
@@ -145,6 +147,7 @@ inline u32 e4m3_pair_to_f16(u16 pair) {
 
 inline u32 count_bits(u32 word) { return std::popcount(word); }
 inline u32 bit_width(u32 word) { return std::bit_width(word); }
+inline u64 multiply_high(u64 a, u64 b) { return u64(__uint128_t{a} * b >> 64); }
 inline u32 funnel_shift(u32 low, u32 high, u32 shift) {
   return (u64{high} << 32 | low) << shift % 32 >> 32;
 }

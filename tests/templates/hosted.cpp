@@ -1,0 +1,171 @@
+#include "tests/templates/hosted.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+namespace redux::test {
+namespace {
+
+using core::Strategy;
+
+// "nansum f32", or with an accumulator, "sum i32:f64".
+core::Problem named(const std::string& words, core::Mode mode = REDUX_MODE_REPEATABLE) {
+  const std::size_t space = words.find(' ');
+  const std::size_t colon = words.find(':');
+  const auto dtype = [](const std::string& name) {
+    return core::id_named(core::dtypes, name).value();
+  };
+  return core::resolve(
+      {core::op_named(words.substr(0, space)).value(),
+       dtype(words.substr(space + 1, colon - space - 1)),
+       colon == std::string::npos ? REDUX_DTYPE_AUTO : dtype(words.substr(colon + 1)), mode});
+}
+
+// Three variants that between them try every compile-time tunable.
+Hosted flat(const core::Problem& problem, Strategy strategy, int variant) {
+  core::Config config{
+      .strategy = strategy,
+      .block_size = variant == 1 ? 96 : 64,
+      .unroll = variant + 1,
+      .vector_bytes = variant == 2 ? std::max(4, core::info(problem.dtype).bytes) : 16};
+  config.elements_per_thread = (variant == 2 ? 2 : 1) * config.batch_elements(problem.dtype);
+  if (problem.mode == REDUX_MODE_EXACT) return {problem, config};
+  if (variant == 1) config.block_stage = core::BlockStage::tree;
+  if (variant == 2 && strategy == Strategy::atomic && problem.has_native_atomic()) {
+    config.atomic_scope = core::AtomicScope::warp;
+  }
+  return {problem, config};
+}
+
+Hosted tiled(core::Problem problem, Strategy strategy, int variant, bool scans = false) {
+  problem.shape = {core::info(strategy).layout, 1, 0};
+  core::Config config{
+      .strategy = strategy, .block_size = variant % 2 == 0 ? 64 : 128, .unroll = variant % 3 + 1};
+  if ((strategy == Strategy::short_rows || strategy == Strategy::columns) && variant % 2 == 1) {
+    config.vector_bytes = std::max(4, core::info(problem.dtype).bytes);
+  }
+  if (config.takes_short_runs()) {
+    config.elements_per_thread = config.batch_elements(problem.dtype) *
+                                 (strategy == Strategy::short_rows ? variant % 2 + 1 : variant + 2);
+  }
+  config.column_loads = core::ColumnLoads(strategy == Strategy::columns && variant % 4 == 3);
+  config.segment_stage = core::SegmentStage(scans);
+  return {problem, config};
+}
+
+// The other operators, each on the dtypes that take different paths through it.
+constexpr std::string_view other_operators =
+    "prod f32,nanprod f64,prod bf16,prod i8,all f16,all u8,any f64,any bool,count_nonzero f32,"
+    "count_nonzero i16,count_nonzero f8e5m2,bit_and i8,bit_and bool,bit_or u64,bit_xor i16,"
+    "nanasum f32,asum i8,asum i64,nanabsmax f16,absmax f32,absmax i16,sumsq f32,sumsq u8,norm f32,"
+    "nannorm f64,dot f32,nandot f16,dot f64,dot i8,dot f8e4m3,dot i32,nanmean f32,mean f64,mean i8,"
+    "var f32,nanvar f64,var i64,std f64,logsumexp f32,nanlogsumexp bf16,logsumexp f64,"
+    "logsumexp i32,nanminmax f32,minmax u32,stats f32,stats f64,nanstats f16,stats u8,"
+    "sum f32:f64,sum i64:f64,asum i16:f64,sumsq i32:f64,dot i64:f64,sumsq u64:f64,prod i32:f64,"
+    "nanstd f32,dot bool,bit_xor bool,mean bool,prod bool";
+
+std::vector<Hosted> list_flat_kernels() {
+  std::vector<Hosted> all;
+  // The strategy and the variant go round as `turn` rises.
+  const auto add = [&](const std::string& words, int turn) {
+    all.push_back(flat(named(words), Strategy(turn % 5), turn % 3));
+  };
+  int turn = 0;
+  const auto add_first_five = [&](const std::string& prefix, std::string_view dtype) {
+    for (int op = 0; op < 5; ++op)
+      add(fmt::format("{}{} {}", prefix, core::ops.at(op).name, dtype), turn + op);
+    ++turn;
+  };
+  for (const core::DtypeInfo& dtype : core::dtypes) {
+    if (!dtype.is_f8()) add_first_five("", dtype.name);
+  }
+  add_first_five("nan", "f8e4m3");
+  add_first_five("nan", "f64");
+
+  std::istringstream others{std::string(other_operators)};
+  for (std::string words; std::getline(others, words, ',');) add(words, turn++);
+  for (int strategy = 0; strategy < 5; ++strategy) {
+    all.insert(all.end(), {flat(named("sum f32"), Strategy(strategy), 1),
+                           flat(named("sum f32"), Strategy(strategy), 2),
+                           flat(named("argmax i64"), Strategy(strategy), 0)});
+  }
+  return all;
+}
+
+constexpr const char* own_sum = R"(template <class T>
+struct Operator {
+  using Element = T;
+  struct alignas(sizeof(T) == 4 ? 32 : 8) Accumulator {
+    double total = 0;
+  };
+  static Accumulator identity() { return {}; }
+  static Accumulator fold(Accumulator a, T x, u64) { return {a.total + to_number(x)}; }
+  static Accumulator combine(Accumulator a, Accumulator b) { return {a.total + b.total}; }
+  static double result(Accumulator a) { return a.total; }
+};)";
+
+}  // namespace
+
+const std::vector<Hosted>& flat_kernels() {
+  static const std::vector<Hosted> all = list_flat_kernels();
+  return all;
+}
+
+std::vector<Hosted> exact_kernels(core::Dtype dtype) {
+  const core::Problem problem = core::resolve({REDUX_OP_SUM, dtype, {}, REDUX_MODE_EXACT});
+  return {flat(problem, Strategy::single, 0), flat(problem, Strategy::atomic, 1),
+          flat(problem, Strategy::multipass, 2)};
+}
+
+std::vector<Hosted> tiled_kernels() {
+  using enum Strategy;
+  std::vector<Hosted> all = {tiled(named("nanstats f32"), rows, 1),
+                             tiled(named("var f64"), segments, 1),
+                             tiled(named("minmax i8"), columns, 1),
+                             tiled(named("nanlogsumexp bf16"), columns, 3),
+                             tiled(named("prod f32"), short_rows, 1),
+                             tiled(named("mean u8"), segments, 0),
+                             tiled(named("norm f64"), columns, 2),
+                             tiled(named("absmax i16"), short_rows, 0),
+                             tiled(named("bit_and u16"), rows, 2),
+                             tiled(named("all bool"), short_rows, 1),
+                             tiled(named("argmin i64"), columns, 1),
+                             tiled(named("nanargmin bf16"), short_rows, 1),
+                             tiled(named("nanargmax f8e5m2"), rows, 0),
+                             tiled(named("argmax u8"), rows, 1),
+                             tiled(named("nanargmin bf16"), rows, 0),
+                             tiled(named("argmax bool"), rows, 0),
+                             tiled(named("sum bool"), columns, 1),
+                             tiled(named("sumsq i32:f64"), segments, 0),
+                             tiled(named("sum f32"), segments, 0, /*scans=*/true),
+                             tiled(named("argmin i8"), segments, 1, /*scans=*/true),
+                             tiled(named("argmax bool"), segments, 0, /*scans=*/true),
+                             tiled(named("nanargmax f16"), segments, 0, /*scans=*/true)};
+  for (const Strategy strategy : {rows, short_rows, columns, short_columns, segments}) {
+    all.insert(all.end(),
+               {tiled(named("sum f32"), strategy, 0), tiled(named("argmax f16"), strategy, 4),
+                tiled(named("dot i16"), strategy, 3)});
+  }
+  return all;
+}
+
+std::vector<Hosted> own_kernels() {
+  const core::Op op = core::define_operator({"own.cu", own_sum});
+  const core::Problem floats = core::resolve({op, REDUX_DTYPE_F32, {}});
+  const core::Problem bools = core::resolve({op, REDUX_DTYPE_BOOL, {}});
+  return {flat(floats, Strategy::mailbox, 0), flat(bools, Strategy::ticket, 0),
+          tiled(floats, Strategy::segments, 0)};
+}
+
+std::vector<Hosted> hosted_kernels() {
+  std::vector<Hosted> all;
+  for (const std::vector<Hosted>& some :
+       {flat_kernels(), tiled_kernels(), own_kernels(), exact_kernels(REDUX_DTYPE_F16),
+        exact_kernels(REDUX_DTYPE_BF16), exact_kernels(REDUX_DTYPE_F32),
+        exact_kernels(REDUX_DTYPE_F64)}) {
+    all.insert(all.end(), some.begin(), some.end());
+  }
+  return all;
+}
+
+}  // namespace redux::test

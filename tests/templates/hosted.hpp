@@ -1,0 +1,32 @@
+// The kernels that the host runs. The build writes out the source that the runtime generates for
+// each, and compiles it with the host's compiler.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/src/model/config.hpp"
+
+namespace redux::test {
+
+struct Hosted {
+  core::Problem problem;  // of no elements
+  core::Config config;
+};
+
+// Every operator, under one strategy or another.
+const std::vector<Hosted>& flat_kernels();
+// By `single`, `atomic` and `multipass`.
+std::vector<Hosted> exact_kernels(core::Dtype dtype);
+// Between them, every way in which an operator folds and stores. A GPU tries every operator.
+std::vector<Hosted> tiled_kernels();
+// A sum of each dtype that a user wrote. That of f32 has an accumulator aligned to 32 bytes.
+std::vector<Hosted> own_kernels();
+
+std::vector<Hosted> hosted_kernels();
+
+// The generated files enter their kernels here. One takes the address of its arguments.
+using EntryPoint = void (*)(const void*);
+bool add_entry_point(const std::string& name, EntryPoint run);
+
+}  // namespace redux::test
