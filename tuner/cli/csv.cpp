@@ -58,24 +58,30 @@ std::optional<CsvRow> CsvRows::next() {
     const std::string_view window = rest_.substr(0, limits::workload_row.most + 2);
     const std::string_view first_line = window.substr(0, window.find('\n'));
     std::string_view after = window;
-    if (trim(first_line).starts_with('#'))
-      after.remove_prefix(first_line.size());  // its quotes mean nothing
-    CsvRow row{line_};
-    take_row(after, separator_, row);
+    CsvRow row{.line = line_, .is_comment = trim(first_line).starts_with('#')};
+    if (row.is_comment) {
+      std::string_view comment = first_line.substr(first_line.find('#') + 1);
+      take_row(comment, separator_, row);  // whatever its quotes, it ends with its line
+      after.remove_prefix(first_line.size());
+    } else {
+      take_row(after, separator_, row);
+      row.is_comment = !row.cells.empty() && row.cells.front().starts_with('#');
+      if (row.is_comment) row.cells.front().erase(0, 1);
+    }
 
     const std::string_view taken = window.substr(0, window.size() - after.size());
-    if (row.has_open_quote) check_length(line_, window.size());
+    if (row.has_open_quote && !row.is_comment) check_length(line_, window.size());
     check_length(line_, taken.size() - (taken.ends_with('\n') ? 1 : 0));
     line_ += std::ranges::count(taken, '\n');
     rest_.remove_prefix(taken.size());
-    if (!row.cells.empty() && !row.cells.front().starts_with('#')) return row;
+    if (!row.cells.empty()) return row;
   }
   return std::nullopt;
 }
 
 std::optional<CsvRow> CsvRows::find(bool (*is_wanted)(const CsvRow&)) {
   std::optional<CsvRow> row = next();
-  while (row && !is_wanted(*row)) row = next();
+  while (row && (row->is_comment || !is_wanted(*row))) row = next();
   return row;
 }
 

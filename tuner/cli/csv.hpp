@@ -13,16 +13,17 @@ struct CsvRow {
   std::size_t line;                // where it starts, from 1
   std::vector<std::string> cells;  // trimmed, and the last is not empty
   bool has_open_quote = false;
+  bool is_comment = false;  // it starts with '#', which the cells leave out
 };
 
-// Gives a row at a time, and leaves out the empty ones and those that start with '#'.
+// Gives a row at a time, and leaves out the empty ones.
 class CsvRows {
  public:
   // Refuses a text with too many lines, or too long a one. The text must outlive this.
   CsvRows(std::string_view text, char separator);
 
   std::optional<CsvRow> next();
-  // Passes over the rows before the first that is wanted.
+  // Passes over comments, and the rows before the first that is wanted.
   std::optional<CsvRow> find(bool (*is_wanted)(const CsvRow&));
 
  private:

@@ -48,9 +48,10 @@ std::optional<Column> column_named(std::string_view heading) {
   return id_named(column_names, name);
 }
 
+// It takes more to tell a header from a comment's prose.
 bool is_header(const CsvRow& row) {
-  return std::ranges::count_if(
-             row.cells, [](const auto& cell) { return column_named(cell).has_value(); }) >= 2;
+  const auto is_heading = [](const std::string& cell) { return column_named(cell).has_value(); };
+  return std::ranges::count_if(row.cells, is_heading) >= (row.is_comment ? 3 : 2);
 }
 
 // Two of an operator, a dtype and a number, so that neither a title nor a misspelt row is mistaken.
@@ -75,6 +76,10 @@ class RowReader {
 
   // Files that were joined have a header each.
   void read(const CsvRow& row) {
+    if (row.is_comment) {
+      if (is_header(row)) commented_header_ = row.cells;
+      return;
+    }
     if (row.has_open_quote) refuse("a quote is never closed");
     for (const std::string& cell : row.cells) {
       if (cell.find('\n') != std::string::npos && CsvRows(cell, separator_).find(is_problem)) {
@@ -92,6 +97,7 @@ class RowReader {
   using Cells = std::vector<std::string>;
 
   void read_header(const Cells& cells) {
+    commented_header_.reset();
     places_.clear();
     width_ = cells.size();
     for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -111,6 +117,24 @@ class RowReader {
   }
 
   void read_problem(const Cells& cells) {
+    for (const Problem& problem : problems_under_any_header(cells)) {
+      problems_.insert(problem);
+      enforce(limits::workload_entries, ++entries_);
+    }
+    enforce(limits::run_problems, problems_.size());
+  }
+
+  // A header starts with '#' if that heads the rows' numbers, or if NumPy wrote it. But one may
+  // also have been commented out, so it counts only once a row makes no sense without it.
+  std::vector<Problem> problems_under_any_header(const Cells& cells) try {
+    return problems_in(cells);
+  } catch (const Error&) {
+    if (!commented_header_) throw;
+    read_header(Cells(*commented_header_));
+    return problems_in(cells);
+  }
+
+  std::vector<Problem> problems_in(const Cells& cells) const {
     refuse_if_shifted(cells);
     const DtypeChoice type = parse(cells, Column::dtype, parse_dtype);
     const DtypeChoice wide = parse(cells, Column::accumulator, parse_dtype, {{type.accumulator}});
@@ -120,11 +144,9 @@ class RowReader {
     const Problem family = resolve({parse(cells, Column::op, parse_op), type.dtype, wide.dtype,
                                     parse(cells, Column::mode, parse_mode, {mode_}),
                                     parse(cells, Column::input, parse_input_state, {input_})});
-    for (const Shape& shape : shapes_in(cells)) {
-      problems_.insert(resolve(family.at(shape)));
-      enforce(limits::workload_entries, ++entries_);
-    }
-    enforce(limits::run_problems, problems_.size());
+    std::vector<Problem> problems;
+    for (const Shape& shape : shapes_in(cells)) problems.push_back(resolve(family.at(shape)));
+    return problems;
   }
 
   std::vector<Shape> shapes_in(const Cells& cells) const {
@@ -191,6 +213,7 @@ class RowReader {
   InputState input_;
   std::map<Column, std::size_t> places_;
   std::size_t width_ = column_count;
+  std::optional<Cells> commented_header_;
   std::set<Problem> problems_;
   std::size_t entries_ = 0;
   std::set<std::string> ignored_;
@@ -217,9 +240,13 @@ Workload parse_workload(std::string_view text, Mode mode, InputState input) {
   const char separator = separator_of(text);
   CsvRows rows(text, separator);
   RowReader reader(separator, mode, input);
-  const std::optional<CsvRow> top = CsvRows(rows).next();
-  const std::optional<CsvRow> first = rows.find(starts_table);
-  for (auto row = first; row; row = rows.next()) {
+  const std::optional<CsvRow> first = CsvRows(rows).find(starts_table);
+  bool has_titles = false;
+  while (const std::optional<CsvRow> row = rows.next()) {
+    if (!row->is_comment && (!first || row->line < first->line)) {
+      has_titles = true;
+      continue;
+    }
     try {
       reader.read(*row);
     } catch (const Error& error) {
@@ -227,9 +254,7 @@ Workload parse_workload(std::string_view text, Mode mode, InputState input) {
     }
   }
   Workload workload = reader.workload();
-  if (top && first && top->line < first->line && !is_header(*first)) {
-    workload.line_after_titles = first->line;
-  }
+  if (has_titles && first && !is_header(*first)) workload.line_after_titles = first->line;
   return workload;
 }
 
