@@ -1,5 +1,6 @@
 #include "tuner/cli/shapes.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -13,12 +14,24 @@ namespace {
 
 using Dimensions = std::vector<std::uint64_t>;
 
+// As in (16,384, 768), where only some of the commas have a space.
+bool could_have_thousands(std::string_view tuple) {
+  const auto pieces = split(tuple, ", ");
+  return pieces.size() > 1 && std::ranges::any_of(pieces, [](std::string_view piece) {
+           const auto groups = split(piece, ",");
+           return groups.size() > 1 && is_digits(groups[0], 1, 3) && is_digits(groups[1], 3, 3);
+         });
+}
+
 // 4096x1024, or as Python prints a shape: (4096, 1024) or [4096, 1024].
 Dimensions parse_dimensions(std::string_view text) {
   const bool is_tuple = text.size() > 2 && ((text.starts_with('(') && text.ends_with(')')) ||
                                             (text.starts_with('[') && text.ends_with(']')));
   std::string_view listed = is_tuple ? trim(text.substr(1, text.size() - 2)) : text;
   if (is_tuple && listed.ends_with(',')) listed.remove_suffix(1);
+  if (is_tuple && could_have_thousands(listed)) {
+    refuse("a comma in '{}' could mark thousands or part dimensions; write it as 4096x1024", text);
+  }
   Dimensions dimensions;
   for (const std::string_view piece : split(listed, is_tuple ? "," : "\u00d7")) {
     for (const std::string_view size : split(piece, "x")) {

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 #include "runtime/src/model/problem.hpp"
-#include "tuner/cli/text.hpp"
+#include "tuner/cli/values.hpp"
 
 namespace redux::tuner {
 namespace {
@@ -38,9 +40,11 @@ std::optional<double> take_number(std::string_view& text) {
   return failure == std::errc() ? value : HUGE_VAL;
 }
 
-std::optional<double> evaluate(std::string_view text) {
+std::optional<double> evaluate(std::string_view written) {
+  std::string_view text = written;
   const std::optional<double> number = take_number(text);
   if (!number) return std::nullopt;
+  if (!text.starts_with('.')) refuse_if_ambiguous(written.substr(0, written.size() - text.size()));
   if (text.starts_with('^')) {
     text.remove_prefix(1);
     const std::optional<double> power = take_number(text);
@@ -92,9 +96,20 @@ void add_range(std::vector<uint64_t>& sizes, std::string_view range) {
   }
 }
 
-bool is_digits(std::string_view text, std::size_t least, std::size_t most) {
-  return text.size() >= least && text.size() <= most &&
-         text.find_first_not_of("0123456789") == std::string_view::npos;
+// Whether the groups of a number could as well be a list of sizes: 128,256 or 100,250,999, but
+// neither 50,257 nor 1,048,576 nor 16,384.
+bool could_be_list(const std::vector<std::string_view>& groups) {
+  std::vector<int> items;
+  uint64_t whole = 0;
+  int common_factor = 0;
+  for (const std::string_view group : groups) {
+    if (group.starts_with('0') || !is_digits(group, 1, 3)) return false;
+    items.push_back(std::stoi(std::string(group)));
+    whole = 1000 * whole + items.back();
+    common_factor = std::gcd(common_factor, items.back());
+  }
+  const bool is_series = items.size() >= 3 && items.front() >= 10 && std::ranges::is_sorted(items);
+  return (common_factor >= 8 || is_series) && !std::has_single_bit(whole);
 }
 
 // Without the marks, if they cut the whole part of `text` into thousands, or into India's lakhs.
@@ -126,9 +141,26 @@ std::string without_grouping(std::string_view text, char separator) {
     if (could_be_decimal && (mark == "." || (mark == "," && separator != ','))) {
       refuse("'{}' could be {} or a decimal; write it with no '{}'", text, *plain, mark);
     }
+    if ((mark == "," || mark == " ") && could_be_list(split(text, mark))) {
+      refuse("'{}' could be {} or a list; write it with no '{}', or give each size a row", text,
+             *plain, mark);
+    }
     return *plain;
   }
   return std::string(text);
+}
+
+// Where commas part the cells, one in a number is a decimal mark only as a spreadsheet writes it:
+// 2,5E+03 or 2500,00.
+std::string with_decimal_point(std::string number, char separator) {
+  const std::size_t comma = number.find(',');
+  if (comma == std::string::npos) return number;
+  const bool is_whole = number.find_first_not_of('0', comma + 1) == std::string::npos;
+  if (comma != number.rfind(',') || (separator == ',' && comma != 1 && !is_whole)) {
+    refuse("'{}' could be one size or a list; write it with no ',', or give each size a row",
+           number);
+  }
+  return number.replace(comma, 1, ".");
 }
 
 }  // namespace
@@ -149,10 +181,7 @@ uint64_t parse_size(std::string_view text) {
 
 std::vector<uint64_t> parse_sizes(std::string_view text) {
   std::vector<uint64_t> sizes;
-  for (const std::string_view item : split(text, ",")) {
-    if (item.size() == 3 && item.starts_with('0') && is_digits(item.substr(1, 1), 1, 1)) {
-      refuse("commas make a list; write thousands as 1_000 or 1e3");
-    }
+  for (const std::string_view item : list_items(text)) {
     if (item.find("..") == std::string_view::npos) {
       sizes.push_back(parse_size(item));
     } else {
@@ -171,12 +200,17 @@ std::vector<uint64_t> parse_size_cell(std::string_view text, char separator) {
     for (const std::string_view end : split(split(text, ":").front(), "..")) {
       range += (range.empty() ? "" : "..") + without_grouping(end, separator);
     }
-    return parse_sizes(range.append(text.substr(std::min(text.find(':'), text.size()))));
+    range += text.substr(std::min(text.find(':'), text.size()));
+    if (separator != ',' && range.find(',') != std::string::npos) {
+      refuse(
+          "the comma in '{}' could mark a decimal or a list; write a point, or give each range a "
+          "row",
+          text);
+    }
+    return parse_sizes(range);
   }
   if (text == "0") return {};
-  std::string number = without_grouping(text, separator);
-  if (std::ranges::count(number, ',') == 1) std::ranges::replace(number, ',', '.');
-  return {parse_size(number)};
+  return {parse_size(with_decimal_point(without_grouping(text, separator), separator))};
 }
 
 }  // namespace redux::tuner

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <span>
 
 namespace redux::tuner {
 namespace {
@@ -22,6 +23,25 @@ constexpr auto dtype_aliases = std::to_array<Named<Dtype>>({
 });
 
 }  // namespace
+
+std::vector<std::string_view> list_items(std::string_view text) {
+  const std::vector<std::string_view> items = split(text, ",");
+  for (const std::string_view item : std::span(items).subspan(1)) {
+    const std::string_view digits = item.substr(0, item.find_first_not_of("0123456789"));
+    if (digits.size() == 3 && digits.starts_with('0')) {
+      refuse("commas make a list; write thousands as 1_000 or 1e3");
+    }
+  }
+  return items;
+}
+
+void refuse_if_ambiguous(std::string_view number) {
+  const auto parts = split(number, ".");
+  if (parts.size() == 2 && is_digits(parts[0], 1, 3) && !number.starts_with('0') &&
+      is_digits(parts[1], 3, 3)) {
+    refuse("'{0}' could be {1}{2} or a decimal; write {1}{2}, or {0}0", number, parts[0], parts[1]);
+  }
+}
 
 std::optional<Dtype> dtype_named(std::string_view text) {
   const std::string name = lower_case(trim(text));
@@ -88,6 +108,7 @@ Seconds parse_duration(std::string_view text) {
   if (!unit || !std::isfinite(value) || value <= 0) {
     refuse("'{}' is not a length of time; write it as 60s, 5m or 1h", text);
   }
+  refuse_if_ambiguous(text.substr(0, end - text.data()));
   return Seconds(value * *unit);
 }
 

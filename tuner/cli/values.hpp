@@ -32,12 +32,19 @@ auto parse_name(const Rows& rows, std::string_view text) {
   return *id;
 }
 
+// The items between commas. Refuses a comma that can only be meant to mark thousands, as in 1,024.
+std::vector<std::string_view> list_items(std::string_view text);
+
+// Refuses a number such as 1.500, whose point marks decimals in one country and thousands in
+// another.
+void refuse_if_ambiguous(std::string_view number);
+
 // Makes a parser of one item into a parser of a list with commas.
 template <class Parse>
 auto each(Parse parse) {
   return [parse](std::string_view text) {
     std::vector<decltype(parse(text))> items;
-    for (const std::string_view item : split(text, ",")) {
+    for (const std::string_view item : list_items(text)) {
       items.push_back(parse(item));
       enforce(limits::list_items, items.size());
     }
