@@ -5,6 +5,7 @@
 #include "db/checksum.hpp"
 #include "db/forms/json_object.hpp"
 #include "db/forms/json_size.hpp"
+#include "db/peak.hpp"
 #include "db/schema.hpp"
 
 namespace redux::db {
@@ -134,7 +135,7 @@ Fields as_json(const Device& device) {
           {"sm_count", device.sm_count},
           {"l2_bytes", device.l2_bytes},
           {"memory_gib", device.memory_gib},
-          {"peak_gbs", device.peak_gbs}};
+          {"peak_gbs", known_peak_gbs(device)}};
 }
 
 Fields as_json(const Problem& problem) {

@@ -2,6 +2,8 @@
 // made up. See script.hpp and backstage.hpp.
 #include "runtime/src/cuda/driver.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cstring>
 #include <deque>
@@ -84,11 +86,13 @@ CUresult DeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, number("major", 9)},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 8},
       {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 1 << 20},
-      {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 1'000'000},
+      {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, setting("integrated") ? 10'000 : 1'000'000},
       {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 4096},
       {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 2048},
       {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
       {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
+      {CU_DEVICE_ATTRIBUTE_INTEGRATED, number("integrated", 0)},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, setting("holder") ? CU_COMPUTEMODE_EXCLUSIVE_PROCESS : 0},
       {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1'500'000},
       {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 1},
       {CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, number("vmm", 1)},
@@ -96,7 +100,10 @@ CUresult DeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
   return give(value, attributes[which]);
 }
 
-CUresult DevicePrimaryCtxRetain(CUcontext* context, CUdevice) { return give(context, &primary); }
+CUresult DevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
+  if (number("holder", getpid()) != getpid()) return CUDA_ERROR_DEVICE_UNAVAILABLE;
+  return give(context, &primary);
+}
 CUresult DevicePrimaryCtxRelease(CUdevice) { return ok; }
 CUresult CtxGetCurrent(CUcontext* context) {
   return give(context, contexts.empty() ? nullptr : contexts.back());

@@ -12,6 +12,8 @@
 //   green=1                streams are a green context's, which the older cuStreamGetCtx refuses
 //   vmm=0                  the GPUs cannot map pages
 //   unlawful=N             the user's operator, which is played as a sum, differs under Grouping N
+//   integrated=1           the GPUs are integrated, and their memory clock understates the peak
+//   holder=PID             the GPUs are in exclusive-process mode, and that process has them
 //   busy=1                 another process shares the GPU
 //   stall=1                launches are queued, and never run
 #pragma once

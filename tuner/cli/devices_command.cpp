@@ -15,7 +15,8 @@ ExitStatus devices_command(const Flags& flags) {
                std::to_string(model.sm_count), std::to_string(gpu.warp_size),
                std::to_string(gpu.threads_per_block), std::to_string(gpu.threads_per_sm),
                fmt::format("{:g}", double(model.l2_bytes) / (1 << 20)),
-               std::to_string(model.memory_gib), fmt::format("{:.0f}", model.peak_gbs)});
+               std::to_string(model.memory_gib),
+               model.peak_gbs > 0 ? fmt::format("{:.0f}", model.peak_gbs) : "-"});
     list.push_back({{"device", as_json(model)},
                     {"gpu", gpu.ordinal},
                     {"warp_size", gpu.warp_size},

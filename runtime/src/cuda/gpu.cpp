@@ -53,16 +53,35 @@ std::vector<Gpu> query_all() {
   return all;
 }
 
+// 0, for unknown, on an integrated GPU: its memory clock says little of the memory that it shares.
+double peak_gbs_of(CUdevice handle) {
+  if (attribute_of(handle, CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0) return 0;
+  const double memory_khz = attribute_of(handle, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
+  const double bus_bits = attribute_of(handle, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
+  return 2 * memory_khz * bus_bits / 8 / 1e6;
+}
+
 std::vector<Gpu> with_rates(std::vector<Gpu> all) {
   for (Gpu& gpu : all) {
-    const double memory_khz = attribute_of(gpu.handle, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
-    const double bus_bits = attribute_of(gpu.handle, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
-    gpu.model.peak_gbs = 2 * memory_khz * bus_bits / 8 / 1e6;
+    gpu.model.peak_gbs = peak_gbs_of(gpu.handle);
     gpu.threads_per_block = attribute_of(gpu.handle, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     gpu.warp_size = attribute_of(gpu.handle, CU_DEVICE_ATTRIBUTE_WARP_SIZE);
     gpu.clock_khz = attribute_of(gpu.handle, CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
   }
   return all;
+}
+
+// The Python package knows the first by its mode's name.
+const char* why_unavailable(const Gpu& gpu) {
+  switch (attribute_of(gpu.handle, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE)) {
+    case CU_COMPUTEMODE_EXCLUSIVE_PROCESS:
+      return "the GPU is in exclusive-process mode, and another process holds it; try again when "
+             "that has ended";
+    case CU_COMPUTEMODE_PROHIBITED:
+      return "the GPU's compute mode is prohibited; choose another, or have `nvidia-smi -c` change "
+             "it";
+    default: return "the GPU is busy or unavailable; check nvidia-smi";
+  }
 }
 
 }  // namespace
@@ -75,6 +94,16 @@ const std::vector<Gpu>& gpus() {
 const std::vector<Gpu>& rated_gpus() {
   static const auto& all = *new std::vector<Gpu>(with_rates(gpus()));
   return all;
+}
+
+CUcontext retain_primary_context(const Gpu& gpu) {
+  CUcontext context = nullptr;
+  const CUresult result = driver().DevicePrimaryCtxRetain(&context, gpu.handle);
+  if (result == CUDA_ERROR_DEVICE_UNAVAILABLE) {
+    throw Error(REDUX_ERROR_NO_DEVICE, why_unavailable(gpu), result);
+  }
+  check(result, "cuDevicePrimaryCtxRetain");
+  return context;
 }
 
 }  // namespace redux::core

@@ -29,4 +29,7 @@ const std::vector<Gpu>& gpus();
 // The same with what only the tuner needs. The rates take a millisecond a GPU to ask for.
 const std::vector<Gpu>& rated_gpus();
 
+// Where the GPU's compute mode forbids it, the error names the mode.
+CUcontext retain_primary_context(const Gpu& gpu);
+
 }  // namespace redux::core
