@@ -20,8 +20,7 @@ CUcontext primary_context(const Gpu& gpu) {
   static std::mutex mutex;
   static auto& held = *new std::set<int>;
   const std::lock_guard lock(mutex);
-  CUcontext context = nullptr;
-  REDUX_CU(DevicePrimaryCtxRetain, &context, gpu.handle);
+  CUcontext context = retain_primary_context(gpu);
   if (!held.insert(gpu.ordinal).second) REDUX_CU(DevicePrimaryCtxRelease, gpu.handle);
   return context;
 }
