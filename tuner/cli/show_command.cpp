@@ -12,20 +12,23 @@ namespace {
 
 using Listing = std::vector<const Series*>;
 
+Json winner_json(const Series& series, const Entry& entry) {
+  Json winner{{"device", as_json(series.device)}};
+  winner.update(as_json(to_record(series.problem.at(entry.shape))));
+  winner.update({{"config", as_json(entry.config)},
+                 {"pinned", entry.pinned},
+                 {"time_us", as_json(time_of(entry.timing))},
+                 {"noise_us", entry.timing ? Json(entry.timing->noise_us) : Json()},
+                 {"disturbed", entry.timing && entry.timing->disturbed}});
+  return winner;
+}
+
 void print_as_json(const Listing& listing) {
-  Json winners = Json::array();
-  for (const Series* series : listing) {
-    for (const Entry& entry : series->entries) {
-      Json& winner = winners.emplace_back(Json{{"device", as_json(series->device)}});
-      winner.update(as_json(to_record(series->problem.at(entry.shape))));
-      winner.update({{"config", as_json(entry.config)},
-                     {"pinned", entry.pinned},
-                     {"time_us", as_json(time_of(entry.timing))},
-                     {"noise_us", entry.timing ? Json(entry.timing->noise_us) : Json()},
-                     {"disturbed", entry.timing && entry.timing->disturbed}});
+  print_json({}, "winners", [&](const AddItem& add) {
+    for (const Series* series : listing) {
+      for (const Entry& entry : series->entries) add(winner_json(*series, entry));
     }
-  }
-  print_json({{"winners", winners}});
+  });
 }
 
 void add_rows(TextTable& table, const Series& series) {
@@ -44,8 +47,7 @@ void add_rows(TextTable& table, const Series& series) {
 void print_as_tables(const Listing& listing) {
   for (auto series = listing.begin(); series != listing.end();) {
     const Device& device = (*series)->device;
-    fmt::print("{}{} (sm_{}, {} SMs)\n", series == listing.begin() ? "" : "\n",
-               printable(device.name), device.arch, device.sm_count);
+    fmt::print("{}{}\n", series == listing.begin() ? "" : "\n", model_heading(device));
     TextTable table(
         {"<op", "<dtype", "<mode", "<input", "size", "<winner", "us", "GB/s", "of peak"});
     for (; series != listing.end() && (*series)->device == device; ++series)

@@ -84,9 +84,9 @@ void print_explanation(const Device& device, const Explanation& explanation, boo
 void print_explanations(const Device& device, const std::vector<Explanation>& explanations,
                         bool as_json) {
   if (as_json) {
-    Json problems = Json::array();
-    for (const Explanation& one : explanations) problems.push_back(explanation_json(device, one));
-    return print_json({{"device", tuner::as_json(device)}, {"problems", problems}});
+    return print_json({{"device", tuner::as_json(device)}}, "problems", [&](const AddItem& add) {
+      for (const Explanation& one : explanations) add(explanation_json(device, one));
+    });
   }
   TextTable table({"<problem", "<match", "<config", "<kernel", "<source"});
   std::set<std::string> holes;

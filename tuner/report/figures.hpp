@@ -4,7 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "db/peak.hpp"
 #include "tuner/measure/offsets.hpp"
+#include "tuner/report/text_table.hpp"
 
 namespace redux::tuner {
 
@@ -25,8 +27,15 @@ inline double bandwidth_gbs(const Problem& problem, double time_us) {
 
 inline std::optional<double> share_of_peak(const Problem& problem, double time_us,
                                            const Device& device) {
-  if (device.peak_gbs <= 0) return std::nullopt;
-  return bandwidth_gbs(problem, time_us) / device.peak_gbs;
+  const double peak_gbs = db::known_peak_gbs(device);
+  if (peak_gbs <= 0) return std::nullopt;
+  return bandwidth_gbs(problem, time_us) / peak_gbs;
+}
+
+// Models may share a name, and then their numbers tell them apart.
+inline std::string model_heading(const Device& model) {
+  return fmt::format("{} (sm_{}, {} SMs, {:g} MiB L2, {} GiB)", printable(model.name), model.arch,
+                     model.sm_count, double(model.l2_bytes) / (1 << 20), model.memory_gib);
 }
 
 inline std::string time_cell(std::optional<double> time_us) {

@@ -1,8 +1,10 @@
 // The JSON forms that every command's --json shares.
 #pragma once
 
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <string>
 
 #include "db/forms/json.hpp"
 #include "tuner/trial.hpp"
@@ -21,5 +23,10 @@ Json as_json(const std::optional<T>& value) {
 
 // To standard output.
 void print_json(const Json& json);
+
+// The same for `fields` and then a list named `key`, which is never in memory as a whole.
+using AddItem = std::function<void(const Json&)>;
+void print_json(Json fields, const std::string& key,
+                const std::function<void(const AddItem&)>& list_items);
 
 }  // namespace redux::tuner

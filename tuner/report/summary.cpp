@@ -53,11 +53,15 @@ Json result_json(const Result& result) {
   return json;
 }
 
+std::vector<std::string> problem_cells(const Problem& problem) {
+  return {std::string(info(problem.op).name), dtype_label(problem), shape_label(problem.shape),
+          std::string(info(problem.mode).name), std::string(info(problem.input).name)};
+}
+
 std::vector<std::string> result_row(const Result& result) {
   const Device& device = result.gpu->model;
   const Problem& problem = result.problem;
-  std::vector<std::string> row = {std::string(info(problem.op).name), dtype_label(problem),
-                                  shape_label(problem.shape)};
+  std::vector<std::string> row = problem_cells(problem);
   if (result.status != Result::Status::tuned) {
     row.push_back(fmt::format("{}: {}", status_name(result), result.reason));
     return row;
@@ -73,8 +77,8 @@ std::vector<std::string> result_row(const Result& result) {
 }
 
 void print_tables(const Summary& summary) {
-  const TextTable empty({"<op", "<dtype", "size", "<winner", "us", "GB/s", "of peak", "vs rule",
-                         "atomic us", "multipass us"});
+  const TextTable empty({"<op", "<dtype", "size", "<mode", "<input", "<winner", "us", "GB/s",
+                         "of peak", "vs rule", "atomic us", "multipass us"});
   std::map<Device, TextTable> tables;
   std::size_t tuned = 0;
   std::size_t new_trials = 0;
@@ -85,7 +89,8 @@ void print_tables(const Summary& summary) {
     new_trials += result.new_trials;
     is_disturbed |= result.timing.disturbed;
   }
-  for (const auto& [model, table] : tables) fmt::print("{}\n{}\n", model.name, table.text());
+  for (const auto& [model, table] : tables)
+    fmt::print("{}\n{}\n", model_heading(model), table.text());
   if (is_disturbed)
     fmt::print("* The GPU was busy or throttled. The same command times these again.\n");
   fmt::print("Tuned {} of {} problems in {:.1f} s, with {} new trials.\n", tuned,
@@ -97,23 +102,21 @@ void print_tables(const Summary& summary) {
 
 void print_summary(const Summary& summary, bool as_json) {
   if (!as_json) return print_tables(summary);
-  Json results = Json::array();
-  for (const Result& result : summary.results) results.push_back(result_json(result));
-  print_json({{"database", summary.database.string()},
-              {"seconds", summary.elapsed.count()},
-              {"results", results}});
+  print_json({{"database", summary.database.string()}, {"seconds", summary.elapsed.count()}},
+             "results", [&](const AddItem& add) {
+               for (const Result& result : summary.results) add(result_json(result));
+             });
 }
 
 void print_problems(const std::vector<Problem>& problems, bool as_json) {
-  Json list = Json::array();
-  TextTable table({"<op", "<dtype", "size", "<mode", "<input"});
-  for (const Problem& problem : problems) {
-    const db::Problem names = to_record(problem);
-    list.push_back(tuner::as_json(names));
-    table.add(
-        {names.op, dtype_label(problem), shape_label(problem.shape), names.mode, names.input});
+  if (as_json) {
+    return print_json({}, "problems", [&](const AddItem& add) {
+      for (const Problem& problem : problems) add(tuner::as_json(to_record(problem)));
+    });
   }
-  as_json ? print_json({{"problems", list}}) : fmt::print("{}", table.text());
+  TextTable table({"<op", "<dtype", "size", "<mode", "<input"});
+  for (const Problem& problem : problems) table.add(problem_cells(problem));
+  fmt::print("{}", table.text());
 }
 
 }  // namespace redux::tuner
