@@ -50,12 +50,12 @@ redux_add_tests(host-tests
           tuner/commands_test.cpp tuner/deploy_test.cpp tuner/fleet_test.cpp tuner/measure_test.cpp
           tuner/operator_test.cpp tuner/parsing_test.cpp tuner/search_test.cpp
           tuner/shapes_test.cpp tuner/ladder_test.cpp tuner/limits_test.cpp
-          tuner/report_test.cpp tuner/tuning_test.cpp tuner/workload_test.cpp
+          tuner/report_test.cpp tuner/tuning_test.cpp tuner/workload_test.cpp tuner/everyday_test.cpp
   LIBRARIES redux::redux "${REDUX_NVRTC_LIBRARY}"
   ENVIRONMENT "${with_fake_cuda}")
 target_compile_definitions(host-tests PRIVATE "REDUX_ROOT=\"${PROJECT_SOURCE_DIR}\"")
 string(COMPARE NOTEQUAL "${REDUX_SANITIZE}" "" is_sanitized)
-set_source_files_properties(tuner/limits_test.cpp PROPERTIES
+set_source_files_properties(tuner/everyday_test.cpp tuner/limits_test.cpp PROPERTIES
   COMPILE_DEFINITIONS "REDUX_IS_SANITIZED=${is_sanitized}")
 set_target_properties(host-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 add_dependencies(host-tests fake_cuda redux-tune)
