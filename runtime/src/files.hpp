@@ -23,7 +23,8 @@ std::optional<std::string> read_file(const std::filesystem::path& file,
 enum class Durability { may_be_damaged, stays_whole };
 
 // Readers see the old file or the new one, never a part. A link is followed, and the old file's
-// permissions are kept. Throws std::system_error.
+// permissions are kept. With stays_whole, which is for the user's own files, it also clears the
+// drafts that killed writers left in the folder. Throws std::system_error.
 void replace_file(const std::filesystem::path& file, std::string_view content,
                   Durability durability = Durability::may_be_damaged);
 

@@ -3,6 +3,7 @@
 // FAULT holds any number of faults, each as `ACTION EVENT N`. At the Nth such event:
 //   kill, suspend   the tuner gets SIGKILL; SIGSTOP
 //   interrupt       the tuner and its workers get Ctrl-C
+//   cancel          they all get SIGKILL, as from a job scheduler
 //   fill            the disk is full, and stays so
 // FAULT_EVENTS names a file in which to list the events.
 //
@@ -79,6 +80,7 @@ bool reach(std::string event) {
     if (action == "kill") kill(tuner, SIGKILL);
     if (action == "suspend") kill(tuner, SIGSTOP);
     if (action == "interrupt") killpg(tuner, SIGINT);
+    if (action == "cancel") killpg(tuner, SIGKILL);
   }
   return true;
 }

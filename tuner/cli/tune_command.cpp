@@ -1,6 +1,8 @@
 // `redux-tune`, with no command: tunes.
 #include <algorithm>
 
+#include "runtime/src/drafts.hpp"
+#include "runtime/src/environment.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/values.hpp"
 #include "tuner/interrupt.hpp"
@@ -83,6 +85,7 @@ ExitStatus tune_command(const Flags& flags) {
     return done;
   }
 
+  if (const auto cache = compile_cache_path()) clear_drafts_in_cache(*cache);
   defer_interrupts();
   const std::vector<Result> results = run_job(job, assign(problems, chosen_gpus(flags)));
   print_summary({job.database, Clock::now() - start, results}, flags.json);
