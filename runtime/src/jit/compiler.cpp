@@ -1,8 +1,10 @@
 #include "runtime/src/jit/compiler.hpp"
 
+#include <atomic>
 #include <cstring>
 
 #include "db/checksum.hpp"
+#include "runtime/src/drafts.hpp"
 #include "runtime/src/environment.hpp"
 #include "runtime/src/files.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
@@ -39,6 +41,8 @@ void write_entry(const std::filesystem::path& file, const Image& image) {
   std::error_code failure;
   std::filesystem::create_directories(file.parent_path(), failure);
   if (failure) throw std::system_error(failure, "cannot create " + file.parent_path().string());
+  static std::atomic_flag is_cleared;
+  if (!is_cleared.test_and_set()) clear_drafts_in_cache(file.parent_path().parent_path());
   replace_file(file, entry);
 }
 
