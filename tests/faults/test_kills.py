@@ -1,10 +1,13 @@
 """The tuner is killed."""
 
+import os
 import random
 import shutil
 import signal
+import time
 
-from machine import EXPLAIN, JOB
+import pytest
+from machine import COMPILE, EXPLAIN, JOB
 
 EVENTS = ["write", "sync", "commit", "committed", "spawn", "send", "worker_send"]
 
@@ -56,15 +59,73 @@ def test_kills_while_compiling_leave_a_sound_cache(new_machine, reference):
     assert new_machine.finish_job().agrees_with(reference.records)
 
 
+def test_the_library_undoes_half_a_commit(machine):
+    machine.finish_job()
+    for variables in ({}, {"REDUX_TABLES": str(machine.database)}):
+        assert machine.run(f"{JOB} --retime", "kill commit 1").status == -signal.SIGKILL
+        assert machine.run(EXPLAIN, **variables).json()["problems"][0]["match"] == "same_shape"
+
+
 def test_a_reader_that_cannot_undo_half_a_commit_says_what_can(machine):
     machine.finish_job()
     assert machine.run(f"{JOB} --retime", "kill commit 1").status == -signal.SIGKILL
 
-    assert machine.run(EXPLAIN).json()["problems"][0]["match"] != "same_shape"
-    as_table = {"REDUX_TABLES": str(machine.database)}
-    complaint = machine.run(EXPLAIN, **as_table).complaint()
+    machine.database.chmod(0o444)
+    complaint = machine.run(EXPLAIN, REDUX_TABLES=str(machine.database)).complaint()
     assert "killed in the middle of a commit" in complaint
     assert "`redux-tune show --db`" in complaint
 
-    machine.run(f"show --db {machine.database}").json()
-    assert machine.run(EXPLAIN, **as_table).json()["problems"][0]["match"] == "same_shape"
+
+def drafts_in(folder):
+    return {file.name for file in folder.rglob("*.tmp*")}
+
+
+def plant(file, hours_old):
+    file.parent.mkdir(exist_ok=True)
+    file.write_text("half")
+    os.utime(file, (time.time() - 3600 * hours_old,) * 2)
+
+
+def test_a_later_run_clears_the_drafts_in_the_cache(new_machine):
+    assert new_machine.run(COMPILE, "cancel compiler_replace 1").status == -signal.SIGKILL
+    assert drafts_in(new_machine.cache)
+    plant(new_machine.cache / "0123-nvrtc13000-sm_90/redux_sum.tmp3141592", hours_old=1)
+    plant(new_machine.cache / "mine/notes.tmp1", hours_old=1)
+    new_machine.run(COMPILE).json()
+    assert drafts_in(new_machine.cache) == {"notes.tmp1"}
+
+
+@pytest.mark.parametrize(("command", "name"), [("export", "w.json"), ("report", "w.html")])
+def test_a_later_run_clears_the_drafts_beside_its_output(machine, command, name):
+    machine.finish_job()
+    for output in (name, f"other-{name}"):
+        assert machine.run(f"{command} -o {output}", "kill replace 1").status == -signal.SIGKILL
+        assert drafts_in(machine.folder)
+    plant(machine.folder / f"{name}.tmp3141592653", hours_old=1)  # as release 1.0 named them
+    plant(machine.folder / f"{name}.tmp2718281828", hours_old=0)  # its writer may be alive
+    own = {f"{name}.tmp", f"{name}.tmp2", f"{name}.tmp20240131", "notes.tmp3141592653"}
+    for file in own:
+        plant(machine.folder / file, hours_old=1)
+    machine.run(f"{command} -o {name}").json()
+    assert drafts_in(machine.folder) == own | {f"{name}.tmp2718281828"}
+
+
+def test_a_live_writers_draft_stays_however_old(machine):
+    def export_too():
+        (draft,) = drafts_in(machine.folder)
+        os.utime(machine.folder / draft, (0, 0))
+        machine.run("export -o w.json").json()
+        assert drafts_in(machine.folder) == {draft}
+
+    machine.finish_job()
+    machine.run("export -o w.json", "suspend replace 1", while_suspended=export_too).json()
+
+
+def test_a_writer_whose_draft_was_cleared_writes_another(machine):
+    def clear():
+        (draft,) = drafts_in(machine.folder)
+        (machine.folder / draft).unlink()
+
+    machine.finish_job()
+    machine.run("export -o w.json", "suspend replace 1", while_suspended=clear).json()
+    assert machine.run("show --db w.json").json() == machine.run("show").json()

@@ -30,13 +30,17 @@ Source table_source(const redux_table& table) {
           std::string_view(static_cast<const char*>(table.data), table.size)};
 }
 
-void add_source(Catalog& catalog, const Source& source) try {
+db::Table read_source(const Source& source) try {
   db::Database database = source.image ? db::Database(source.name, *source.image)
-                                       : db::Database(source.name, db::Access::read, 10s);
-  add_table(catalog, source.name, database.require_filled().table());
+                                       : db::Database(source.name, db::Access::recover, 10s);
+  return database.require_filled().table();
 } catch (const db::Error& error) {
   fail(REDUX_ERROR_BAD_TABLE, "{}{}", error.what(),
        source.name.ends_with(".json") ? "; `redux-tune export` makes a table of it" : "");
+}
+
+void add_source(Catalog& catalog, const Source& source) {
+  add_table(catalog, source.name, read_source(source));
 }
 
 void add_environment_tables(Catalog& catalog) {
@@ -46,7 +50,7 @@ void add_environment_tables(Catalog& catalog) {
 void add_default_database(Catalog& catalog) try {
   if (const auto file = default_database_path()) {
     // Long enough to sit out a tuner's commit.
-    add_table(catalog, *file, db::Database(*file, db::Access::read, 500ms).table());
+    add_table(catalog, *file, db::Database(*file, db::Access::recover, 500ms).table());
   }
 } catch (const db::Error& error) {
   log(fmt::format("going on without the default database: {}", error.what()));

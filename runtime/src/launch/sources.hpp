@@ -19,6 +19,9 @@ struct Source {
 // Refuses a table that names nothing.
 Source table_source(const redux_table& table);
 
+// Throws REDUX_ERROR_BAD_TABLE.
+db::Table read_source(const Source& source);
+
 struct Sources {
   std::vector<Source> named;  // the embedded tables follow these
   bool isolated = false;  // else so do REDUX_TABLES, the default database and the shipped tables
