@@ -21,6 +21,11 @@ int read_bytes(sqlite3_file* file, void* to, int count, sqlite3_int64 offset) {
   auto* out = static_cast<char*>(to);
   const std::size_t copied = bytes.copy(out, count, std::min<std::size_t>(offset, bytes.size()));
   std::fill(out + copied, out + count, 0);
+  // For a file in WAL mode these are 2, and SQLite would want the log, which bytes never have.
+  for (const sqlite3_int64 version : {18, 19}) {
+    const sqlite3_int64 at = version - offset;
+    if (at >= 0 && at < count && out[at] == 2) out[at] = 1;
+  }
   return copied == std::size_t(count) ? SQLITE_OK : SQLITE_IOERR_SHORT_READ;
 }
 

@@ -46,7 +46,7 @@ add_library(redux_core STATIC ${core_objects})
 target_link_libraries(redux_core INTERFACE redux_runtime)
 
 add_library(redux_api OBJECT src/api/api.cpp src/api/boundary.cpp src/api/exact.cpp
-  src/api/shape.cpp)
+  src/api/shape.cpp src/api/table_image.cpp)
 target_compile_definitions(redux_api PRIVATE "REDUX_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(redux_api PRIVATE redux_runtime)
 

@@ -11,6 +11,7 @@
 #include "python/native/call.hpp"
 #include "python/native/dlpack.hpp"
 #include "python/native/xla.hpp"
+#include "runtime/src/api/table_image.hpp"
 
 namespace redux::python {
 namespace {
@@ -67,6 +68,14 @@ void use_named_tables(const std::vector<std::pair<std::string, nb::bytes>>& imag
   use_tables(tables);
 }
 
+nb::bytes table_image(const std::string& file) {
+  const std::string image = [&] {
+    const nb::gil_scoped_release released;  // a writer may hold the file
+    return core::table_image_of(file);
+  }();
+  return nb::bytes(image.data(), image.size());
+}
+
 int define_operator(const char* source, const char* name) {
   redux_op op{};
   check(redux_define_operator(source, name, &op));
@@ -84,6 +93,7 @@ NB_MODULE(_native, module) {
   bind_dlpack(module);
   module.def("version", redux_version);
   module.def("use_tables", use_named_tables);
+  module.def("table_image", table_image);
   module.def("define_operator", define_operator);
   module.def("xla_handler", [] { return nb::capsule(xla_handler()); });
 }

@@ -22,6 +22,9 @@ def version() -> str: ...
 def use_tables(images: Sequence[tuple[str, bytes]], /) -> None:
     """Reads all the sources afresh, with these named tables first."""
 
+def table_image(file: str, /) -> bytes:
+    """The bytes of a table with all that the library would read from this file."""
+
 def define_operator(source: str, name: str, /) -> int: ...
 def xla_handler() -> object: ...
 def read_dlpack(capsule: object, /) -> tuple[object, int, list[int], list[int], int, int]:

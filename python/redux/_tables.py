@@ -16,7 +16,8 @@ def load(path: str | os.PathLike[str]) -> None:
     The file is read now, and is not needed afterwards. Plans keep their kernels, but for JAX.
     """
     name = os.path.abspath(path)
-    image = Path(name).read_bytes()
+    # Only SQLite sees a database whole, with its journal or log. It cannot read a pipe.
+    image = _native.table_image(name) if os.path.isfile(name) else Path(name).read_bytes()
     with _lock:
         tables = {name: image} | {key: data for key, data in _loaded.items() if key != name}
         _native.use_tables(list(tables.items()))

@@ -79,6 +79,13 @@ TEST(TableImage, IsADatabaseThatCanBeTunedInto) {
   EXPECT_EQ(database.table().winners[1], sample_table().winners[1]);  // the pin
 }
 
+TEST(TableImage, MayBeTheBytesOfAFileInWalMode) {
+  const ScratchFolder folder;
+  write_table(folder / "t.db", sample_table());
+  db::Connection(folder / "t.db", db::Access::write, {}).execute("PRAGMA journal_mode = WAL");
+  EXPECT_EQ(read_image(core::read_file(folder / "t.db").value()).winners, sample_table().winners);
+}
+
 TEST(WinnersJson, ReadsBackAsItWasWritten) {
   std::vector<db::Winner> winners = sample_table().winners;
   winners.push_back(winner_of(f32_sum(7), {}, {"Zoë's \"GPU\"\n", 120, 1, 2, 3, 0.1}));

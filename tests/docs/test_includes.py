@@ -33,7 +33,7 @@ ALLOWED = {
     "tuner": [ANY_OUTSIDE, "runtime/*", "templates/*", "db/*"],
     "bench": [ANY_OUTSIDE, PUBLIC],
     "examples": [ANY_OUTSIDE, PUBLIC],
-    "python": [ANY_OUTSIDE, PUBLIC],
+    "python": [ANY_OUTSIDE, PUBLIC, "runtime/src/api/table_image.hpp"],
 }
 
 # The model is pure: it knows no files, clocks, threads or chance.
