@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -17,6 +18,7 @@ PROGRAM = Path(_native.__file__).parent / "bin" / "redux-tune"
 
 _BAD_USAGE = 2
 _NO_GPU = 3
+_SETTINGS = ("CUDA_DEVICE_ORDER", "CUDA_VISIBLE_DEVICES", "LD_LIBRARY_PATH")
 
 
 def _environment() -> dict[str, str]:
@@ -29,6 +31,22 @@ def main() -> None:
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):  # by Python, and exec would keep that
         signal.signal(ignored, signal.SIG_DFL)
     os.execve(PROGRAM, ["redux-tune", *sys.argv[1:]], _environment())
+
+
+def is_shut_out(error: Error) -> bool:
+    """Whether the tuner failed since only one process at a time may use the GPU."""
+    return error.status == "no_device" and "exclusive-process mode" in str(error)
+
+
+def shell_command(runs: Sequence[Sequence[str]]) -> str:
+    """One line that makes these runs as this process would, from any shell on this machine."""
+    settings = [
+        f"{name}={value}"
+        for name, value in sorted(_environment().items())
+        if value and (name in _SETTINGS or name.startswith("REDUX_"))
+    ]
+    commands = [["cd", os.getcwd()], *(["env", *settings, str(PROGRAM), *run] for run in runs)]
+    return " && ".join(map(shlex.join, commands))
 
 
 def run(arguments: Sequence[str], quiet: bool) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 
 from redux import _tables, _tuner
 from redux._dtypes import dtype_of, refuse_ambiguous
+from redux._errors import Error
 from redux._layout import FLAT, Axis
 from redux._operators import Op, Operator, op_of
 from redux._plans import recipe_for
@@ -41,17 +42,31 @@ def tune(
     _check_dtypes(flags.get("dtypes"))
     chosen = [op] if isinstance(op, str | Operator) else list(op)
     shared = [*_flags(flags), *(() if db is None else (f"--db={os.fspath(db)}",))]
-    with tempfile.TemporaryDirectory() as folder:
+
+    def runs_with_files_in(folder: str) -> list[list[str]]:
         if x is None:
             mode = _flags({"axis": axis, "mode": "exact" if exact else None})
-            runs = [[*_op_flags([op_of(each) for each in chosen], Path(folder)), *mode]]
-        else:
-            runs = [
-                run
-                for each in chosen
-                for run in _runs_for(x, each, axis, result_dtype, exact, folder)
-            ]
-        results = [row for run in runs for row in _tuner.run([*run, *shared], quiet)["results"]]
+            return [[*_op_flags([op_of(each) for each in chosen], Path(folder)), *mode, *shared]]
+        return [
+            [*run, *shared]
+            for each in chosen
+            for run in _runs_for(x, each, axis, result_dtype, exact, folder)
+        ]
+
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            runs = runs_with_files_in(folder)
+            results = [row for run in runs for row in _tuner.run(run, quiet)["results"]]
+    except Error as error:
+        if not _tuner.is_shut_out(error):
+            raise
+        # The operators' files must outlast this process.
+        command = _tuner.shell_command(runs_with_files_in(tempfile.gettempdir()))
+        raise Error(
+            "the GPU is in exclusive-process mode, so the tuner, a process of its own, cannot use "
+            f"it while this or another process does; once the GPU is free, run:\n{command}",
+            error.status,
+        ) from None
     if db is None:
         _tables.refresh()
     elif os.path.exists(db):
@@ -89,7 +104,9 @@ def _op_flags(ops: list[Op], folder: Path) -> Iterator[str]:
     yield from _flags({"ops": [op.name for op in ops if op.source is None] or None})
     for op in ops:
         if op.source is not None:
-            file = Path(tempfile.mkdtemp(dir=folder), Path(op.name).name or "operator.cu")
+            file = Path(
+                tempfile.mkdtemp(prefix="redux-", dir=folder), Path(op.name).name or "operator.cu"
+            )
             file.write_text(op.source, encoding="utf-8")
             yield f"--op-file={file}"
 
@@ -112,7 +129,8 @@ def _text(flag: str, value: Any) -> str:
     if flag == "dtypes":
         return dtype_of(value).label
     if flag in ("budget", "timeout"):
-        return f"{value}s"
+        # The tuner refuses three decimals, which could be thousands.
+        return f"{value}0s" if re.fullmatch(r"\d+\.\d{3}", str(value)) else f"{value}s"
     if isinstance(value, tuple | list):
         return "x".join(map(str, value))
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)

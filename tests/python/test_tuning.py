@@ -1,9 +1,14 @@
 """Tuning, tables and the user's own operators."""
 
+import os
 import pickle
 import re
+import shutil
+import sqlite3
 import subprocess
 import sys
+import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -83,6 +88,43 @@ def test_a_bad_table_changes_nothing(gpu, tmp_path):
         assert pickle.loads(pickle.dumps(failure.value)).status == "bad_table"
     redux._tables.refresh()
     assert gpu.get(redux.sum(gpu.put(np.ones(3, np.float32)))) == 3
+
+
+@only("interface")
+@pytest.mark.parametrize(("journal_mode", "size"), [("DELETE", 4321), ("WAL", 4322)])
+def test_a_database_is_loaded_with_its_journal_or_log(gpu, tmp_path, journal_mode, size):
+    folder, copy = tmp_path / "in use", tmp_path / "as a kill leaves it"
+    redux.tune(sizes=7, dtypes="f32", db=folder / "mine.db", **NARROW)
+    with closing(sqlite3.connect(folder / "mine.db", isolation_level=None)) as writer:
+        writer.executescript(
+            f"""PRAGMA journal_mode = {journal_mode}; PRAGMA cache_size = 1;
+            UPDATE problems SET size = {size};
+            BEGIN; DELETE FROM wins; CREATE TABLE notes AS SELECT zeroblob(1000000)"""
+        )
+        shutil.copytree(folder, copy)
+    redux.load(copy / "mine.db")
+    shutil.rmtree(copy)
+    redux._tables.refresh()
+    (choice,) = redux.explain(gpu.put(np.ones(size, np.float32))).choices
+    assert (choice.match, choice.source) == ("same_shape", str(copy / "mine.db"))
+
+
+@only("interface")
+def test_exclusive_process_mode_gives_a_command_that_works(gpu, tmp_path, monkeypatch):
+    if not is_scripted():
+        pytest.skip("only root may set a GPU's mode")
+    op = redux.Operator((ROOT / "examples/operators/plain_sum.cu").read_text(), "it's mine.cu")
+    x = gpu.put(np.ones(778, np.float32))
+    with monkeypatch.context() as patch:
+        patch.setenv("FAKE_CUDA", f"holder={os.getpid()}")
+        patch.setattr(tempfile, "tempdir", str(tmp_path))
+        patch.chdir(tmp_path)
+        with pytest.raises(redux.Error, match="exclusive-process mode") as failure:
+            redux.tune(x, [op, "min"], db="my $winners.db", budget=600.125, **NARROW)
+    subprocess.run(str(failure.value).splitlines()[-1], shell=True, check=True)
+    redux.load(tmp_path / "my $winners.db")
+    for each in (op, "min"):
+        assert redux.explain(x, each).choices[0].match == "same_shape"
 
 
 def test_an_operator_of_ones_own_runs(gpu):
