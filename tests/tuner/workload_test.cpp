@@ -47,6 +47,15 @@ TEST(Workload, ReadsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST(TextFile, MayBeUtf16InEitherByteOrder) {
+  using namespace std::string_literals;
+  EXPECT_EQ(tuner::as_text("f", "\xff\xfe\xe9\0\xac\x20\x3d\xd8\0\xde"s), "\u00e9\u20ac\U0001f600");
+  EXPECT_EQ(tuner::as_text("f", "\xfe\xff\0\xe9\x20\xac\xd8\x3d\xde\0"s), "\u00e9\u20ac\U0001f600");
+  for (const std::string& cut_short : {"\xff\xfe\xe9"s, "\xff\xfe\x3d\xd8"s}) {
+    EXPECT_THAT([&] { tuner::as_text("f", cut_short); }, throws_with("not a text file"));
+  }
+}
+
 TEST(Workload, TakesTheOptionalColumnsAndNamesTheUnknownOnes) {
   const auto workload = workload_in(
       "op,dtype,size,Input State,accumulator,mode,calls\n"

@@ -1,7 +1,11 @@
 #include "tuner/cli/text_file.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <system_error>
 
 #include "runtime/src/files.hpp"
 #include "runtime/src/model/error.hpp"
@@ -9,18 +13,21 @@
 namespace redux::tuner {
 namespace {
 
-// Empty if it is not valid.
-std::optional<std::string> from_utf16(std::string_view bytes, bool is_big_endian) try {
-  if (bytes.size() % 2 != 0) return std::nullopt;
-  std::u16string units;
-  for (std::size_t i = 0; i < bytes.size(); i += 2) {
-    const auto high = static_cast<unsigned char>(bytes[is_big_endian ? i : i + 1]);
-    const auto low = static_cast<unsigned char>(bytes[is_big_endian ? i + 1 : i]);
-    units += char16_t(high << 8 | low);
+// Its byte-order mark gives the order. Empty if it is not valid.
+std::optional<std::string> from_utf16(std::string bytes) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (std::bit_cast<std::intptr_t>(converter) == -1) {
+    throw std::system_error(errno, std::generic_category(), "cannot read UTF-16 on this machine");
   }
-  return std::filesystem::path(units).string();  // the standard library's one living converter
-} catch (const std::filesystem::filesystem_error&) {
-  return std::nullopt;
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  text.resize(text.size() - room);
+  return unread == 0 ? std::optional(std::move(text)) : std::nullopt;
 }
 
 [[noreturn]] void refuse_file(const std::filesystem::path& file, const std::string& cause) {
@@ -45,12 +52,11 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 }  // namespace
 
 std::string as_text(const std::filesystem::path& file, std::string bytes) {
-  const bool is_big_endian = bytes.starts_with("\xfe\xff");
-  const bool is_utf16 = is_big_endian || bytes.starts_with("\xff\xfe");
+  const bool is_utf16 = bytes.starts_with("\xfe\xff") || bytes.starts_with("\xff\xfe");
   if (is_utf16 && bytes.size() > limits::utf16_file.most) {
     refuse_file(file, limits::utf16_file.refusal());
   }
-  std::optional<std::string> text = is_utf16 ? from_utf16(bytes, is_big_endian) : std::move(bytes);
+  std::optional<std::string> text = is_utf16 ? from_utf16(std::move(bytes)) : std::move(bytes);
   if (!text || text->find('\0') != std::string::npos) {
     refuse_file(file, "not a text file; save it as text in UTF-8");
   }
