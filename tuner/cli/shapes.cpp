@@ -30,7 +30,7 @@ Dimensions parse_dimensions(std::string_view text) {
   std::string_view listed = is_tuple ? trim(text.substr(1, text.size() - 2)) : text;
   if (is_tuple && listed.ends_with(',')) listed.remove_suffix(1);
   if (is_tuple && could_have_thousands(listed)) {
-    refuse("a comma in '{}' could mark thousands or part dimensions; write it as 4096x1024", text);
+    refuse("'{}' is not a shape; write it as 4096x1024, since a comma could mark thousands", text);
   }
   Dimensions dimensions;
   for (const std::string_view piece : split(listed, is_tuple ? "," : "\u00d7")) {
