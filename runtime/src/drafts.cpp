@@ -6,10 +6,10 @@
 
 #include <cerrno>
 #include <chrono>
+#include <cstdio>
+#include <memory>
 #include <random>
 #include <string>
-
-#include "runtime/src/files.hpp"
 
 namespace redux::core {
 namespace {
@@ -34,7 +34,8 @@ bool is_abandoned(const fs::path& draft, bool is_locked_by_writer) {
   std::error_code failure;
   if (!fs::is_regular_file(fs::symlink_status(draft, failure))) return false;
   if (is_locked_by_writer) {
-    const File stream = open_file(draft, "rbe");
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(draft.c_str(), "rbe"),
+                                                                 std::fclose);
     if (stream && flock(fileno(stream.get()), LOCK_SH | LOCK_NB) == 0) return true;
     if (errno == EWOULDBLOCK) return false;
   }
