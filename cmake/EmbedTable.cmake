@@ -1,17 +1,15 @@
 # redux_embed_table(TARGET FILE) links a table into TARGET, where libredux finds it by itself.
-# FILE is a .redux table, or a database or JSON to export at build time, or an exported .cpp.
+# FILE is a table in either form, a database or JSON. The build exports it, which compiles the
+# kernels that it lacks or that are from another release.
 function(redux_embed_table target file)
   get_filename_component(file "${file}" ABSOLUTE)
   get_filename_component(name "${file}" NAME)
   string(MD5 key "${target} ${file}")
   set(source "${CMAKE_CURRENT_BINARY_DIR}/redux-${key}/${name}.cpp")
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/redux-${key}")
-  if(name MATCHES "\\.cpp$")
-    set(command "${CMAKE_COMMAND}" -E copy "${file}" "${source}")
-  else()
-    set(command "$<TARGET_FILE:redux::tune>" export --db "${file}" -o "${source}")
-  endif()
-  add_custom_command(OUTPUT "${source}" COMMAND ${command} DEPENDS "${file}" VERBATIM)
+  add_custom_command(OUTPUT "${source}"
+    COMMAND "$<TARGET_FILE:redux::tune>" export --db "${file}" -o "${source}"
+    DEPENDS "${file}" "$<TARGET_FILE:redux::tune>" VERBATIM)
 
   # A library of its own, so that TARGET may belong to any folder.
   set(table redux_table_${key})

@@ -41,10 +41,11 @@ void unite_trials(std::vector<TrialGroup>& groups) {
       united.push_back(std::move(group));
     }
   }
-  // A config that failed anywhere stays failed.
+  // A config that failed anywhere stays failed. But if the same toolchain compiled it elsewhere,
+  // then it was the machine that could not.
   const auto rank = [](const Trial& trial) {
-    return std::tuple(trial.outcome == "ok", rank_of(trial.final), rank_of(trial.screen),
-                      std::tie(trial));
+    return std::tuple(trial.outcome == "not_compiled", trial.outcome == "ok", rank_of(trial.final),
+                      rank_of(trial.screen), std::tie(trial));
   };
   for (TrialGroup& group : united) keep_best(group.trials, &Trial::config, rank);
   groups = std::move(united);
@@ -86,7 +87,7 @@ Contents unite(std::vector<Contents> files, const Release& release) {
                       std::tie(winner.config, winner.toolchain, winner.timing));
   });
   keep_best(all.table.cubins, &Cubin::key, [&](const Cubin& cubin) {
-    return std::tuple(cubin.templates != release.templates, -cubin.abi,
+    return std::tuple(!cubin.templates.starts_with(release.templates), -cubin.abi,
                       std::tie(cubin.templates, cubin.image));
   });
   keep_best(all.table.operators, &Operator::key,

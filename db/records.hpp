@@ -105,6 +105,9 @@ struct Winner {
 };
 
 struct Cubin {
+  // The ABI of a record that holds no code. It asks an export to serve the kernel's problems.
+  static constexpr int request = 0;
+
   std::string kernel;  // its entry point, whose name spells out all that was compiled in
   int arch = 0;
   int cuda_major = 0;

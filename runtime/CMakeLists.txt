@@ -24,7 +24,8 @@ set_target_properties(redux_shipped PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_CO
 add_library(redux_runtime OBJECT
   src/cuda/context.cpp src/cuda/driver.cpp src/cuda/gpu.cpp src/cuda/memory.cpp src/cuda/module.cpp
   src/drafts.cpp src/environment.cpp src/files.cpp
-  src/jit/compiler.cpp src/jit/nvrtc.cpp src/jit/source.cpp
+  src/jit/compiler.cpp src/jit/nvrtc.cpp src/jit/nvrtc_library.cpp src/jit/source.cpp
+  src/launch/advice.cpp
   src/launch/arena.cpp src/launch/buffers.cpp src/launch/kernel_store.cpp src/launch/launch.cpp
   src/launch/library.cpp src/launch/plan_range.cpp
   src/launch/plan.cpp src/launch/recorder.cpp src/launch/recycler.cpp src/launch/sources.cpp

@@ -6,7 +6,7 @@
 namespace redux::kernel {
 
 // Stored with every cubin. Raise it when anything in this file changes meaning.
-inline constexpr int abi_version = 1;
+inline constexpr int abi_version = 2;
 
 inline constexpr u32 max_blocks = 8192;
 inline constexpr u32 max_partial_bytes = 64;  // but for an exact sum, which takes fewer blocks

@@ -60,6 +60,17 @@ set_source_files_properties(tuner/everyday_test.cpp tuner/limits_test.cpp PROPER
 set_target_properties(host-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 add_dependencies(host-tests fake_cuda redux-tune)
 
+add_library(stand_in_nvrtc MODULE fake_cuda/nvrtc.cpp)
+target_include_directories(stand_in_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(stand_in_nvrtc PRIVATE redux_options ${CMAKE_DL_LIBS})
+set_target_properties(stand_in_nvrtc PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${fake_cuda_dir}")
+set(with_stand_in_nvrtc "REDUX_STAND_IN_NVRTC=\"$<TARGET_FILE:stand_in_nvrtc>\"")
+redux_add_tests(machine-tests SOURCES tuner/machine_test.cpp tuner/recipes_test.cpp
+  LIBRARIES redux::redux ENVIRONMENT "${with_fake_cuda}")
+target_compile_definitions(machine-tests PRIVATE
+  "REDUX_ROOT=\"${PROJECT_SOURCE_DIR}\"" "${with_stand_in_nvrtc}")
+add_dependencies(machine-tests fake_cuda stand_in_nvrtc redux-tune)
+
 redux_add_tests(per-thread-tests SOURCES runtime/per_thread_test.cpp)
 
 # An instrumented library serves only instrumented programs, which a user's and Python are not.

@@ -2,7 +2,7 @@
 add_library(redux_tuner STATIC
   cli/compile_command.cpp cli/csv.cpp cli/devices_command.cpp cli/explain_command.cpp
   cli/export_command.cpp cli/files.cpp cli/filter.cpp cli/flags.cpp cli/import_command.cpp cli/shapes.cpp
-  cli/ladder_command.cpp cli/report_command.cpp cli/show_command.cpp
+  cli/ladder_command.cpp cli/refresh_command.cpp cli/report_command.cpp cli/show_command.cpp
   cli/sizes.cpp cli/text.cpp cli/text_file.cpp cli/tune_command.cpp cli/values.cpp
   cli/verify_command.cpp cli/vet.cpp cli/workload.cpp
   deploy/footprints.cpp deploy/inspection.cpp deploy/needs.cpp
@@ -14,7 +14,7 @@ add_library(redux_tuner STATIC
   measure/testbed.cpp
   report/explanation.cpp report/findings.cpp report/json.cpp report/ladder_table.cpp
   report/page.cpp report/page_data.cpp
-  report/progress.cpp report/summary.cpp report/text_table.cpp
+  report/progress.cpp report/receipt.cpp report/summary.cpp report/text_table.cpp
   search/compile_pool.cpp search/compiler_process.cpp
   search/fleet.cpp search/lane.cpp search/ledger.cpp search/race.cpp
   search/sense.cpp search/share.cpp search/space.cpp search/tune.cpp search/verdict.cpp)

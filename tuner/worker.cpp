@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/src/cuda/blame.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "tuner/ladder/kernels.hpp"
 #include "tuner/measure/heat.hpp"
@@ -71,8 +72,10 @@ int run_worker(int ordinal) {
     while (const auto request = receive_request(channel)) send(channel, worker.serve(*request));
     return 0;
   } catch (const Error& error) {
-    send(channel,
-         Reply{.kind = Reply::Kind::failed, .reason = error.what(), .status = error.status()});
+    send(channel, Reply{.kind = Reply::Kind::failed,
+                        .reason = error.what(),
+                        .status = error.status(),
+                        .may_blame_candidate = may_blame_kernel(error.cuda_error())});
     return 1;
   }
 }

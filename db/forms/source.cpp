@@ -35,4 +35,21 @@ __attribute__((destructor(101))) static void remove_table(void) { redux_forget_t
 )";
 }
 
+std::optional<std::string> image_in_source(std::string_view text) {
+  const std::size_t start = text.find('"', text.find("table[]"));
+  const std::size_t end = text.find(';', start);
+  if (end == std::string_view::npos) return std::nullopt;
+  std::string image;
+  for (const char c : text.substr(start, end - start)) {
+    if (c == '\\') {
+      image += '\0';
+    } else if (c >= '0' && c <= '7' && !image.empty()) {
+      image.back() = char(8 * image.back() + (c - '0'));
+    } else if (std::string_view("\" \t\r\n").find(c) == std::string_view::npos) {
+      return std::nullopt;
+    }
+  }
+  return image;
+}
+
 }  // namespace redux::db

@@ -16,9 +16,9 @@ def files() -> list[Path]:
 
 @functools.cache
 def preload() -> None:
-    """Once a library is open, libredux finds it by its bare name."""
+    """libredux picks among the libraries that are open, and those that it finds by itself."""
     if os.environ.get("REDUX_NVRTC") or os.environ.get("REDUX_NO_COMPILE") == "1":
         return
-    for file in {file.name: file for file in reversed(files())}.values():
+    for file in files():
         with suppress(OSError):  # libredux looks further, and says so if there is none
             ctypes.CDLL(str(file))

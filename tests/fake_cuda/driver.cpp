@@ -7,6 +7,8 @@
 #include <atomic>
 #include <cstring>
 #include <deque>
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <set>
@@ -69,7 +71,13 @@ CUresult give(To* to, From value) {
   return ok;
 }
 
-CUresult Init(unsigned) { return number("gpus", 1) > 0 ? ok : CUDA_ERROR_NO_DEVICE; }
+bool is_lost() { return std::filesystem::exists(setting("lost").value_or("")); }
+CUresult scripted_error(CUresult usual) {
+  if (const auto mark = setting("lost")) std::ofstream(*mark).flush();
+  return CUresult(number("error", usual));
+}
+
+CUresult Init(unsigned) { return number("gpus", 1) > 0 && !is_lost() ? ok : CUDA_ERROR_NO_DEVICE; }
 CUresult GetErrorName(CUresult, const char** name) { return give(name, "CUDA_ERROR_SCRIPTED"); }
 CUresult GetErrorString(CUresult, const char** text) { return give(text, "a scripted error"); }
 
@@ -84,6 +92,7 @@ CUresult DeviceGetName(char* name, int size, CUdevice device) {
 CUresult DeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
   std::map<CUdevice_attribute, int> attributes = {
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, number("major", 9)},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, number("minor", 0)},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 8},
       {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 1 << 20},
       {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, setting("integrated") ? 10'000 : 1'000'000},
@@ -131,7 +140,7 @@ CUresult MemFree(CUdeviceptr address) {
 }
 CUresult MemGetInfo(size_t* free, size_t* total) {
   *total = memory_bytes;
-  return give(free, memory_bytes - allocated);
+  return give(free, memory_bytes - allocated - number("taken", 0));
 }
 CUresult MemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps*) { return give(pool, &primary); }
 CUresult MemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void*) { return ok; }
@@ -264,7 +273,7 @@ CUresult LibraryLoadData(CUlibrary* library, const void* image, CUjit_option*, v
 }
 CUresult LibraryUnload(CUlibrary) { return ok; }
 CUresult LibraryGetKernel(CUkernel* kernel, CUlibrary, const char* name) {
-  if (applies("unloadable", name)) return CUDA_ERROR_INVALID_IMAGE;
+  if (applies("unloadable", name)) return scripted_error(CUDA_ERROR_INVALID_IMAGE);
   return give(kernel, &kernels.emplace_back(CUkern_st{name}));
 }
 CUresult KernelGetFunction(CUfunction* function, CUkernel kernel) {
@@ -281,7 +290,7 @@ CUresult LaunchKernelEx(const CUlaunchConfig* launch, CUfunction function, void*
   if (contexts.empty()) return CUDA_ERROR_INVALID_CONTEXT;
   if (setting("green") && contexts.back() != &green) return CUDA_ERROR_INVALID_HANDLE;
   if (runner) return runner(name.c_str(), *launch, parameters), ok;
-  if (applies("fault", name)) return CUDA_ERROR_ILLEGAL_ADDRESS;
+  if (applies("fault", name)) return scripted_error(CUDA_ERROR_ILLEGAL_ADDRESS);
   is_gated |= name == "redux_helper_gate";
   if (setting("stall")) return ok;
   now_us += name.starts_with("ladder_") ? run_ladder_kernel(name, *launch, parameters, is_gated)

@@ -8,7 +8,10 @@
 //   instant, tie, boost    it takes no time; 0.3% less; 30% less
 //   unloadable             loading it fails
 // These apply to the whole machine:
-//   gpus=N, driver=VERSION, major=9, name=TEXT, and name2=TEXT for GPU 2
+//   gpus=N, driver=VERSION, major=9, minor=0, name=TEXT, and name2=TEXT for GPU 2
+//   error=N                the CUresult of `fault` and `unloadable`
+//   lost=FILE              either of those makes the file, and while it is there no GPU is found
+//   taken=BYTES            another process has that much of the memory
 //   green=1                streams are a green context's, which the older cuStreamGetCtx refuses
 //   vmm=0                  the GPUs cannot map pages
 //   unlawful=N             the user's operator, which is played as a sum, differs under Grouping N

@@ -1,9 +1,13 @@
-// The cubins of the first release's table, launched by this release.
+// The first release's table, refreshed as a user would, and then run with no compiler.
 #include "tests/release/format_1.hpp"
+
+#include <gmock/gmock.h>
 
 #include <algorithm>
 
+#include "runtime/src/files.hpp"
 #include "tests/gpu/gpu_test.hpp"
+#include "tests/support/process.hpp"
 
 namespace redux::test {
 namespace {
@@ -49,8 +53,20 @@ class FirstTable : public GpuTest {
 };
 
 TEST_F(FirstTable, GivesRightAnswersWithNoCompilerDirectlyAndUnderCapture) {
-  const std::string table = format_1::file("app.redux");
-  const Library library({table}, {.isolated = true, .no_compile = true});
+  const ScratchFolder folder;
+  const std::string table = folder / "app.redux";
+  core::replace_file(table, core::read_file(format_1::file("app.redux")).value());
+  const ScopedVariable forbidden("REDUX_NO_COMPILE", "1");
+  EXPECT_THAT(
+      [&] {
+        Library({table}, {.isolated = true}).plan({Op::sum, Dtype::f32, size});
+      },
+      testing::ThrowsMessage<Error>(testing::HasSubstr("`redux-tune refresh " + table + "`")));
+  const Finished refresh =
+      Process("CUDA_VISIBLE_DEVICES= " + tuner_path() + " refresh " + table).wait();
+  ASSERT_EQ(refresh.status, 0) << refresh.err;
+
+  const Library library({table}, {.isolated = true});
   const DeviceArray input(numbers);
   const DeviceArray cuts(offsets);
   const auto stream = make_stream();

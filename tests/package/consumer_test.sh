@@ -42,6 +42,12 @@ case $way in
   tarball)
     unpack_and_move_tarball
     build_and_run -DCMAKE_PREFIX_PATH="$work/moved"
+    # The build compiles again the kernels of a table from the first release.
+    cmake consumer-build -DTABLE="$here/../release/format-1/app.redux"
+    cmake --build consumer-build --target consumer-c
+    expect "1000" "$(deployed consumer-build/consumer-c)"
+    touch moved/bin/redux-tune
+    cmake --build consumer-build --target consumer-c | grep 'Wrote 13 winners'
     library=$(find moved -name libredux.so.1)
     expect "" "$(nm -D --defined-only "$library" | grep -v ' redux_' || true)"
     expect "" "$(objdump -p "$library" | grep NEEDED |

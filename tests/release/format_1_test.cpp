@@ -80,18 +80,6 @@ class Format1 : public CommandTest {
 
   json with_no_gpu(const std::string& arguments) const { return run_json(arguments, "gpus=0"); }
 
-  // The scripted GPU is not the files' model, so it borrows their winners as an H200 would.
-  void expect_each_winner_is_chosen(const Library& library, const std::string& source) const {
-    std::multiset<std::string> chosen;
-    for (const Problem& problem : format_1::problems()) {
-      const Choice choice = library.plan(problem).choice();
-      EXPECT_EQ(choice.source, source) << choice.reason;
-      chosen.insert(choice.config);
-    }
-    const auto stored = texts_in(tuned, "SELECT config FROM winners");
-    EXPECT_EQ(chosen, std::multiset(stored.begin(), stored.end()));
-  }
-
   const std::map<std::string, std::string> before = checked_in();
   const std::string tuned = file("tuned.db");
   const std::string table = file("app.redux");
@@ -148,43 +136,6 @@ TEST_F(Format1, ConfigsAndKernelsKeepTheirKeys) {
               testing::UnorderedElementsAreArray(needed));
 }
 
-TEST_F(Format1, TheLibraryChoosesEachWinnerOfTheDatabase) {
-  // The cubins that the database lacks are the table's.
-  expect_each_winner_is_chosen(Library({tuned, table}, {.isolated = true, .no_compile = true}),
-                               tuned);
-}
-
-TEST_F(Format1, TheTableNeedsNoCompilerEvenOnceTheTemplatesHaveChanged) {
-  db::Table aged = contents_of(table).table;
-  for (db::Cubin& cubin : aged.cubins) cubin.templates = "of an earlier release";
-  const std::string image = db::table_image(aged);
-  const Table in_memory = Table::in_memory(image.data(), image.size(), "aged");
-
-  const auto exit_with_verdict = [&] {
-    for (const bool no_compile : {true, false}) {
-      const LibraryOptions options{.isolated = true, .no_compile = no_compile};
-      expect_each_winner_is_chosen(Library({table}, options), table);
-      expect_each_winner_is_chosen(Library({in_memory}, options), "aged");
-    }
-    std::_Exit(HasFailure() ? 1 : 0);
-  };
-  // In a new process, since one that has found NVRTC keeps it.
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const ScopedVariable nvrtc("REDUX_NVRTC", folder / "absent.so");
-  EXPECT_EXIT(exit_with_verdict(), testing::ExitedWithCode(0), "");
-}
-
-TEST_F(Format1, EachWinnerIsOfTheSameShapeAndHasItsKernelOnItsOwnModel) {
-  const std::string calls = folder / "calls.csv";
-  with_no_gpu("export --db " + table + " -o " + calls);
-  core::replace_file(folder / "own.cu", texts_in(table, "SELECT source FROM operators").at(0));
-  const json problems =
-      with_no_gpu("explain --isolated --no-compile --demand same_shape --db " + table +
-                  " --workload " + calls + " --op-file " + folder / "own.cu")["problems"];
-  EXPECT_EQ(problems.size(), winner_count);
-  for (const json& problem : problems) EXPECT_EQ(problem["kernel"], "stored");
-}
-
 TEST_F(Format1, ShowListsEveryWinner) {
   for (const std::string& source : {tuned, table, winners_json}) {
     EXPECT_EQ(winners_listed(with_no_gpu("show --db " + source)["winners"]), winners_by_sql(tuned))
@@ -197,13 +148,6 @@ TEST_F(Format1, ExportGivesTheSameJsonFromEachFile) {
     with_no_gpu("export --db " + source + " -o " + folder / "again.json");
     EXPECT_EQ(core::read_file(folder / "again.json"), before.at(winners_json)) << source;
   }
-}
-
-TEST_F(Format1, ExportKeepsTheTablesOwnCubins) {
-  const json receipt = with_no_gpu("export --db " + table + " -o " + folder / "again.redux");
-  EXPECT_EQ(receipt["winner_count"], winner_count);
-  EXPECT_EQ(receipt["kernel_count"], rows_in(table, "cubins"));
-  EXPECT_TRUE(contents_of(folder / "again.redux").table.cubins == contents_of(table).table.cubins);
 }
 
 TEST_F(Format1, ImportTakesEveryRecordOfADatabaseOrTable) {

@@ -127,10 +127,30 @@ class CompileCache : public testing::Test {
 };
 
 TEST_F(CompileCache, ServesASecondRequestWithoutCompiling) {
-  const auto image = core::compile_cached("k", source, 90);
-  EXPECT_EQ(core::compile_cached("k", "this would not compile", 90), image);
-  EXPECT_THAT([] { core::compile_cached("k", "this would not compile", 80); },
+  core::compile_cached("k", "#line 1 \"one.cu\"\n" + source, 90);
+  const auto written = std::filesystem::last_write_time(only_entry());
+  EXPECT_TRUE(core::is_cached("k", "#line 1 \"another name.cu\"\n" + source, 90));
+  core::compile_cached("k", source, 90);
+  EXPECT_EQ(std::filesystem::last_write_time(only_entry()), written);
+  EXPECT_FALSE(core::is_cached("k", source, 80));
+}
+
+TEST_F(CompileCache, ServesNoOtherSourceOrHeaderUnderTheSameName) {
+  core::compile_cached("k", source, 90);
+  EXPECT_THAT([] { core::compile_cached("k", "this would not compile", 90); },
               throws_with("kernel.cu(1)"));
+  const auto with_header = [&](const char* text) {
+    core::compile_cached("k", "#include \"h\"\n" + source, 90, {{{"h", text}}});
+  };
+  with_header("");
+  EXPECT_THAT([&] { with_header("nor would this"); }, throws_with("h(1)"));
+}
+
+TEST(StoredCubin, IsFreshOnlyForTheSourceThatItWasMadeFrom) {
+  const core::Config config = config_of(core::Strategy::multipass);
+  const db::Cubin cubin = core::compile_kernel(f32_sum(0), config, 90);
+  EXPECT_TRUE(core::is_fresh(cubin, f32_sum(1000), config));
+  EXPECT_FALSE(core::is_fresh(cubin, problem_of(REDUX_OP_MAX, REDUX_DTYPE_F32, 0), config));
 }
 
 TEST_F(CompileCache, MendsADamagedEntry) {

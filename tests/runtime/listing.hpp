@@ -24,7 +24,7 @@ struct Listing {
                        int(texts.size()), texts.data(), paths.data());
     const std::string target = "-arch=sm_" + std::to_string(arch);
     std::vector options = {target.c_str(), "-std=c++20", "-default-device", "--ptxas-options=-v"};
-    if (core::nvrtc_version() >= 12090) options.push_back("-no-cache");
+    if (core::nvrtc_version(arch) >= 12090) options.push_back("-no-cache");
     const nvrtcResult result = nvrtcCompileProgram(program, int(options.size()), options.data());
     log = text_of(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
     ptx = text_of(program, nvrtcGetPTXSize, nvrtcGetPTX);

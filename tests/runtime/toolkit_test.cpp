@@ -14,7 +14,7 @@ TEST(Toolkit, IsTheOneRequired) {
   if (!required) GTEST_SKIP() << "any will do";
   const int version = std::stoi(*required);
   EXPECT_EQ(CUDA_VERSION, version) << "in cuda.h";
-  EXPECT_EQ(core::nvrtc_version(), version) << "in the NVRTC that redux opens";
+  EXPECT_EQ(core::nvrtc_version(90), version) << "in the NVRTC that redux opens";
   int major = 0;
   int minor = 0;
   nvrtcVersion(&major, &minor);

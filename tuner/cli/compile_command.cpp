@@ -3,6 +3,7 @@
 
 #include "runtime/src/environment.hpp"
 #include "runtime/src/jit/compiler.hpp"
+#include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/interrupt.hpp"
@@ -15,18 +16,20 @@ namespace {
 
 struct Compile {
   std::string what;
+  Problem family;
+  Config config;
   FutureCubin cubin;
 };
 
-// Waits for them all, and returns the failures.
+// Waits for them all, and returns those that do not compile. A fault of the machine ends it.
 Json await_all(std::deque<Compile> compiles) {
   Json failures = Json::array();
   Progress progress(compiles.size(), double(compiles.size()));
   for (; !compiles.empty(); compiles.pop_front()) {
-    const auto& [what, cubin] = compiles.front();
+    const auto& [what, family, config, cubin] = compiles.front();
     try {
-      ensure_cached(await(cubin, [&] { progress.tick(); }));
-    } catch (const Error& error) {
+      ensure_cached(family, config, await(cubin, [&] { progress.tick(); }));
+    } catch (const SourceError& error) {
       progress.note(fmt::format("{}: {}", what, error.what()));
       failures.push_back({{"kernel", what}, {"error", error.what()}});
     }
@@ -49,8 +52,8 @@ ExitStatus compile_command(const Flags& flags) {
   for (const int arch : archs) {
     for (const Problem& family : families) {
       for (const Config& config : space.kernels(family.loosest())) {
-        compiles.push_back({fmt::format("sm_{} {}", arch, kernel_name(family, config)),
-                            pool.submit(family, config, arch)});
+        compiles.push_back({fmt::format("sm_{} {}", arch, kernel_name(family, config)), family,
+                            config, pool.submit(family, config, arch)});
       }
     }
   }

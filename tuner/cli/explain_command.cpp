@@ -2,11 +2,14 @@
 #include <algorithm>
 #include <limits>
 
+#include "db/shell.hpp"
 #include "runtime/src/environment.hpp"
+#include "runtime/src/launch/advice.hpp"
 #include "runtime/src/launch/kernel_store.hpp"
 #include "runtime/src/launch/sources.hpp"
 #include "runtime/src/model/cuda_version.hpp"
 #include "tuner/cli/commands.hpp"
+#include "tuner/cli/files.hpp"
 #include "tuner/cli/filter.hpp"
 #include "tuner/cli/sizes.hpp"
 #include "tuner/deploy/footprints.hpp"
@@ -79,8 +82,11 @@ Policy chosen_policy(const Flags& flags) {
       {!flags.no_compile, parse_flag("--demand", flags.demand.value_or("any"), parse_demand)});
 }
 
+// A workload has many problems of a family, and the search for a family's table is slow.
+using TablesToRefresh = std::map<Problem, std::optional<std::string>>;
+
 Explanation explain(const Problem& problem, const Machine& machine, const Catalog& catalog,
-                    const Policy& policy) {
+                    const Policy& policy, TablesToRefresh& to_refresh) {
   const Device& device = machine.device;
   const auto cubins_of = [&](const Config& config) {
     return stored_cubins(problem, config, catalog, device.arch);
@@ -102,11 +108,17 @@ Explanation explain(const Problem& problem, const Machine& machine, const Catalo
     explanation.hole =
         fmt::format("no {} match; run: {}", info(policy.demand).name, command_to_tune(problem));
   } else if (is_barred(choice.config)) {
-    const std::string command = command_to_compile(problem, device.arch);
-    explanation.hole = std::ranges::all_of(cubins_of(choice.config), loads)
-                           ? "no kernel; run: " + command
-                           : fmt::format("no kernel that this driver loads; with NVRTC {}, run: {}",
-                                         machine.cuda_major, command);
+    const auto [table, is_new] = to_refresh.try_emplace(problem.family());
+    if (is_new) table->second = table_to_refresh(problem, device.arch, catalog);
+    if (table->second) {
+      explanation.hole =
+          "no kernel of this release; run: redux-tune refresh " + db::shell_word(*table->second);
+    } else if (std::ranges::all_of(cubins_of(choice.config), loads)) {
+      explanation.hole = "no kernel; run: " + command_to_compile(problem, device.arch);
+    } else {
+      explanation.hole = fmt::format("no kernel that this driver loads; with NVRTC {}, run: {}",
+                                     machine.cuda_major, command_to_compile(problem, device.arch));
+    }
   }
   return explanation;
 }
@@ -122,6 +134,7 @@ ExitStatus explain_command(const Flags& flags) {
   const Policy policy = chosen_policy(flags);
   defer_interrupts();
   Catalog catalog = own_catalog(flags);
+  define_operators("a table", catalog.operators());
   const std::vector<Device> own = catalog.devices();
   if (!flags.isolated) add_shipped(catalog);
   const Machine machine = chosen_machine(flags, catalog, own);
@@ -132,10 +145,12 @@ ExitStatus explain_command(const Flags& flags) {
 
   // A workload may have hundreds of kernels, which would take minutes to compile.
   Footprints footprints(device, catalog, policy.may_compile && flags.workloads.empty());
+  TablesToRefresh to_refresh;
   std::vector<Explanation> explanations;
   explanations.reserve(problems.size());
   for (const Problem& problem : problems) {
-    Explanation& one = explanations.emplace_back(explain(problem, machine, catalog, policy));
+    Explanation& one =
+        explanations.emplace_back(explain(problem, machine, catalog, policy, to_refresh));
     one.resources = footprints.of(problem, one.choice);
     check_interrupt();
   }

@@ -1,6 +1,4 @@
 // `redux-tune export`: writes winners as a table, as a source file, as JSON or as CSV.
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "db/database.hpp"
@@ -13,7 +11,7 @@
 #include "tuner/cli/filter.hpp"
 #include "tuner/deploy/needs.hpp"
 #include "tuner/interrupt.hpp"
-#include "tuner/report/json.hpp"
+#include "tuner/report/receipt.hpp"
 
 namespace redux::tuner {
 namespace {
@@ -61,14 +59,12 @@ std::set<Problem> named_families(Flags flags) {
   return families;
 }
 
-// A table that is only changing its form keeps the very code that was verified.
+// A table that is only changing its form keeps the very code that was verified, if that can run.
 bool is_conversion(const Flags& flags, const std::filesystem::path& file) {
   return std::ranges::none_of(
              std::array{flags.device, flags.ops, flags.dtypes, flags.mode, flags.layouts},
              narrows) &&
-         !flags.arch && flags.op_files.empty() && flags.workloads.empty() &&
-         form_of(file) != ".json" &&
-         db::Database(file, db::Access::read, check_interrupt).is_sealed();
+         !flags.arch && flags.op_files.empty() && flags.workloads.empty() && is_table(file);
 }
 
 std::vector<db::Operator> operators_in(const Coverage& coverage) {
@@ -92,16 +88,25 @@ db::Table chosen_table(const Flags& flags, const Form& form) {
 
   const std::filesystem::path file = database_path(flags);
   std::error_code ignored;
-  if (std::filesystem::equivalent(file, *flags.output, ignored)) {
-    refuse("-o {}: that is the file being exported; name another", *flags.output);
-  }
   const bool has_file = flags.db || needs_winners || std::filesystem::exists(file, ignored);
   db::Table source = has_file ? read_table(file) : db::Table{};
-  if (has_file && is_conversion(flags, file)) return source;
+  if (has_file && is_conversion(flags, file)) {
+    if (form.has_code && std::ranges::any_of(source.cubins, is_foreign))
+      source.cubins = refreshed_cubins(file, source);
+    return source;
+  }
 
   db::Table table{filter.pick(source.winners), {}};
   Coverage coverage = untuned_coverage(source);
-  std::erase_if(coverage, [&](const auto& covered) { return !filter.passes({}, covered.first); });
+  // What was never tuned names no model, so --device lets it pass with those of its architecture.
+  std::set<Device> models;
+  for (const db::Winner& winner : table.winners) models.insert(winner.device);
+  std::erase_if(coverage, [&](const auto& covered) {
+    return !filter.passes({}, covered.first) &&
+           std::ranges::none_of(models, [&](const Device& model) {
+             return model.arch == covered.second && filter.passes(model, covered.first);
+           });
+  });
   Catalog stored;
   add_to_catalog(stored, file, std::move(source));
   if (table.winners.empty() && coverage.empty() && needs_winners) {
@@ -122,51 +127,19 @@ db::Table chosen_table(const Flags& flags, const Form& form) {
   return table;
 }
 
-// The first branch of NVIDIA's driver that loads code from this major version of CUDA.
-std::optional<int> first_driver(int cuda_major) {
-  if (cuda_major > 13) return std::nullopt;
-  return cuda_major == 13 ? 580 : 525;
-}
-
-void print_receipt(const Flags& flags, const db::Table& table, const Form& form,
-                   std::size_t bytes) {
-  const std::size_t kernels = form.has_code ? table.cubins.size() : 0;
-  std::set<int> archs;
-  int cuda_major = 0;
-  for (const db::Cubin& cubin : std::span(table.cubins).first(kernels)) {
-    archs.insert(cubin.arch);
-    cuda_major = std::max(cuda_major, cubin.cuda_major);
-  }
-  const std::optional<int> branch = kernels > 0 ? first_driver(cuda_major) : std::nullopt;
-  if (flags.json) {
-    return print_json({{"file", *flags.output},
-                       {"bytes", bytes},
-                       {"winner_count", table.winners.size()},
-                       {"kernel_count", kernels},
-                       {"archs", archs},
-                       {"oldest_driver", as_json(branch)}});
-  }
-  fmt::print("Wrote {} winners{} to {}\n", table.winners.size(),
-             kernels > 0
-                 ? fmt::format(" and {} kernels for sm_{}", kernels, fmt::join(archs, ", sm_"))
-                 : "",
-             *flags.output);
-  if (kernels > 0) {
-    fmt::print("The oldest driver that loads it is {} (CUDA {}).\n",
-               branch ? std::to_string(*branch) : "the first for its CUDA", cuda_major);
-  }
-}
-
 }  // namespace
 
 ExitStatus export_command(const Flags& flags) {
   defer_interrupts();
   const Form& form = chosen_form(flags);
+  refuse_output_over_input(flags);
   const db::Table table = chosen_table(flags, form);
   const std::string bytes = form.write(table);
   check_interrupt();
   replace_file(*flags.output, bytes, Durability::stays_whole);
-  print_receipt(flags, table, form, bytes.size());
+  print_receipt({*flags.output, bytes.size(), table.winners.size(),
+                 std::span(table.cubins).first(form.has_code ? table.cubins.size() : 0)},
+                flags.json);
   return done;
 }
 

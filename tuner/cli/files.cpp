@@ -1,7 +1,11 @@
 #include "tuner/cli/files.hpp"
 
+#include <functional>
+
 #include "db/database.hpp"
 #include "db/forms/json.hpp"
+#include "db/forms/source.hpp"
+#include "runtime/src/environment.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "tuner/cli/text.hpp"
 #include "tuner/cli/text_file.hpp"
@@ -15,23 +19,23 @@ db::Contents read_json(const std::filesystem::path& file) {
   return {db::parse_winners(file, read_text_file(file, limits::json_file), vet), {}};
 }
 
-// So that their kernels can be compiled.
-void define_operators(const std::filesystem::path& file, const db::Table& table) {
-  for (const auto& [name, source] : table.operators) {
-    if (info(define_operator({name, source})).name != name) {
-      throw db::Error(file,
-                      "the source of " + name + " was changed; tune the new one with --op-file");
-    }
-  }
+std::string read_image(const std::filesystem::path& source) {
+  std::optional<std::string> image =
+      db::image_in_source(read_text_file(source, limits::database_file));
+  if (!image) throw db::Error(source, "not a table as `redux-tune export` writes it");
+  return *std::move(image);
 }
 
-db::Database open_filled(const std::filesystem::path& file) {
-  if (form_of(file) == ".csv" || form_of(file) == ".cpp") {
+// Gives what `read` makes of a database, a table, or a table's source file.
+auto read_stored(const std::filesystem::path& file, auto read) {
+  if (form_of(file) == ".csv") {
     throw db::Error(file, "this form is only written, never read; export .redux or .json");
   }
-  db::Database database(file, db::Access::recover, check_interrupt);
-  database.require_filled();
-  return database;
+  const bool is_source = form_of(file) == ".cpp";
+  const std::string image = is_source ? read_image(file) : "";
+  db::Database database = is_source ? db::Database(file.string(), std::string_view(image))
+                                    : db::Database(file, db::Access::recover, check_interrupt);
+  return std::invoke(read, database.require_filled());
 }
 
 }  // namespace
@@ -43,16 +47,44 @@ std::string form_of(const std::filesystem::path& file) {
 db::Release this_release() { return {templates_hash(), timing_method}; }
 
 db::Contents read_contents(const std::filesystem::path& file) {
-  db::Contents contents = form_of(file) == ".json" ? read_json(file) : open_filled(file).contents();
-  define_operators(file, contents.table);
+  db::Contents contents =
+      form_of(file) == ".json" ? read_json(file) : read_stored(file, &db::Database::contents);
+  define_operators(file, contents.table.operators);
   return contents;
 }
 
 db::Table read_table(const std::filesystem::path& file) {
   db::Table table = form_of(file) == ".json" ? db::unite({read_json(file)}, this_release()).table
-                                             : open_filled(file).table();
-  define_operators(file, table);
+                                             : read_stored(file, &db::Database::table);
+  define_operators(file, table.operators);
   return table;
+}
+
+bool is_table(const std::filesystem::path& file) {
+  return form_of(file) != ".json" && read_stored(file, &db::Database::is_sealed);
+}
+
+void define_operators(const std::filesystem::path& file,
+                      const std::vector<db::Operator>& operators) {
+  for (const auto& [name, source] : operators) {
+    if (info(define_operator({name, source})).name != name) {
+      throw db::Error(file,
+                      "the source of " + name + " was changed; tune the new one with --op-file");
+    }
+  }
+}
+
+void refuse_output_over_input(const Flags& flags) {
+  std::vector<std::string> inputs = flags.workloads;
+  inputs.insert(inputs.end(), flags.op_files.begin(), flags.op_files.end());
+  if (const auto database = flags.db ? flags.db : Flag(default_database_path()))
+    inputs.push_back(*database);
+  for (const std::string& input : inputs) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(input, flags.output.value(), ignored)) {
+      refuse("-o {}: that would overwrite the input {}; name another file", *flags.output, input);
+    }
+  }
 }
 
 void add_to_catalog(Catalog& catalog, const std::string& name, db::Table table) {

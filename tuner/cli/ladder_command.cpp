@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "db/database.hpp"
+#include "db/shell.hpp"
 #include "runtime/src/launch/sources.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/sizes.hpp"
@@ -26,6 +27,15 @@ bool has_failed(const db::LadderStep& step) {
   return step.outcome != outcome::ok && step.outcome != outcome::skipped;
 }
 
+// Whether a step that has a stored time was skipped.
+bool would_lose_times(const db::Ladder& measured, const std::vector<db::Ladder>& stored) {
+  const auto old = std::ranges::find(stored, measured.key(), &db::Ladder::key);
+  return old != stored.end() && std::ranges::any_of(old->steps, [&](const db::LadderStep& then) {
+           const auto now = std::ranges::find(measured.steps, then.label, &db::LadderStep::label);
+           return has_time(then) && now != measured.steps.end() && now->outcome == outcome::skipped;
+         });
+}
+
 std::vector<Climb> climb_all(const std::vector<std::uint64_t>& sizes, const Gpu& gpu,
                              Seconds timeout, const Catalog& catalog, db::Database& database) try {
   Progress progress(sizes.size(), double(sizes.size()));
@@ -33,13 +43,15 @@ std::vector<Climb> climb_all(const std::vector<std::uint64_t>& sizes, const Gpu&
     check_interrupt();
     progress.tick();
   });
+  const std::vector<db::Ladder> stored = database.contents().ladders;
   std::vector<Climb> climbs;
   for (const std::uint64_t size : sizes) {
     const Problem problem = ladder::problem_at(size);
     const Choice tuned = Lookup(catalog, problem.family(), gpu.model).choose(problem.shape);
     const db::Ladder measured = climber.climb(size, tuned);
-    // A size that there was no room for must not wipe out an earlier run's times.
-    if (std::ranges::any_of(measured.steps, has_time) && !database.store(measured)) {
+    if (would_lose_times(measured, stored)) {
+      progress.note(describe(problem) + ": the GPU was too full, so the stored times stay");
+    } else if (std::ranges::any_of(measured.steps, has_time) && !database.store(measured)) {
       progress.note(describe(problem) + ": the GPU was busy, so the stored times stay");
     }
     climbs.push_back({problem, tuned, measured});
@@ -66,7 +78,7 @@ void print_climbs(const std::vector<Climb>& climbs, const Gpu& gpu, const std::s
   fmt::print(
       "A time has all of a call's launches, with step 0's copy and step 7's clearing. A speed-up "
       "is over step 0.\nTo chart them: redux-tune report --db {} -o report.html\n",
-      database);
+      db::shell_word(database));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // `redux-tune report`: writes what the tuner found as one HTML page.
+#include "db/shell.hpp"
 #include "runtime/src/files.hpp"
 #include "runtime/src/launch/sources.hpp"
 #include "tuner/cli/commands.hpp"
@@ -31,9 +32,6 @@ db::Contents shipped_contents() {
 db::Contents contents_to_report(const Flags& flags, const std::filesystem::path& file) {
   if (flags.shipped) return shipped_contents();
   std::error_code ignored;
-  if (std::filesystem::equivalent(file, flags.output.value(), ignored)) {
-    refuse("-o {}: that is the file being reported on; name another", *flags.output);
-  }
   // Until the first tuning, there is no default database.
   if (!flags.db && !std::filesystem::exists(file, ignored)) return {};
   return db::unite({read_contents(file)}, this_release());
@@ -67,6 +65,7 @@ ExitStatus report_command(const Flags& flags) {
   if (form_of(output) != ".html" && form_of(output) != ".htm") {
     refuse("-o {}: a report is a web page; end its name with .html", output);
   }
+  refuse_output_over_input(flags);
   const Filter filter(flags);
   const std::filesystem::path file = flags.shipped ? "redux" : database_path(flags);
   const db::Contents contents = contents_to_report(flags, file);
@@ -80,9 +79,13 @@ ExitStatus report_command(const Flags& flags) {
   if (findings.list.empty() && findings.ladders.empty()) {
     const bool is_bare =
         contents.table.winners.empty() && contents.trials.empty() && contents.ladders.empty();
+    const std::string source = flags.shipped ? " --shipped"
+                               : flags.db    ? " --db " + db::shell_word(*flags.db)
+                                             : "";
     fail(REDUX_ERROR_BAD_TABLE, "{}: has no {}winners or trials; {}", file.string(),
          is_bare ? "" : "such ",
-         is_bare ? "`redux-tune --device 0` tunes some" : "`redux-tune show` lists what it has");
+         is_bare ? "`redux-tune --device 0` tunes some"
+                 : fmt::format("`redux-tune show{}` lists what it has", source));
   }
 
   // A report is passed around, so it does not tell the file's folder.

@@ -3,6 +3,9 @@
 
 #include <algorithm>
 
+#include "db/shell.hpp"
+#include "runtime/src/launch/advice.hpp"
+#include "runtime/src/model/arch.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/files.hpp"
 #include "tuner/cli/filter.hpp"
@@ -19,12 +22,16 @@ namespace {
 
 using Inspections = std::vector<Inspection>;
 
-// Those of this model; failing that, those that lookup would lend it.
+// Those of this model; failing that, those of the nearest architecture whose cubins run on it.
 std::vector<db::Winner> winners_for(const Device& model, std::vector<db::Winner> winners) {
-  const bool is_tuned = std::ranges::count(winners, model, &db::Winner::device) > 0;
-  std::erase_if(winners, [&](const db::Winner& winner) {
-    return is_tuned ? winner.device != model : winner.device.arch != model.arch;
-  });
+  std::erase_if(winners,
+                [&](const db::Winner& winner) { return !runs_on(winner.device.arch, model.arch); });
+  if (winners.empty()) return winners;
+  const auto nearness = [&](const db::Winner& winner) {
+    return std::pair(winner.device.arch, winner.device == model);
+  };
+  const auto nearest = nearness(std::ranges::max(winners, {}, nearness));
+  std::erase_if(winners, [&](const db::Winner& winner) { return nearness(winner) != nearest; });
   return winners;
 }
 
@@ -92,8 +99,8 @@ ExitStatus verify_command(const Flags& flags) {
   add_to_catalog(catalog, file, std::move(table));
   if (winners.empty()) {
     fail(REDUX_ERROR_BAD_TABLE,
-         "{}: has no such winners for the {} (sm_{}); `redux-tune show --db` lists them", file,
-         gpu.model.name, gpu.model.arch);
+         "{}: has no such winners for the {} (sm_{}); `redux-tune show --db {}` lists them", file,
+         gpu.model.name, gpu.model.arch, db::shell_word(file));
   }
 
   Inspections findings;
@@ -119,6 +126,9 @@ ExitStatus verify_command(const Flags& flags) {
     fail(REDUX_ERROR_OUT_OF_MEMORY, "{}: no winner could be run: {}", file,
          *findings.front().skipped);
   }
+  // The winners were checked with kernels compiled here, which a deployed table would not have.
+  if (!catalog.foreign_cubins().empty() && is_table(file))
+    throw Error(REDUX_ERROR_BAD_TABLE, advice_to_refresh(file));
   return done;
 }
 

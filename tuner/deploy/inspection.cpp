@@ -21,11 +21,11 @@ bool is_slower(const Timing& now, const Timing& then) {
   return !now.disturbed && now.time_us - then.time_us > allowed;
 }
 
-std::vector<std::string> changes_since(const db::Toolchain& then) {
+std::vector<std::string> changes_since(const db::Toolchain& then, int arch) {
   std::vector<std::string> changes;
   if (then.templates != templates_hash()) changes.emplace_back("templates");
   if (then.driver != driver().version) changes.emplace_back("driver");
-  if (then.nvrtc != nvrtc_version()) changes.emplace_back("nvrtc");
+  if (then.nvrtc != nvrtc_version(arch)) changes.emplace_back("nvrtc");
   if (then.method != timing_method) changes.emplace_back("method");
   return changes;
 }
@@ -38,7 +38,7 @@ Inspector::Inspector(const Gpu& gpu, const Catalog& code, Seconds timeout,
 
 Inspection Inspector::inspect(const db::Winner& winner) {
   Inspection finding{winner, from_record(winner.problem).value(), parse_config(winner.config)};
-  if (winner.timing) finding.changes = changes_since(winner.toolchain);
+  if (winner.timing) finding.changes = changes_since(winner.toolchain, gpu_.model.arch);
   if (winner.device != gpu_.model) finding.changes.emplace_back("device");
   try {
     measure(finding);

@@ -81,9 +81,10 @@ std::vector<Device> devices_of(const Catalog& catalog, int arch) {
 }
 
 // Whether NVRTC is here, and would do better than the stored cubin.
-bool can_improve_on(const db::Cubin& cubin) try {
-  return !arch_objection(cubin.arch) &&
-         (!is_fresh(cubin) || major_of(nvrtc_version()) < cubin.cuda_major);
+bool can_improve_on(const db::Cubin& cubin, const Need& need, int arch) try {
+  return !arch_objection(arch) &&
+         (!is_fresh(cubin, need.problem, need.config) || cubin.arch != arch ||
+          major_of(nvrtc_version(arch)) < cubin.cuda_major);
 } catch (const Error&) {
   return false;
 }
@@ -133,10 +134,10 @@ std::vector<db::Cubin> cubins_for(const Needs& needs, const Catalog& stored) {
   std::vector<FutureCubin> compiles;
   for (const auto& [key, need] : needs) {
     const auto found = stored_cubins(need.problem, need.config, stored, key.second);
-    if (found.empty() || can_improve_on(*found.front())) {
+    if (found.empty() || can_improve_on(*found.front(), need, key.second)) {
       compiles.push_back(pool.submit(need.problem, need.config, key.second));
     } else {
-      cubins.push_back(*found.front());
+      cubins.emplace_back(*found.front()).arch = key.second;
     }
   }
   Progress progress(compiles.size(), double(compiles.size()));
@@ -145,6 +146,17 @@ std::vector<db::Cubin> cubins_for(const Needs& needs, const Catalog& stored) {
     progress.advance(1, "compiled " + cubins.back().kernel);
   }
   return cubins;
+}
+
+std::vector<db::Cubin> refreshed_cubins(const std::string& file, const db::Table& table) try {
+  Catalog stored;
+  stored.add(file, table);
+  Coverage coverage = untuned_coverage(table);
+  for (const Series& series : stored.series()) coverage.emplace(series.problem, series.device.arch);
+  return cubins_for(needs_of(table, coverage), stored);
+} catch (const Error& error) {
+  fail(error.status(), "{}: its kernels must be compiled again for this release, but {}", file,
+       error.what());
 }
 
 }  // namespace redux::tuner

@@ -27,11 +27,15 @@ using Coverage = std::set<std::pair<Problem, int>>;
 // model of, the shipped models stand in. The built-in rule is always there, as the last resort.
 Needs needs_of(const db::Table& table, const Coverage& coverage);
 
-// What a file has kernels for, but no winners: what an export with --arch added.
+// What a file has kernels for, but no winners: what an export with --arch added, and what a run
+// left untuned.
 Coverage untuned_coverage(const db::Table& table);
 
 // A cubin for each need: a stored one, unless NVRTC can make one that is fresher or that older
 // drivers load.
 std::vector<db::Cubin> cubins_for(const Needs& needs, const Catalog& stored);
+
+// Those for all that the table has winners or kernels for, of any release. `file` is for errors.
+std::vector<db::Cubin> refreshed_cubins(const std::string& file, const db::Table& table);
 
 }  // namespace redux::tuner

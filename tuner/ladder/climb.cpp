@@ -49,7 +49,7 @@ db::Ladder Climber::climb(std::uint64_t size, const Choice& tuned) {
   }
   lines.push_back(tuned_line(tuned));
   for (const Op op : {REDUX_OP_SUM, REDUX_OP_MAX}) time(problem_at(size, op), tuned.config, lines);
-  return {gpu_.model, to_record(problem_at(size)), present_toolchain(), lines};
+  return {gpu_.model, to_record(problem_at(size)), present_toolchain(gpu_), lines};
 }
 
 void Climber::screen(std::size_t step, std::uint64_t size, db::LadderStep& line) {

@@ -61,8 +61,8 @@ void send(const Channel& channel, const Reply& reply) {
         json::array({trial.outcome, trial.detail, pack(trial.screen), pack(trial.final),
                      pack(trial.resources), pack(trial.chained_us)}));
   }
-  channel.send(json::array(
-      {reply.kind, pack(reply.candidate), std::move(trials), reply.reason, reply.status}));
+  channel.send(json::array({reply.kind, pack(reply.candidate), std::move(trials), reply.reason,
+                            reply.status, reply.may_blame_candidate}));
 }
 
 std::optional<Reply> receive_reply(const Channel& channel) {
@@ -82,6 +82,7 @@ std::optional<Reply> receive_reply(const Channel& channel) {
   }
   message->at(3).get_to(reply.reason);
   message->at(4).get_to(reply.status);
+  message->at(5).get_to(reply.may_blame_candidate);
   return reply;
 }
 

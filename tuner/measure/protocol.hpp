@@ -31,6 +31,7 @@ struct Reply {
   std::vector<Trial> trials;             // done
   std::string reason;                    // no_room, failed
   redux_status status = REDUX_OK;        // failed
+  bool may_blame_candidate = false;      // failed: whether a kernel can have that effect
 };
 
 void send(const Channel& channel, const Request& request);

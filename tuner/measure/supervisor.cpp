@@ -2,6 +2,8 @@
 
 #include <sys/wait.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstring>
 #include <set>
@@ -23,15 +25,19 @@ Reply last_words(int wait_status) {
     return failure(REDUX_ERROR_INTERNAL,
                    fmt::format("the worker ended with status {}", WEXITSTATUS(wait_status)));
   }
-  // No candidate can bring this about.
-  if (WTERMSIG(wait_status) == SIGKILL) {
+  const int signal = WTERMSIG(wait_status);
+  if (signal == SIGKILL) {
     return failure(
         REDUX_ERROR_OUT_OF_MEMORY,
         "the worker was killed, perhaps for lack of host memory; the same command goes on "
         "from here");
   }
-  return failure(REDUX_ERROR_INTERNAL,
-                 fmt::format("the worker died: {}", strsignal(WTERMSIG(wait_status))));
+  // These come from a terminal, a job scheduler or a limit.
+  constexpr std::array from_outside = {SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+  Reply reply =
+      failure(REDUX_ERROR_INTERNAL, fmt::format("the worker died: {}", strsignal(signal)));
+  reply.may_blame_candidate = std::ranges::count(from_outside, signal) == 0;
+  return reply;
 }
 
 }  // namespace
@@ -106,9 +112,11 @@ std::map<std::size_t, Trial> Supervisor::run(const Problem& problem, const Round
   if (!running && !reply)
     fail(REDUX_ERROR_CUDA, "GPU {} stopped answering; check nvidia-smi", ordinal_);
   if (!running && reply->status == REDUX_ERROR_INVALID_ARGUMENT) refuse("{}", reply->reason);
-  if (!running || (reply && reply->status == REDUX_ERROR_OUT_OF_MEMORY)) {
+  if (!running || (reply && !reply->may_blame_candidate)) {
     fail(reply->status, "GPU {}: {}", ordinal_, reply->reason);
   }
+  // A GPU that is lost looks like a kernel that crashed or hung, but fails with no candidate too.
+  run(problem, {Phase::screen, 1}, {});
   const Trial trial =
       reply ? Trial{.outcome = outcome::crashed, .detail = reply->reason}
             : Trial{.outcome = outcome::hung,

@@ -29,6 +29,7 @@ class Supervisor {
   void warm_up();
 
   // The trials of the round's candidates. If one of them kills the worker, then only that one's.
+  // Throws where the machine is at fault.
   Trials measure(const Problem& problem, const Round& round, const CubinOf& cubin_of);
   // The same for its candidates and then its rungs, by their places in that order.
   std::map<std::size_t, Trial> run(const Problem& problem, const Round& round,

@@ -14,7 +14,7 @@
 
 namespace redux::tuner {
 
-// get() throws core::Error if the kernel did not compile.
+// get() throws a SourceError if the kernel does not compile, and other errors for the machine.
 using FutureCubin = std::shared_future<db::Cubin>;
 
 // Its get(), but open to Ctrl-C, and calling `tick` often meanwhile.

@@ -12,11 +12,12 @@ namespace redux::tuner {
 
 void CompilerProcess::fill_cache(const Problem& problem, const Config& config, int arch) {
   const std::string name = kernel_name(problem, config);
-  if (has_failed_ || is_cached(name, arch)) return;
+  const std::string source = kernel_source(problem, config);
+  if (has_failed_ || is_cached(name, source, arch)) return;
   try {
     if (!child_) child_.emplace(std::vector<std::string>{compiler_command});
-    child_->channel().send({name, kernel_source(problem, config), arch});
-    has_failed_ = !child_->channel().receive() || !is_cached(name, arch);
+    child_->channel().send({name, source, arch});
+    has_failed_ = !child_->channel().receive() || !is_cached(name, source, arch);
   } catch (const std::system_error&) {
     has_failed_ = true;
   }

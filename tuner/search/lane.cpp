@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/model/rule.hpp"
 #include "tuner/search/verdict.hpp"
 
@@ -83,7 +84,7 @@ void Lane::run_round() {
   for (const Config& config : round_->candidates) {
     try {
       request(config).get();
-    } catch (const Error& error) {
+    } catch (const SourceError& error) {
       uncompiled[config] = {.outcome = outcome::not_compiled, .detail = error.what()};
     }
   }
@@ -164,7 +165,7 @@ void Lane::store_winners() {
     table.cubins.push_back(request(pick.entry.config).get());
     table.cubins.push_back(request(stateless(pick.entry.config)).get());
   }
-  if (!table.winners.empty()) track_.ledger.store(std::move(table), problems_.front().op);
+  if (!table.winners.empty()) track_.ledger.store(std::move(table), problems_.front());
   seeds_ = race_->leaders();
   finish(result());
 }

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/src/jit/compiler.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/launch/sources.hpp"
 #include "runtime/src/model/cuda_version.hpp"
+#include "runtime/src/model/rule.hpp"
 #include "tuner/interrupt.hpp"
 
 namespace redux::tuner {
@@ -17,6 +19,11 @@ bool is_disturbed(const Trial& trial) {
   return (trial.screen && trial.screen->disturbed) || (trial.final && trial.final->disturbed);
 }
 
+void add_operator(db::Table& table, Op op) {
+  if (const auto source = source_of(op))
+    table.operators.push_back({std::string(info(op).name), source->text});
+}
+
 }  // namespace
 
 Ledger::Ledger(const std::filesystem::path& file, Device device, db::Toolchain toolchain)
@@ -26,7 +33,9 @@ Ledger::Ledger(const std::filesystem::path& file, Device device, db::Toolchain t
   db::Table table = database_.table();
   for (const db::Winner& winner : table.winners) {
     const std::optional<Problem> problem = from_record(winner.problem);
-    if (problem && winner.device == device_) records_.emplace(*problem, winner);
+    if (!problem || winner.device != device_) continue;
+    records_.emplace(*problem, winner);
+    served_.insert(problem->family());
   }
   catalog_.add(own_source, std::move(table));
   add_shipped(catalog_);
@@ -62,11 +71,24 @@ void Ledger::commit() {
   }
 }
 
-void Ledger::store(db::Table table, Op op) {
+void Ledger::store(db::Table table, const Problem& problem) {
   commit();
-  if (const auto source = source_of(op))
-    table.operators.push_back({std::string(info(op).name), source->text});
+  add_operator(table, problem.op);
   database_.store(std::move(table));
+  served_.insert(problem.family());
+}
+
+void Ledger::request_untuned(const std::vector<Problem>& problems) {
+  db::Table table;
+  for (const Problem& problem : problems) {
+    if (!served_.insert(problem.family()).second) continue;
+    table.cubins.push_back({.kernel = kernel_name(problem, built_in_rule(problem, device_)),
+                            .arch = device_.arch,
+                            .abi = db::Cubin::request,
+                            .image = {0}});
+    add_operator(table, problem.op);
+  }
+  if (!table.cubins.empty()) database_.store(std::move(table));
 }
 
 Choice Ledger::previous_choice(const Problem& problem) const {
@@ -95,7 +117,7 @@ bool Ledger::has_winner(const Problem& problem, const Entry& entry) const {
   const auto has_code = [&](const Config& needed) {
     return std::ranges::any_of(
         catalog_.cubins(kernel_name(problem, needed)), [&](const db::Cubin& cubin) {
-          return cubin.arch == device_.arch && cubin.templates == toolchain_.templates &&
+          return cubin.arch == device_.arch && is_fresh(cubin, problem, needed) &&
                  cubin.cuda_major == major_of(toolchain_.nvrtc);
         });
   };

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "db/database.hpp"
@@ -35,7 +36,9 @@ class Ledger {
   bool has_winner(const Problem& problem, const Entry& entry) const;
   db::Winner winner_record(const Problem& problem, const Entry& entry) const;
   // With the operator's source, if it is the user's own.
-  void store(db::Table table, Op op);
+  void store(db::Table table, const Problem& problem);
+  // Notes the families that have no winner, so that an export serves them by the built-in rule.
+  void request_untuned(const std::vector<Problem>& problems);
   void drop_winner(const Problem& problem) { database_.drop(records_.at(problem)); }
 
  private:
@@ -50,6 +53,7 @@ class Ledger {
   db::Toolchain toolchain_;
   Catalog catalog_;  // the database, then the shipped tables
   std::map<Problem, db::Winner> records_;
+  std::set<Problem> served_;  // the families that an export would have kernels for
 };
 
 }  // namespace redux::tuner

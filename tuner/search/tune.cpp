@@ -95,11 +95,12 @@ bool step_lanes(std::list<Lane>& lanes, const Deadline& deadline) {
 void check_toolchain(const Gpu& gpu) {
   if (const auto objection = arch_objection(gpu.model.arch))
     throw Error(REDUX_ERROR_NO_DEVICE, *objection);
-  check_driver_loads(major_of(nvrtc_version()));
+  check_driver_loads(major_of(nvrtc_version(gpu.model.arch)));
+  check_nvrtc(gpu.model.arch);
 }
 
-db::Toolchain present_toolchain() {
-  return {templates_hash(), nvrtc_version(), driver().version, timing_method};
+db::Toolchain present_toolchain(const Gpu& gpu) {
+  return {templates_hash(), nvrtc_version(gpu.model.arch), driver().version, timing_method};
 }
 
 void tune(const Job& job, const std::vector<Problem>& problems, const Gpu& gpu,
@@ -110,9 +111,9 @@ void tune(const Job& job, const std::vector<Problem>& problems, const Gpu& gpu,
     deadline.check();
     observer.tick();
   };
-  check_toolchain(gpu);  // a fault here would otherwise be stored against every candidate
+  check_toolchain(gpu);
   check_operators(problems, gpu);
-  Ledger ledger(job.database, gpu.model, present_toolchain());
+  Ledger ledger(job.database, gpu.model, present_toolchain(gpu));
   // Each round's trials go to disk while the GPU runs the next.
   const auto while_waiting = [&] {
     ledger.commit();
@@ -131,8 +132,12 @@ void tune(const Job& job, const std::vector<Problem>& problems, const Gpu& gpu,
     }
   } catch (const OutOfTime&) {
     for (Lane& lane : lanes) lane.give_up("the budget ran out; the same command goes on from here");
+  } catch (const Interrupted&) {
+    ledger.request_untuned(problems);
+    throw;
   }
   ledger.commit();
+  ledger.request_untuned(problems);
 }
 
 }  // namespace redux::tuner

@@ -1,5 +1,6 @@
 #include "runtime/src/jit/compiler.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 
@@ -16,11 +17,27 @@ namespace {
 
 using Image = std::vector<std::uint8_t>;
 
-// Empty if there is no cache.
-std::optional<std::filesystem::path> entry_path(const std::string& name, int arch) {
+// A line that starts with #line only names the user's file for messages, so it is left out.
+db::Checksum checksum_of(std::string_view source) {
+  db::Checksum checksum;
+  for (std::size_t end = 0; !source.empty(); source.remove_prefix(end)) {
+    end = std::min(source.find('\n'), source.size() - 1) + 1;
+    if (!source.starts_with("#line ")) checksum.add(source.substr(0, end));
+  }
+  return checksum;
+}
+
+// Named after all that goes into the cubin. Empty if there is no cache.
+std::optional<std::filesystem::path> entry_path(
+    const std::string& name, const std::string& source, int arch,
+    std::span<const EmbeddedFile> headers = embedded_templates()) {
   const auto folder = compile_cache_path();
   if (!folder) return std::nullopt;
-  return *folder / fmt::format("{}-nvrtc{}-sm_{}", templates_hash(), nvrtc_version(), arch) / name;
+  db::Checksum checksum = checksum_of(source);
+  for (const auto& [path, text] : headers)
+    checksum.add(std::string_view(path), std::string_view(text));
+  return *folder / fmt::format("{}-nvrtc{}-sm_{}", templates_hash(), nvrtc_version(arch), arch) /
+         fmt::format("{}-{}", name, checksum.text());
 }
 
 // An entry is a cubin followed by its checksum.
@@ -50,7 +67,7 @@ void write_entry(const std::filesystem::path& file, const Image& image) {
 
 Image compile_cached(const std::string& name, const std::string& source, int arch,
                      std::span<const EmbeddedFile> headers) {
-  const auto file = entry_path(name, arch);
+  const auto file = entry_path(name, source, arch, headers);
   if (!file) return compile_source(source, arch, headers);
   if (auto cached = read_entry(*file)) return *std::move(cached);
 
@@ -65,36 +82,40 @@ Image compile_cached(const std::string& name, const std::string& source, int arc
 }
 
 Image compile_for(const Problem& problem, const std::string& name, const std::string& source,
-                  int arch) {
-  const bool could_compile = !arch_objection(arch);
-  try {
-    return compile_cached(name, source, arch);
-  } catch (const Error& error) {
-    if (!could_compile || !info(problem.op).is_custom()) throw;
-    refuse("{}", error.what());
-  }
+                  int arch) try {
+  return compile_cached(name, source, arch);
+} catch (const SourceError& error) {
+  if (!info(problem.op).is_custom()) throw;
+  throw SourceError(REDUX_ERROR_INVALID_ARGUMENT, error.what());
 }
 
 db::Cubin compile_kernel(const Problem& problem, const Config& config, int arch) {
   const std::string name = kernel_name(problem, config);
   return {.kernel = name,
           .arch = arch,
-          .cuda_major = major_of(nvrtc_version()),
-          .templates = templates_hash(),
+          .cuda_major = major_of(nvrtc_version(arch)),
+          .templates = source_hash(problem, config),
           .abi = kernel::abi_version,
           .image = compile_for(problem, name, kernel_source(problem, config), arch)};
 }
 
-bool is_cached(const std::string& name, int arch) {
-  const auto file = entry_path(name, arch);
+bool is_cached(const std::string& name, const std::string& source, int arch) {
+  const auto file = entry_path(name, source, arch);
   return file && read_entry(*file);
 }
 
-void ensure_cached(const db::Cubin& cubin) {
-  const auto file = entry_path(cubin.kernel, cubin.arch);
+void ensure_cached(const Problem& problem, const Config& config, const db::Cubin& cubin) {
+  const auto file = entry_path(cubin.kernel, kernel_source(problem, config), cubin.arch);
   if (file && !read_entry(*file)) write_entry(*file, cubin.image);
 }
 
-bool is_fresh(const db::Cubin& cubin) { return cubin.templates == templates_hash(); }
+std::string source_hash(const Problem& problem, const Config& config) {
+  return templates_hash() + "-" + checksum_of(kernel_source(problem, config)).text();
+}
+
+bool is_fresh(const db::Cubin& cubin, const Problem& problem, const Config& config) {
+  const bool has_source = !info(problem.op).is_custom() || source_of(problem.op);
+  return has_source && cubin.templates == source_hash(problem, config);
+}
 
 }  // namespace redux::core

@@ -1,117 +1,31 @@
 #include "runtime/src/jit/nvrtc.hpp"
 
-#include <dlfcn.h>
 #include <fmt/ranges.h>
-#include <nvrtc.h>
 
-#include <algorithm>
-#include <array>
 #include <csignal>
-#include <filesystem>
-#include <memory>
 #include <mutex>
+#include <set>
 
-#include "runtime/src/cuda/driver.hpp"
-#include "runtime/src/environment.hpp"
+#include "runtime/src/jit/nvrtc_library.hpp"
 #include "runtime/src/model/cuda_version.hpp"
-#include "runtime/src/model/error.hpp"
 
-#define REDUX_NVRTC_FUNCTIONS(X) \
-  X(CompileProgram)              \
-  X(CreateProgram)               \
-  X(DestroyProgram)              \
-  X(GetCUBIN)                    \
-  X(GetCUBINSize)                \
-  X(GetErrorString)              \
-  X(GetNumSupportedArchs)        \
-  X(GetProgramLog)               \
-  X(GetProgramLogSize)           \
-  X(GetSupportedArchs)           \
-  X(Version)
-
-#define REDUX_NVRTC(function, ...) check(nvrtc().function(__VA_ARGS__), "nvrtc" #function)
+#define REDUX_NVRTC(function, ...) require_success(api_.function(__VA_ARGS__), "nvrtc" #function)
 
 namespace redux::core {
 namespace {
 
-using std::filesystem::path;
+const char* const empty_kernel = "extern \"C\" __global__ void redux_empty() {}";
 
-struct Nvrtc {
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a name
-#define REDUX_MEMBER(function) decltype(&nvrtc##function) function;
-  REDUX_NVRTC_FUNCTIONS(REDUX_MEMBER)
-#undef REDUX_MEMBER
-  int version;
-};
-
-// The newest NVRTC whose cubins the driver can load comes first.
-std::vector<path> candidate_files() {
-  if (const auto file = environment("REDUX_NVRTC")) return {*file};
-  std::vector<path> folders = {""};  // the loader's own search
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const auto root = environment(variable)) folders.push_back(path(*root) / "lib64");
-  }
-  folders.insert(folders.end(), {REDUX_TOOLKIT_LIBRARY_DIR, "/usr/local/cuda/lib64"});
-
-  const bool driver_has_13 = installed_driver_version().value_or(13000) >= 13000;
-  std::vector<path> files;
-  for (const int major : driver_has_13 ? std::array{13, 12} : std::array{12, 13}) {
-    for (const path& folder : folders)
-      files.push_back(folder / fmt::format("libnvrtc.so.{}", major));
-  }
-  return files;
-}
-
-// NVRTC looks for this library by bare name, which fails outside the loader's path unless it is
-// already open.
-void open_builtins(const Nvrtc& api) {
-  Dl_info where{};
-  if (dladdr(reinterpret_cast<void*>(api.Version), &where) == 0) return;
-  const auto name = "libnvrtc-builtins.so." + version_text(api.version);
-  dlopen(path(where.dli_fname).replace_filename(name).c_str(), RTLD_NOW | RTLD_LOCAL);
-}
-
-Nvrtc bind_functions(void* library, const path& file) {
-  Nvrtc api{};
-#define REDUX_FIND(function)                                                                  \
-  api.function = reinterpret_cast<decltype(api.function)>(dlsym(library, "nvrtc" #function)); \
-  if (!api.function) fail(REDUX_ERROR_NO_KERNEL, "{} is not NVRTC 12 or later", file.string());
-  REDUX_NVRTC_FUNCTIONS(REDUX_FIND)
-#undef REDUX_FIND
-  int major = 0;
-  int minor = 0;
-  api.Version(&major, &minor);
-  api.version = 1000 * major + 10 * minor;
-  if (major < 12) fail(REDUX_ERROR_NO_KERNEL, "{} is not NVRTC 12 or later", file.string());
-  open_builtins(api);
-  return api;
-}
-
-Nvrtc open_nvrtc() {
-  for (const path& file : candidate_files()) {
-    if (void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)) {
-      return bind_functions(library, file);
-    }
-  }
-  if (const auto file = environment("REDUX_NVRTC")) {
-    fail(REDUX_ERROR_NO_KERNEL, "NVRTC was not found at {}, which REDUX_NVRTC names", *file);
+[[noreturn]] void fail_nvrtc(const Nvrtc& api, nvrtcResult result, const std::string& cause) {
+  if (result == NVRTC_ERROR_OUT_OF_MEMORY) {
+    fail(REDUX_ERROR_OUT_OF_MEMORY, "NVRTC ran out of host memory; free some, or raise the limit");
   }
   fail(REDUX_ERROR_NO_KERNEL,
-       "NVRTC was not found (libnvrtc.so.13 or .12); install the CUDA toolkit, or name the file in "
-       "REDUX_NVRTC");
+       "NVRTC {} at {} does not work ({}); install it again, or name another in REDUX_NVRTC",
+       version_text(api.version), api.file, cause);
 }
 
-const Nvrtc& nvrtc() {
-  static const Nvrtc api = open_nvrtc();
-  return api;
-}
-
-void check(nvrtcResult result, std::string_view call) {
-  if (result == NVRTC_SUCCESS) return;
-  fail(REDUX_ERROR_NO_KERNEL, "{} failed: {}", call, nvrtc().GetErrorString(result));
-}
-
-// The first compile in a process swaps these handlers, and puts them back without their flags.
+// A library's first compile swaps these handlers, and puts them back without their flags.
 class SignalKeeper {
  public:
   SignalKeeper() {
@@ -132,7 +46,8 @@ class SignalKeeper {
 
 class Program {
  public:
-  Program(const std::string& source, std::span<const EmbeddedFile> headers) {
+  Program(const Nvrtc& api, const std::string& source, std::span<const EmbeddedFile> headers)
+      : api_(api) {
     std::vector<const char*> texts;
     std::vector<const char*> paths;
     for (const EmbeddedFile& file : headers) {
@@ -144,17 +59,18 @@ class Program {
   }
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
-  ~Program() { nvrtc().DestroyProgram(&handle_); }
+  ~Program() { api_.DestroyProgram(&handle_); }
 
-  std::vector<std::uint8_t> compile(int arch) {
-    const std::string target = fmt::format("-arch=sm_{}", arch);
-    std::vector<const char*> options = {target.c_str(), "-std=c++20", "-default-device",
-                                        "-modify-stack-limit=false"};
-    if (nvrtc().version >= 12040) options.push_back("-minimal");
-    if (nvrtc().version >= 12090) options.push_back("-no-cache");  // its cache calls cuInit
-    if (nvrtc().CompileProgram(handle_, int(options.size()), options.data()) != NVRTC_SUCCESS) {
-      fail(REDUX_ERROR_NO_KERNEL, "NVRTC could not compile for sm_{}: {}", arch, compiler_log());
+  nvrtcResult compile(int target) {
+    const std::string arch = fmt::format("-arch=sm_{}", target);
+    std::vector<const char*> options = {arch.c_str()};
+    for (const auto& [text, since] : nvrtc_options) {
+      if (api_.version >= since) options.push_back(text.data());
     }
+    return api_.CompileProgram(handle_, int(options.size()), options.data());
+  }
+
+  std::vector<std::uint8_t> cubin() {
     std::size_t size = 0;
     REDUX_NVRTC(GetCUBINSize, handle_, &size);
     std::vector<std::uint8_t> image(size);
@@ -162,7 +78,6 @@ class Program {
     return image;
   }
 
- private:
   std::string compiler_log() {
     std::size_t size = 0;
     REDUX_NVRTC(GetProgramLogSize, handle_, &size);
@@ -171,37 +86,68 @@ class Program {
     return text.substr(0, text.find_last_not_of(std::string_view("\n\0", 2)) + 1);
   }
 
+ private:
+  void require_success(nvrtcResult result, std::string_view call) const {
+    if (result == NVRTC_SUCCESS) return;
+    fail_nvrtc(api_, result, fmt::format("{} failed: {}", call, api_.GetErrorString(result)));
+  }
+
+  const Nvrtc& api_;
   nvrtcProgram handle_ = nullptr;
 };
 
+// Short of memory, NVRTC reports an error of compilation: in one of two wordings, or with none.
+bool tells_of_no_memory(const std::string& log) {
+  const auto has = [&](const char* words) { return log.find(words) != std::string::npos; };
+  return has("error: out of memory") || has(": Memory allocation failure") ||
+         !(has("error") || has("fatal"));
+}
+
+std::vector<std::uint8_t> compile_with(const Nvrtc& api, const std::string& source, int target,
+                                       std::span<const EmbeddedFile> headers) {
+  Program program(api, source, headers);
+  const nvrtcResult result = program.compile(target);
+  if (result == NVRTC_SUCCESS) return program.cubin();
+  const std::string log = program.compiler_log();
+  if (result == NVRTC_ERROR_COMPILATION) {
+    if (tells_of_no_memory(log)) fail_nvrtc(api, NVRTC_ERROR_OUT_OF_MEMORY, log);
+    if (Program(api, empty_kernel, {}).compile(target) == NVRTC_SUCCESS) {
+      throw SourceError(REDUX_ERROR_NO_KERNEL,
+                        fmt::format("NVRTC could not compile for sm_{}: {}", target, log));
+    }
+  }
+  fail_nvrtc(api, result, log.empty() ? api.GetErrorString(result) : log.substr(0, log.find('\n')));
+}
+
 }  // namespace
 
-int nvrtc_version() { return nvrtc().version; }
+int nvrtc_version(int arch) { return nvrtc_for(arch).version; }
 
 std::optional<std::string> arch_objection(int arch) {
-  int count = 0;
-  REDUX_NVRTC(GetNumSupportedArchs, &count);
-  std::vector<int> archs(count);
-  REDUX_NVRTC(GetSupportedArchs, archs.data());
-  constexpr int oldest = 70;  // the first with the memory model that the templates use
-  std::erase_if(archs, [](int served) { return served < oldest; });
-  if (std::ranges::count(archs, arch) > 0) return std::nullopt;
-  return fmt::format("NVRTC {} cannot compile for sm_{}; it serves sm_{}",
-                     version_text(nvrtc_version()), arch, fmt::join(archs, ", sm_"));
+  const Nvrtc& api = nvrtc_for(arch);
+  if (api.target_for(arch)) return std::nullopt;
+  return fmt::format(
+      "NVRTC {} cannot compile for sm_{}; it serves sm_{}. Install one that can, or name it in "
+      "REDUX_NVRTC",
+      version_text(api.version), arch, fmt::join(api.archs, ", sm_"));
 }
+
+void check_nvrtc(int arch) { compile_source(empty_kernel, arch, {}); }
 
 std::vector<std::uint8_t> compile_source(const std::string& source, int arch,
                                          std::span<const EmbeddedFile> headers) {
   if (const auto objection = arch_objection(arch)) throw Error(REDUX_ERROR_NO_KERNEL, *objection);
+  const Nvrtc& api = nvrtc_for(arch);
+  const int target = api.target_for(arch).value();
   static std::mutex first_compile;
-  static bool has_compiled = false;
-  if (const std::lock_guard lock(first_compile); !has_compiled) {
+  static auto& have_compiled = *new std::set<const Nvrtc*>;
+  if (const std::lock_guard lock(first_compile); !have_compiled.contains(&api)) {
     const SignalKeeper keeper;
-    auto image = Program(source, headers).compile(arch);
-    has_compiled = true;
+    auto image = compile_with(api, source, target, headers);
+    have_compiled.insert(&api);
     return image;
   }
-  return Program(source, headers).compile(arch);
+  return compile_with(api, source, target, headers);
 }
 
 }  // namespace redux::core

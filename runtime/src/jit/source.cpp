@@ -4,6 +4,7 @@
 
 #include "db/checksum.hpp"
 #include "runtime/src/jit/embedded.hpp"
+#include "runtime/src/jit/nvrtc.hpp"
 
 namespace redux::core {
 namespace {
@@ -79,8 +80,11 @@ __constant__ OperatorTraits operator_traits = Op::traits();
 std::string hash_templates() {
   db::Checksum checksum;
   for (const EmbeddedFile& file : embedded_templates()) checksum.add(std::string_view(file.text));
-  return checksum.add(kernel_source({}, {}), kernel_source({}, {.strategy = Strategy::columns}))
-      .text();
+  for (const auto& [text, since] : nvrtc_options) checksum.add(text, since);
+  for (const OpInfo& op : ops) checksum.add(operator_source({.op = op.id}));
+  for (const DtypeInfo& element : dtypes) checksum.add(operator_source({.dtype = element.id}));
+  for (const StrategyInfo& row : strategies) checksum.add(kernel_source({}, {.strategy = row.id}));
+  return checksum.text();
 }
 
 }  // namespace

@@ -5,10 +5,13 @@
 #include <mutex>
 #include <tuple>
 
+#include "runtime/src/cuda/blame.hpp"
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/environment.hpp"
 #include "runtime/src/jit/compiler.hpp"
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/launch/advice.hpp"
+#include "runtime/src/model/arch.hpp"
 
 namespace redux::core {
 namespace {
@@ -29,9 +32,10 @@ class LoadedKernels {
     return kernels_.at(key);
   }
 
-  std::optional<Kernel> find_fresh(const std::string& name, const Gpu& gpu) {
+  std::optional<Kernel> find_fresh(const Problem& problem, const Config& config, const Gpu& gpu) {
+    const Key key{kernel_name(problem, config), source_hash(problem, config), gpu.ordinal};
     const std::lock_guard lock(mutex_);
-    const auto found = kernels_.find({name, templates_hash(), gpu.ordinal});
+    const auto found = kernels_.find(key);
     if (found == kernels_.end()) return std::nullopt;
     return found->second;
   }
@@ -48,10 +52,10 @@ std::vector<const db::Cubin*> stored_cubins(const Problem& problem, const Config
                                             const Catalog& catalog, int arch) {
   std::vector<const db::Cubin*> found;
   for (const db::Cubin& cubin : catalog.cubins(kernel_name(problem, config))) {
-    if (cubin.arch == arch && cubin.abi == kernel::abi_version) found.push_back(&cubin);
+    if (runs_on(cubin.arch, arch)) found.push_back(&cubin);
   }
-  std::ranges::stable_sort(found, {}, [](const db::Cubin* cubin) {
-    return std::pair(!is_fresh(*cubin), cubin->cuda_major);
+  std::ranges::stable_sort(found, {}, [&](const db::Cubin* cubin) {
+    return std::tuple(!is_fresh(*cubin, problem, config), -cubin->arch, cubin->cuda_major);
   });
   return found;
 }
@@ -67,9 +71,9 @@ Kernel obtain_kernel(const Problem& problem, const Config& config, const Catalog
   const auto load_stored = [&](bool fresh) -> std::optional<Kernel> {
     for (const db::Cubin* cubin : stored_cubins(problem, config, catalog, gpu.model.arch)) {
       try {
-        if (is_fresh(*cubin) == fresh) return load(*cubin);
+        if (is_fresh(*cubin, problem, config) == fresh) return load(*cubin);
       } catch (const Error& error) {
-        if (error.status() == REDUX_ERROR_OUT_OF_MEMORY) throw;
+        if (error.status() != REDUX_ERROR_NO_KERNEL && !blames_image(error.cuda_error())) throw;
         stored_cause = fmt::format("the stored cubin does not load ({})", error.what());
         log(fmt::format("{}: {}", cubin->kernel, stored_cause));
       }
@@ -80,11 +84,15 @@ Kernel obtain_kernel(const Problem& problem, const Config& config, const Catalog
   if (const auto kernel = load_stored(/*fresh=*/true)) return *kernel;
   try {
     if (!may_compile) fail(REDUX_ERROR_NO_KERNEL, "compiling is forbidden");
-    if (const auto kernel = loaded.find_fresh(kernel_name(problem, config), gpu)) return *kernel;
+    if (const auto kernel = loaded.find_fresh(problem, config, gpu)) return *kernel;
     return load(compile_kernel(problem, config, gpu.model.arch));
   } catch (const Error& error) {
     if (const auto kernel = load_stored(/*fresh=*/false)) return *kernel;
     if (error.status() != REDUX_ERROR_NO_KERNEL) throw;
+    if (const auto table = table_to_refresh(problem, gpu.model.arch, catalog)) {
+      fail(REDUX_ERROR_NO_KERNEL, "no kernel for {}: {}. {}", describe(problem), error.what(),
+           advice_to_refresh(*table));
+    }
     fail(REDUX_ERROR_NO_KERNEL,
          "no kernel for {}: {}, and {}. On a machine with NVRTC, `{}` makes a table that has one; "
          "name it in REDUX_TABLES",

@@ -7,12 +7,13 @@
 namespace redux::core {
 
 // The stored cubins that can serve the config, given a driver that is new enough: fresh before
-// stale, then the oldest CUDA first.
+// stale, then the nearest architecture, then the oldest CUDA.
 std::vector<const db::Cubin*> stored_cubins(const Problem& problem, const Config& config,
                                             const Catalog& catalog, int arch);
 
-// Takes the first that loads of: a stored cubin made from today's templates; the compile cache or
-// NVRTC; a stored cubin made from other templates. A context of `gpu` must be current.
+// Takes the first that loads of: a stored cubin made from today's source; the compile cache or
+// NVRTC; a stored cubin made from other source, for the same kernel ABI. A context of `gpu` must be
+// current.
 Kernel obtain_kernel(const Problem& problem, const Config& config, const Catalog& catalog,
                      const Gpu& gpu, bool may_compile);
 

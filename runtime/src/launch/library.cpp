@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "runtime/src/environment.hpp"
+#include "runtime/src/launch/advice.hpp"
 #include "runtime/src/launch/embedded_tables.hpp"
 #include "runtime/src/launch/kernel_store.hpp"
 

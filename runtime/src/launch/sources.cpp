@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "db/database.hpp"
+#include "db/shell.hpp"
 #include "runtime/src/environment.hpp"
 #include "runtime/src/launch/embedded_tables.hpp"
 #include "runtime/src/model/shipped.hpp"
@@ -36,7 +37,13 @@ db::Table read_source(const Source& source) try {
   return database.require_filled().table();
 } catch (const db::Error& error) {
   fail(REDUX_ERROR_BAD_TABLE, "{}{}", error.what(),
-       source.name.ends_with(".json") ? "; `redux-tune export` makes a table of it" : "");
+       source.name.ends_with(".json")
+           ? fmt::format(
+                 "; `redux-tune export --db {} -o {}` makes a table of it",
+                 db::shell_word(source.name),
+                 db::shell_word(
+                     std::filesystem::path(source.name).replace_extension(".redux").string()))
+           : "");
 }
 
 void add_source(Catalog& catalog, const Source& source) {

@@ -1,10 +1,18 @@
 #include "runtime/src/model/catalog.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <set>
 #include <unordered_map>
 #include <utility>
 
+#include "templates/abi.cuh"
+
 namespace redux::core {
+
+bool is_foreign(const db::Cubin& cubin) {
+  return cubin.abi != kernel::abi_version && cubin.abi != db::Cubin::request;
+}
 
 std::size_t Catalog::add(const std::string& source, db::Table table) {
   std::unordered_map<std::string, std::optional<Config>> parsed;
@@ -24,7 +32,11 @@ std::size_t Catalog::add(const std::string& source, db::Table table) {
     }
     current->entries.push_back({problem->shape, *config, winner.timing, winner.pinned});
   }
-  for (db::Cubin& cubin : table.cubins) cubins_[cubin.kernel].push_back(std::move(cubin));
+  for (db::Cubin& cubin : table.cubins) {
+    if (is_foreign(cubin)) foreign_cubins_.push_back({source, cubin.kernel, cubin.arch});
+    if (cubin.abi == kernel::abi_version) cubins_[cubin.kernel].push_back(std::move(cubin));
+  }
+  std::ranges::move(table.operators, std::back_inserter(operators_));
   return left_out;
 }
 

@@ -1,8 +1,7 @@
-// What a caller will not put up with, and the commands that remove the cause.
+// What a caller will not put up with.
 #pragma once
 
 #include <array>
-#include <string>
 
 #include "runtime/src/model/lookup.hpp"
 
@@ -26,12 +25,5 @@ struct Policy {
   // The best choice that is neither barred nor below the demand. Failing that, the best of all.
   Choice choose(const Lookup& lookup, const Shape& shape, const IsBarred& is_barred) const;
 };
-
-[[noreturn]] void fail_demand(Demand demand, const Problem& problem, const Device& device,
-                              std::string_view reason);
-
-std::string command_to_tune(const Problem& problem);
-// It needs no GPU, and makes a table that serves the problem at any shape of its layout.
-std::string command_to_compile(const Problem& problem, int arch);
 
 }  // namespace redux::core
