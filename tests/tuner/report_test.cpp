@@ -63,7 +63,7 @@ TEST_F(Report, NeverReplacesTheDatabase) {
   tune("--sizes 1e3");
   const std::optional<std::string> before = core::read_file(database);
   std::filesystem::create_symlink(database, page);
-  expect_failure("report -o " + page, 2, "the file being reported on");
+  expect_failure("report -o " + page, 2, "would overwrite the input");
   expect_failure("report -o " + database, 2, "end its name with .html");
   expect_failure("report -o " + folder / "no/folder.html", 1, "cannot write");
   EXPECT_EQ(core::read_file(database), before);

@@ -221,6 +221,11 @@ void declare_import(CLI::App& app, Flags& flags) {
                  "Let the files' winners replace even better or pinned ones");
 }
 
+void declare_refresh(CLI::App& app, Flags& flags) {
+  Command command(app, flags, "  redux-tune refresh app.redux\n  redux-tune refresh table.cpp");
+  command.files("A table, its .cpp form or a database")->expected(1)->allow_extra_args(false);
+}
+
 void declare_verify(CLI::App& app, Flags& flags) {
   Command command(app, flags, R"(  redux-tune verify h100.redux
   redux-tune verify winners.json --device 1 --dtypes f32)");
@@ -268,6 +273,8 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"export", "Write the winners as a table, a source file, JSON or CSV", declare_export,
      export_command},
     {"import", "Merge databases, tables and JSON into a database", declare_import, import_command},
+    {"refresh", "Compile a file's kernels again after an upgrade, with no GPU", declare_refresh,
+     refresh_command},
     {"verify", "Check and time a file's winners on a GPU", declare_verify, verify_command},
     {"report", "Chart the winners and trials as a web page, with no GPU", declare_report,
      report_command},

@@ -14,6 +14,7 @@ ExitStatus explain_command(const Flags& flags);
 ExitStatus compile_command(const Flags& flags);
 ExitStatus export_command(const Flags& flags);
 ExitStatus import_command(const Flags& flags);
+ExitStatus refresh_command(const Flags& flags);
 ExitStatus verify_command(const Flags& flags);
 ExitStatus ladder_command(const Flags& flags);
 ExitStatus report_command(const Flags& flags);

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <tuple>
 
+#include "runtime/src/launch/advice.hpp"
 #include "runtime/src/model/nearness.hpp"
 
 namespace redux::core {
