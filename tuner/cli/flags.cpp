@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <set>
 
 #include "runtime/src/environment.hpp"
@@ -187,8 +188,12 @@ std::set<int> chosen_archs(const Flags& flags) {
 std::vector<Op> chosen_operators(const Flags& flags) {
   std::vector<Op> defined;
   defined.reserve(flags.op_files.size());
-  for (const std::string& file : flags.op_files)
-    defined.push_back(define_operator({file, read_text_file(file, limits::operator_source)}));
+  static std::map<std::string, Op> known;  // a pipe can be read only once
+  for (const std::string& file : flags.op_files) {
+    if (!known.contains(file))
+      known[file] = define_operator({file, read_text_file(file, limits::operator_source)});
+    defined.push_back(known[file]);
+  }
   return defined;
 }
 
