@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "db/checksum.hpp"
 #include "runtime/src/jit/compiler.hpp"
 #include "tuner/measure/resources.hpp"
 
@@ -14,12 +13,8 @@ namespace redux::tuner::ladder {
 
 std::vector<std::uint8_t> compile_kernels(int arch) {
   std::string source;
-  db::Checksum checksum;
-  for (const auto& [path, text] : embedded_ladder()) {
-    source += fmt::format("#include \"{}\"\n", path);
-    checksum.add(std::string_view(text));
-  }
-  return compile_cached("ladder_" + checksum.text(), source, arch, embedded_ladder());
+  for (const auto& file : embedded_ladder()) source += fmt::format("#include \"{}\"\n", file.path);
+  return compile_cached("ladder", source, arch, embedded_ladder());
 }
 
 Kernels::Kernels(const Gpu& gpu) : gpu_(gpu) {

@@ -3,7 +3,6 @@
 #include <bit>
 #include <cmath>
 
-#include "db/checksum.hpp"
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/compiler.hpp"
 #include "runtime/src/jit/source.hpp"
@@ -38,7 +37,7 @@ extern "C" __global__ void {}(SequentialArguments a) {{ redux::tuner::fold_piece
 extern "C" __global__ void {}(SequentialArguments a) {{ redux::tuner::combine_pieces<Op>(a); }}
 )",
                                          fold, combine);
-  return compile_for(problem, "sequential_" + db::Checksum().add(source).text(), source, arch);
+  return compile_for(problem, "sequential", source, arch);
 }
 
 SequentialFold::SequentialFold(Testbed& testbed, const Problem& problem)

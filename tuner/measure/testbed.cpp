@@ -5,7 +5,6 @@
 #include <cstring>
 #include <string>
 
-#include "db/checksum.hpp"
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/compiler.hpp"
 #include "runtime/src/jit/embedded.hpp"
@@ -47,9 +46,7 @@ const char* embedded_helper(std::string_view name) {
 }
 
 std::vector<std::uint8_t> compile_helpers(int arch) {
-  const std::string source = embedded_helper("helpers.cuh");
-  return compile_cached(fmt::format("helpers_{:x}", db::Checksum().add(source).value()), source,
-                        arch);
+  return compile_cached("helpers", embedded_helper("helpers.cuh"), arch);
 }
 
 Testbed::Testbed(const Gpu& gpu)

@@ -37,7 +37,7 @@ std::optional<std::filesystem::path> entry_path(
   for (const auto& [path, text] : headers)
     checksum.add(std::string_view(path), std::string_view(text));
   return *folder / fmt::format("{}-nvrtc{}-sm_{}", templates_hash(), nvrtc_version(arch), arch) /
-         fmt::format("{}-{}", name, checksum.text());
+         fmt::format("{}_{}", name, checksum.text());
 }
 
 // An entry is a cubin followed by its checksum.
