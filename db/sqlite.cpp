@@ -8,6 +8,8 @@
 #include <system_error>
 #include <utility>
 
+#include "db/shell.hpp"
+
 namespace redux::db {
 namespace {
 
@@ -29,11 +31,11 @@ void check_creatable(const std::filesystem::path& file) {
   throw Error(file, "cannot create it in that folder: " + cause);
 }
 
-std::string describe_failure(sqlite3* handle, int status) {
+std::string describe_failure(sqlite3* handle, int status, const std::string& file) {
   const int code = sqlite3_extended_errcode(handle);
   if (code == SQLITE_READONLY_ROLLBACK) {
-    return "a writer was killed in the middle of a commit; to mend it, run `redux-tune show --db` "
-           "on it as a user who may write to it";
+    return "a writer was killed in the middle of a commit; to mend it, run `redux-tune show --db " +
+           shell_word(file) + "` as a user who may write to it";
   }
   switch (status) {
     case SQLITE_TOOBIG: return limits::value.refusal();
@@ -145,7 +147,7 @@ void Connection::execute(const std::string& script) {
 void Connection::check(int status) const {
   if (status == SQLITE_OK) return;
   if (patience_) patience_->rethrow();
-  throw Error(file_, describe_failure(handle_.get(), status));
+  throw Error(file_, describe_failure(handle_.get(), status, file_));
 }
 
 Statement::Statement(Connection& connection, std::string_view sql)

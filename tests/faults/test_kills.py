@@ -73,7 +73,7 @@ def test_a_reader_that_cannot_undo_half_a_commit_says_what_can(machine):
     machine.database.chmod(0o444)
     complaint = machine.run(EXPLAIN, REDUX_TABLES=str(machine.database)).complaint()
     assert "killed in the middle of a commit" in complaint
-    assert "`redux-tune show --db`" in complaint
+    assert f"`redux-tune show --db {machine.database}`" in complaint
 
 
 def drafts_in(folder):
