@@ -6,6 +6,7 @@ A sample is a run of calls back to back, and a wait for the GPU. The contenders 
 figure is the median of the samples, in microseconds a call.
 """
 
+import itertools
 import statistics
 import time
 from collections.abc import Callable
@@ -42,6 +43,14 @@ def sample(call: Callable[[], object], calls: int) -> float:
     return 1e6 * (time.perf_counter() - start) / calls
 
 
+def cycling(lengths: int) -> float:
+    """`redux.sum` of ever another length, up to this many, once it has met them all."""
+    whole = torch.rand(lengths, device="cuda")
+    tensors = itertools.cycle([whole[: n + 1] for n in range(lengths)])
+    rounds = [sample(lambda: redux.sum(next(tensors)), max(lengths, 1000)) for _ in range(6)]
+    return statistics.median(rounds[1:])
+
+
 def main() -> None:
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, CuPy {cupy.__version__}")
     for power in range(3, 10):
@@ -53,6 +62,8 @@ def main() -> None:
         print(
             f" 1e{power}", *(f"{statistics.median(us):18.2f}" for us in zip(*rounds, strict=True))
         )
+    for lengths in (100, 5000, 10_000, 50_000):
+        print(f"redux.sum(tensor) over {lengths} lengths in turn: {cycling(lengths):.2f}")
 
 
 if __name__ == "__main__":

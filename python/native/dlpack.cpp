@@ -11,14 +11,19 @@ namespace nb = nanobind;
 
 void bind_dlpack(nb::module_& module) {
   using Taken = nb::ndarray<nb::ro>;
-  module.def("read_dlpack", [](Taken array) {
+  module.def("read_dlpack", [](const nb::capsule& capsule) {
+    // nanobind tells of a read-only array only by refusing it as a writable one.
+    nb::ndarray<> writable;
+    const bool is_read_only = !nb::try_cast(capsule, writable);
+    Taken array = is_read_only ? nb::cast<Taken>(capsule) : Taken(writable);
     const nb::dlpack::dtype dtype = array.dtype();
     const std::vector shape(array.shape_ptr(), array.shape_ptr() + array.ndim());
     const std::vector strides(array.stride_ptr(), array.stride_ptr() + array.ndim());
     const auto address = reinterpret_cast<std::uintptr_t>(array.data());
     const nb::capsule owner(new Taken(std::move(array)),
                             [](void* held) noexcept { delete static_cast<Taken*>(held); });
-    return nb::make_tuple(owner, address, shape, strides, dtype.code, dtype.bits * dtype.lanes);
+    return nb::make_tuple(owner, address, shape, strides, nb::make_tuple(dtype.code, dtype.bits),
+                          dtype.lanes, is_read_only);
   });
 
   module.def("write_dlpack",

@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <stdexcept>
+#include <string>
 
 #include "python/native/call.hpp"
 
@@ -92,11 +93,18 @@ struct MetadataQuery {
 Request request_in(const AttributeList& attributes) {
   constexpr int string_kind = 4;
   if (attributes.count != 1 || attributes.kinds[0] != string_kind ||
-      attributes.values[0]->size != sizeof(Request)) {
+      attributes.values[0]->size <= sizeof(Request)) {
     throw std::invalid_argument("this program was traced with another release of redux");
   }
+  const auto [data, size] = *attributes.values[0];
   Request request{};
-  std::memcpy(&request, attributes.values[0]->data, sizeof request);
+  std::memcpy(&request, data, sizeof request);
+  const std::string texts(data + sizeof request, data + size);
+  if (const std::size_t source = texts.find('\0') + 1; source < texts.size()) {
+    redux_op op{};
+    check(redux_define_operator(&texts[source], texts.c_str(), &op));
+    request.op = op;
+  }
   return request;
 }
 

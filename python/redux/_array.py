@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from redux import _driver, _native
-from redux._dtypes import Dtype
+from redux._dtypes import Dtype, dtype_of
 from redux._layout import Ints, Spec
 
 DLPACK_CUDA = 2
@@ -25,12 +25,28 @@ class Array:
     _address: int
     _spec: Spec
     _device: int
+    _is_read_only: bool = False
 
     @staticmethod
     def _empty(dtype: Dtype, shape: Ints, device: int) -> "Array":
         spec = Spec.dense(dtype, shape)
         memory = _driver.Memory(spec.extent(), device)
         return Array(memory, memory.address, spec, device)
+
+    @staticmethod
+    def _from_bytes(data: bytes, dtype: str, shape: Ints, device: int) -> "Array":
+        array = Array._empty(dtype_of(dtype), shape, device)
+        array._fill(data)
+        return array
+
+    def _fill(self, data: bytes) -> None:
+        if data:
+            with _driver.on_device(self._device):
+                _driver.upload(self._address, data)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle or a copy holds the elements, since the address ends with this array."""
+        return Array._from_bytes, (self.tobytes(), self.dtype, self.shape, self._device)
 
     @property
     def shape(self) -> Ints:

@@ -6,15 +6,22 @@ from redux._frameworks import Framework, framework_of
 from redux._frameworks.base import Signature
 from redux._layout import Axis, plain_axis
 from redux._operators import Op, Operator, op_of
-from redux._recipes import axis_recipe, require_same_kind, segment_recipe
+from redux._recipes import AXIS_RECIPES, SEGMENT_RECIPES, require_same_kind
 
 
 def signature_beside(framework: Framework, other: Any, what: str) -> Signature:
     require_same_kind(framework, other, what)
     try:
-        return framework.signature(other)
+        return framework.signature(other, False)
     except TypeError as error:
         raise TypeError(f"{what}: {error}") from None
+
+
+def check_kinds(framework: Framework, *arrays: Any) -> None:
+    """Raises a plainer error than the one that an array with no memory has caused."""
+    for each in arrays:
+        if framework_of(type(each)) is framework:
+            framework.check_kind(each)
 
 
 def _dtype_of_out(framework: Framework, out: Any) -> Any:
@@ -33,14 +40,19 @@ def reduce_axes(
     ddof: int,
 ) -> Any:
     framework = framework_of(type(x))
-    signature = framework.signature(x)
-    beside = None if other is None else signature_beside(framework, other, "the second array")
-    if out is not None and dtype is None:
-        dtype = _dtype_of_out(framework, out)
-    if axis is not None and type(axis) is not int:
-        axis = plain_axis(axis)
-    recipe = axis_recipe(framework, signature, beside, op, axis, dtype, keepdims, exact, ddof)
-    return recipe.run(x, other, None) if out is None else recipe.run_into(x, other, out)
+    try:
+        signature = framework.signature(x, True)
+        beside = None if other is None else signature_beside(framework, other, "the second array")
+        if out is not None and dtype is None:
+            dtype = _dtype_of_out(framework, out)
+        if axis is not None and type(axis) is not int:
+            axis = plain_axis(axis)
+        key = framework, signature, beside, op, axis, dtype, keepdims, exact, ddof
+        recipe = AXIS_RECIPES.get(key) or AXIS_RECIPES.add(key)
+        return recipe.run(x, other, None) if out is None else recipe.run_into(x, other, out)
+    except Exception:
+        check_kinds(framework, x, other, out)
+        raise
 
 
 def reduce(
@@ -73,9 +85,14 @@ def segment_reduce(
     of its segment.
     """
     framework = framework_of(type(x))
-    signature = framework.signature(x)
-    cuts = signature_beside(framework, offsets, "`offsets`")
-    if out is not None and dtype is None:
-        dtype = _dtype_of_out(framework, out)
-    recipe = segment_recipe(framework, signature, cuts, op_of(op), dtype, ddof)
-    return recipe.run(x, offsets, None) if out is None else recipe.run_into(x, offsets, out)
+    try:
+        signature = framework.signature(x, True)
+        cuts = signature_beside(framework, offsets, "`offsets`")
+        if out is not None and dtype is None:
+            dtype = _dtype_of_out(framework, out)
+        key = framework, signature, cuts, op_of(op), dtype, ddof
+        recipe = SEGMENT_RECIPES.get(key) or SEGMENT_RECIPES.add(key)
+        return recipe.run(x, offsets, None) if out is None else recipe.run_into(x, offsets, out)
+    except Exception:
+        check_kinds(framework, x, offsets, out)
+        raise

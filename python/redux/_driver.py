@@ -76,6 +76,10 @@ def wait(stream: int) -> None:
     _call("cuStreamSynchronize", c_void_p(stream))
 
 
+def wait_for_all_streams() -> None:
+    _call("cuCtxSynchronize")
+
+
 class Memory:
     """Device memory that is freed with the object."""
 

@@ -1,6 +1,7 @@
 """One launch of libredux: what it is asked, and the arrays that it fills."""
 
 import dataclasses
+import functools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -29,6 +30,9 @@ class Request(NamedTuple):
     value_dtype: int
     second_dtype: int
 
+    def at(self, layout: Layout, offsets: Dtype | None = None) -> _native.Call:
+        return _native.Call((*self, *layout, offsets.code if offsets else 0))
+
 
 @dataclass(frozen=True)
 class Job:
@@ -51,12 +55,14 @@ class Job:
         """As redux-tune writes it."""
         return f"{self.dtype.label}:f64" if self.is_wide else self.dtype.label
 
-    def call(
-        self, layout: Layout, value: int = 0, second: int = 0, offsets: int = 0
-    ) -> _native.Call:
-        request = Request(
+    @property
+    def has_gradient(self) -> bool:
+        return self.op.has_gradient and (self.result is None or self.result.kind == "f")
+
+    def request(self, value: int = 0, second: int = 0) -> Request:
+        return Request(
             op=self.op.code,
-            skip_nan=self.op.skips_nan,
+            skip_nan=int(self.op.skips_nan),
             ddof=self.ddof,
             mode=_EXACT if self.exact else 0,
             dtype=self.dtype.code,
@@ -64,7 +70,6 @@ class Job:
             value_dtype=value,
             second_dtype=second,
         )
-        return _native.Call([int(field) for field in (*request, *layout, offsets)])
 
     def usual_dtype(self) -> Dtype:
         """What libredux gives where nothing is asked for."""
@@ -102,12 +107,27 @@ class Job:
     def _checked(self, result: Dtype | None) -> int:
         plain = dataclasses.replace(self, exact=False, ddof=0)
         try:
-            return plain.call(Layout(FLAT), result.code if result else 0).value_dtype()
+            return plain.request(result.code if result else 0).at(Layout(FLAT)).value_dtype()
         except ValueError as error:
             raise TypeError(*error.args) from None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@functools.lru_cache(1024)
+def _prepared(framework: "Framework", job: Job, index: Dtype) -> tuple[Request, tuple[Dtype, ...]]:
+    """A launch's request and its results' dtypes. `index` changes with JAX's 64-bit switch."""
+    _nvrtc.preload()
+    result = job.result_dtype(framework)
+    dtypes, value, second = {
+        "value": ((result,), result.code, 0),
+        "index": ((result,), 0, result.code),
+        "value and index": ((result, index), result.code, index.code),
+        "two values": ((result, result), result.code, result.code),
+        "stats": ((result,), _STATS_RECORD, 0),
+    }[job.op.outputs]
+    return job.request(value, second), dtypes
+
+
+@dataclass(eq=False, slots=True)
 class Launch:
     job: Job
     layout: Layout
@@ -119,16 +139,8 @@ class Launch:
     def of(
         framework: "Framework", job: Job, layout: Layout, shape: Ints, offsets: Dtype | None = None
     ) -> "Launch":
-        _nvrtc.preload()
-        result, index = job.result_dtype(framework), framework.nearest(INT64)
-        dtypes, value, second = {
-            "value": ((result,), result.code, 0),
-            "index": ((result,), 0, result.code),
-            "value and index": ((result, index), result.code, index.code),
-            "two values": ((result, result), result.code, result.code),
-            "stats": ((result,), _STATS_RECORD, 0),
-        }[job.op.outputs]
-        call = job.call(layout, value, second, offsets.code if offsets else 0)
+        request, dtypes = _prepared(framework, job, framework.nearest(INT64))
+        call = request.at(layout, offsets)
         call.value_dtype()  # refuses a bad ddof or mode now, before any step has run
         fields = (STATS_FIELDS,) if job.op.outputs == "stats" else ()
         return Launch(job, layout, call, shape + fields, dtypes)

@@ -14,6 +14,14 @@ Ints = tuple[int, ...]
 FLAT, AXIS, SEGMENTS = 0, 3, 4  # of redux_layout
 
 
+def dense_strides(shape: Ints) -> Ints:
+    strides, step = [], 1
+    for size in reversed(shape):
+        strides.append(step)
+        step *= size
+    return tuple(reversed(strides))
+
+
 class Spec(NamedTuple):
     """All that matters of an array but its address."""
 
@@ -33,7 +41,7 @@ class Spec(NamedTuple):
     def of_byte_strides(dtype: Dtype, shape: Ints, strides: Iterable[int]) -> "Spec":
         """A stride of no whole number of elements becomes 0, which calls for a copy."""
         size = dtype.itemsize
-        return Spec(dtype, shape, tuple(0 if step % size else step // size for step in strides))
+        return Spec(dtype, shape, tuple([0 if step % size else step // size for step in strides]))
 
     def __str__(self) -> str:
         return f"{self.dtype} of shape {self.shape} and strides {self.strides}"
@@ -46,17 +54,28 @@ class Spec(NamedTuple):
     def is_contiguous(self) -> bool:
         return 0 in self.shape or [s for _, s in self.merged(range(len(self.shape)))] in ([], [1])
 
+    def may_overlap_itself(self) -> bool:
+        """False where each axis steps past all that the finer ones reach."""
+        reach = 0
+        for step, size in sorted(zip(map(abs, self.strides), self.shape, strict=True)):
+            if size > 1 and step <= reach:
+                return 0 not in self.shape
+            reach += (size - 1) * step
+        return False
+
     def extent(self) -> int:
         """The bytes from its first element to the end of its last, where no stride is negative."""
         last = sum((n - 1) * step for n, step in zip(self.shape, self.strides, strict=True))
         return 0 if 0 in self.shape else (last + 1) * self.dtype.itemsize
 
     def sizes(self, axes: Iterable[int]) -> Ints:
-        return tuple(self.shape[axis] for axis in axes)
+        return tuple(map(self.shape.__getitem__, axes))
 
     def in_memory_order(self, axes: Iterable[int]) -> Ints:
         """Sorts axes by falling stride. Those of size 1 have no say, and stay where they are."""
         axes = tuple(axes)
+        if len(axes) < 2:
+            return axes
         ranked = iter(
             sorted((a for a in axes if self.shape[a] > 1), key=lambda a: -self.strides[a])
         )
@@ -116,6 +135,23 @@ def layout_of(spec: Spec, kept: Ints, reduced: Ints) -> Layout | None:
     return Layout(AXIS, outer, length, inner, outer_stride, length_stride)
 
 
+def dense_layout(shape: Ints, first: int, end: int) -> Layout | None:
+    """What `layout_of` gives for a row-major array and a range of axes, but sooner.
+
+    It leaves to that function an array with no elements, and runs of one element.
+    """
+    outer, length, inner = (
+        math.prod(shape[:first]),
+        math.prod(shape[first:end]),
+        math.prod(shape[end:]),
+    )
+    if length < 2 or outer * inner == 0:
+        return None
+    if outer * inner == 1:
+        return Layout(FLAT, 0, length)
+    return Layout(AXIS, outer, length, inner, length * inner, inner)
+
+
 def plain_axis(axis: Axis) -> int | Ints | None:
     """In Python's own integers, whatever stood for them."""
 
@@ -131,7 +167,7 @@ def plain_axis(axis: Axis) -> int | Ints | None:
 
 def reduced_axes(axis: Axis, ndim: int) -> Ints:
     """In rising order, and checked as NumPy checks them."""
-    if axis is None:
+    if axis is None or (ndim == 0 and axis in (0, -1)):
         return tuple(range(ndim))
     axes = axis if isinstance(axis, Sequence) else (axis,)
     for each in axes:

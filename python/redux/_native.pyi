@@ -27,8 +27,11 @@ def table_image(file: str, /) -> bytes:
 
 def define_operator(source: str, name: str, /) -> int: ...
 def xla_handler() -> object: ...
-def read_dlpack(capsule: object, /) -> tuple[object, int, list[int], list[int], int, int]:
-    """An owner to keep, the address, the shape, the strides, and the dtype's code and bits."""
+def read_dlpack(
+    capsule: object, /
+) -> tuple[object, int, list[int], list[int], tuple[int, int], int, bool]:
+    """An owner to keep, the address, the shape, the strides, the dtype's code and bits, its lanes,
+    and whether the array is read-only."""
 
 def write_dlpack(
     owner: object,

@@ -1,7 +1,7 @@
 """The operators: those that are built in, and the user's own."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from redux import _native
 
@@ -19,6 +19,13 @@ class Op:
     inputs: int = 1
     skips_nan: bool = False
     source: str | None = field(default=None, repr=False)
+    has_gradient: bool = True  # indices, counts and truths have none
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The code of a user's operator holds only in the process that defined it."""
+        vars(self).update(state)
+        if self.source is not None:
+            vars(self).update(code=_native.define_operator(self.source, self.name))
 
     @property
     def is_ordered(self) -> bool:
@@ -45,8 +52,8 @@ _CAN_SKIP_NAN = (
     Op("sum", 0, "sum", wraps=True),
     Op("min", 1, "min", needs_elements=True),
     Op("max", 2, "max", needs_elements=True),
-    Op("argmin", 3, outputs="index", needs_elements=True),
-    Op("argmax", 4, outputs="index", needs_elements=True),
+    Op("argmin", 3, outputs="index", needs_elements=True, has_gradient=False),
+    Op("argmax", 4, outputs="index", needs_elements=True, has_gradient=False),
     Op("prod", 5, wraps=True),  # a part's product could overflow where the whole does not
     Op("asum", 12, "sum", wraps=True),
     Op("absmax", 13, "max"),
@@ -62,12 +69,12 @@ _CAN_SKIP_NAN = (
 )
 
 _OTHERS = (
-    Op("all", 6, "all"),
-    Op("any", 7, "any"),
+    Op("all", 6, "all", has_gradient=False),
+    Op("any", 7, "any", has_gradient=False),
     Op("bit_and", 8, "bit_and"),
     Op("bit_or", 9, "bit_or"),
     Op("bit_xor", 10, "bit_xor"),
-    Op("count_nonzero", 11, "sum"),
+    Op("count_nonzero", 11, "sum", has_gradient=False),
 )
 
 

@@ -2,16 +2,19 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
-from redux._calls import signature_beside
+from redux._calls import check_kinds, signature_beside
 from redux._frameworks import framework_of
+from redux._frameworks.base import Signature
 from redux._launch import Launch
 from redux._layout import Axis, plain_axis
 from redux._operators import Operator, op_of
-from redux._recipes import Recipe, make_axis_recipe
+from redux._recipes import Recipe, make_axis_recipe, require_same_kind
 
 _MATCHES = ("same_shape", "nearest_shape", "like_problem", "same_architecture", "built_in_rule")
+
+_MOST_OTHERS = 64  # signatures that a plan remembers, besides its own
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ def recipe_for(
 ) -> Recipe:
     """An operator of two arrays is taken to get two that are laid out alike."""
     framework, chosen = framework_of(type(x)), op_of(op)
-    signature = framework.signature(x)
+    framework.check_kind(x)
+    signature = framework.signature(x, True)
     other = signature if chosen.inputs == 2 else None
     axis = plain_axis(axis)
     return make_axis_recipe(
@@ -86,27 +90,63 @@ class Plan:
         ddof: int = 0,
     ) -> None:
         self._recipe = recipe_for(x, op, axis, dtype, keepdims, exact, ddof, loads_kernels=True)
-        self._framework = self._recipe.framework
-        self._kind, self._signature = type(x), self._framework.signature(x)
-        self._takes_two = op_of(op).inputs == 2
+        self._framework, self._op = self._recipe.framework, op_of(op)
+        self._kind, self._signature = type(x), self._framework.signature(x, True)
+        self._takes_two = self._op.inputs == 2
+        self._options = plain_axis(axis), dtype, keepdims, exact, ddof
+        self._others: dict[tuple[Signature, Signature | None], Recipe] = {}
 
     def __call__(self, x: Any, y: Any = None, /, *, out: Any = None) -> Any:
-        if type(x) is not self._kind or self._framework.signature(x) != self._signature:
-            self._check(x)
-        if y is not None or self._takes_two:
-            if y is None or not self._takes_two:
-                raise TypeError(f"this plan takes {'two arrays' if y is None else 'one array'}")
-            self._check(y)
-        return self._recipe.run(x, y, None) if out is None else self._recipe.run_into(x, y, out)
+        try:
+            if type(x) is not self._kind:
+                require_same_kind(self._framework, x, "this array")
+            recipe, signature = self._recipe, self._framework.signature(x, True)
+            if signature != self._signature or y is not None or self._takes_two:
+                recipe = self._recipe_for(signature, y)
+            # Mixed precision has no say in a call with `out`.
+            return recipe.run(x, y, None) if out is None else self._recipe.run_into(x, y, out)
+        except Exception:
+            check_kinds(self._framework, x, y, out)
+            raise
 
-    def _check(self, x: Any) -> None:
-        given = self._framework.describe(signature_beside(self._framework, x, "this array"))
-        wanted = self._framework.describe(self._signature)
+    def _recipe_for(self, x: Signature, y: Any) -> Recipe:
+        """Arrays like the plan's may differ in whether they need a gradient, or are autocast."""
+        if (y is not None) != self._takes_two:
+            raise TypeError(f"this plan takes {'two arrays' if y is None else 'one array'}")
+        framework, op = self._framework, self._op
+        beside = None if y is None else signature_beside(framework, y, "this array")
+        if (recipe := self._others.get((x, beside))) is None:
+            for each in filter(None, (x, beside)):
+                self._check(each)
+            recipe = self._recipe
+            if framework.cast(op, x) is not framework.cast(op, self._signature):
+                recipe = make_axis_recipe(framework, x, beside, op, *self._options, True)
+            if len(self._others) >= _MOST_OTHERS:
+                self._others.clear()
+            self._others[x, beside] = recipe
+        return recipe
+
+    def _check(self, signature: Signature) -> None:
+        given, wanted = map(self._framework.describe, (signature, self._signature))
         if given[1] != wanted[1] or not given[0].is_like(wanted[0]):
             raise ValueError(
                 f"the plan is for {wanted[0]} on GPU {wanted[1]}, but this is {given[0]} on GPU "
                 f"{given[1]}; make a plan for each"
             )
+        if self._recipe.steps.launches[0].job.has_gradient:
+            self._framework.check_no_gradient(signature)
+
+    def __copy__(self) -> "Plan":
+        return self
+
+    def __deepcopy__(self, _: object) -> "Plan":
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a redux.Plan holds kernels that this process has loaded, so it cannot be pickled; make "
+            "one in each process"
+        )
 
     def explain(self) -> Explanation:
         steps = self._recipe.steps

@@ -3,7 +3,8 @@
 import functools
 from typing import Any, NamedTuple
 
-from redux._dtypes import INT32, INT64, dtype_of
+from redux._cache import Cache
+from redux._dtypes import INT32, INT64, Dtype, dtype_of
 from redux._frameworks import Framework, Run, framework_of
 from redux._frameworks.base import Signature
 from redux._launch import Job
@@ -25,6 +26,8 @@ class Stats(NamedTuple):
 class Recipe:
     """All that a call does, for inputs of one signature."""
 
+    __slots__ = ("framework", "device", "steps", "shape", "run", "_filled")
+
     def __init__(self, chooser: Chooser, steps: Steps, shape: Ints) -> None:
         self.framework, self.device = chooser.framework, chooser.device
         self.steps, self.shape = steps, shape
@@ -35,7 +38,7 @@ class Recipe:
         kind = type(out)
         if kind is not type(x):
             require_same_kind(self.framework, out, "`out`")
-        key = kind, self.framework.signature(out)
+        key = kind, self.framework.signature(out, False)
         if (can_fill := self._filled.get(key)) is None:
             can_fill = self._filled[key] = self._can_fill(key[1])
         if can_fill:
@@ -46,6 +49,7 @@ class Recipe:
 
     def _can_fill(self, signature: Signature) -> bool:
         spec, device = self.framework.describe(signature)
+        self.framework.check_no_gradient(signature)
         last = self.steps.launches[-1]
         if last.job.op.outputs not in ("value", "index"):
             raise TypeError(f"{last.job.op.name} gives several results, so it takes no `out`")
@@ -55,6 +59,11 @@ class Recipe:
             raise ValueError(f"`out` is on GPU {device}, but the input is on GPU {self.device}")
         if spec.dtype is not last.dtypes[0]:
             raise TypeError(f"`out` is of {spec.dtype}, but the `dtype` is {last.dtypes[0]}")
+        if spec.may_overlap_itself():
+            raise ValueError(
+                f"`out` has the strides {spec.strides}, so its elements may share memory, as those "
+                "of a broadcast array do; pass a contiguous one"
+            )
         return self.steps.fills_out and spec.is_contiguous()
 
 
@@ -83,19 +92,26 @@ def require_same_kind(framework: Framework, array: Any, what: str) -> None:
         )
 
 
-def _job(op: Op, spec: Spec, dtype: Any, exact: bool, ddof: int) -> Job:
+@functools.lru_cache(1024)
+def _job(op: Op, of: Dtype, dtype: Any, exact: bool, ddof: int) -> Job:
     if not 0 <= ddof < 2**31 or ddof % 1:
         raise ValueError(f"ddof is {ddof}; use a whole number from 0 up")
-    return Job(op, spec.dtype, None if dtype is None else dtype_of(dtype), bool(exact), int(ddof))
+    return Job(op, of, None if dtype is None else dtype_of(dtype), bool(exact), int(ddof))
+
+
+_reduced_axes = functools.lru_cache(1024)(reduced_axes)
 
 
 def _describe(
     framework: Framework, x: Signature, other: Signature | None
 ) -> tuple[list[Spec], int]:
-    specs, devices = zip(*(framework.describe(each) for each in (x, other) if each), strict=True)
-    if len(set(devices)) > 1:
-        raise ValueError(f"the arrays are on different GPUs: {devices[0]} and {devices[1]}")
-    return list(specs), devices[0]
+    spec, device = framework.describe(x)
+    if other is None:
+        return [spec], device
+    other_spec, other_device = framework.describe(other)
+    if other_device != device:
+        raise ValueError(f"the arrays are on different GPUs: {device} and {other_device}")
+    return [spec, other_spec], device
 
 
 def make_axis_recipe(
@@ -120,12 +136,17 @@ def make_axis_recipe(
         raise ValueError(f"the arrays' shapes differ: {spec.shape} and {inputs[-1].shape}")
     if op.outputs == "index" and isinstance(axis, tuple):
         raise TypeError(f"{op.name} takes one axis or None, not {axis}")
-    task = Task(
-        _job(op, spec, dtype, exact, ddof), inputs, reduced_axes(axis, len(spec.shape)), keepdims
-    )
+    job = _job(op, spec.dtype, framework.cast(op, x) if dtype is None else dtype, exact, ddof)
+    if job.has_gradient:
+        framework.check_no_gradient(x)
+        framework.check_no_gradient(other or x)
+    axes = _reduced_axes(axis, len(spec.shape))
+    chooser = Chooser(framework, device, loads_kernels)
+    if steps := chooser.of_dense(job, inputs, axes, keepdims):
+        return Recipe(chooser, steps, steps.launches[0].shape)
+    task = Task(job, inputs, axes, keepdims)
     if op.needs_elements and 0 in spec.sizes(task.axes):
         raise ValueError(f"zero-size array to reduction operation {op.name}, which has no identity")
-    chooser = Chooser(framework, device, loads_kernels)
     return Recipe(chooser, chooser.along_axes(task), task.sizes(task.shown))
 
 
@@ -141,10 +162,12 @@ def make_segment_recipe(
         raise ValueError(f"n segments take a 1-D array of n + 1 offsets, not one of {cuts.shape}")
     if cuts.dtype.kind not in "iu" or cuts.dtype.itemsize < INT32.itemsize:
         raise TypeError(f"offsets cannot be {cuts.dtype}; use {INT32} or {INT64}")
+    job = _job(op, spec.dtype, framework.cast(op, x) if dtype is None else dtype, False, ddof)
+    if job.has_gradient:
+        framework.check_no_gradient(x)
     chooser = Chooser(framework, device)
-    steps = chooser.over_segments(_job(op, spec, dtype, False, ddof), spec, cuts)
-    return Recipe(chooser, steps, (cuts.shape[0] - 1,))
+    return Recipe(chooser, chooser.over_segments(job, spec, cuts), (cuts.shape[0] - 1,))
 
 
-axis_recipe = functools.lru_cache(4096)(make_axis_recipe)
-segment_recipe = functools.lru_cache(4096)(make_segment_recipe)
+AXIS_RECIPES = Cache(make_axis_recipe, 8192)
+SEGMENT_RECIPES = Cache(make_segment_recipe, 8192)

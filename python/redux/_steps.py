@@ -1,16 +1,17 @@
 """The ways to reduce an array of a known layout, and the choice among them."""
 
+import functools
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from redux._dtypes import FLOAT32, FLOAT64, Dtype
 from redux._frameworks import Framework, Run
 from redux._launch import Job, Launch
-from redux._layout import SEGMENTS, Ints, Layout, Spec, layout_of
+from redux._layout import SEGMENTS, Ints, Layout, Spec, dense_layout, dense_strides, layout_of
 from redux._operators import OPS
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Steps:
     """A way to reduce. It holds no arrays."""
 
@@ -18,6 +19,11 @@ class Steps:
     launches: tuple[Launch, ...]
     copies: bool = False
     fills_out: bool = True  # whether `run` can write straight to a contiguous array
+
+
+@functools.lru_cache(1024)
+def _other_axes(ndim: int, axes: Ints) -> Ints:
+    return tuple(axis for axis in range(ndim) if axis not in axes)
 
 
 class Task(NamedTuple):
@@ -28,7 +34,7 @@ class Task(NamedTuple):
 
     @property
     def kept(self) -> Ints:
-        return tuple(axis for axis in range(len(self.inputs[0].shape)) if axis not in self.axes)
+        return _other_axes(len(self.inputs[0].shape), self.axes)
 
     @property
     def shown(self) -> Ints:
@@ -36,10 +42,11 @@ class Task(NamedTuple):
         return tuple(range(len(self.inputs[0].shape))) if self.keepdims else self.kept
 
     def sizes(self, axes: Ints) -> Ints:
-        return tuple(1 if axis in self.axes else self.inputs[0].shape[axis] for axis in axes)
+        shape = self.inputs[0].shape
+        return tuple([1 if axis in self.axes else shape[axis] for axis in axes])
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Chooser:
     framework: Framework
     device: int
@@ -54,12 +61,22 @@ class Chooser:
         count = offsets.shape[0] - 1
         layout = Layout(SEGMENTS, count, x.shape[0])
         launch = Launch.of(self.framework, job, layout, (count,), offsets.dtype)
-        steps = self._launching(
-            launch, [Spec.dense(each.dtype, each.shape) for each in (x, offsets)]
-        )
-        if x.is_contiguous() and offsets.is_contiguous():
-            return steps
-        return self._after_copying(steps, (0,))
+        if x.strides == offsets.strides == (1,) or (x.is_contiguous() and offsets.is_contiguous()):
+            return self._launching(launch, [x, offsets])
+        copies = [Spec.dense(each.dtype, each.shape) for each in (x, offsets)]
+        return self._after_copying(self._launching(launch, copies), (0,))
+
+    def of_dense(self, job: Job, inputs: list[Spec], axes: Ints, keepdims: bool) -> Steps | None:
+        """What `along_axes` gives in the commonest case, in a fraction of its time."""
+        _, shape, strides = inputs[0]
+        if not axes or axes[-1] - axes[0] >= len(axes) or job.could_wrap():
+            return None
+        first, end = axes[0], axes[-1] + 1
+        layout = dense_layout(shape, first, end)
+        if layout is None or not inputs[-1].strides == strides == dense_strides(shape):
+            return None
+        shown = shape[:first] + (1,) * (len(axes) if keepdims else 0) + shape[end:]
+        return self._launching(Launch.of(self.framework, job, layout, shown), inputs)
 
     def _launching(self, launch: Launch, inputs: list[Spec]) -> Steps:
         if self.loads_kernels:
@@ -107,7 +124,7 @@ class Chooser:
                 parts = Spec.dense(partial, inner.sizes(inner.shown), order)
                 then = Job(OPS[job.op.then], partial, result, combines_parts=True)
                 rest = task._replace(job=then, inputs=[parts])
-                return _one_after_another(first, self.along_axes(rest))
+                return self._one_after_another(first, self.along_axes(rest))
         return None
 
     def _through_copy(self, task: Task) -> Steps:
@@ -124,16 +141,28 @@ class Chooser:
         order = None if first.copies else spec.in_memory_order(converting.kept)
         floats = Spec.dense(real, spec.shape, order)
         rest = self.along_axes(task._replace(job=replace(job, dtype=real), inputs=[floats]))
-        return replace(_one_after_another(first, rest), copies=True)
+        return replace(self._one_after_another(first, rest), copies=True)
 
     def _after_copying(self, steps: Steps, order: Ints) -> Steps:
         def copy(x: Any) -> Any:
             return self.framework.contiguous(self.framework.transposed(x, order))
 
         def run(x: Any, other: Any, out: Any) -> Any:
-            return steps.run(copy(x), None if other is None else copy(other), out)
+            copies = copy(x), None if other is None else copy(other)
+            result = steps.run(*copies, out)
+            self.framework.hold(copies, result)
+            return result
 
         return replace(steps, run=run, copies=True)
+
+    def _one_after_another(self, first: Steps, second: Steps) -> Steps:
+        def run(x: Any, other: Any, out: Any) -> Any:
+            parts = first.run(x, other, None)
+            result = second.run(parts, None, out)
+            self.framework.hold(parts, result)
+            return result
+
+        return replace(second, run=run, launches=first.launches + second.launches)
 
 
 def _partial_dtype(job: Job, result: Dtype) -> Dtype:
@@ -142,10 +171,3 @@ def _partial_dtype(job: Job, result: Dtype) -> Dtype:
     if usual.kind != "f" or (job.op.then or "").endswith(("min", "max")):
         return usual
     return FLOAT64 if FLOAT64 in (usual, result) or job.op.then == "mean" else FLOAT32
-
-
-def _one_after_another(first: Steps, second: Steps) -> Steps:
-    def run(x: Any, other: Any, out: Any) -> Any:
-        return second.run(first.run(x, other, None), None, out)
-
-    return replace(second, run=run, launches=first.launches + second.launches)

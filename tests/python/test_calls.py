@@ -67,6 +67,16 @@ def test_out_may_be_strided_or_overlap_the_input(gpu):
     np.testing.assert_array_equal(gpu.get(x)[:, 5], large.max(1))
 
 
+@pytest.mark.parametrize("axis", [0, -1])
+def test_an_array_with_no_axes_takes_axis_0(gpu, axis):
+    x = gpu.put(np.array(3, np.float32))
+    for op, expected in {"sum": 3, "max": 3, "mean": 3, "argmax": 0}.items():
+        result = gpu.get(redux.reduce(x, op, axis, keepdims=True))
+        assert (result.shape, result) == ((), expected)
+    with pytest.raises(np.exceptions.AxisError):
+        redux.sum(x, 1)
+
+
 def test_dtype_takes_names_and_types(gpu):
     x = gpu.put(np.array([100, 100, 100], np.int8))
     for dtype in ("int16", "i16", "i2", np.int16, np.dtype("int16")):

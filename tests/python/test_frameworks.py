@@ -62,6 +62,35 @@ def test_jax_maps_and_refuses_what_it_cannot_do():
         redux.reduce(x, redux.Operator("struct Operator { ? };", "broken.cu")).block_until_ready()
 
 
+def test_jax_differentiates_around_a_result_with_no_gradient():
+    jax = framework("jax")
+    x = jax.numpy.array([1.0, 5.0, 0.0])
+    assert jax.grad(lambda x: x[redux.argmax(x)] * redux.count_nonzero(x))(x).tolist() == [0, 2, 0]
+    with pytest.raises(ValueError, match="cannot be differentiated"):
+        jax.jvp(lambda x: redux.sum(x) + x[0], (x,), (x,))
+
+
+def test_jax_without_64_bits_refuses_an_index_that_may_not_fit():
+    jax = framework("jax")
+    with pytest.raises(RuntimeError, match="may not fit in i32"):
+        redux.argmax(jax.numpy.zeros(2**31 + 1, "int8")).block_until_ready()
+
+
+@pytest.mark.parametrize("op", ["sum", "var"])
+def test_a_cupy_graph_keeps_its_temporaries_from_the_pool(op):
+    cupy = framework("cupy")
+    x = cupy.ones((100, 101), "float32")[:, :100]  # summed in two passes, and copied for `var`
+    expected = redux.reduce(x, op).item()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        stream.begin_capture()
+        result = redux.reduce(x, op)
+        graph = stream.end_capture()
+        later = [cupy.full(size, 7, "float32") for size in [10_000] * 8 + [100] * 200]
+        graph.launch()
+        assert result.item() == expected
+        assert all((each == 7).all() for each in later)
+
+
 @only("jax")
 def test_jax_has_stats_in_64_bits(gpu):
     with gpu.wide(True):

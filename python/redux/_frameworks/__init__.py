@@ -1,23 +1,23 @@
 """Tells which framework an array is from. None is imported unless the caller has done so."""
 
-import functools
 import importlib
 import operator
 import sys
-from collections.abc import Callable
 
 from redux._frameworks.base import Framework, Run
 
 __all__ = ["Framework", "Run", "framework_of"]
 
-_KNOWN = {"torch": ["Tensor"], "cupy": ["ndarray"], "jax": ["Array", "core.Tracer"]}
+_KNOWN = {"torch": ["Tensor", "fx.Proxy"], "cupy": ["ndarray"], "jax": ["Array", "core.Tracer"]}
 
 
 def _framework_of(kind: type) -> Framework:
     for name, classes in _KNOWN.items():
         module = sys.modules.get(name)
         if module and issubclass(kind, operator.attrgetter(*classes)(module)):
-            return _load(name)
+            framework = _load(name)
+            framework.check_class(kind)
+            return framework
     return _load("other")
 
 
@@ -26,4 +26,9 @@ def _load(name: str) -> Framework:
     return framework
 
 
-framework_of: Callable[[type], Framework] = functools.cache(_framework_of)
+class _ByClass(dict[type, Framework]):
+    def __missing__(self, kind: type) -> Framework:
+        return self.setdefault(kind, _framework_of(kind))
+
+
+framework_of = _ByClass().__getitem__  # quicker than functools.cache

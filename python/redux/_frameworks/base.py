@@ -7,6 +7,7 @@ from typing import Any
 from redux._dtypes import Dtype
 from redux._launch import Launch
 from redux._layout import Ints, Spec
+from redux._operators import Op
 
 # Takes the input, the second input or the offsets, and a contiguous array to fill; the last two
 # may be None. Gives the result, or a tuple of them.
@@ -19,8 +20,11 @@ class Framework(ABC):
     name: str  # of its arrays, for messages
 
     @abstractmethod
-    def signature(self, x: Any) -> Signature:
-        """What tells the array's Spec and GPU, in whatever form is quickest to get and hash."""
+    def signature(self, x: Any, is_first: bool) -> Signature:
+        """All that a recipe depends on, in whatever form is quickest to get and hash.
+
+        For a call's first array, it also looks at the modes that the framework is in.
+        """
 
     @abstractmethod
     def describe(self, signature: Signature) -> tuple[Spec, int]:
@@ -42,6 +46,26 @@ class Framework(ABC):
     @abstractmethod
     def fields(self, stats: Any) -> list[Any]:
         """Splits float64 records along their last axis. The first field is really an int64."""
+
+    def check_class(self, kind: type) -> None:
+        """Refuses a class of array that redux cannot read."""
+        return
+
+    def check_kind(self, x: Any) -> None:
+        """Refuses an array that has no plain memory. It is slow, so it runs once a call has failed."""
+        return
+
+    def check_no_gradient(self, signature: Signature) -> None:
+        """Refuses an array whose gradient or tangent would be lost."""
+        return
+
+    def cast(self, op: Op, signature: Signature) -> Dtype | None:
+        """The `dtype` that the framework's mixed precision gives a call that names none."""
+        return None
+
+    def hold(self, temporary: Any, result: Any) -> None:
+        """Keeps an array's memory from other uses, if a captured graph will come back to it."""
+        return
 
     def nearest(self, dtype: Dtype) -> Dtype:
         """What the framework gives where NumPy gives this."""

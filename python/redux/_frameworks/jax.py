@@ -20,7 +20,7 @@ _NO_OUT = "a JAX array cannot be changed, so it cannot be `out`"
 class Jax(Framework):
     name = "JAX arrays"
 
-    def signature(self, x: Any) -> Signature:
+    def signature(self, x: Any, is_first: bool) -> Signature:
         devices = None if isinstance(x, jax.core.Tracer) else frozenset(x.devices())
         return x.dtype, x.shape, devices, jax.config.jax_enable_x64
 
@@ -37,7 +37,14 @@ class Jax(Framework):
     def runner(self, launch: Launch, device: int, inputs: list[Spec]) -> Run:
         results = [jax.ShapeDtypeStruct(launch.shape, jnp.dtype(d.name)) for d in launch.dtypes]
         call = jax.ffi.ffi_call(_TARGET, results, vmap_method="sequential")
-        compiled = jax.jit(lambda *arrays: call(*arrays, request=bytes(launch.call)))
+        op = launch.job.op
+        request = bytes(launch.call) + f"{op.name}\0{op.source or ''}".encode()
+
+        def traced(*arrays: Any) -> Any:
+            inputs = arrays if launch.job.has_gradient else jax.lax.stop_gradient(arrays)
+            return call(*inputs, request=request)
+
+        compiled = jax.jit(traced)
 
         def run(x: Any, other: Any, out: Any) -> Any:
             if out is not None:

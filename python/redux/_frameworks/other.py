@@ -15,6 +15,7 @@ from redux._launch import STATS_FIELDS, Launch
 from redux._layout import Ints, Spec
 
 _DLPACK_MANAGED = 13
+_DLPACK_VERSION = (1, 1)
 
 _BY_DLPACK = {dtype.dlpack: dtype for dtype in DTYPES}
 _BY_TYPESTR = {
@@ -23,8 +24,6 @@ _BY_TYPESTR = {
 
 
 def _from_interface(x: Any, interface: dict[str, Any]) -> Array:
-    if interface.get("mask") is not None:
-        raise TypeError("redux takes no masked arrays; fill in the masked elements first")
     dtype, shape = look_up(_BY_TYPESTR, interface["typestr"]), tuple(interface["shape"])
     strides = interface.get("strides")
     if any(step % dtype.itemsize for step in strides or ()):
@@ -35,6 +34,9 @@ def _from_interface(x: Any, interface: dict[str, Any]) -> Array:
     if stream := interface.get("stream"):
         with _driver.on_device(device):
             _driver.wait(stream)
+    elif interface.get("version", 0) < 3:  # it cannot name the stream that fills it
+        with _driver.on_device(device):
+            _driver.wait_for_all_streams()
     return Array(x, address, spec, device)
 
 
@@ -42,19 +44,31 @@ def _from_dlpack(x: Any) -> Array:
     kind, device = x.__dlpack_device__()
     if kind not in (DLPACK_CUDA, _DLPACK_MANAGED):
         raise not_on_gpu(f"a {_name_of(x)} that lies elsewhere", "copy it to the GPU first")
-    capsule = x.__dlpack__(stream=_driver.LEGACY_STREAM)
-    owner, address, shape, strides, *dtype = _native.read_dlpack(capsule)
-    spec = Spec(look_up(_BY_DLPACK, tuple(dtype)), tuple(shape), tuple(strides))
-    return Array(owner, address, spec, device)
+    try:
+        capsule = x.__dlpack__(stream=_driver.LEGACY_STREAM, max_version=_DLPACK_VERSION)
+    except TypeError:  # the protocol's way to tell a producer from before DLPack 1.0
+        capsule = x.__dlpack__(stream=_driver.LEGACY_STREAM)
+    owner, address, shape, strides, dtype, lanes, is_read_only = _native.read_dlpack(capsule)
+    if lanes != 1:
+        raise TypeError(
+            f"each element of this array is a vector of {lanes} lanes; view it as single numbers, "
+            f"with a last axis of {lanes}"
+        )
+    spec = Spec(look_up(_BY_DLPACK, dtype), tuple(shape), tuple(strides))
+    return Array(owner, address, spec, device, is_read_only)
 
 
 def _take(x: Any) -> Array:
     if isinstance(x, Array):
         return x
-    if interface := getattr(x, "__cuda_array_interface__", None):
-        return _from_interface(x, interface)
-    if hasattr(x, "__dlpack__"):
+    interface = getattr(x, "__cuda_array_interface__", None) or {}
+    if interface.get("mask") is not None:
+        raise TypeError("redux takes no masked arrays; fill in the masked elements first")
+    # DLPack always puts our work after the producer's; the interface only if it names a stream.
+    if hasattr(x, "__dlpack__") and not interface.get("stream"):
         return _from_dlpack(x)
+    if interface:
+        return _from_interface(x, interface)
     raise not_on_gpu(f"a {_name_of(x)}", "pass one with DLPack or __cuda_array_interface__")
 
 
@@ -73,7 +87,7 @@ def _in_kind_of(x: Any, result: Array) -> Any:
 class Other(Framework):
     name = "these arrays"
 
-    def signature(self, x: Any) -> Signature:
+    def signature(self, x: Any, is_first: bool) -> Signature:
         array = _take(x)
         return array._spec, array._device
 
@@ -113,11 +127,10 @@ class Other(Framework):
         to = _take(out)
         if not to._spec.is_contiguous():
             raise ValueError(f"for {self.name}, `out` must be contiguous")
-        if getattr(out, "__cuda_array_interface__", {"data": (0, False)})["data"][1]:
-            raise ValueError("`out` is read-only")
-        if data := result.tobytes():
-            with _driver.on_device(to._device):
-                _driver.upload(to._address, data)
+        interface = getattr(out, "__cuda_array_interface__", None)
+        if to._is_read_only or (interface and interface["data"][1]):
+            raise ValueError("`out` is read-only; pass a writable array, or no `out`")
+        to._fill(result.tobytes())
 
     def fields(self, stats: Any) -> list[Any]:
         real, shape, strides = stats._spec

@@ -6,11 +6,26 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch import is_autocast_enabled, is_grad_enabled
+from torch.autograd import forward_ad
+from torch.autograd.graph import increment_version
+from torch.utils import _python_dispatch
 
-from redux._dtypes import dtype_of
+from redux._dtypes import FLOAT32, Dtype, dtype_of
+from redux._frameworks import torch_refusals
 from redux._frameworks.base import Signature, not_on_gpu
 from redux._frameworks.eager import Eager
-from redux._layout import Ints, Spec
+from redux._layout import Ints, Spec, dense_strides
+from redux._operators import Op
+
+_HALVES = frozenset((torch.float16, torch.bfloat16))
+
+# Autocast gives float32 from PyTorch's sum, prod, logsumexp and norms, but not from its nansum.
+_AUTOCAST = frozenset(
+    "sum prod asum sumsq norm logsumexp nanprod nanasum nansumsq nannorm nanlogsumexp".split()
+)
+
+_dtype_of = functools.cache(dtype_of)
 
 
 def _public_stream(device: int) -> int:
@@ -40,29 +55,52 @@ class Torch(Eager):
         self.current_stream = _shortcut("_cuda_getCurrentRawStream", _public_stream)
         self._empty = _shortcut("_dynamo.guards._empty_strided_cuda", _public_empty)
 
-    def signature(self, x: Any) -> Signature:
-        if x.requires_grad and torch.is_grad_enabled():
-            raise RuntimeError(
-                "redux computes no gradients, but this tensor needs one; pass x.detach(), or call "
-                "under torch.no_grad()"
-            )
-        return x.dtype, x.shape, x.stride(), x.get_device() if x.is_cuda else x.device, x.is_neg()
+    @functools.cached_property
+    def has_several_gpus(self) -> bool:  # type: ignore[override]
+        # Not sooner: the count can change until PyTorch has started CUDA.
+        return bool(torch.cuda.device_count() > 1)
+
+    def signature(self, x: Any, is_first: bool) -> Signature:
+        dtype, shape = x.dtype, x.shape
+        # Asking PyTorch about its tracers is slow, so these hints come first.
+        # Under torch.jit.trace, a size is a tensor.
+        if is_first and (
+            _python_dispatch._is_in_torch_dispatch_mode or not shape or type(shape[0]) is not int
+        ):
+            torch_refusals.check_not_traced()
+        derivative = "gradient" if x.requires_grad and is_grad_enabled() else None
+        if forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None:
+            derivative = "tangent"
+        autocasts = is_first and dtype in _HALVES and is_autocast_enabled()
+        return dtype, shape, x.stride(), x.get_device(), x.is_neg(), derivative, autocasts
 
     def describe(self, signature: Signature) -> tuple[Spec, int]:
-        dtype, shape, strides, device, is_negated = signature
-        if not isinstance(device, int) or torch.version.cuda is None:
-            raise not_on_gpu(f"a tensor on the device '{device}'", "move it with x.cuda()")
+        dtype, shape, strides, device, is_negated, _, _ = signature
+        if device < 0 or torch.version.cuda is None:
+            raise not_on_gpu("a tensor on another device", "move it with x.cuda()")
         if is_negated:
             raise TypeError("this view's sign is not yet applied; pass x.resolve_neg()")
-        return Spec(dtype_of(dtype), tuple(shape), strides), device
+        return Spec(_dtype_of(dtype), tuple(shape), strides), device
 
-    def allocator(self, spec: Spec) -> Callable[[], Any]:
-        strides = tuple(max(step, 1) for step in spec.strides)
-        return functools.partial(self._empty, spec.shape, strides, getattr(torch, spec.dtype.name))
+    def check_class(self, kind: type) -> None:
+        torch_refusals.check_class(kind)
 
-    def note_write(self, out: Any) -> None:
-        # So that a backward pass that saved it fails, rather than uses the new values.
-        torch.autograd.graph.increment_version(out)
+    def check_kind(self, x: Any) -> None:
+        torch_refusals.check_kind(x)
+
+    def check_no_gradient(self, signature: Signature) -> None:
+        if derivative := signature[-2]:
+            raise torch_refusals.would_lose(derivative)
+
+    def cast(self, op: Op, signature: Signature) -> Dtype | None:
+        return FLOAT32 if signature[-1] and op.name in _AUTOCAST and op.source is None else None
+
+    def allocator(self, dtype: Dtype, shape: Ints) -> Callable[[], Any]:
+        strides = dense_strides(tuple(size or 1 for size in shape) if 0 in shape else shape)
+        return functools.partial(self._empty, shape, strides, getattr(torch, dtype.name))
+
+    # So that a backward pass that saved it fails, rather than uses the new values.
+    note_write = staticmethod(increment_version)
 
     def transposed(self, x: Any, order: Ints) -> Any:
         return x.permute(order)
