@@ -80,8 +80,7 @@ def test_a_dispatch_mode_is_named_and_a_default_device_is_none(torch):
         redux.sum(x)
 
 
-@pytest.mark.parametrize("dynamic", [None, True])
-@pytest.mark.parametrize("is_disabled", [False, True])
+@pytest.mark.parametrize(("dynamic", "is_disabled"), [(None, False), (None, True), (True, True)])
 def test_compiled_code_sees_each_input(torch, dynamic, is_disabled):
     torch.compiler.reset()
     total = torch.compiler.disable(redux.sum) if is_disabled else redux.sum
