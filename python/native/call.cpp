@@ -93,6 +93,12 @@ redux_choice Call::choice() const {
   return choice;
 }
 
+std::array<redux_dtype, 2> Call::outputs() const {
+  std::array<redux_dtype, 2> dtypes{};
+  check(redux_plan_outputs(plan_.get(), &dtypes[0], &dtypes[1]));
+  return dtypes;
+}
+
 void Call::run(const Addresses& addresses, redux_stream stream) const {
   const bool has_offsets = request_.layout == REDUX_LAYOUT_SEGMENTS;
   const bool has_value = request_.value_dtype != REDUX_DTYPE_AUTO;

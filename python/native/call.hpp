@@ -42,6 +42,7 @@ class Call {
   Call planned() const;
   // Of such a copy.
   redux_choice choice() const;
+  std::array<redux_dtype, 2> outputs() const;
 
   void run(const Addresses& addresses, redux_stream stream) const;
 

@@ -56,6 +56,11 @@ void bind_call(nb::module_& module) {
              const redux_choice choice = call.choice();
              return nb::make_tuple(choice.config, int(choice.match), choice.source, choice.reason);
            })
+      .def("outputs",
+           [](const Call& call) {
+             const auto [value, second] = call.outputs();
+             return nb::make_tuple(int(value), int(second));
+           })
       .def("run", run, WithoutGil());
 }
 

@@ -127,6 +127,28 @@ def _prepared(framework: "Framework", job: Job, index: Dtype) -> tuple[Request, 
     return job.request(value, second), dtypes
 
 
+_OWN_OUTPUTS: dict[tuple[int, Dtype], tuple[int, int]] = {}
+
+
+def _fitted_to_its_source(framework: "Framework", job: Job, layout: Layout, device: int) -> Job:
+    """Only the compiled operator tells whether it has an index, and what type its result is."""
+    key = job.op.code, job.dtype
+    if key not in _OWN_OUTPUTS:
+        _nvrtc.preload()
+        with _driver.on_device(device):
+            _OWN_OUTPUTS[key] = job.request().at(layout).planned().outputs()
+    value, index = _OWN_OUTPUTS[key]
+    if job.op.outputs == "value and index" and not index:
+        raise ValueError(f"{job.op.name} was made with index=True, but its struct has no index()")
+    own = BY_CODE[value]
+    would_round = own.kind != "f" and own.itemsize >= framework.nearest(FLOAT64).itemsize
+    if job.result is not None or not would_round:
+        return job
+    if framework.nearest(own) is not own:
+        raise TypeError(f"{job.op.name} gives {own}, which {framework.name} lack; name a `dtype`")
+    return dataclasses.replace(job, result=own)
+
+
 @dataclass(eq=False, slots=True)
 class Launch:
     job: Job
@@ -137,8 +159,15 @@ class Launch:
 
     @staticmethod
     def of(
-        framework: "Framework", job: Job, layout: Layout, shape: Ints, offsets: Dtype | None = None
+        framework: "Framework",
+        job: Job,
+        layout: Layout,
+        shape: Ints,
+        device: int,
+        offsets: Dtype | None = None,
     ) -> "Launch":
+        if job.op.source is not None:
+            job = _fitted_to_its_source(framework, job, layout, device)
         request, dtypes = _prepared(framework, job, framework.nearest(INT64))
         call = request.at(layout, offsets)
         call.value_dtype()  # refuses a bad ddof or mode now, before any step has run

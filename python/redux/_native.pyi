@@ -15,6 +15,9 @@ class Call:
     def choice(self) -> tuple[str, int, str, str]:
         """Of such a copy: the config as JSON, the match, the source and the reason."""
 
+    def outputs(self) -> tuple[int, int]:
+        """Of such a copy: the codes of the dtypes that its operator gives, or 0 for none."""
+
     def run(self, stream: int, input: int, other: int, output: int, second_output: int, /) -> None:
         """Launches. `other` is the second input or the offsets, and 0 stands for no address."""
 

@@ -60,7 +60,7 @@ class Chooser:
     def over_segments(self, job: Job, x: Spec, offsets: Spec) -> Steps:
         count = offsets.shape[0] - 1
         layout = Layout(SEGMENTS, count, x.shape[0])
-        launch = Launch.of(self.framework, job, layout, (count,), offsets.dtype)
+        launch = Launch.of(self.framework, job, layout, (count,), self.device, offsets.dtype)
         if x.strides == offsets.strides == (1,) or (x.is_contiguous() and offsets.is_contiguous()):
             return self._launching(launch, [x, offsets])
         copies = [Spec.dense(each.dtype, each.shape) for each in (x, offsets)]
@@ -76,7 +76,7 @@ class Chooser:
         if layout is None or not inputs[-1].strides == strides == dense_strides(shape):
             return None
         shown = shape[:first] + (1,) * (len(axes) if keepdims else 0) + shape[end:]
-        return self._launching(Launch.of(self.framework, job, layout, shown), inputs)
+        return self._launching(Launch.of(self.framework, job, layout, shown, self.device), inputs)
 
     def _launching(self, launch: Launch, inputs: list[Spec]) -> Steps:
         if self.loads_kernels:
@@ -93,7 +93,7 @@ class Chooser:
             return None
         moved = dict(zip(kept, across, strict=True))
         order = tuple(moved.get(axis, axis) for axis in task.shown)
-        launch = Launch.of(self.framework, job, layout, task.sizes(order))
+        launch = Launch.of(self.framework, job, layout, task.sizes(order), self.device)
         steps = self._launching(launch, task.inputs)
         if across == kept:
             return steps
