@@ -12,6 +12,7 @@
 #include <fstream>
 #include <vector>
 
+#include "templates/abi.cuh"
 #include "tests/fake_cuda/script.hpp"
 
 #pragma GCC visibility push(default)
@@ -99,5 +100,9 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int, const char* const* op
     program->log = "ptxas fatal   : Memory allocation failure";
   if (!program->log.empty()) return NVRTC_ERROR_COMPILATION;
   program->cubin = "\177ELF " + version() + " " + options[0];
+  if (program->source.find("OperatorTraits") != std::string::npos) {
+    const redux::kernel::OperatorTraits of_a_float{.result_bytes = 4, .is_float = true};
+    program->cubin.append(reinterpret_cast<const char*>(&of_a_float), sizeof of_a_float);
+  }
   return NVRTC_SUCCESS;
 }

@@ -49,6 +49,7 @@ def is_alike(ours, theirs):
 
 sys.modules["torch"] = SimpleNamespace(
     Tensor=type("Tensor", (), {}),
+    fx=SimpleNamespace(Proxy=type("Proxy", (), {})),
     tensor=tensor,
     randn=ones,
     empty=ones,
