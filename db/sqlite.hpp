@@ -13,9 +13,9 @@
 #include <string_view>
 #include <vector>
 
+#include "db/busy_handler.hpp"
 #include "db/limits.hpp"
 #include "db/memory_file.hpp"
-#include "db/patience.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;

@@ -1,7 +1,6 @@
-add_library(redux_model OBJECT
-  src/model/catalog.cpp src/model/config.cpp src/model/geometry.cpp src/model/lookup.cpp
-  src/model/nearness.cpp src/model/op.cpp src/model/policy.cpp src/model/problem.cpp src/model/rule.cpp
-  src/model/shape.cpp src/model/tiling.cpp src/model/typing.cpp)
+# What needs no CUDA and no files.
+file(GLOB sources CONFIGURE_DEPENDS src/problem/*.cpp src/strategies/*.cpp src/select/*.cpp)
+add_library(redux_model OBJECT ${sources})
 target_include_directories(redux_model PUBLIC include)
 target_link_libraries(redux_model PUBLIC
   redux_options fmt::fmt-header-only nlohmann_json::nlohmann_json)
@@ -21,15 +20,9 @@ target_link_libraries(redux_shipped PRIVATE redux_model)
 set_target_properties(redux_shipped PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 
 # The rest of the runtime, but for its C entry points.
-add_library(redux_runtime OBJECT
-  src/cuda/context.cpp src/cuda/driver.cpp src/cuda/gpu.cpp src/cuda/memory.cpp src/cuda/module.cpp
-  src/drafts.cpp src/environment.cpp src/files.cpp
-  src/jit/compiler.cpp src/jit/nvrtc.cpp src/jit/nvrtc_library.cpp src/jit/source.cpp
-  src/launch/advice.cpp
-  src/launch/arena.cpp src/launch/buffers.cpp src/launch/kernel_store.cpp src/launch/launch.cpp
-  src/launch/library.cpp src/launch/plan_range.cpp
-  src/launch/plan.cpp src/launch/recorder.cpp src/launch/recycler.cpp src/launch/sources.cpp
-  src/launch/stream_workspaces.cpp)
+file(GLOB sources CONFIGURE_DEPENDS
+  src/system/*.cpp src/cuda/*.cpp src/jit/*.cpp src/launch/*.cpp src/scratch/*.cpp src/library/*.cpp)
+add_library(redux_runtime OBJECT ${sources})
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/templates/*.cuh")
 list(FILTER templates EXCLUDE REGEX "/templates/ladder/[^/]*$")  # those are the tuner's
 redux_embed_text(redux_runtime embedded_templates ${templates})
@@ -46,8 +39,8 @@ set(core_objects $<TARGET_OBJECTS:redux_model>
 add_library(redux_core STATIC ${core_objects})
 target_link_libraries(redux_core INTERFACE redux_runtime)
 
-add_library(redux_api OBJECT src/api/api.cpp src/api/boundary.cpp src/api/exact.cpp
-  src/api/shape.cpp src/api/table_image.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/api/*.cpp)
+add_library(redux_api OBJECT ${sources})
 target_compile_definitions(redux_api PRIVATE "REDUX_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(redux_api PRIVATE redux_runtime)
 

@@ -41,21 +41,14 @@ set_target_properties(fake_cuda PROPERTIES
 
 find_library(REDUX_NVRTC_LIBRARY nvrtc HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
 set(with_fake_cuda "LD_LIBRARY_PATH=${fake_cuda_dir}")
-redux_add_tests(host-tests
-  SOURCES db/database_test.cpp db/table_test.cpp
-          runtime/api_test.cpp runtime/jit_test.cpp runtime/lookup_test.cpp runtime/model_test.cpp
-          runtime/shapes_test.cpp runtime/tables_test.cpp runtime/threads_test.cpp
-          runtime/buffers_test.cpp runtime/orderings_test.cpp runtime/workspaces_test.cpp
-          runtime/toolkit_test.cpp tuner/compile_pool_test.cpp
-          tuner/commands_test.cpp tuner/deploy_test.cpp tuner/fleet_test.cpp tuner/measure_test.cpp
-          tuner/operator_test.cpp tuner/parsing_test.cpp tuner/search_test.cpp
-          tuner/shapes_test.cpp tuner/ladder_test.cpp tuner/limits_test.cpp
-          tuner/report_test.cpp tuner/tuning_test.cpp tuner/workload_test.cpp tuner/everyday_test.cpp
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS db/*.cpp runtime/*.cpp tuner/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(machine|recipes|per_thread)_test\\.cpp$")  # see below
+redux_add_tests(host-tests SOURCES ${sources}
   LIBRARIES redux::redux "${REDUX_NVRTC_LIBRARY}"
   ENVIRONMENT "${with_fake_cuda}")
 target_compile_definitions(host-tests PRIVATE "REDUX_ROOT=\"${PROJECT_SOURCE_DIR}\"")
 string(COMPARE NOTEQUAL "${REDUX_SANITIZE}" "" is_sanitized)
-set_source_files_properties(tuner/everyday_test.cpp tuner/limits_test.cpp PROPERTIES
+set_source_files_properties(tuner/cli/everyday_test.cpp tuner/cli/limits_test.cpp PROPERTIES
   COMPILE_DEFINITIONS "REDUX_IS_SANITIZED=${is_sanitized}")
 set_target_properties(host-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 add_dependencies(host-tests fake_cuda redux-tune)
@@ -65,13 +58,13 @@ target_include_directories(stand_in_nvrtc SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_D
 target_link_libraries(stand_in_nvrtc PRIVATE redux_options ${CMAKE_DL_LIBS})
 set_target_properties(stand_in_nvrtc PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${fake_cuda_dir}")
 set(with_stand_in_nvrtc "REDUX_STAND_IN_NVRTC=\"$<TARGET_FILE:stand_in_nvrtc>\"")
-redux_add_tests(machine-tests SOURCES tuner/machine_test.cpp tuner/recipes_test.cpp
+redux_add_tests(machine-tests SOURCES tuner/search/machine_test.cpp tuner/deploy/recipes_test.cpp
   LIBRARIES redux::redux ENVIRONMENT "${with_fake_cuda}")
 target_compile_definitions(machine-tests PRIVATE
   "REDUX_ROOT=\"${PROJECT_SOURCE_DIR}\"" "${with_stand_in_nvrtc}")
 add_dependencies(machine-tests fake_cuda stand_in_nvrtc redux-tune)
 
-redux_add_tests(per-thread-tests SOURCES runtime/per_thread_test.cpp)
+redux_add_tests(per-thread-tests SOURCES runtime/api/per_thread_test.cpp)
 
 # An instrumented library serves only instrumented programs, which a user's and Python are not.
 if(NOT REDUX_SANITIZE)

@@ -5,10 +5,10 @@
 
 #include <random>
 
-#include "runtime/src/model/geometry.hpp"
+#include "runtime/src/strategies/geometry.hpp"
 #include "tests/fuzz/reader.hpp"
 #include "tests/support/samples.hpp"
-#include "tuner/cli/sizes.hpp"
+#include "tuner/parse/sizes.hpp"
 #include "tuner/search/space.hpp"
 
 namespace redux::test {

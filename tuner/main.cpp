@@ -8,10 +8,10 @@
 #include <system_error>
 
 #include "tuner/cli/app.hpp"
-#include "tuner/interrupt.hpp"
 #include "tuner/measure/protocol.hpp"
+#include "tuner/process/compiler_process.hpp"
+#include "tuner/process/interrupt.hpp"
 #include "tuner/report/text_table.hpp"
-#include "tuner/search/compiler_process.hpp"
 #include "tuner/worker.hpp"
 
 namespace {

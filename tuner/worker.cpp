@@ -5,8 +5,8 @@
 #include "runtime/src/cuda/blame.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "tuner/ladder/kernels.hpp"
-#include "tuner/measure/heat.hpp"
 #include "tuner/measure/protocol.hpp"
+#include "tuner/measure/round_runner.hpp"
 #include "tuner/measure/sequential_fold.hpp"
 
 namespace redux::tuner {

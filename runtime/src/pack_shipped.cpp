@@ -4,7 +4,7 @@
 
 #include "db/forms/json.hpp"
 #include "db/forms/source.hpp"
-#include "runtime/src/model/catalog.hpp"
+#include "runtime/src/select/catalog.hpp"
 
 namespace redux::core {
 namespace {
@@ -49,7 +49,7 @@ std::string shipped_source(const Catalog& catalog) {
     for (const Entry& entry : series.entries) entries += entry_source(entry);
     count += series.entries.size();
   }
-  return fmt::format(R"(#include "runtime/src/model/shipped.hpp"
+  return fmt::format(R"(#include "runtime/src/select/shipped.hpp"
 namespace redux::core {{
 constexpr Entry entries[] = {{
 {}}};

@@ -5,8 +5,8 @@
 // threads of a warp meet in a bank, and the speed does not depend on the data.
 #pragma once
 
-#include "templates/block.cuh"
-#include "templates/convert.cuh"
+#include "templates/core/block.cuh"
+#include "templates/core/convert.cuh"
 #include "templates/exact/digits.cuh"
 
 namespace redux::kernel {

@@ -4,7 +4,7 @@
 // word, so tallies merge by plain addition, with room to spare for the carries.
 #pragma once
 
-#include "templates/abi.cuh"
+#include "templates/core/arguments.cuh"
 
 namespace redux::kernel {
 

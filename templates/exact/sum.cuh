@@ -1,9 +1,9 @@
 // The operator `sum` in mode `exact`. Its threads keep nothing: all goes to the block's bins.
 #pragma once
 
+#include "templates/core/store.cuh"
 #include "templates/exact/bins.cuh"
 #include "templates/ops/mapped.cuh"
-#include "templates/store.cuh"
 
 namespace redux::kernel {
 

@@ -2,9 +2,9 @@
 // last block to arrive moves the cell to the output.
 #pragma once
 
-#include "templates/block.cuh"
+#include "templates/core/block.cuh"
+#include "templates/core/fold.cuh"
 #include "templates/finish/result.cuh"
-#include "templates/fold.cuh"
 
 namespace redux::kernel {
 

@@ -2,8 +2,8 @@
 // keep to it, so a captured call can take `multipass` in place of another and give the same bits.
 #pragma once
 
-#include "templates/block.cuh"
-#include "templates/fold.cuh"
+#include "templates/core/block.cuh"
+#include "templates/core/fold.cuh"
 
 namespace redux::kernel {
 

@@ -1,7 +1,7 @@
 // The end of a call: its last block narrows the total, stores it, and leaves the receipt.
 #pragma once
 
-#include "templates/store.cuh"
+#include "templates/core/store.cuh"
 
 namespace redux::kernel {
 

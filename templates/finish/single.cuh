@@ -1,9 +1,9 @@
 // Stage 4, `single`: one block does everything. The quickest for small inputs.
 #pragma once
 
-#include "templates/block.cuh"
+#include "templates/core/block.cuh"
+#include "templates/core/fold.cuh"
 #include "templates/finish/result.cuh"
-#include "templates/fold.cuh"
 
 namespace redux::kernel {
 

@@ -1,7 +1,7 @@
 // The operators `bit_and`, `bit_or` and `bit_xor`. They work on whole words until the very end.
 #pragma once
 
-#include "templates/vector.cuh"
+#include "templates/core/vector.cuh"
 
 namespace redux::kernel {
 

@@ -1,9 +1,9 @@
 // The operators `min`, `max`, `minmax` and `absmax`. NaN wins, and -0 is below +0.
 #pragma once
 
+#include "templates/core/store.cuh"
 #include "templates/ops/mapped.cuh"
 #include "templates/ops/ranking.cuh"
-#include "templates/store.cuh"
 
 namespace redux::kernel {
 

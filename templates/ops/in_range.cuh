@@ -4,8 +4,8 @@
 // that follows the largest of them. Whatever underflows in that unit is too small to count.
 #pragma once
 
-#include "templates/convert.cuh"
-#include "templates/fold.cuh"
+#include "templates/core/convert.cuh"
+#include "templates/core/fold.cuh"
 
 namespace redux::kernel {
 

@@ -1,7 +1,7 @@
 // An integer of 192 bits. No sum of 64-bit integers, or of their products, can wrap it.
 #pragma once
 
-#include "templates/intrinsics.cuh"
+#include "templates/core/intrinsics.cuh"
 
 namespace redux::kernel {
 

@@ -2,9 +2,9 @@
 // over one read.
 #pragma once
 
-#include "templates/block.cuh"
-#include "templates/convert.cuh"
-#include "templates/fold.cuh"
+#include "templates/core/block.cuh"
+#include "templates/core/convert.cuh"
+#include "templates/core/fold.cuh"
 
 namespace redux::kernel {
 

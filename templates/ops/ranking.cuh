@@ -2,7 +2,7 @@
 // of any dtype, NaN and signed zeros included, into the one maximum that the hardware has.
 #pragma once
 
-#include "templates/convert.cuh"
+#include "templates/core/convert.cuh"
 
 namespace redux::kernel {
 

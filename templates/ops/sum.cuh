@@ -1,9 +1,9 @@
 // The operators `sum` and `asum`, of elements T into a total of f32, f64, i64 or u64.
 #pragma once
 
+#include "templates/core/store.cuh"
 #include "templates/ops/long_integer.cuh"
 #include "templates/ops/mapped.cuh"
-#include "templates/store.cuh"
 
 namespace redux::kernel {
 

@@ -1,8 +1,8 @@
 // Fits the user's own operator to the stages, and says plainly what it lacks.
 #pragma once
 
+#include "templates/core/store.cuh"
 #include "templates/ops/user_constants.cuh"
-#include "templates/store.cuh"
 
 // The user's source stands in this namespace. These names are all that it is promised.
 namespace user {

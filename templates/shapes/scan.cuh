@@ -9,7 +9,7 @@
 // It takes segments that follow on from each other, and leaves any others to Rounds.
 #pragma once
 
-#include "templates/shapes/rounds.cuh"
+#include "templates/shapes/sort.cuh"
 
 namespace redux::kernel {
 

@@ -2,8 +2,8 @@
 // a long one at either end. Where they are spread evenly, it just takes as many as the others.
 #pragma once
 
+#include "templates/shapes/cross_block.cuh"
 #include "templates/shapes/scan.cuh"
-#include "templates/shapes/seams.cuh"
 
 namespace redux::kernel {
 

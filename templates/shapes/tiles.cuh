@@ -2,9 +2,9 @@
 // tiles.
 #pragma once
 
-#include "templates/block.cuh"
-#include "templates/fold.cuh"
-#include "templates/store.cuh"
+#include "templates/core/block.cuh"
+#include "templates/core/fold.cuh"
+#include "templates/core/store.cuh"
 
 namespace redux::kernel {
 

@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "db/schema.hpp"
-#include "runtime/src/files.hpp"
+#include "runtime/src/system/files.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/scratch.hpp"
 

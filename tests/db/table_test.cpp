@@ -5,10 +5,10 @@
 #include "db/forms/json.hpp"
 #include "db/forms/source.hpp"
 #include "db/merge.hpp"
-#include "runtime/src/files.hpp"
+#include "runtime/src/system/files.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/scratch.hpp"
-#include "tuner/cli/vet.hpp"
+#include "tuner/parse/winner.hpp"
 
 namespace redux::test {
 namespace {

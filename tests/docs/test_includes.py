@@ -14,6 +14,11 @@ PUBLIC = "runtime/include/*"
 STANDARD = "<std/*>"
 ANY_OUTSIDE = "<*>"
 
+PURE = [f"runtime/src/{folder}" for folder in ("problem", "strategies", "select")]
+FOR_PURE = [STANDARD, "<fmt/*>", "<nlohmann/*>", PUBLIC, "templates/*"] + [
+    f"db/{name}.hpp" for name in ("records", "checksum", "limits")
+]
+
 # What the files under a folder may include, beside each other. The longest folder counts.
 ALLOWED = {
     "templates": [],
@@ -27,8 +32,7 @@ ALLOWED = {
         "<nlohmann/*>",
     ],
     "runtime/include": [STANDARD, "<stddef.h>", "<stdint.h>"],
-    "runtime/src/model": [STANDARD, "<fmt/*>", "<nlohmann/*>", PUBLIC, "templates/*"]
-    + ["db/records.hpp", "db/checksum.hpp", "db/limits.hpp"],
+    **{folder: [*FOR_PURE, *(f"{each}/*" for each in PURE)] for folder in PURE},
     "runtime/src": [ANY_OUTSIDE, PUBLIC, "templates/*", "db/*"],
     "tuner": [ANY_OUTSIDE, "runtime/*", "templates/*", "db/*"],
     "bench": [ANY_OUTSIDE, PUBLIC],
@@ -36,7 +40,7 @@ ALLOWED = {
     "python": [ANY_OUTSIDE, PUBLIC, "runtime/src/api/table_image.hpp"],
 }
 
-# The model is pure: it knows no files, clocks, threads or chance.
+# The pure folders know no files, clocks, threads or chance.
 IMPURE = {
     f"<std/{name}>" for name in "chrono ctime filesystem fstream iostream random thread".split()
 }
@@ -67,7 +71,7 @@ INCLUDES = [
 
 def is_allowed(include):
     folder = max((folder for folder in ALLOWED if include.file.startswith(f"{folder}/")), key=len)
-    if folder == "runtime/src/model" and include.header in IMPURE:
+    if folder in PURE and include.header in IMPURE:
         return False
     return any(fnmatch(include.header, pattern) for pattern in [f"{folder}/*", *ALLOWED[folder]])
 
@@ -109,11 +113,11 @@ def test_folders_form_no_cycle(top):
         ("templates/a.cuh", "<cstdint>"),
         ("db/a.cpp", "<cuda.h>"),
         ("db/a.cpp", "<redux/redux.h>"),
-        ("runtime/src/model/a.cpp", "<fstream>"),
-        ("runtime/src/model/a.cpp", '"../cuda/driver.hpp"'),
-        ("runtime/src/model/a.cpp", '"db/database.hpp"'),
+        ("runtime/src/select/a.cpp", "<fstream>"),
+        ("runtime/src/select/a.cpp", '"../cuda/driver.hpp"'),
+        ("runtime/src/select/a.cpp", '"db/database.hpp"'),
         ("runtime/src/jit/a.cpp", '"tuner/trial.hpp"'),
-        ("bench/a.cpp", "<runtime/src/files.hpp>"),
+        ("bench/a.cpp", "<runtime/src/system/files.hpp>"),
         ("python/native/a.cpp", '"db/records.hpp"'),
     ],
 )

@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "runtime/src/jit/source.hpp"
-#include "templates/abi.cuh"
+#include "templates/core/arguments.cuh"
 #include "tests/fake_cuda/script.hpp"
 #include "tests/support/reference.hpp"
 #include "tuner/measure/helpers.cuh"
-#include "tuner/measure/sequential.cuh"
+#include "tuner/verify/sequential.cuh"
 
 namespace redux::test::fake {
 namespace {

@@ -8,9 +8,9 @@ if(NOT REDUX_BUILD_FUZZERS)
 endif()
 
 # Only what the readers need: the rest would take minutes to build under the sanitizers.
-set(readers tuner/cli/csv.cpp tuner/cli/shapes.cpp tuner/cli/sizes.cpp tuner/cli/text.cpp
-  tuner/cli/text_file.cpp tuner/cli/values.cpp tuner/cli/workload.cpp tuner/cli/vet.cpp
-  runtime/src/files.cpp)
+set(readers tuner/parse/csv.cpp tuner/parse/shapes.cpp tuner/parse/sizes.cpp tuner/parse/text.cpp
+  tuner/parse/text_file.cpp tuner/parse/values.cpp tuner/parse/workload.cpp tuner/parse/winner.cpp
+  runtime/src/system/files.cpp)
 list(TRANSFORM readers PREPEND "${PROJECT_SOURCE_DIR}/")
 add_library(redux_readers STATIC ${readers})
 target_link_libraries(redux_readers PUBLIC redux_model redux_db)

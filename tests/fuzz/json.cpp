@@ -2,11 +2,11 @@
 #include "db/forms/json.hpp"
 
 #include "db/merge.hpp"
-#include "runtime/src/model/catalog.hpp"
+#include "runtime/src/select/catalog.hpp"
 #include "tests/fuzz/reader.hpp"
 #include "tests/fuzz/samples.hpp"
-#include "tuner/cli/text_file.hpp"
-#include "tuner/cli/vet.hpp"
+#include "tuner/parse/text_file.hpp"
+#include "tuner/parse/winner.hpp"
 
 namespace redux::fuzz {
 namespace {

@@ -1,7 +1,7 @@
 // libFuzzer's way into the reader that REDUX_READER names.
 #include <cstdint>
 
-#include "runtime/src/files.hpp"
+#include "runtime/src/system/files.hpp"
 #include "tests/fuzz/reader.hpp"
 
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "db/sqlite.hpp"
-#include "runtime/src/model/error.hpp"
+#include "runtime/src/problem/error.hpp"
 
 namespace redux::fuzz {
 

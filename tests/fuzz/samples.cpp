@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "db/database.hpp"
-#include "runtime/src/model/geometry.hpp"
-#include "runtime/src/model/rule.hpp"
+#include "runtime/src/strategies/geometry.hpp"
+#include "runtime/src/strategies/rule.hpp"
 #include "tests/fuzz/reader.hpp"
 
 namespace redux::fuzz {

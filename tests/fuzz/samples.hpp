@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "runtime/src/model/config.hpp"
+#include "runtime/src/strategies/config.hpp"
 
 namespace redux::fuzz {
 

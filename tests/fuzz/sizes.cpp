@@ -1,12 +1,12 @@
 // The values of --sizes, --shapes and --segments, and a workload's cells of sizes.
-#include "tuner/cli/sizes.hpp"
+#include "tuner/parse/sizes.hpp"
 
 #include <algorithm>
 #include <functional>
 
 #include "tests/fuzz/reader.hpp"
-#include "tuner/cli/shapes.hpp"
-#include "tuner/cli/values.hpp"
+#include "tuner/parse/shapes.hpp"
+#include "tuner/parse/values.hpp"
 
 namespace redux::fuzz {
 namespace {

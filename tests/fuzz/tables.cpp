@@ -7,10 +7,10 @@
 #include "db/reader.hpp"
 #include "db/schema.hpp"
 #include "db/writer.hpp"
-#include "runtime/src/model/lookup.hpp"
+#include "runtime/src/select/lookup.hpp"
 #include "tests/fuzz/reader.hpp"
 #include "tests/fuzz/samples.hpp"
-#include "tuner/cli/text.hpp"
+#include "tuner/parse/text.hpp"
 
 namespace redux::fuzz {
 namespace {

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "tests/fuzz/reader.hpp"
-#include "tuner/cli/text_file.hpp"
-#include "tuner/cli/workload.hpp"
+#include "tuner/parse/text_file.hpp"
+#include "tuner/parse/workload.hpp"
 
 namespace redux::fuzz {
 namespace {

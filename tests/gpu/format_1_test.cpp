@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "runtime/src/files.hpp"
+#include "runtime/src/system/files.hpp"
 #include "tests/gpu/gpu_test.hpp"
 #include "tests/support/process.hpp"
 

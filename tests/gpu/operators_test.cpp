@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "runtime/src/files.hpp"
+#include "runtime/src/system/files.hpp"
 #include "tests/gpu/gpu_test.hpp"
 #include "tests/support/process.hpp"
 

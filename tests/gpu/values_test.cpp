@@ -5,7 +5,7 @@
 #include <random>
 #include <set>
 
-#include "runtime/src/launch/workspace.hpp"
+#include "runtime/src/scratch/workspace.hpp"
 #include "tests/gpu/gpu_test.hpp"
 #include "tests/support/cases.hpp"
 #include "tuner/search/compile_pool.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "db/database.hpp"
-#include "runtime/src/environment.hpp"
+#include "runtime/src/system/environment.hpp"
 
 namespace redux::test::format_1 {
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "runtime/src/files.hpp"
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/system/files.hpp"
 #include "tests/tuner/command_test.hpp"
 
 namespace redux::test {

@@ -4,7 +4,7 @@
 #include <exception>
 
 #include "db/database.hpp"
-#include "runtime/src/files.hpp"
+#include "runtime/src/system/files.hpp"
 
 int main(int argc, char** argv) try {
   using namespace redux;

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "db/forms/source.hpp"
-#include "templates/abi.cuh"
+#include "templates/core/arguments.cuh"
 #include "tests/release/format_1.hpp"
 #include "tests/tuner/stand_in_test.hpp"
 

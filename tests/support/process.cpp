@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "runtime/src/files.hpp"
+#include "runtime/src/system/files.hpp"
 
 namespace redux::test {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tuner/measure/reference.hpp"
+#include "tuner/verify/reference.hpp"
 
 namespace redux::test {
 

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "runtime/src/environment.hpp"
+#include "runtime/src/system/environment.hpp"
 
 namespace redux::test {
 

@@ -2,9 +2,9 @@
 // among the files. One whose text stays the same is left alone, and so is not compiled again.
 #include <map>
 
-#include "runtime/src/files.hpp"
 #include "runtime/src/jit/embedded.hpp"
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/system/files.hpp"
 #include "tests/templates/hosted.hpp"
 
 namespace redux::test {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "runtime/src/files.hpp"
+#include "runtime/src/system/files.hpp"
 #include "tests/tuner/command_test.hpp"
 
 namespace redux::test {

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <map>
 
-#include "runtime/src/model/policy.hpp"
+#include "runtime/src/select/policy.hpp"
 
 namespace redux::tuner {
 namespace {

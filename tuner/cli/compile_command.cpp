@@ -1,12 +1,12 @@
 // `redux-tune compile`: compiles the search space into the cache. It needs no GPU.
 #include <deque>
 
-#include "runtime/src/environment.hpp"
 #include "runtime/src/jit/compiler.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/system/environment.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/interrupt.hpp"
+#include "tuner/process/interrupt.hpp"
 #include "tuner/report/json.hpp"
 #include "tuner/report/progress.hpp"
 #include "tuner/search/compile_pool.hpp"

@@ -3,17 +3,17 @@
 #include <limits>
 
 #include "db/shell.hpp"
-#include "runtime/src/environment.hpp"
-#include "runtime/src/launch/advice.hpp"
-#include "runtime/src/launch/kernel_store.hpp"
-#include "runtime/src/launch/sources.hpp"
-#include "runtime/src/model/cuda_version.hpp"
+#include "runtime/src/library/advice.hpp"
+#include "runtime/src/library/kernel_store.hpp"
+#include "runtime/src/library/sources.hpp"
+#include "runtime/src/problem/cuda_version.hpp"
+#include "runtime/src/system/environment.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/files.hpp"
 #include "tuner/cli/filter.hpp"
-#include "tuner/cli/sizes.hpp"
 #include "tuner/deploy/footprints.hpp"
-#include "tuner/interrupt.hpp"
+#include "tuner/parse/sizes.hpp"
+#include "tuner/process/interrupt.hpp"
 #include "tuner/report/explanation.hpp"
 
 namespace redux::tuner {

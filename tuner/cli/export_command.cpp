@@ -5,12 +5,12 @@
 #include "db/forms/csv.hpp"
 #include "db/forms/json.hpp"
 #include "db/forms/source.hpp"
-#include "runtime/src/files.hpp"
+#include "runtime/src/system/files.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/files.hpp"
 #include "tuner/cli/filter.hpp"
-#include "tuner/deploy/needs.hpp"
-#include "tuner/interrupt.hpp"
+#include "tuner/deploy/required_kernels.hpp"
+#include "tuner/process/interrupt.hpp"
 #include "tuner/report/receipt.hpp"
 
 namespace redux::tuner {

@@ -5,12 +5,12 @@
 #include "db/database.hpp"
 #include "db/forms/json.hpp"
 #include "db/forms/source.hpp"
-#include "runtime/src/environment.hpp"
 #include "runtime/src/jit/source.hpp"
-#include "tuner/cli/text.hpp"
-#include "tuner/cli/text_file.hpp"
-#include "tuner/cli/vet.hpp"
-#include "tuner/interrupt.hpp"
+#include "runtime/src/system/environment.hpp"
+#include "tuner/parse/text.hpp"
+#include "tuner/parse/text_file.hpp"
+#include "tuner/parse/winner.hpp"
+#include "tuner/process/interrupt.hpp"
 
 namespace redux::tuner {
 namespace {

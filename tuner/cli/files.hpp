@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "db/merge.hpp"
-#include "runtime/src/model/catalog.hpp"
+#include "runtime/src/select/catalog.hpp"
 #include "tuner/cli/flags.hpp"
 #include "tuner/trial.hpp"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tuner/cli/flags.hpp"
-#include "tuner/cli/values.hpp"
+#include "tuner/parse/values.hpp"
 
 namespace redux::tuner {
 

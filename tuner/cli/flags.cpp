@@ -7,15 +7,15 @@
 #include <map>
 #include <set>
 
-#include "runtime/src/environment.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
-#include "runtime/src/launch/sources.hpp"
+#include "runtime/src/library/sources.hpp"
+#include "runtime/src/system/environment.hpp"
 #include "tuner/cli/files.hpp"
-#include "tuner/cli/shapes.hpp"
-#include "tuner/cli/sizes.hpp"
-#include "tuner/cli/text_file.hpp"
-#include "tuner/cli/values.hpp"
-#include "tuner/cli/workload.hpp"
+#include "tuner/parse/shapes.hpp"
+#include "tuner/parse/sizes.hpp"
+#include "tuner/parse/text_file.hpp"
+#include "tuner/parse/values.hpp"
+#include "tuner/parse/workload.hpp"
 #include "tuner/report/text_table.hpp"
 
 namespace redux::tuner {

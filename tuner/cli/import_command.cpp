@@ -4,7 +4,7 @@
 #include "db/database.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/files.hpp"
-#include "tuner/interrupt.hpp"
+#include "tuner/process/interrupt.hpp"
 #include "tuner/report/json.hpp"
 #include "tuner/report/text_table.hpp"
 

@@ -4,11 +4,11 @@
 #include "db/database.hpp"
 #include "db/forms/source.hpp"
 #include "db/shell.hpp"
-#include "runtime/src/files.hpp"
+#include "runtime/src/system/files.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/files.hpp"
-#include "tuner/deploy/needs.hpp"
-#include "tuner/interrupt.hpp"
+#include "tuner/deploy/required_kernels.hpp"
+#include "tuner/process/interrupt.hpp"
 #include "tuner/report/receipt.hpp"
 
 namespace redux::tuner {

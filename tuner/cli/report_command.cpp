@@ -1,11 +1,11 @@
 // `redux-tune report`: writes what the tuner found as one HTML page.
 #include "db/shell.hpp"
-#include "runtime/src/files.hpp"
-#include "runtime/src/launch/sources.hpp"
+#include "runtime/src/library/sources.hpp"
+#include "runtime/src/system/files.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/files.hpp"
 #include "tuner/cli/filter.hpp"
-#include "tuner/interrupt.hpp"
+#include "tuner/process/interrupt.hpp"
 #include "tuner/report/page.hpp"
 #include "tuner/report/page_data.hpp"
 

@@ -1,5 +1,5 @@
 // `redux-tune show`: lists the stored winners.
-#include "runtime/src/launch/sources.hpp"
+#include "runtime/src/library/sources.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/files.hpp"
 #include "tuner/cli/filter.hpp"

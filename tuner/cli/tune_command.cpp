@@ -1,11 +1,11 @@
 // `redux-tune`, with no command: tunes.
 #include <algorithm>
 
-#include "runtime/src/drafts.hpp"
-#include "runtime/src/environment.hpp"
+#include "runtime/src/system/drafts.hpp"
+#include "runtime/src/system/environment.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/cli/values.hpp"
-#include "tuner/interrupt.hpp"
+#include "tuner/parse/values.hpp"
+#include "tuner/process/interrupt.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/progress.hpp"
 #include "tuner/report/summary.hpp"

@@ -4,13 +4,13 @@
 #include <algorithm>
 
 #include "db/shell.hpp"
-#include "runtime/src/launch/advice.hpp"
-#include "runtime/src/model/arch.hpp"
+#include "runtime/src/library/advice.hpp"
+#include "runtime/src/problem/arch.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/files.hpp"
 #include "tuner/cli/filter.hpp"
 #include "tuner/deploy/inspection.hpp"
-#include "tuner/interrupt.hpp"
+#include "tuner/process/interrupt.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/json.hpp"
 #include "tuner/report/progress.hpp"

@@ -4,9 +4,9 @@
 
 #include "db/database.hpp"
 #include "runtime/src/cuda/context.hpp"
-#include "runtime/src/launch/kernel_store.hpp"
-#include "tuner/interrupt.hpp"
+#include "runtime/src/library/kernel_store.hpp"
 #include "tuner/measure/resources.hpp"
+#include "tuner/process/interrupt.hpp"
 
 namespace redux::tuner {
 

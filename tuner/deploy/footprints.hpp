@@ -6,7 +6,7 @@
 #include <string>
 
 #include "runtime/src/cuda/gpu.hpp"
-#include "runtime/src/model/lookup.hpp"
+#include "runtime/src/select/lookup.hpp"
 #include "tuner/trial.hpp"
 
 namespace redux::tuner {

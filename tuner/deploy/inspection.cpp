@@ -6,7 +6,7 @@
 #include "runtime/src/jit/compiler.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
-#include "runtime/src/launch/kernel_store.hpp"
+#include "runtime/src/library/kernel_store.hpp"
 #include "tuner/search/effort.hpp"
 
 namespace redux::tuner {

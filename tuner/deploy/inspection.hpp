@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "runtime/src/cuda/gpu.hpp"
-#include "runtime/src/model/catalog.hpp"
+#include "runtime/src/select/catalog.hpp"
 #include "tuner/measure/supervisor.hpp"
 
 namespace redux::tuner {

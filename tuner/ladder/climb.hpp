@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "runtime/src/cuda/gpu.hpp"
-#include "runtime/src/model/lookup.hpp"
+#include "runtime/src/select/lookup.hpp"
 #include "tuner/measure/supervisor.hpp"
 
 namespace redux::tuner::ladder {

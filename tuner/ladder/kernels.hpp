@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tuner/ladder/steps.hpp"
-#include "tuner/measure/testbed.hpp"
+#include "tuner/measure/gpu_session.hpp"
 
 namespace redux::tuner::ladder {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "tuner/child.hpp"
+#include "tuner/process/child.hpp"
 #include "tuner/trial.hpp"
 
 namespace redux::tuner {

@@ -5,8 +5,8 @@
 #include <tuple>
 #include <vector>
 
-#include "tuner/measure/sequential.cuh"
-#include "tuner/measure/testbed.hpp"
+#include "tuner/measure/gpu_session.hpp"
+#include "tuner/verify/sequential.cuh"
 
 namespace redux::tuner {
 

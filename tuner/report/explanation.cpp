@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "runtime/src/model/geometry.hpp"
+#include "runtime/src/strategies/geometry.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/json.hpp"
 #include "tuner/report/text_table.hpp"

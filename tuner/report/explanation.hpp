@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/src/model/lookup.hpp"
+#include "runtime/src/select/lookup.hpp"
 #include "tuner/trial.hpp"
 
 namespace redux::tuner {

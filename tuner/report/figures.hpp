@@ -5,8 +5,8 @@
 #include <string>
 
 #include "db/peak.hpp"
-#include "tuner/measure/offsets.hpp"
 #include "tuner/report/text_table.hpp"
+#include "tuner/verify/offsets.hpp"
 
 namespace redux::tuner {
 

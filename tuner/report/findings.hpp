@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "db/merge.hpp"
-#include "runtime/src/model/catalog.hpp"
+#include "runtime/src/select/catalog.hpp"
 #include "tuner/trial.hpp"
 
 namespace redux::tuner {

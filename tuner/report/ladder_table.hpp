@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "runtime/src/model/lookup.hpp"
+#include "runtime/src/select/lookup.hpp"
 #include "tuner/report/json.hpp"
 
 namespace redux::tuner {

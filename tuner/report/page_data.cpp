@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "runtime/src/model/rule.hpp"
+#include "runtime/src/strategies/rule.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/ladder_table.hpp"
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/src/environment.hpp"
+#include "runtime/src/system/environment.hpp"
 
 namespace redux::tuner {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "runtime/src/jit/compiler.hpp"
 #include "runtime/src/jit/source.hpp"
-#include "tuner/interrupt.hpp"
+#include "tuner/process/interrupt.hpp"
 
 namespace redux::tuner {
 namespace {

@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "tuner/search/compiler_process.hpp"
+#include "tuner/process/compiler_process.hpp"
 #include "tuner/trial.hpp"
 
 namespace redux::tuner {

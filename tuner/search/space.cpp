@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "runtime/src/model/geometry.hpp"
+#include "runtime/src/strategies/geometry.hpp"
 #include "tuner/search/sense.hpp"
 
 namespace redux::tuner {

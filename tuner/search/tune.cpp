@@ -7,10 +7,10 @@
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
-#include "runtime/src/model/cuda_version.hpp"
-#include "tuner/interrupt.hpp"
+#include "runtime/src/problem/cuda_version.hpp"
 #include "tuner/measure/sequential_fold.hpp"
-#include "tuner/search/lane.hpp"
+#include "tuner/process/interrupt.hpp"
+#include "tuner/search/size_sweep.hpp"
 
 namespace redux::tuner {
 namespace {

@@ -8,8 +8,8 @@
 #include "runtime/src/api/shape.hpp"
 #include "runtime/src/cuda/context.hpp"
 #include "runtime/src/cuda/memory.hpp"
-#include "runtime/src/launch/embedded_tables.hpp"
-#include "runtime/src/launch/plan_range.hpp"
+#include "runtime/src/library/embedded_tables.hpp"
+#include "runtime/src/library/plan_range.hpp"
 
 using namespace redux::core;
 

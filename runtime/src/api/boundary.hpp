@@ -6,7 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "runtime/src/model/error.hpp"
+#include "runtime/src/problem/error.hpp"
 
 namespace redux::core {
 

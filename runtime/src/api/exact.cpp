@@ -2,7 +2,7 @@
 #include <redux/redux.h>
 
 #include "runtime/src/api/boundary.hpp"
-#include "runtime/src/model/problem.hpp"
+#include "runtime/src/problem/problem.hpp"
 #include "templates/exact/digits.cuh"
 
 static_assert(sizeof(redux_exact_state) == sizeof(redux::kernel::ExactState));

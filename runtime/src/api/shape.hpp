@@ -1,7 +1,7 @@
 // Takes in a caller's redux_shape.
 #pragma once
 
-#include "runtime/src/model/geometry.hpp"
+#include "runtime/src/strategies/geometry.hpp"
 
 namespace redux::core {
 

@@ -3,7 +3,7 @@
 #include <redux/error.hpp>
 
 #include "db/database.hpp"
-#include "runtime/src/launch/sources.hpp"
+#include "runtime/src/library/sources.hpp"
 
 namespace redux::core {
 

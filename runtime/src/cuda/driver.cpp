@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "runtime/src/model/cuda_version.hpp"
-#include "runtime/src/model/error.hpp"
+#include "runtime/src/problem/cuda_version.hpp"
+#include "runtime/src/problem/error.hpp"
 
 namespace redux::core {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "runtime/src/cuda/driver.hpp"
-#include "runtime/src/model/problem.hpp"
+#include "runtime/src/problem/problem.hpp"
 
 namespace redux::core {
 

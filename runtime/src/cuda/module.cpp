@@ -1,7 +1,7 @@
 #include "runtime/src/cuda/module.hpp"
 
 #include "runtime/src/cuda/context.hpp"
-#include "runtime/src/model/cuda_version.hpp"
+#include "runtime/src/problem/cuda_version.hpp"
 
 namespace redux::core {
 

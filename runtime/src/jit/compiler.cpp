@@ -5,12 +5,12 @@
 #include <cstring>
 
 #include "db/checksum.hpp"
-#include "runtime/src/drafts.hpp"
-#include "runtime/src/environment.hpp"
-#include "runtime/src/files.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
-#include "runtime/src/model/cuda_version.hpp"
+#include "runtime/src/problem/cuda_version.hpp"
+#include "runtime/src/system/drafts.hpp"
+#include "runtime/src/system/environment.hpp"
+#include "runtime/src/system/files.hpp"
 
 namespace redux::core {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "db/records.hpp"
 #include "runtime/src/jit/embedded.hpp"
-#include "runtime/src/model/config.hpp"
+#include "runtime/src/strategies/config.hpp"
 
 namespace redux::core {
 

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "runtime/src/jit/nvrtc_library.hpp"
-#include "runtime/src/model/cuda_version.hpp"
+#include "runtime/src/problem/cuda_version.hpp"
 
 #define REDUX_NVRTC(function, ...) require_success(api_.function(__VA_ARGS__), "nvrtc" #function)
 

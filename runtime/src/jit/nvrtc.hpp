@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "runtime/src/jit/embedded.hpp"
-#include "runtime/src/model/error.hpp"
+#include "runtime/src/problem/error.hpp"
 
 namespace redux::core {
 

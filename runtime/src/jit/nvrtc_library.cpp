@@ -13,10 +13,10 @@
 #include <tuple>
 
 #include "runtime/src/cuda/driver.hpp"
-#include "runtime/src/environment.hpp"
-#include "runtime/src/model/arch.hpp"
-#include "runtime/src/model/cuda_version.hpp"
-#include "runtime/src/model/error.hpp"
+#include "runtime/src/problem/arch.hpp"
+#include "runtime/src/problem/cuda_version.hpp"
+#include "runtime/src/problem/error.hpp"
+#include "runtime/src/system/environment.hpp"
 
 namespace redux::core {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/src/model/config.hpp"
+#include "runtime/src/strategies/config.hpp"
 
 namespace redux::core {
 

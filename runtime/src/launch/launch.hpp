@@ -5,7 +5,7 @@
 #include <span>
 
 #include "runtime/src/cuda/gpu.hpp"
-#include "runtime/src/model/geometry.hpp"
+#include "runtime/src/strategies/geometry.hpp"
 
 namespace redux::core {
 

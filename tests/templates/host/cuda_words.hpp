@@ -2,7 +2,7 @@
 // it as it is.
 #pragma once
 
-#include "templates/intrinsics.cuh"
+#include "templates/core/intrinsics.cuh"
 #include "tests/templates/hosted.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier)

@@ -1,0 +1,114 @@
+#include "runtime/src/problem/problem.hpp"
+
+#include <algorithm>
+
+#include "templates/exact/digits.cuh"
+
+namespace redux::core {
+
+bool Problem::has_aligned_rows() const {
+  const std::uint64_t element_bytes = info(dtype).bytes;
+  return shape.layout == Layout::rows ? shape.length * element_bytes % 16 == 0
+                                      : shape.inner * element_bytes % 8 == 0;
+}
+
+int Problem::partial_bytes() const {
+  if (mode == REDUX_MODE_EXACT) {
+    return 8 * (dtype == REDUX_DTYPE_F64 ? kernel::TallyOf<double>::words
+                                         : kernel::TallyOf<float>::words);
+  }
+  if (is_long_sum()) return 24;
+  const OpInfo& row = info(op);
+  const DtypeInfo& element = info(dtype);
+  const bool has_exponent = (row.arithmetic == Arithmetic::reals && dtype == REDUX_DTYPE_F64) ||
+                            (row.arithmetic == Arithmetic::products && rounds());
+  const bool has_index = row.has_index() && !row.is_custom();
+  return row.totals * std::max(4, info(accumulator).bytes) + (has_exponent || has_index ? 8 : 0) +
+         (row.outputs == Outputs::stats ? 2 * std::max(4, element.bytes) : 0);
+}
+
+bool Problem::is_long_sum() const {
+  return accumulator == REDUX_DTYPE_F64 && info(op).arithmetic == Arithmetic::sums &&
+         !info(dtype).is_float();
+}
+
+bool Problem::has_native_atomic() const {
+  using enum Arithmetic;
+  const Arithmetic arithmetic = info(op).arithmetic;
+  return info(op).outputs == Outputs::value && !is_long_sum() &&
+         (arithmetic == sums || arithmetic == counts || arithmetic == tests ||
+          arithmetic == selects || arithmetic == magnitudes);
+}
+
+bool Problem::rounds() const {
+  const Arithmetic arithmetic = info(op).arithmetic;
+  return arithmetic != Arithmetic::selects && arithmetic != Arithmetic::magnitudes &&
+         info(accumulator).is_float() && !is_long_sum();
+}
+
+std::span<const Mode> Problem::kindred_modes() const {
+  static constexpr std::array all = {REDUX_MODE_REPEATABLE, REDUX_MODE_FAST, REDUX_MODE_EXACT};
+  return mode == REDUX_MODE_EXACT ? std::span(all).last(1) : std::span(all).first(2);
+}
+
+Problem Problem::at(const Shape& other) const {
+  Problem problem = *this;
+  problem.shape = other;
+  return problem;
+}
+
+Problem Problem::in_mode(Mode other) const {
+  Problem problem = *this;
+  problem.mode = other;
+  return problem;
+}
+
+std::string dtype_label(const Problem& problem) {
+  const DtypeInfo& element = info(problem.dtype);
+  if (problem.accumulator == usual_accumulator(problem.op, problem.dtype)) {
+    return std::string(element.name);
+  }
+  return fmt::format("{}:{}", element.name, info(problem.accumulator).name);
+}
+
+std::string describe(const Problem& problem) {
+  std::string text = fmt::format("{} {} at {}", info(problem.op).name, dtype_label(problem),
+                                 shape_label(problem.shape));
+  if (problem.mode != REDUX_MODE_REPEATABLE) text += fmt::format(", {}", info(problem.mode).name);
+  if (problem.input != REDUX_INPUT_COLD)
+    text += fmt::format(", {} input", info(problem.input).name);
+  return text;
+}
+
+db::Problem to_record(const Problem& problem) {
+  const auto name = [](auto id) { return std::string(info(id).name); };
+  return {name(problem.op),
+          name(problem.dtype),
+          name(problem.accumulator),
+          name(problem.mode),
+          name(problem.input),
+          problem.shape.layout == Layout::flat ? "" : shape_label(problem.shape),
+          static_cast<std::int64_t>(problem.size())};
+}
+
+std::optional<Problem> from_record(const db::Problem& record) {
+  const auto op = op_named(record.op);
+  const auto dtype = id_named(dtypes, record.dtype);
+  const auto accumulator = id_named(dtypes, record.accumulator);
+  const auto mode = id_named(modes, record.mode);
+  const auto input = id_named(input_states, record.input);
+  const auto size = static_cast<std::uint64_t>(record.size);
+  const auto shape = record.shape.empty() ? Shape(size) : shape_labelled(record.shape);
+  if (!op || !dtype || !accumulator || !mode || !input || !shape || shape->is_empty() ||
+      shape->size() != size) {
+    return std::nullopt;
+  }
+  try {
+    const Problem problem{*op, *dtype, *accumulator, *mode, *input, *shape};
+    return resolve(problem) == problem ? std::optional(problem) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace redux::core

@@ -1,0 +1,108 @@
+#include "runtime/src/problem/shape.hpp"
+
+#include <algorithm>
+#include <cinttypes>
+#include <cmath>
+#include <cstdio>
+#include <set>
+#include <utility>
+
+namespace redux::core {
+namespace {
+
+using std::uint64_t;
+
+constexpr std::array dimensions = {&Shape::outer, &Shape::length, &Shape::inner};
+
+// Both ends, and powers of two between them.
+std::set<uint64_t> marks_between(uint64_t least, uint64_t most, int count) {
+  std::set<uint64_t> marks = {least, most};
+  const double doublings = std::log2(double(most + 1) / double(least + 1));
+  const int step = std::max(1, int(std::ceil(doublings / count)));
+  for (int bits = 0; bits <= 52; bits += step) {
+    if (const uint64_t mark = uint64_t{1} << bits; least < mark && mark < most) marks.insert(mark);
+  }
+  return marks;
+}
+
+}  // namespace
+
+uint64_t product(uint64_t a, uint64_t b) {
+  uint64_t result = 0;
+  return __builtin_mul_overflow(a, b, &result) ? max_size + 1 : std::min(result, max_size + 1);
+}
+
+bool is_possible(const Shape& shape) {
+  const uint64_t outputs = product(shape.outer, shape.inner);
+  const uint64_t size =
+      shape.layout == Layout::segments ? shape.length : product(outputs, shape.length);
+  return std::max({size, outputs, shape.outer, shape.length, shape.inner}) <= max_size;
+}
+
+void check_shape(const Shape& shape) {
+  if (is_possible(shape)) return;
+  refuse("{} {} is beyond any GPU; was a negative number passed?",
+         shape.layout == Layout::flat ? "a size of" : "the shape", shape_label(shape));
+}
+
+std::string size_label(uint64_t size) {
+  std::string digits = std::to_string(size);
+  const std::size_t significant = digits.find_last_not_of('0') + 1;
+  if (size < 1000 || significant > 3 || digits.size() - significant < 2) return digits;
+  const std::string fraction = digits.substr(1, significant - 1);
+  return fmt::format("{}{}{}e{}", digits[0], fraction.empty() ? "" : ".", fraction,
+                     digits.size() - 1);
+}
+
+std::string shape_label(const Shape& shape) {
+  const auto& [layout, length, inner, outer, lengths] = shape;
+  if (layout == Layout::flat) return size_label(length);
+  if (layout == Layout::rows) return fmt::format("rows {}x{}", outer, length);
+  if (layout == Layout::segments) {
+    return fmt::format("segments {}:{}:{}", outer, length, info(lengths).name);
+  }
+  return fmt::format("columns {}{}x{}", outer == 1 ? "" : fmt::format("{}x", outer), length, inner);
+}
+
+std::optional<Shape> shape_labelled(const std::string& label) {
+  uint64_t a = 0;
+  uint64_t b = 0;
+  uint64_t c = 0;
+  std::sscanf(label.c_str(), "%*s %" SCNu64 "%*c%" SCNu64 "x%" SCNu64, &a, &b, &c);
+  const Lengths lengths =
+      id_named(length_kinds, label.substr(label.rfind(':') + 1)).value_or(Lengths{});
+  for (const Shape& shape :
+       {Shape(Layout::rows, a, b), Shape(Layout::columns, 1, a, b), Shape(Layout::columns, a, b, c),
+        Shape(Layout::segments, a, b, 1, lengths)}) {
+    if (label.starts_with(info(shape.layout).name) && shape_label(shape) == label) return shape;
+  }
+  return std::nullopt;
+}
+
+bool is_between(const Shape& shape, const Shape& least, const Shape& most) {
+  return std::ranges::all_of(dimensions, [&](auto dimension) {
+    return least.*dimension <= shape.*dimension && shape.*dimension <= most.*dimension;
+  });
+}
+
+std::vector<Shape> shapes_between(const Shape& least, const Shape& most) {
+  const auto varying = std::ranges::count_if(
+      dimensions, [&](auto dimension) { return least.*dimension != most.*dimension; });
+  const int count = varying <= 1 ? 64 : varying == 2 ? 16 : 5;
+  std::vector<Shape> shapes = {least};
+  for (const auto dimension : dimensions) {
+    for (Shape shape : std::exchange(shapes, {})) {
+      for (const uint64_t mark : marks_between(least.*dimension, most.*dimension, count)) {
+        shape.*dimension = mark;
+        shapes.push_back(shape);
+        // Columns whose rows are not aligned take other kernels.
+        if (dimension == &Shape::inner && mark % 2 == 0 && ++shape.inner < most.inner) {
+          shapes.push_back(shape);
+        }
+      }
+    }
+  }
+  return shapes;
+}
+
+}  // namespace redux::core

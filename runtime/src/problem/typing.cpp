@@ -1,0 +1,173 @@
+// Which dtypes go with which operators: the accumulator, and the types that a result may take.
+#include <algorithm>
+#include <bit>
+
+#include "runtime/src/problem/problem.hpp"
+
+namespace redux::core {
+namespace {
+
+// Whether `wide` has every value of `narrow`.
+bool holds(const DtypeInfo& wide, const DtypeInfo& narrow) {
+  if (wide.id == narrow.id) return true;
+  if (wide.is_float())
+    return wide.bytes > narrow.bytes && wide.digits >= std::max(24, narrow.digits);
+  const bool loses_sign = wide.kind == Kind::unsigned_integer && narrow.kind != wide.kind;
+  return !narrow.is_float() && !loses_sign && wide.digits >= narrow.digits;
+}
+
+// Whether f64 may be asked for in place of the usual f32 or 64-bit integer.
+bool can_widen(const Problem& problem) {
+  const Arithmetic arithmetic = info(problem.op).arithmetic;
+  if (arithmetic == Arithmetic::sums) return problem.mode != REDUX_MODE_EXACT;
+  return arithmetic ==
+         (info(problem.dtype).is_float() ? Arithmetic::exponentials : Arithmetic::products);
+}
+
+// Whether some input of the problem's shape overflows an accumulator of 64-bit integers.
+bool could_wrap(const Problem& problem) {
+  const Arithmetic arithmetic = info(problem.op).arithmetic;
+  const int bits = problem.dtype == REDUX_DTYPE_BOOL ? 0 : info(problem.dtype).digits;
+  const int room = info(problem.accumulator).digits;
+  const std::uint64_t length = problem.shape.length;
+  if (arithmetic == Arithmetic::products) return bits * length >= std::uint64_t(room);
+  if (arithmetic != Arithmetic::sums) return false;
+  const bool multiplies = problem.op == REDUX_OP_SUMSQ || problem.op == REDUX_OP_DOT;
+  return (multiplies ? 2 : 1) * bits + int(std::bit_width(length)) > room;
+}
+
+// Whether the accumulator must be widened for a value of this dtype.
+bool is_too_narrow(const Problem& problem, const DtypeInfo& value) {
+  const DtypeInfo& total = info(problem.accumulator);
+  if (!value.is_float() || !can_widen(problem)) return false;
+  return total.is_float() ? value.bytes > total.bytes : value.bytes < 4 || could_wrap(problem);
+}
+
+// Results that never round are the same in every mode, so they need no kernels of their own.
+Mode resolve_mode(const Problem& problem) {
+  if (info(problem.mode).id != REDUX_MODE_EXACT) return problem.mode;
+  if (!problem.rounds()) return REDUX_MODE_REPEATABLE;
+  if (plain(problem.op) != REDUX_OP_SUM) {
+    fail(REDUX_ERROR_UNSUPPORTED,
+         "{} of {} has no mode exact; of the operators that round, only sum has",
+         info(problem.op).name, info(problem.dtype).name);
+  }
+  if (problem.shape.layout == Layout::flat) return REDUX_MODE_EXACT;
+  fail(REDUX_ERROR_UNSUPPORTED, "mode exact is only for a whole array, not for {}; use repeatable",
+       info(problem.shape.layout).name);
+}
+
+Dtype usual_value(const Problem& problem) {
+  const DtypeInfo& element = info(problem.dtype);
+  const OpInfo& op = info(problem.op);
+  if (op.outputs == Outputs::stats) return REDUX_DTYPE_STATS;
+  if (op.arithmetic == Arithmetic::tests) return REDUX_DTYPE_BOOL;
+  if (!element.is_float() || !problem.rounds() || op.is_custom()) return problem.accumulator;
+  return element.is_f8() ? REDUX_DTYPE_F32 : problem.dtype;
+}
+
+// What to use in place of `result`, if it cannot be had.
+std::optional<std::string_view> advice(const Problem& problem, const DtypeInfo& result) {
+  const OpInfo& op = info(problem.op);
+  const DtypeInfo& total = info(problem.accumulator);
+  const auto unless = [](bool is_fine, std::string_view fix) {
+    return is_fine ? std::nullopt : std::optional(fix);
+  };
+  if (op.outputs == Outputs::stats)
+    return unless(result.id == REDUX_DTYPE_STATS, "use a redux_stats");
+  if (result.id == REDUX_DTYPE_EXACT_STATE) {
+    return unless(problem.mode == REDUX_MODE_EXACT, "that needs a sum of floats in mode exact");
+  }
+  if (result.kind == Kind::record || result.is_f8()) return "use a number of 16 bits or more";
+  switch (op.arithmetic) {
+    case Arithmetic::custom: return unless(result.id != REDUX_DTYPE_BOOL, "use an integer type");
+    case Arithmetic::tests: return std::nullopt;
+    case Arithmetic::selects:
+    case Arithmetic::bits:
+      return unless(holds(result, total), "use a type that has all the input's values");
+    case Arithmetic::magnitudes:
+      return unless(holds(result, total),
+                    "use a type that has every magnitude, such as an unsigned one");
+    default: break;
+  }
+  if (is_too_narrow(problem, result)) return "ask for an f64 accumulator";
+  if (total.is_float()) return unless(result.is_float(), "use a float type");
+  // Of bools, a sum is not zero if any is true, and a product if all are.
+  const bool is_logical = problem.dtype == REDUX_DTYPE_BOOL && op.arithmetic != Arithmetic::counts;
+  return unless(result.is_float() ? result.bytes >= 4 : result.id != REDUX_DTYPE_BOOL || is_logical,
+                "use an integer type, f32 or f64");
+}
+
+}  // namespace
+
+Dtype usual_accumulator(Op op, Dtype dtype) {
+  const DtypeInfo& element = info(dtype);
+  switch (info(op).arithmetic) {
+    case Arithmetic::sums: return element.sum_accumulator;
+    case Arithmetic::products:
+      return element.is_float() ? REDUX_DTYPE_F64 : element.sum_accumulator;
+    case Arithmetic::counts:
+    case Arithmetic::tests: return REDUX_DTYPE_I64;
+    case Arithmetic::magnitudes:
+      if (element.kind == Kind::signed_integer)
+        return dtype_of_kind(Kind::unsigned_integer, element.bytes);
+      [[fallthrough]];
+    case Arithmetic::selects:
+    case Arithmetic::bits: return element.is_f8() ? REDUX_DTYPE_F16 : dtype;
+    case Arithmetic::exponentials:
+      return element.is_float() ? element.sum_accumulator : REDUX_DTYPE_F64;
+    case Arithmetic::reals:
+    case Arithmetic::custom: break;
+  }
+  return REDUX_DTYPE_F64;
+}
+
+bool takes(Op op, Dtype dtype) {
+  return info(op).arithmetic != Arithmetic::bits || !info(dtype).is_float();
+}
+
+Problem resolve(Problem problem, Dtype value) {
+  if (problem.dtype == REDUX_DTYPE_AUTO) refuse("the problem has no dtype; name the input's");
+  const DtypeInfo& element = info(problem.dtype);
+  if (element.kind == Kind::record) refuse("{} is not a dtype for an input", element.name);
+  if (!takes(problem.op, problem.dtype)) {
+    refuse("{} takes integers and bool, not {}", info(problem.op).name, element.name);
+  }
+  check_shape(problem.shape);
+  if (!element.is_float()) problem.op = plain(problem.op);
+  problem.input = info(problem.input).id;
+
+  const Dtype asked =
+      problem.accumulator == REDUX_DTYPE_AUTO ? REDUX_DTYPE_AUTO : info(problem.accumulator).id;
+  const Dtype usual = problem.accumulator = usual_accumulator(problem.op, problem.dtype);
+  const Mode asked_mode = problem.mode;
+  problem.mode = resolve_mode(problem);
+  const bool widens = asked != REDUX_DTYPE_AUTO
+                          ? asked == REDUX_DTYPE_F64 && can_widen(problem)
+                          : value != REDUX_DTYPE_AUTO && is_too_narrow(problem, info(value));
+  if (widens) {
+    problem.accumulator = REDUX_DTYPE_F64;
+    problem.mode = resolve_mode(problem.in_mode(asked_mode));  // a product of integers now rounds
+  }
+  // Where there is no choice, a wide accumulator makes no difference.
+  const bool is_a_choice =
+      info(problem.op).arithmetic == Arithmetic::sums || (can_widen(problem) && element.is_float());
+  const bool is_met =
+      asked == problem.accumulator || (asked == REDUX_DTYPE_F64 && element.is_float());
+  if (is_a_choice && asked != REDUX_DTYPE_AUTO && !is_met) {
+    refuse("{} of {} cannot accumulate in {}; use {}{}", info(problem.op).name, element.name,
+           info(asked).name, info(usual).name, usual == REDUX_DTYPE_F64 ? "" : " or f64");
+  }
+  return problem;
+}
+
+Dtype resolve_value(const Problem& problem, Dtype value) {
+  if (value == REDUX_DTYPE_AUTO) return usual_value(problem);
+  if (const auto fix = advice(problem, info(value))) {
+    refuse("{} of {} cannot be stored as {}; {}", info(problem.op).name, info(problem.dtype).name,
+           info(value).name, *fix);
+  }
+  return value;
+}
+
+}  // namespace redux::core

@@ -1,0 +1,143 @@
+#include "runtime/src/select/lookup.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "runtime/src/select/nearness.hpp"
+#include "runtime/src/strategies/rule.hpp"
+
+namespace redux::core {
+namespace {
+
+// The ways in which a tuned series differs from what is wanted, the gravest first.
+struct Difference {
+  bool device;
+  bool input;
+  bool code;  // min and max, say, share theirs
+  bool op;
+  bool dtype;
+  bool mode;
+
+  auto operator<=>(const Difference&) const = default;
+
+  Match match() const {
+    if (device) return REDUX_MATCH_SAME_ARCHITECTURE;
+    return *this == Difference{} ? REDUX_MATCH_NEAREST_SHAPE : REDUX_MATCH_LIKE_PROBLEM;
+  }
+};
+
+bool is_like(const Problem& tuned, const Problem& wanted) {
+  return tuned.shape.layout == wanted.shape.layout &&
+         (tuned.input == wanted.input || tuned.input == REDUX_INPUT_COLD) &&
+         info(tuned.dtype).bytes == info(wanted.dtype).bytes &&
+         tuned.partial_bytes() == wanted.partial_bytes() &&
+         info(tuned.op).inputs == info(wanted.op).inputs;
+}
+
+// For a flat series, only the nearest entry on each side can be lent.
+std::span<const Entry> contenders(const Series& series, const Shape& wanted) {
+  const std::span<const Entry> entries = series.entries;
+  if (wanted.layout != Layout::flat) return entries;
+  const auto above = std::ranges::lower_bound(entries, wanted, {}, &Entry::shape);
+  return {above - (above == entries.begin() ? 0 : 1), above + (above == entries.end() ? 0 : 1)};
+}
+
+Config lend(const Series& series, const Entry& entry, const Problem& wanted) {
+  Config config = entry.config;
+  // The end of a freshly written input is still in L2.
+  if (wanted.shape.layout == Layout::flat && wanted.input == REDUX_INPUT_PRODUCED &&
+      series.problem.input != REDUX_INPUT_PRODUCED) {
+    config.sweep = Direction::backward;
+  }
+  // A smaller input needs as many blocks, so each takes less.
+  if (wanted.shape.layout == Layout::rows || wanted.shape.layout == Layout::columns) {
+    const std::uint64_t busy = std::min<std::uint64_t>(wanted.at(entry.shape).bytes(), 256 << 20);
+    for (std::uint64_t bytes = 2 * wanted.bytes(); bytes <= busy && config.batches > 1;
+         bytes *= 2) {
+      config.batches /= 2;
+    }
+  }
+  return config;
+}
+
+}  // namespace
+
+Lookup::Lookup(const Catalog& catalog, const Problem& problem, Device device)
+    : problem_(problem), device_(std::move(device)) {
+  std::map<Difference, std::vector<const Series*>> ranked;
+  for (const Series& series : catalog.series()) {
+    const Problem& tuned = series.problem;
+    if (series.device.arch != device_.arch || !is_like(tuned, problem)) continue;
+    ranked[{.device = series.device != device_,
+            .input = tuned.input != problem.input,
+            .code = info(tuned.op).header != info(problem.op).header,
+            .op = tuned.op != problem.op,
+            .dtype = tuned.dtype != problem.dtype || tuned.accumulator != problem.accumulator,
+            .mode = tuned.mode != problem.mode}]
+        .push_back(&series);
+  }
+  for (auto& [difference, series] : ranked)
+    tiers_.push_back({difference.match(), std::move(series)});
+}
+
+Choice Lookup::nearest_in(const Tier& tier, const Problem& wanted,
+                          const IsBarred& is_barred) const {
+  Choice best{{}, tier.match};
+  Distance least{};
+  for (const Series* series : tier.series) {
+    for (const Entry& entry : contenders(*series, wanted.shape)) {
+      const Distance apart = distance(entry.shape, wanted);
+      if ((best.entry && apart >= least) || !is_in_reach(entry.shape, entry.config, wanted))
+        continue;
+      // The catalog has checked it against its own problem.
+      if (series->problem != problem_ && objection(entry.config, wanted)) continue;
+      const Config config = lend(*series, entry, wanted);
+      if (is_barred && is_barred(config)) continue;
+      best = {config, tier.match, series, &entry};
+      least = apart;
+    }
+  }
+  return best;
+}
+
+Choice Lookup::choose(const Shape& shape, const IsBarred& is_barred, bool may_yield) const {
+  const Problem wanted = problem_.at(shape == Shape(0) ? Shape(1) : shape);
+  for (const Tier& tier : tiers_) {
+    Choice best = nearest_in(tier, wanted, is_barred);
+    if (!best.entry) continue;
+    if (may_yield && yields_to_rule(best.entry->shape, best.config, wanted)) break;
+    if (best.match == REDUX_MATCH_NEAREST_SHAPE && is_between(best.entry->shape, shape, shape)) {
+      best.match = REDUX_MATCH_SAME_SHAPE;
+    }
+    return best;
+  }
+  return {built_in_rule(wanted, device_), REDUX_MATCH_BUILT_IN_RULE};
+}
+
+std::set<Shape> Lookup::tuned_shapes() const {
+  std::set<Shape> shapes;
+  for (const Tier& tier : tiers_) {
+    for (const Series* series : tier.series) {
+      for (const Entry& entry : series->entries) shapes.insert(entry.shape);
+    }
+  }
+  return shapes;
+}
+
+std::string reason(const Choice& choice) {
+  if (!choice.entry) return "no winner is near enough to this problem, so the built-in rule chose";
+  const std::string tuned = describe(choice.series->problem.at(choice.entry->shape));
+  switch (choice.match) {
+    case REDUX_MATCH_SAME_SHAPE:
+      return choice.entry->pinned ? "this config is pinned for this problem on this GPU model"
+                                  : "this problem was tuned on this GPU model";
+    case REDUX_MATCH_NEAREST_SHAPE: return fmt::format("the nearest tuned shape is {}", tuned);
+    case REDUX_MATCH_LIKE_PROBLEM: return fmt::format("borrowed from a like problem, {}", tuned);
+    default:
+      return fmt::format("borrowed from {} on the {}, which has the same architecture", tuned,
+                         choice.series->device.name);
+  }
+}
+
+}  // namespace redux::core

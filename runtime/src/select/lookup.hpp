@@ -1,0 +1,65 @@
+// Chooses the config for a problem: a tuned winner where one is near enough, else the rule.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "runtime/src/select/catalog.hpp"
+
+namespace redux::core {
+
+using Match = redux_match;
+
+inline constexpr auto matches = std::to_array<Named<Match>>({
+    {REDUX_MATCH_SAME_SHAPE, "same_shape"},
+    {REDUX_MATCH_NEAREST_SHAPE, "nearest_shape"},
+    {REDUX_MATCH_LIKE_PROBLEM, "like_problem"},
+    {REDUX_MATCH_SAME_ARCHITECTURE, "same_architecture"},
+    {REDUX_MATCH_BUILT_IN_RULE, "built_in_rule"},
+});
+
+inline const Named<Match>& info(Match match) { return row_of(matches, match, "match"); }
+
+struct Choice {
+  Config config;
+  Match match;
+  const Series* series = nullptr;  // in the catalog; both are null for the built-in rule
+  const Entry* entry = nullptr;
+};
+
+// A sentence on where the choice came from.
+std::string reason(const Choice& choice);
+
+using IsBarred = std::function<bool(const Config&)>;
+
+// Ranks the catalog once for a family, so that choosing for a shape is quick.
+class Lookup {
+ public:
+  Lookup(const Catalog& catalog, const Problem& problem, Device device);
+
+  // Passes over the winners that are barred. The built-in rule never is. Unless `may_yield`, a
+  // winner in reach is taken even where the rule is likely to be faster.
+  Choice choose(const Shape& shape, const IsBarred& is_barred = {}, bool may_yield = true) const;
+
+  // Of all the winners that it draws on.
+  std::set<Shape> tuned_shapes() const;
+
+ private:
+  // Series that are equally like the problem.
+  struct Tier {
+    Match match;
+    std::vector<const Series*> series;
+  };
+
+  // Has no entry if none is in reach.
+  Choice nearest_in(const Tier& tier, const Problem& wanted, const IsBarred& is_barred) const;
+
+  Problem problem_;
+  Device device_;
+  std::vector<Tier> tiers_;  // best first
+};
+
+}  // namespace redux::core

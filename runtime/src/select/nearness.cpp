@@ -1,0 +1,75 @@
+#include "runtime/src/select/nearness.hpp"
+
+#include <algorithm>
+
+namespace redux::core {
+namespace {
+
+using std::uint64_t;
+
+double ratio(double a, double b) { return std::max({a, b, 1.0}) / std::max(std::min(a, b), 1.0); }
+
+double run_length(const Shape& shape) {
+  const uint64_t runs = shape.layout == Layout::segments ? std::max<uint64_t>(shape.outer, 1) : 1;
+  return double(shape.length) / double(runs);
+}
+
+// Past these limits, a run or a row of columns fills its blocks anyway.
+double run_ratio(const Shape& a, const Shape& b) {
+  const auto length = [](const Shape& shape) { return std::min(run_length(shape), 65536.0); };
+  const auto width = [](const Shape& shape) { return std::min(double(shape.inner), 1024.0); };
+  return ratio(length(a), length(b)) * ratio(width(a), width(b));
+}
+
+// Below and above these sizes, nothing more changes.
+double bytes_ratio(const Shape& tuned, const Problem& wanted) {
+  const auto bytes = [&](const Shape& of) {
+    return double(std::clamp<uint64_t>(wanted.at(of).bytes(), 4 << 10, 256 << 20));
+  };
+  return ratio(bytes(tuned), bytes(wanted.shape));
+}
+
+// What it costs to lend between shapes of which only one has aligned rows.
+double alignment_ratio(const Shape& tuned, const Problem& wanted) {
+  if (wanted.at(tuned).has_aligned_rows() == wanted.has_aligned_rows()) return 1;
+  return tuned.layout == Layout::columns ? 64 : 1.5;
+}
+
+}  // namespace
+
+Distance distance(const Shape& tuned, const Problem& wanted) {
+  const Shape& shape = wanted.shape;
+  const double unlikeness =
+      shape.layout == Layout::flat
+          ? 1
+          : run_ratio(tuned, shape) * alignment_ratio(tuned, wanted) * bytes_ratio(tuned, wanted);
+  return {unlikeness, ratio(double(tuned.size()), double(shape.size())),
+          ratio(run_length(tuned), run_length(shape)),
+          tuned.lengths == Lengths::uniform ? 2.0 : 1.0};  // the others were asked for by name
+}
+
+bool is_in_reach(const Shape& tuned, const Config& config, const Problem& wanted) {
+  const Shape& shape = wanted.shape;
+  if (!info(config.strategy).is_multi_block && shape.length > tuned.length) {
+    // One block waits out each further round of loads in full.
+    const uint64_t round = uint64_t(config.block_size) * config.batch_elements(wanted.dtype);
+    return (shape.length - 1) / round == (tuned.length - 1) / round;
+  }
+  if (config.takes_short_runs() && shape.length > config.longest_short_run()) {
+    return shape.length == tuned.length;
+  }
+  if (config.column_loads == ColumnLoads::wide && config.strategy == Strategy::columns &&
+      shape.inner * info(wanted.dtype).bytes % config.vector_bytes != 0) {
+    return shape.inner == tuned.inner;
+  }
+  constexpr double reach = 32;
+  return bytes_ratio(tuned, wanted) <= reach &&
+         (shape.layout == Layout::flat || run_ratio(tuned, shape) <= reach);
+}
+
+bool yields_to_rule(const Shape& tuned, const Config& config, const Problem& wanted) {
+  return config.segment_stage == SegmentStage::scan &&
+         std::max(bytes_ratio(tuned, wanted), run_ratio(tuned, wanted.shape)) > 1.5;
+}
+
+}  // namespace redux::core

@@ -1,0 +1,279 @@
+#include "runtime/src/strategies/config.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <type_traits>
+
+namespace redux::core {
+namespace {
+
+template <auto member>
+Tunable number(std::string_view name, std::string_view prefix, std::string_view kernel_type,
+               int least, int most) {
+  return {name,
+          prefix,
+          kernel_type,
+          {},
+          least,
+          most,
+          [](const Config& config) { return static_cast<int>(config.*member); },
+          [](Config& config, int value) {
+            config.*member = static_cast<std::remove_reference_t<decltype(config.*member)>>(value);
+          },
+          {}};
+}
+
+Tunable only(std::vector<Strategy> owners, std::initializer_list<Strategy> others,
+             Tunable tunable) {
+  owners.insert(owners.end(), others);
+  tunable.strategies = std::move(owners);
+  return tunable;
+}
+
+template <auto member>
+Tunable choice(std::string_view name, std::string_view kernel_type,
+               const std::vector<std::string_view>& value_names) {
+  Tunable tunable = number<member>(name, "", kernel_type, 0, int(value_names.size()) - 1);
+  tunable.value_names = value_names;
+  return tunable;
+}
+
+std::vector<std::string_view> strategy_names() {
+  std::vector<std::string_view> names;
+  names.reserve(strategies.size());
+  for (const StrategyInfo& strategy : strategies) names.push_back(strategy.name);
+  return names;
+}
+
+std::vector<Tunable> list_tunables() {
+  using enum Strategy;
+  const std::vector flat = {single, multipass, atomic, ticket, mailbox};
+  return {
+      choice<&Config::strategy>("strategy", "", strategy_names()),
+      number<&Config::block_size>("block_size", "b", "int", 64, 1024),
+      only(flat, {short_rows, short_columns},
+           number<&Config::elements_per_thread>("elements_per_thread", "e", "int", 1, 4096)),
+      // More than 8 would not fit in the registers of the largest block.
+      number<&Config::unroll>("unroll", "u", "int", 1, 8),
+      only(flat, {short_rows, columns},
+           number<&Config::vector_bytes>("vector_bytes", "v", "int", 4, 16)),
+      only(flat, {rows, short_rows, columns, segments},
+           choice<&Config::load_hint>("load_hint", "LoadHint",
+                                      {"plain", "no_allocate", "evict_first"})),
+      only(flat, {},
+           choice<&Config::block_stage>("block_stage", "BlockStage", {"shuffle", "tree"})),
+      only(flat, {},
+           choice<&Config::atomic_scope>("atomic_scope", "AtomicScope", {"block", "warp"})),
+      number<&Config::blocks_per_sm>("blocks_per_sm", "sm", "", 0, 64),
+      only(flat, {rows, short_rows, segments},
+           number<&Config::prefetch_tiles>("prefetch_tiles", "p", "", 0, 16)),
+      only(flat, {}, choice<&Config::sweep>("sweep", "", {"forward", "backward"})),
+      only({}, {rows, columns, segments}, number<&Config::batches>("batches", "x", "", 1, 4096)),
+      only({}, {columns}, number<&Config::lanes>("lanes", "l", "", 1, 1024)),
+      only({}, {columns},
+           choice<&Config::column_loads>("column_loads", "ColumnLoads", {"wide", "narrow"})),
+      only({}, {rows, columns, segments},
+           number<&Config::threads_per_sm>("threads_per_sm", "t", "int", 0, 1024)),
+      only({}, {segments},
+           choice<&Config::segment_stage>("segment_stage", "SegmentStage", {"sort", "scan"})),
+  };
+}
+
+int parse_value(const Tunable& tunable, const nlohmann::json& value) {
+  const auto& names = tunable.value_names;
+  if (names.empty()) {
+    const double given = value.is_number() ? value.get<double>() : NAN;
+    if (given == std::floor(given) && given >= tunable.least && given <= tunable.most) {
+      return int(given);
+    }
+    refuse("{} is {}; use a whole number from {} to {}", tunable.name, value.dump(), tunable.least,
+           tunable.most);
+  }
+  std::string choices;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (value == names[i]) return static_cast<int>(i);
+    choices.append(i == 0 ? "" : ", ").append(names[i]);
+  }
+  refuse("{} is {}; use one of {}", tunable.name, value.dump(), choices);
+}
+
+std::optional<std::string> tile_objection(const Config& config, Dtype dtype) {
+  for (const Tunable& tunable : tunables()) {
+    if (tunable.get(config) < tunable.least || tunable.get(config) > tunable.most) {
+      return fmt::format("{} must be from {} to {}", tunable.name, tunable.least, tunable.most);
+    }
+    if (!tunable.applies_to(config) && tunable.get(config) != tunable.get(Config{})) {
+      return fmt::format("strategy {} has no {}", info(config.strategy).name, tunable.name);
+    }
+  }
+  if (config.block_size % 32 != 0) return "block_size must be a multiple of 32";
+  if (!std::has_single_bit(unsigned(config.vector_bytes)) ||
+      config.vector_bytes < info(dtype).bytes) {
+    return "vector_bytes must be 4, 8 or 16, and hold an element";
+  }
+  if (tunable_named("elements_per_thread").applies_to(config) &&
+      config.elements_per_thread % config.batch_elements(dtype) != 0) {
+    return fmt::format("elements_per_thread must be a multiple of the {} that {} loads bring",
+                       config.batch_elements(dtype), config.unroll);
+  }
+  return std::nullopt;
+}
+
+constexpr int most_shared_bytes = 48 << 10;
+
+std::optional<std::string> layout_objection(const Config& config, const Problem& problem) {
+  const StrategyInfo& strategy = info(config.strategy);
+  if (strategy.layout != problem.shape.layout) {
+    return fmt::format("strategy {} is not for the layout {}", strategy.name,
+                       info(problem.shape.layout).name);
+  }
+  if (strategy.layout == Layout::flat) return std::nullopt;
+  if (!std::has_single_bit(unsigned(config.block_size)) ||
+      !std::has_single_bit(unsigned(config.lanes))) {
+    return "block_size and lanes must be powers of two for this strategy";
+  }
+  // A longer chain of additions would break the error bound.
+  if (config.takes_short_runs() && config.longest_short_run() > 16) {
+    return "elements_per_thread must be at most 16 times unroll for this strategy";
+  }
+  const int columns = config.block_size * config.vector_bytes / info(problem.dtype).bytes;
+  if (config.strategy == Strategy::columns &&
+      columns * problem.partial_bytes() > most_shared_bytes) {
+    return "block_size times vector_bytes is too large for this operator's columns";
+  }
+  const OpInfo& op = info(problem.op);
+  if (config.segment_stage == SegmentStage::scan &&
+      (config.block_size > 256 || op.is_custom() || op.inputs > 1 ||
+       problem.partial_bytes() > 16)) {
+    return "segment_stage scan takes a block_size of up to 256, and a built-in operator with one "
+           "input and a small accumulator";
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> strategy_objection(const Config& config, const Problem& problem) {
+  const StrategyInfo& strategy = info(config.strategy);
+  if (!strategy.is_multi_block && config.blocks_per_sm != 0) {
+    return "blocks_per_sm must be 0 for a single block";
+  }
+  if (problem.mode == REDUX_MODE_EXACT &&
+      (!strategy.serves_exact || config.block_stage != BlockStage::shuffle ||
+       config.atomic_scope != AtomicScope::block)) {
+    return "mode exact takes strategy single, multipass or atomic, block_stage shuffle and "
+           "atomic_scope block";
+  }
+  if (config.block_stage == BlockStage::tree &&
+      config.block_size * problem.partial_bytes() > most_shared_bytes) {
+    return "block_size is too large for this operator's block_stage tree";
+  }
+  if (!strategy.keeps_order && problem.rounds() && problem.mode == REDUX_MODE_REPEATABLE) {
+    return "strategy atomic adds floats in any order, so it serves only mode fast";
+  }
+  const bool is_atomic = config.strategy == Strategy::atomic;
+  const bool takes_lock = is_atomic && !problem.has_native_atomic();
+  if (config.atomic_scope == AtomicScope::warp && (!is_atomic || takes_lock)) {
+    return "atomic_scope warp needs strategy atomic, and an operator with a native atomic";
+  }
+  if (takes_lock && config.blocks_per_sm != 1) {
+    return "blocks_per_sm must be 1 where the blocks queue for a lock";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool Tunable::applies_to(const Config& config) const {
+  return strategies.empty() || std::ranges::count(strategies, config.strategy) > 0;
+}
+
+std::string Tunable::label(int value) const {
+  return value_names.empty() ? fmt::format("{}{}", prefix, value)
+                             : std::string(value_names.at(value));
+}
+
+std::span<const Tunable> tunables() {
+  // Never freed, so that a call from another thread or a destructor outlives exit().
+  static const auto& all = *new std::vector<Tunable>(list_tunables());
+  return all;
+}
+
+const Tunable& tunable_named(std::string_view name) {
+  const auto all = tunables();
+  const auto found = std::ranges::find(all, name, &Tunable::name);
+  if (found == all.end()) refuse("{} is not a tunable; they are {}", name, list_names(all));
+  return *found;
+}
+
+std::optional<std::string> objection(const Config& config, const Problem& problem) {
+  if (auto found = tile_objection(config, problem.dtype)) return found;
+  if (auto found = layout_objection(config, problem)) return found;
+  return strategy_objection(config, problem);
+}
+
+Config stateless(Config config) {
+  if (info(config.strategy).keeps_state) {
+    config.strategy = Strategy::multipass;
+    config.atomic_scope = AtomicScope::block;
+  }
+  return config;
+}
+
+std::string describe(const Config& config) {
+  constexpr std::size_t always_shown = 4;
+  std::string text;
+  for (std::size_t i = 0; i < tunables().size(); ++i) {
+    const Tunable& tunable = tunables()[i];
+    if (i < always_shown ? tunable.applies_to(config)
+                         : tunable.get(config) != tunable.get(Config{})) {
+      text.append(i == 0 ? "" : " ").append(tunable.label(tunable.get(config)));
+    }
+  }
+  return text;
+}
+
+std::string to_json(const Config& config) {
+  nlohmann::json object;
+  for (const Tunable& tunable : tunables()) {
+    if (!tunable.applies_to(config)) continue;
+    const int value = tunable.get(config);
+    nlohmann::json& field = object[std::string(tunable.name)];
+    field =
+        tunable.value_names.empty() ? nlohmann::json(value) : nlohmann::json(tunable.label(value));
+  }
+  return object.dump();
+}
+
+Config parse_config(std::string_view json) {
+  enforce(limits::config, json.size());
+  std::vector<const Tunable*> named;
+  const auto check_name = [&](int depth, nlohmann::json::parse_event_t event,
+                              const nlohmann::json& key) {
+    if (depth != 1 || event != nlohmann::json::parse_event_t::key) return true;
+    const std::string quoted = key.dump();  // escaped, since a null would cut a message short
+    const Tunable& tunable = tunable_named(quoted.substr(1, quoted.size() - 2));
+    if (std::ranges::count(named, &tunable) > 0) refuse("{} stands twice; keep one", tunable.name);
+    named.push_back(&tunable);
+    return true;
+  };
+  const auto object = nlohmann::json::parse(json, check_name, /*allow_exceptions=*/false);
+  if (!object.is_object()) refuse("a config must be a JSON object");
+  Config config;
+  for (const auto& field : object.items()) {
+    const Tunable& tunable = tunable_named(field.key());
+    if (field.value().is_structured()) refuse("{} must be a number or a name", tunable.name);
+    tunable.set(config, parse_value(tunable, field.value()));
+  }
+  return config;
+}
+
+std::optional<Config> parse_config_if_known(std::string_view json) {
+  try {
+    return parse_config(json);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace redux::core

@@ -1,0 +1,97 @@
+// A config: one point of the search space. Any valid config is right at any shape of its layout.
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/src/problem/problem.hpp"
+#include "runtime/src/strategies/strategy.hpp"
+#include "templates/core/tuning.cuh"
+
+namespace redux::core {
+
+using kernel::AtomicScope;
+using kernel::BlockStage;
+using kernel::ColumnLoads;
+using kernel::LoadHint;
+using kernel::SegmentStage;
+enum class Direction { forward, backward };
+
+// A stored config that lacks a tunable gets the default here, so the defaults never change.
+struct Config {
+  Strategy strategy = Strategy::multipass;
+  int block_size = 256;
+  int elements_per_thread = 16;  // that a thread takes from one tile
+  int unroll = 4;                // loads that a thread issues before it uses the first
+  int vector_bytes = 16;
+  LoadHint load_hint = LoadHint::plain;
+  BlockStage block_stage = BlockStage::shuffle;
+  AtomicScope atomic_scope = AtomicScope::block;
+  int blocks_per_sm = 0;   // a cap on the grid; 0 means a block for each tile
+  int prefetch_tiles = 0;  // that a block asks L2 for while the kernel before still runs
+  Direction sweep = Direction::forward;
+  int batches = 1;  // of `unroll` loads, that a thread takes before the work is split further
+  int lanes = 32;   // threads side by side across columns
+  ColumnLoads column_loads = ColumnLoads::wide;
+  int threads_per_sm = 0;  // that the compiler must leave registers for; 0 means one block
+  SegmentStage segment_stage = SegmentStage::sort;
+
+  auto operator<=>(const Config&) const = default;
+
+  // How many elements `unroll` loads bring.
+  int batch_elements(Dtype dtype) const {
+    return strategy == Strategy::short_columns ? unroll : unroll * vector_bytes / info(dtype).bytes;
+  }
+
+  bool takes_short_runs() const {
+    return strategy == Strategy::short_rows || strategy == Strategy::short_columns;
+  }
+  // That it then takes at full speed.
+  std::uint64_t longest_short_run() const { return elements_per_thread / unroll; }
+};
+
+// Describes one member of Config, for the code that prints, parses, compiles or searches them all.
+struct Tunable {
+  std::string_view name;
+  std::string_view prefix;       // before a number in a label
+  std::string_view kernel_type;  // in the generated Tuning struct; empty if it is not there
+  std::vector<std::string_view> value_names;  // empty for a number
+  int least;
+  int most;
+  int (*get)(const Config&);
+  void (*set)(Config&, int);
+  std::vector<Strategy>
+      strategies;  // that have it; empty for all. For the others, it is the default
+
+  bool applies_to(const Config& config) const;
+  bool is_compiled_into(const Config& config) const {
+    return !kernel_type.empty() && applies_to(config);
+  }
+  std::string label(int value) const;
+};
+
+std::span<const Tunable> tunables();
+const Tunable& tunable_named(std::string_view name);
+
+// What keeps the config from serving the problem in its mode, if anything.
+std::optional<std::string> objection(const Config& config, const Problem& problem);
+
+// The config that gives the same bits and keeps no state between calls.
+Config stateless(Config config);
+
+// "mailbox b256 e16 u4 sm8 no_allocate": the shape, and whatever else is not the default.
+std::string describe(const Config& config);
+
+// Canonical: equal configs give equal text, in every release. So a tunable that is added after 1.0
+// must be left out at its default, here and in kernel_name().
+std::string to_json(const Config& config);
+// Refuses an unknown or ill-typed field by name.
+Config parse_config(std::string_view json);
+// Empty for a config that only a later release knows.
+std::optional<Config> parse_config_if_known(std::string_view json);
+
+}  // namespace redux::core

@@ -1,0 +1,130 @@
+// What the host and the kernels agree on: the launch arguments and the workspace's layout.
+#pragma once
+
+#include "templates/core/types.cuh"
+
+namespace redux::kernel {
+
+// Stored with every cubin. Raise it when anything in this file changes meaning.
+inline constexpr int abi_version = 2;
+
+inline constexpr u32 max_blocks = 8192;
+inline constexpr u32 max_partial_bytes = 64;  // but for an exact sum, which takes fewer blocks
+inline constexpr u32 max_cell_bytes = 576;
+inline constexpr u32 partials_bytes = 960 << 10;  // so that a workspace fits in a page of 2 MiB
+static_assert(partials_bytes >= max_blocks * max_partial_bytes);
+
+// What `atomic`, `ticket` and `mailbox` keep between calls. All zero whenever no call is running.
+struct State {
+  alignas(128) u32 arrivals;
+  alignas(128) u32 lock;
+  alignas(128) u64 cell[max_cell_bytes / 8];
+  alignas(128) u64 slots[max_blocks * max_partial_bytes / 4];
+};
+
+struct Workspace {
+  State state;
+  alignas(128) u8 partials[partials_bytes];
+};
+
+// What a call stores once it is done with its workspace, so that another stream can take that over.
+struct Receipt {
+  u64* to;  // null if nobody will ask
+  u64 number;
+};
+
+// How to write the result. Integers wrap, so their sign does not matter.
+enum class Encoding : u8 { boolean, int8, int16, int32, int64, f16, bf16, f32, f64, record };
+
+// What only the compiler knows of a user's operator. Its cubins hold this, and the host finds it
+// there by the label.
+struct OperatorTraits {
+  char label[24] = "redux operator traits 1";
+  u8 result_bytes;
+  bool is_float;
+  bool is_signed;
+  bool has_index;
+};
+
+// The record that `stats` writes. The other is ExactState.
+struct StatsRecord {
+  i64 count;
+  f64 mean;
+  f64 variance;
+  f64 min;
+  f64 max;
+};
+
+// The input as a head, a body of whole 16-byte units on 16-byte boundaries, and a tail. The body
+// is cut into tiles of vectors. The host works this out, which spares every thread doing so
+// before its first load.
+struct Sweep {
+  const void* body;
+  u64 vectors;
+  u64 origin;  // the vector that starts the first tile to be read
+  i32 step;    // vectors from one tile to the next: negative going backward, 0 with no body
+  u8 head;     // elements before the body
+  u8 edges;    // elements of head and tail together
+  u8 prefetch_tiles;
+};
+
+struct Arguments {
+  Sweep sweep;
+  u32 blocks;  // that read the input
+  Encoding value_encoding;
+  Encoding second_encoding;
+  State* state;  // null for a call that keeps none
+  void* partials;
+  void* value;   // may be null
+  void* second;  // an index, or the maximum of `minmax`; may be null
+  Receipt receipt;
+  const void* second_input;  // at its first element
+  u32 ddof;
+};
+
+// The offsets of segments, as the caller has them.
+struct Offsets {
+  const void* begins;
+  const void* ends;
+  u8 bytes;
+  bool is_signed;
+};
+
+// How rows, columns or segments are dealt out to blocks. Element i of output q is at
+// q / inner * outer_stride + q % inner + i * length_stride.
+struct Tiling {
+  const void* input;
+  u64 outputs;
+  u64 length;  // of each output's run; for segments, of the whole input
+  u64 inner;
+  u64 outer_stride;
+  u64 length_stride;
+  u64 tiles;
+  u64 part_length;      // elements of a run in one tile; for segments, a block's share of the work
+  u32 parts;            // of each run; with more than one, a second pass combines them
+  u8 lane_bits;         // 2^lane_bits threads stand side by side: along a row, or across columns
+  u8 second_lane_bits;  // and so many combine the parts of one output
+  u8 prefetch_tiles;
+  bool is_simple;      // the strategy may take its quicker path; for most, every vector is aligned
+  u32 second_blocks;   // of the second pass
+  u32 segment_weight;  // in a share of the work, a segment counts as so many more elements
+  u64 segments_each;   // that a block takes, if they go by count; 0 if they never do
+  u64 longest_unsorted;  // of the segments that go to groups of 2^lane_bits threads as they come
+  f32 mean_length;
+  Offsets offsets;
+};
+
+// Its `sweep` is not used.
+struct TiledArguments : Arguments {
+  Tiling tiling;
+};
+
+// What a block leaves of the two long segments that it shares with its neighbours.
+template <class Accumulator>
+struct Seam {
+  i64 continued;     // the segment that it took up from the block before, or -1
+  Accumulator head;  // of that one
+  Accumulator tail;  // of the one that it left to the next block
+};
+
+}  // namespace redux::kernel

@@ -1,0 +1,162 @@
+#include "tuner/deploy/required_kernels.hpp"
+
+#include "runtime/src/jit/compiler.hpp"
+#include "runtime/src/jit/nvrtc.hpp"
+#include "runtime/src/jit/source.hpp"
+#include "runtime/src/library/kernel_store.hpp"
+#include "runtime/src/library/sources.hpp"
+#include "runtime/src/problem/cuda_version.hpp"
+#include "runtime/src/select/lookup.hpp"
+#include "tuner/report/progress.hpp"
+#include "tuner/search/compile_pool.hpp"
+
+namespace redux::tuner {
+namespace {
+
+// A winner, like a band of the rule, is chosen for one unbroken run of sizes. So where two sizes
+// get the same choice, the sizes between can hide only a winner that was tuned between them.
+void add_choices_between(const Lookup& lookup, std::uint64_t low, std::uint64_t high,
+                         std::set<Config>& configs) {
+  const Choice first = lookup.choose(low);
+  const Choice last = lookup.choose(high);
+  configs.insert({first.config, last.config});
+  if (high - low <= 1 || (first.entry == last.entry && first.config == last.config)) return;
+  const std::uint64_t middle = low + (high - low) / 2;
+  add_choices_between(lookup, low, middle, configs);
+  add_choices_between(lookup, middle, high, configs);
+}
+
+std::set<Config> flat_choices(const Lookup& lookup) {
+  std::set<Shape> marks = lookup.tuned_shapes();
+  for (std::uint64_t size = 1; size <= max_size; size *= 2) marks.insert(size);
+
+  std::set<Config> configs;
+  for (auto low = marks.begin(), high = std::next(low); high != marks.end(); low = high++) {
+    add_choices_between(lookup, low->length, high->length, configs);
+  }
+  return configs;
+}
+
+// A sample, which has every kernel of the rule. Lookup passes over any winner that it misses.
+std::set<Config> tiled_choices(const Lookup& lookup, Layout layout) {
+  std::set<Shape> marks = lookup.tuned_shapes();
+  for (std::uint64_t length = 1; length <= 1 << 24; length *= length < 64 ? 2 : 8) {
+    for (const std::uint64_t count : {1, 64, 4096, 1 << 20}) {
+      if (layout == Layout::segments) marks.emplace(layout, count, count * length);
+      if (layout == Layout::rows) marks.emplace(layout, count, length);
+      if (layout == Layout::columns) marks.emplace(layout, 1, length, count);
+    }
+  }
+  std::set<Config> configs;
+  for (const Shape& shape : marks) configs.insert(lookup.choose(shape).config);
+  return configs;
+}
+
+void add_needs(Needs& needs, const Catalog& catalog, const Problem& problem, const Device& device) {
+  const Lookup lookup(catalog, problem, device);
+  const Layout layout = problem.shape.layout;
+  const std::set<Config> configs =
+      layout == Layout::flat ? flat_choices(lookup) : tiled_choices(lookup, layout);
+  for (const Config& chosen : configs) {
+    for (const Config& config : {chosen, stateless(chosen)}) {
+      needs.try_emplace({kernel_name(problem, config), device.arch}, Need{problem, config});
+    }
+  }
+}
+
+std::vector<Problem> in_every_state(Problem family) {
+  std::vector<Problem> problems;
+  for (const auto& input : input_states) {
+    family.input = input.id;
+    for (const Mode mode : family.kindred_modes()) problems.push_back(family.in_mode(mode));
+  }
+  if (family.mode == REDUX_MODE_EXACT) problems.push_back(state_rounding);
+  return problems;
+}
+
+std::vector<Device> devices_of(const Catalog& catalog, int arch) {
+  std::vector<Device> devices = catalog.devices();
+  std::erase_if(devices, [&](const Device& device) { return device.arch != arch; });
+  return devices;
+}
+
+// Whether NVRTC is here, and would do better than the stored cubin.
+bool can_improve_on(const db::Cubin& cubin, const Need& need, int arch) try {
+  return !arch_objection(arch) &&
+         (!is_fresh(cubin, need.problem, need.config) || cubin.arch != arch ||
+          major_of(nvrtc_version(arch)) < cubin.cuda_major);
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace
+
+Needs needs_of(const db::Table& table, const Coverage& coverage) {
+  const Catalog nothing;
+  Catalog alone;
+  Catalog with_shipped;
+  alone.add("", table);
+  with_shipped.add("", table);
+  add_shipped(with_shipped);
+
+  Needs needs;
+  for (const auto& [family, arch] : coverage) {
+    std::vector<Device> devices = devices_of(alone, arch);
+    if (devices.empty()) devices = devices_of(with_shipped, arch);
+    for (const Problem& problem : in_every_state(family)) {
+      add_needs(needs, nothing, problem, {.arch = arch});
+      for (const Device& device : devices) {
+        add_needs(needs, alone, problem, device);
+        add_needs(needs, with_shipped, problem, device);
+      }
+    }
+  }
+  return needs;
+}
+
+Coverage untuned_coverage(const db::Table& table) {
+  Coverage coverage;
+  for (const db::Cubin& cubin : table.cubins) {
+    if (const auto family = family_of_kernel(cubin.kernel)) coverage.emplace(*family, cubin.arch);
+  }
+  for (const db::Winner& winner : table.winners) {
+    if (auto problem = from_record(winner.problem)) {
+      problem->input = REDUX_INPUT_COLD;
+      coverage.erase({problem->family().strictest(), winner.device.arch});
+    }
+  }
+  return coverage;
+}
+
+std::vector<db::Cubin> cubins_for(const Needs& needs, const Catalog& stored) {
+  CompilePool pool(CompilePool::Where::in_processes);
+  std::vector<db::Cubin> cubins;
+  std::vector<FutureCubin> compiles;
+  for (const auto& [key, need] : needs) {
+    const auto found = stored_cubins(need.problem, need.config, stored, key.second);
+    if (found.empty() || can_improve_on(*found.front(), need, key.second)) {
+      compiles.push_back(pool.submit(need.problem, need.config, key.second));
+    } else {
+      cubins.emplace_back(*found.front()).arch = key.second;
+    }
+  }
+  Progress progress(compiles.size(), double(compiles.size()));
+  for (const FutureCubin& compile : compiles) {
+    cubins.push_back(await(compile, [&] { progress.tick(); }));
+    progress.advance(1, "compiled " + cubins.back().kernel);
+  }
+  return cubins;
+}
+
+std::vector<db::Cubin> refreshed_cubins(const std::string& file, const db::Table& table) try {
+  Catalog stored;
+  stored.add(file, table);
+  Coverage coverage = untuned_coverage(table);
+  for (const Series& series : stored.series()) coverage.emplace(series.problem, series.device.arch);
+  return cubins_for(needs_of(table, coverage), stored);
+} catch (const Error& error) {
+  fail(error.status(), "{}: its kernels must be compiled again for this release, but {}", file,
+       error.what());
+}
+
+}  // namespace redux::tuner

@@ -1,0 +1,249 @@
+#include "tuner/measure/gpu_session.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <string>
+
+#include "runtime/src/cuda/module.hpp"
+#include "runtime/src/jit/compiler.hpp"
+#include "runtime/src/jit/embedded.hpp"
+#include "tuner/measure/resources.hpp"
+
+namespace redux::core {
+std::span<const EmbeddedFile> embedded_helpers();
+}
+
+namespace redux::tuner {
+namespace {
+
+using std::uint64_t;
+
+constexpr uint64_t margin = 1024;  // on each side of the input, for offsets and guards
+constexpr uint64_t unit = 16;
+
+void* allocate(uint64_t bytes) {
+  CUdeviceptr address = 0;
+  REDUX_CU(MemAlloc, &address, bytes);
+  return to_pointer(address);
+}
+
+void require_room(uint64_t bytes, uint64_t room) {
+  if (bytes <= room) return;
+  fail(REDUX_ERROR_OUT_OF_MEMORY, "it needs {:.1f} GB of GPU memory, and {:.1f} GB is free",
+       1e-9 * double(bytes), 1e-9 * double(room));
+}
+
+uint64_t evictor_bytes(const Gpu& gpu) { return 3 * gpu.model.l2_bytes; }
+
+}  // namespace
+
+const char* embedded_helper(std::string_view name) {
+  return std::ranges::find_if(
+             embedded_helpers(),
+             [&](const EmbeddedFile& file) { return std::string_view(file.path).ends_with(name); })
+      ->text;
+}
+
+std::vector<std::uint8_t> compile_helpers(int arch) {
+  return compile_cached("helpers", embedded_helper("helpers.cuh"), arch);
+}
+
+Testbed::Testbed(const Gpu& gpu)
+    : scope_(gpu),
+      helpers_(load_kernels(compile_helpers(gpu.model.arch),
+                            std::to_array<std::string>({"redux_helper_empty", "redux_helper_fill",
+                                                        "redux_helper_read", "redux_helper_gate",
+                                                        "redux_helper_watch"}))),
+      pattern_(allocate(Dataset::period * sizeof(uint64_t))),
+      answer_(static_cast<Answer*>(allocate(sizeof(Answer)))),
+      evictor_(allocate(evictor_bytes(gpu))),
+      workspace_memory_(allocate(Workspace::bytes)) {
+  void* pinned = nullptr;
+  REDUX_CU(MemHostAlloc, &pinned, sizeof(Shared), CU_MEMHOSTALLOC_DEVICEMAP);
+  shared_ = new (pinned) Shared{};
+  REDUX_CU(EventCreate, &start_, CU_EVENT_DEFAULT);
+  REDUX_CU(EventCreate, &stop_, CU_EVENT_DEFAULT);
+  REDUX_CU(MemsetD8Async, to_address(evictor_), 1, evictor_bytes(gpu), stream_.get());
+  workspace_.emplace(workspace_memory_, stream_.get());
+}
+
+uint64_t Testbed::capacity() const {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  REDUX_CU(MemGetInfo, &free, &total);
+  const uint64_t left_over = gpu().drives_display ? total / 8 : total / 256;
+  return std::max(free + reserved_, left_over) - left_over;
+}
+
+void Testbed::reserve(uint64_t bytes) {
+  if (bytes <= reserved_) return;
+  require_room(bytes, capacity());
+  release(arena_);
+  reserved_ = 0;
+  arena_ = static_cast<char*>(allocate(bytes + 2 * margin));
+  reserved_ = bytes;
+}
+
+char* Testbed::input() const { return arena_ + margin; }
+
+void Testbed::use_pattern(const Dataset& dataset) {
+  const Dtype dtype = dataset.problem().dtype;
+  poke(static_cast<char*>(pattern_), dataset.pattern(), dtype);
+  pattern_bytes_ = Dataset::period * info(dtype).bytes;
+}
+
+void Testbed::produce(uint64_t bytes) {
+  const uint64_t units = bytes / unit + 1;
+  launch_helper(Helper::fill, {input(), pattern_, units, pattern_bytes_ / unit}, units);
+}
+
+void Testbed::poke(char* address, const std::vector<uint64_t>& elements, Dtype dtype) {
+  const std::size_t width = info(dtype).bytes;
+  std::vector<char> packed(elements.size() * width);
+  for (std::size_t i = 0; i < elements.size(); ++i)
+    std::memcpy(&packed[i * width], &elements[i], width);
+  // From pageable memory, the copy is staged before the call returns.
+  REDUX_CU(MemcpyHtoDAsync, to_address(address), packed.data(), packed.size(), stream_.get());
+}
+
+void Testbed::lay_out(const Dataset& dataset) {
+  const Recipe& recipe = dataset.recipe();
+  const Dtype dtype = dataset.problem().dtype;
+  const uint64_t width = info(dtype).bytes;
+  reserve(dataset.extent() * width);
+  use_pattern(dataset);
+  produce(dataset.extent() * width);
+  const std::vector<uint64_t> guards(Dataset::guards, dataset.guard());
+  const auto [first, second] = inputs(dataset);
+  for (char* start : {first, second}) {
+    if (!start) continue;
+    poke(start - guards.size() * width, guards, dtype);
+    poke(start + recipe.shape.size() * width, guards, dtype);
+    if (recipe.marker) poke(start + *recipe.marker * width, {dataset.marker()}, dtype);
+  }
+}
+
+Inputs Testbed::inputs(const Dataset& dataset) const {
+  const Problem& problem = dataset.problem();
+  const uint64_t width = info(problem.dtype).bytes;
+  char* first = input() + dataset.recipe().offset * width;
+  return {first, info(problem.op).inputs == 2 ? first + dataset.second_start() * width : nullptr};
+}
+
+char* Testbed::results_for(const Problem& problem) {
+  if (const uint64_t bytes = Results::bytes_for(problem); bytes > results_bytes_) {
+    release(results_);
+    results_bytes_ = 0;
+    require_room(reserved_ + bytes, capacity());
+    results_ = static_cast<char*>(allocate(bytes));
+    results_bytes_ = bytes;
+  }
+  return results_;
+}
+
+Placement Testbed::place(const Shape& shape) {
+  if (shape.layout != Layout::segments) return {};
+  const int width = Offsets::bytes_for(shape);
+  const auto kept = std::ranges::find(offsets_, shape, &std::pair<Shape, char*>::first);
+  if (kept != offsets_.end()) {
+    offsets_.splice(offsets_.begin(), offsets_, kept);
+  } else {
+    constexpr std::size_t most_kept = 16;
+    if (offsets_.size() == most_kept) {
+      release(offsets_.back().second);
+      offsets_.pop_back();
+    }
+    require_room(reserved_ + (shape.outer + 1) * width, capacity());
+    offsets_.emplace_front(shape, static_cast<char*>(allocate((shape.outer + 1) * width)));
+    const Offsets offsets(shape);
+    std::vector<uint64_t> piece;
+    for (uint64_t first = 0; first <= shape.outer; first += piece.size()) {
+      piece.resize(std::min<uint64_t>(shape.outer + 1 - first, 1 << 16));
+      for (std::size_t i = 0; i < piece.size(); ++i) piece[i] = offsets[first + i];
+      poke(offsets_.front().second + first * width, piece,
+           width == 4 ? REDUX_DTYPE_I32 : REDUX_DTYPE_I64);
+    }
+  }
+  const char* begins = offsets_.front().second;
+  return {.offsets = {begins, begins + width, kernel::u8(width), /*is_signed=*/true}};
+}
+
+void* Testbed::scratch(uint64_t bytes) {
+  release(scratch_);
+  require_room(reserved_ + bytes, capacity());
+  if (bytes > 0) scratch_ = static_cast<char*>(allocate(bytes));
+  return scratch_;
+}
+
+Candidate Testbed::candidate(const Config& config, const Kernel& kernel) {
+  const auto call = [=, this](const Problem& problem, const Buffers& buffers) {
+    const bool shares = geometry(config, problem, gpu().model.sm_count, buffers).scratch_bytes > 0;
+    launch(kernel, config, problem, buffers, shares ? workspace_->scratch() : Scratch{},
+           {gpu(), stream_.get()});
+  };
+  return {.launch = call,
+          .resources = resources_of(kernel.first_pass, gpu(), config.block_size),
+          .sets_the_pace = info(config.strategy).keeps_order};
+}
+
+void Testbed::clean_workspace() { workspace_.emplace(workspace_memory_, stream_.get()); }
+
+Answer Testbed::run(const std::function<void(void* answer, void* partials)>& work) {
+  work(answer_, workspace_->scratch().partials);
+  REDUX_CU(MemcpyDtoHAsync, &shared_->answer, core::to_address(answer_), sizeof(Answer),
+           stream_.get());
+  wait();
+  return shared_->answer;
+}
+
+void Testbed::release(char*& memory) {
+  wait();
+  if (memory) REDUX_CU(MemFree, to_address(std::exchange(memory, nullptr)));
+}
+
+void Testbed::launch_empty_kernel() { launch_helper(Helper::empty, {}); }
+
+// Reading, where writing would leave dirty lines for the timed kernel to pay for.
+void Testbed::evict_cache() { read(evictor_, evictor_bytes(gpu())); }
+
+void Testbed::read_input(uint64_t bytes) { read(input(), bytes); }
+
+void Testbed::read(const void* from, uint64_t bytes) {
+  launch_helper(Helper::read, {answer_, from, bytes / unit, 0}, bytes / unit);
+}
+
+double Testbed::time(const std::function<void()>& before, const std::function<void()>& timed) {
+  // The gate opens by itself in the end, so neither a display nor an exception is held up for long.
+  constexpr uint64_t longest_hold_ns = 50'000'000;
+  const uint64_t gate = shared_->gates_opened + 1;
+  launch_helper(Helper::gate, {nullptr, shared_, gate, longest_hold_ns});
+  before();
+  REDUX_CU(EventRecord, start_, stream_.get());
+  timed();
+  REDUX_CU(EventRecord, stop_, stream_.get());
+  shared_->gates_opened = gate;
+  wait();
+  float milliseconds = 0;
+  REDUX_CU(EventElapsedTime, &milliseconds, start_, stop_);
+  return 1e3 * milliseconds;
+}
+
+bool Testbed::is_disturbed() {
+  // Processes take turns on a GPU in slices of about 2 ms.
+  constexpr uint64_t watch_ns = 3'000'000;
+  constexpr uint64_t telling_gap_ns = 500'000;
+  launch_helper(Helper::watch, {&shared_->longest_gap_ns, nullptr, 0, watch_ns});
+  wait();
+  return shared_->longest_gap_ns > telling_gap_ns ||
+         2 * shared_->clock_khz < static_cast<uint64_t>(gpu().clock_khz);
+}
+
+// With no units, one thread runs.
+void Testbed::launch_helper(Helper helper, const HelperArguments& arguments, uint64_t units) {
+  const Grid grid{static_cast<unsigned>(units / helper_units_per_block + 1),
+                  units == 0 ? 1 : helper_block_size};
+  launch_kernel(helpers_.at(static_cast<std::size_t>(helper)), grid, &arguments, stream_.get());
+}
+
+}  // namespace redux::tuner

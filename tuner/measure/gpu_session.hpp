@@ -1,0 +1,123 @@
+// The worker's hold on the GPU: a stream, the input's memory, and the helper kernels. It lives as
+// long as the worker process, whose end frees it all.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <optional>
+#include <vector>
+
+#include "runtime/src/cuda/context.hpp"
+#include "runtime/src/scratch/workspace.hpp"
+#include "tuner/measure/helpers.cuh"
+#include "tuner/verify/dataset.hpp"
+#include "tuner/verify/results.hpp"
+
+namespace redux::tuner {
+
+// What a heat verifies and times.
+struct Candidate {
+  std::function<void(const Problem&, const Buffers&)> launch;  // all the passes of one call
+  db::Resources resources;
+  std::uint64_t most_calls = UINT64_MAX;  // in a sample
+  bool can_win = true;         // if not, it is held to no error bound, and needs no chained time
+  bool sets_the_pace = false;  // it can win in every mode, so one far behind it can win in none
+};
+
+// The first, and the second if the operator has one.
+using Inputs = std::pair<char*, char*>;
+
+class Testbed {
+ public:
+  explicit Testbed(const Gpu& gpu);
+
+  const Gpu& gpu() const { return scope_.gpu(); }
+
+  // How large an input could be, with memory left over for others.
+  std::uint64_t capacity() const;
+  // Makes room for an input of this many bytes, with its guards. Throws REDUX_ERROR_OUT_OF_MEMORY.
+  void reserve(std::uint64_t bytes);
+  // Aligned to 256 bytes.
+  char* input() const;
+
+  // Sets the pattern that produce() repeats.
+  void use_pattern(const Dataset& dataset);
+  // Writes the start of the input with a kernel.
+  void produce(std::uint64_t bytes);
+  // Writes all of the dataset, with its marker and guards.
+  void lay_out(const Dataset& dataset);
+  Inputs inputs(const Dataset& dataset) const;
+
+  // Memory for a problem's outputs. It serves until the next call.
+  char* results_for(const Problem& problem);
+  // Where the shape's elements lie. For segments, it copies their offsets to the GPU.
+  Placement place(const Shape& shape);
+
+  // Memory for the candidates' own use. It serves until the next call.
+  void* scratch(std::uint64_t bytes);
+
+  // The config as users' calls launch it.
+  Candidate candidate(const Config& config, const Kernel& kernel);
+  // A faulty candidate must not leave state that the next would be blamed for.
+  void clean_workspace();
+  // Waits for `work`, and gives what it left in the answer.
+  Answer run(const std::function<void(void* answer, void* partials)>& work);
+
+  void launch_empty_kernel();
+  void evict_cache();
+  void read_input(std::uint64_t bytes);
+
+  // Microseconds that `timed` takes on the GPU, right after `before`. A gate holds the stream
+  // until both are queued, so the host's speed plays no part. Their kernels must be loaded.
+  double time(const std::function<void()>& before, const std::function<void()>& timed);
+
+  // Whether another process shares the GPU, or its clock has dropped.
+  bool is_disturbed();
+
+  CUstream stream() const { return stream_.get(); }
+  void wait() { stream_.wait(); }
+
+ private:
+  enum class Helper { empty, fill, read, gate, watch };
+
+  // In pinned memory.
+  struct Shared {
+    volatile std::uint64_t gates_opened;
+    std::uint64_t longest_gap_ns;
+    std::uint64_t clock_khz;
+    Answer answer;
+  };
+
+  void launch_helper(Helper helper, const HelperArguments& arguments, std::uint64_t units = 0);
+  void poke(char* address, const std::vector<std::uint64_t>& elements, Dtype dtype);
+  void release(char*& memory);
+  void read(const void* from, std::uint64_t bytes);
+
+  ContextScope scope_;
+  SideStream stream_;
+  std::vector<CUkernel> helpers_;
+  Shared* shared_ = nullptr;
+  CUevent start_ = nullptr;
+  CUevent stop_ = nullptr;
+  void* pattern_;
+  std::uint64_t pattern_bytes_ = 0;
+  Answer* answer_;
+  void* evictor_;
+  void* workspace_memory_;
+  std::optional<core::Workspace> workspace_;
+  char* results_ = nullptr;
+  std::uint64_t results_bytes_ = 0;
+  std::list<std::pair<Shape, char*>> offsets_;  // the latest first; many take long to make
+  char* scratch_ = nullptr;
+  char* arena_ = nullptr;
+  std::uint64_t reserved_ = 0;
+};
+
+// The text of a .cuh file of this folder.
+const char* embedded_helper(std::string_view name);
+
+// The cubin of helpers.cuh.
+std::vector<std::uint8_t> compile_helpers(int arch);
+
+}  // namespace redux::tuner

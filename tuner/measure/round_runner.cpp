@@ -1,0 +1,204 @@
+#include "tuner/measure/round_runner.hpp"
+
+#include <algorithm>
+
+#include "tuner/measure/statistics.hpp"
+
+namespace redux::tuner {
+namespace {
+
+using std::uint64_t;
+
+class Heat {
+ public:
+  Heat(Testbed& testbed, const Problem& problem, Phase phase,
+       const std::vector<Candidate>& candidates, const Oracle& oracle, const Announce& announce)
+      : testbed_(testbed),
+        problem_(problem),
+        phase_(phase),
+        candidates_(candidates),
+        oracle_(oracle),
+        announce_(announce),
+        input_stride_((problem.size() * info(problem.dtype).bytes + 255) / 256 * 256),
+        stride_(input_stride_ * info(problem.op).inputs),
+        calls_(calls_per_sample()) {
+    for (const Candidate& candidate : candidates) {
+      trials_.push_back({.outcome = outcome::ok, .resources = candidate.resources});
+    }
+  }
+
+  std::vector<Trial> run(int samples) {
+    const std::vector<Recipe> checks = recipes(problem_, phase_);
+    testbed_.reserve(timed_bytes());
+    // Room for the most outputs at once, so that they stay in place for the timed calls.
+    for (const Recipe& recipe : checks) testbed_.results_for(problem_.at(recipe.shape));
+    for (const Recipe& recipe : checks) verify(Dataset(problem_, recipe));
+
+    testbed_.use_pattern(Dataset(problem_, {problem_.shape}));
+    testbed_.produce(timed_bytes());
+    // A disturbance is often brief, so it gets a second try.
+    if (!time(samples)) time(samples);
+    for (Trial& trial : trials_) refuse_if_impossible(trial);
+    if (phase_ == Phase::final && calls_ > 1) time_chained();
+    return trials_;
+  }
+
+ private:
+  // Runs `action` on each candidate that has not failed.
+  void for_each_runner(const std::function<void(std::size_t)>& action) {
+    testbed_.wait();
+    for (std::size_t i = 0; i < candidates_.size(); ++i) {
+      if (!is_ok(trials_[i])) continue;
+      announce_(i);
+      action(i);
+    }
+    announce_(std::nullopt);
+  }
+
+  Results results_of(const Dataset& dataset, const Problem& problem) {
+    std::vector<Window> windows;
+    for (const auto& [first, count] : dataset.outputs_to_check()) {
+      Window& window = windows.emplace_back(Window{first, {}});
+      for (uint64_t output = first; output < first + count; ++output) {
+        window.answers.push_back(oracle_(dataset, dataset.run_of(output)));
+      }
+    }
+    return {testbed_.results_for(problem), problem, std::move(windows)};
+  }
+
+  void verify(const Dataset& dataset) {
+    const Recipe& recipe = dataset.recipe();
+    const Problem problem = problem_.at(recipe.shape);
+    testbed_.lay_out(dataset);
+    const Results results = results_of(dataset, problem);
+    Buffers buffers = results.buffers();
+    std::tie(buffers.input, buffers.second_input) = testbed_.inputs(dataset);
+    buffers.placement = testbed_.place(recipe.shape);
+    if (problem == problem_) timed_ = buffers;
+
+    for_each_runner([&](std::size_t i) {
+      if (recipe.tenths && !candidates_[i].can_win) return;
+      const auto call = [&] {
+        candidates_[i].launch(problem, buffers);
+        testbed_.clean_workspace();
+      };
+      if (const auto fault = results.fault_after(call, testbed_.stream())) {
+        trials_[i].outcome = outcome::wrong;
+        const bool is_flat = recipe.shape.layout == Layout::flat;
+        trials_[i].detail = fmt::format(
+            "{} for {} at offset {}", *fault,
+            is_flat ? fmt::format("{} elements", problem.size()) : shape_label(recipe.shape),
+            recipe.offset);
+      }
+    });
+  }
+
+  // Candidates take turns, so that drift touches all alike. False if the GPU was disturbed.
+  bool time(int samples) {
+    std::vector<std::vector<double>> times(candidates_.size());
+    for (int i = 0; i < samples; ++i) {
+      // Clear losers take only the first third of the turns.
+      const double bar = 3 * i < samples
+                             ? HUGE_VAL
+                             : leading_time(times) * (phase_ == Phase::screen ? 1.15 : 1.05);
+      for_each_runner([&](std::size_t which) {
+        if (i > 0 && candidates_[which].can_win && std::ranges::min(times[which]) > bar) return;
+        times[which].push_back(sample(candidates_[which], /*follows_kernel=*/true));
+      });
+    }
+    // The samples show a disturbance that has ended, and the watch one that goes on.
+    const bool disturbed = std::ranges::any_of(times, is_held_up) || testbed_.is_disturbed();
+    for (std::size_t i = 0; i < trials_.size(); ++i) {
+      if (is_ok(trials_[i])) timing_of(trials_[i]) = summarise(times[i], disturbed);
+    }
+    return !disturbed;
+  }
+
+  double leading_time(const std::vector<std::vector<double>>& times) const {
+    double least = HUGE_VAL;
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      if (is_ok(trials_[i]) && candidates_[i].sets_the_pace)
+        least = std::min(least, median(times[i]));
+    }
+    return least;
+  }
+
+  // Calls back to back, where each starts before the last has ended.
+  void time_chained() {
+    for_each_runner([&](std::size_t which) {
+      if (!candidates_[which].can_win) return;
+      std::vector<double> times(3);
+      for (double& time : times) time = sample(candidates_[which], /*follows_kernel=*/false);
+      trials_[which].chained_us = median(times);
+    });
+  }
+
+  // With `follows_kernel`, an ordinary kernel comes before each call, as in an application.
+  double sample(const Candidate& candidate, bool follows_kernel) {
+    const bool is_cold = problem_.input == REDUX_INPUT_COLD;
+    const uint64_t count = std::min(calls_, candidate.most_calls);
+    const auto set_input_state = [&] {
+      if (problem_.input == REDUX_INPUT_PRODUCED) testbed_.produce(stride_);
+      if (problem_.input == REDUX_INPUT_WARM) testbed_.read_input(stride_);
+    };
+    const auto calls = [&] {
+      for (uint64_t call = 0; call < count; ++call) {
+        if (follows_kernel) testbed_.launch_empty_kernel();
+        char* first = testbed_.input() + (is_cold ? call * stride_ : 0);
+        timed_.input = first;
+        timed_.second_input = info(problem_.op).inputs == 2 ? first + input_stride_ : nullptr;
+        candidate.launch(problem_, timed_);
+      }
+    };
+    testbed_.evict_cache();
+    return testbed_.time(set_input_state, calls) / double(count);
+  }
+
+  // Enough calls to drown the events' own cost, as far as time and memory allow.
+  uint64_t calls_per_sample() const {
+    if (problem_.input == REDUX_INPUT_PRODUCED) return 1;  // the producer's time must stay out
+    const double peak_gbs = std::max(testbed_.gpu().model.peak_gbs, 100.0);
+    const double guess_us = 3.5 + 1e-3 * double(problem_.bytes()) / peak_gbs;
+    const auto wanted = uint64_t((phase_ == Phase::screen ? 80 : 400) / guess_us);
+    return std::clamp<uint64_t>(std::min(wanted, testbed_.capacity() / 2 / stride_), 1, 50);
+  }
+
+  uint64_t timed_bytes() const {
+    return problem_.input == REDUX_INPUT_COLD ? calls_ * stride_ : stride_;
+  }
+
+  std::optional<Timing>& timing_of(Trial& trial) const {
+    return phase_ == Phase::screen ? trial.screen : trial.final;
+  }
+
+  void refuse_if_impossible(Trial& trial) const {
+    if (!is_ok(trial)) return;
+    const double time_us = timing_of(trial)->time_us;
+    if (is_possible(time_us, problem_, testbed_.gpu().model)) return;
+    trial.outcome = outcome::impossible;
+    trial.detail = fmt::format("took {:.3g} us, which is faster than the memory allows", time_us);
+    timing_of(trial).reset();
+  }
+
+  Testbed& testbed_;
+  const Problem& problem_;
+  Phase phase_;
+  const std::vector<Candidate>& candidates_;
+  const Oracle& oracle_;
+  const Announce& announce_;
+  Buffers timed_;
+  uint64_t input_stride_;  // between the two inputs of a call
+  uint64_t stride_;        // between the inputs of a sample's calls
+  uint64_t calls_;
+  std::vector<Trial> trials_;
+};
+
+}  // namespace
+
+std::vector<Trial> run_heat(Testbed& testbed, const Problem& problem, Phase phase, int samples,
+                            const std::vector<Candidate>& candidates, const Oracle& oracle,
+                            const Announce& announce) {
+  return Heat(testbed, problem, phase, candidates, oracle, announce).run(samples);
+}
+
+}  // namespace redux::tuner

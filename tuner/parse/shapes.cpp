@@ -1,0 +1,119 @@
+#include "tuner/parse/shapes.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "tuner/parse/sizes.hpp"
+#include "tuner/parse/values.hpp"
+
+namespace redux::tuner {
+namespace {
+
+using Dimensions = std::vector<std::uint64_t>;
+
+// As in (16,384, 768), where only some of the commas have a space.
+bool could_have_thousands(std::string_view tuple) {
+  const auto pieces = split(tuple, ", ");
+  return pieces.size() > 1 && std::ranges::any_of(pieces, [](std::string_view piece) {
+           const auto groups = split(piece, ",");
+           return groups.size() > 1 && is_digits(groups[0], 1, 3) && is_digits(groups[1], 3, 3);
+         });
+}
+
+// 4096x1024, or as Python prints a shape: (4096, 1024) or [4096, 1024].
+Dimensions parse_dimensions(std::string_view text) {
+  const bool is_tuple = text.size() > 2 && ((text.starts_with('(') && text.ends_with(')')) ||
+                                            (text.starts_with('[') && text.ends_with(']')));
+  std::string_view listed = is_tuple ? trim(text.substr(1, text.size() - 2)) : text;
+  if (is_tuple && listed.ends_with(',')) listed.remove_suffix(1);
+  if (is_tuple && could_have_thousands(listed)) {
+    refuse("'{}' is not a shape; write it as 4096x1024, since a comma could mark thousands", text);
+  }
+  Dimensions dimensions;
+  for (const std::string_view piece : split(listed, is_tuple ? "," : "\u00d7")) {
+    for (const std::string_view size : split(piece, "x")) {
+      if (size.find_first_of("0123456789") != 0 ||
+          size.find_first_of(",:") != std::string_view::npos ||
+          (is_tuple && size.starts_with('0'))) {
+        refuse("'{}' is not a shape; write it as 4096x1024, or as segments 1000:1e6", text);
+      }
+      dimensions.push_back(parse_size(size));
+      enforce(limits::dimensions, dimensions.size());
+    }
+  }
+  return dimensions;
+}
+
+Shape along(const Dimensions& dimensions, int axis) {
+  const auto count = int(dimensions.size());
+  if (axis < -count || axis >= count) {
+    refuse("a shape of {} dimensions has no axis {}; use {} to {}", count, axis, -count, count - 1);
+  }
+  if (count == 1) return dimensions[0];
+  const auto at = dimensions.begin() + (axis + count) % count;
+  const Shape shape =
+      axis_shape(std::accumulate(dimensions.begin(), at, std::uint64_t{1}, product), *at,
+                 std::accumulate(at + 1, dimensions.end(), std::uint64_t{1}, product));
+  if (!is_possible(shape)) refuse("the shape is beyond any GPU; use at most 2^52 elements");
+  return shape;
+}
+
+}  // namespace
+
+int parse_axis(std::string_view text) {
+  std::string number(trim(text));
+  if (const std::string_view minus = "\u2212"; number.starts_with(minus)) {
+    number.replace(0, minus.size(), "-");
+  }
+  // Spreadsheets and pandas write 1 as 1.0, 1,0 or 1E+00.
+  std::ranges::replace(number, ',', '.');
+  double value = NAN;
+  const char* end = number.data() + number.size();
+  if (std::from_chars(number.data(), end, value).ptr != end ||
+      !(std::fabs(value) <= limits::dimensions.most) || value != std::round(value)) {
+    refuse("'{}' is not an axis; write 0 for the first, or -1 for the last", text);
+  }
+  return int(value);
+}
+
+Shape parse_shape(std::string_view text, std::optional<int> axis) {
+  const std::string lowered = lower_case(trim(text));
+  const auto after = [&](Layout layout) -> std::optional<std::string_view> {
+    if (!lowered.starts_with(info(layout).name)) return std::nullopt;
+    return trim(std::string_view(lowered).substr(info(layout).name.size()));
+  };
+  if (const auto rest = after(Layout::segments)) {
+    if (axis) refuse("segments have no axis");
+    return parse_segments(*rest);
+  }
+  for (const Layout layout : {Layout::rows, Layout::columns}) {
+    const auto rest = after(layout);
+    if (!rest) continue;
+    const Dimensions dimensions = parse_dimensions(*rest);
+    if (dimensions.size() < 2)
+      refuse("{} need two dimensions, such as 4096x1024", info(layout).name);
+    Shape shape = along(dimensions, layout == Layout::rows ? -1 : -2);
+    if (axis && along(dimensions, *axis) != shape) {
+      refuse("axis {} is not that of {}; keep one of the two", *axis, info(layout).name);
+    }
+    shape.layout = layout;
+    return shape;
+  }
+  return along(parse_dimensions(lowered), axis.value_or(-1));
+}
+
+Shape parse_segments(std::string_view text) {
+  const auto fields = split(text, ":");
+  if (fields.size() < 2 || fields.size() > 3) {
+    refuse("'{}' is not COUNT:TOTAL or COUNT:TOTAL:LENGTHS, such as 1e6:1e8:power_law", text);
+  }
+  std::string kind = fields.size() == 3 ? lower_case(fields[2]) : "uniform";
+  std::ranges::replace(kind, '-', '_');
+  return {Layout::segments, parse_size(fields[0]), parse_size(fields[1]), 1,
+          parse_name(length_kinds, kind)};
+}
+
+}  // namespace redux::tuner

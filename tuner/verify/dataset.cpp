@@ -1,0 +1,202 @@
+#include "tuner/verify/dataset.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace redux::tuner {
+
+using std::uint64_t;
+
+namespace {
+
+// A small shape of the same layout whose every dimension is odd, so that no row is aligned.
+Shape odd_shape_like(const Shape& shape) {
+  const auto odd = [](uint64_t count, uint64_t most) { return std::min(count, most) | 1; };
+  if (shape.layout == Layout::flat) return 70001;
+  if (shape.layout == Layout::segments) return {shape.layout, 1021, 70001, 1, Lengths::power_law};
+  const uint64_t length = odd(shape.length, 1021);
+  if (shape.layout == Layout::columns) return {shape.layout, 3, length, odd(shape.inner, 21)};
+  return {shape.layout, odd(70001 / length, 4099), length};
+}
+
+}  // namespace
+
+std::vector<Recipe> recipes(const Problem& problem, Phase phase) {
+  const Shape& shape = problem.shape;
+  const Shape odd = odd_shape_like(shape);
+  const uint64_t last = shape.size() - 1;
+  if (phase == Phase::screen) return {{shape, 0, 1, last}, {odd, 1, 2, 0}};
+
+  // Between two tiles, for any tile whose size is a power of two.
+  const uint64_t edge = std::bit_floor(last);
+  const auto one_run = [&](uint64_t length) { return Shape(shape.layout, 1, length); };
+  std::vector<Recipe> all = {{shape, 0, 3, 0},
+                             {shape, 0, 4, edge},
+                             {shape, 1, 5, edge},
+                             {shape, 3, 6, last},
+                             {one_run(0), 0, 7, {}},
+                             {one_run(1), 1, 8, 0},
+                             {one_run(17), 3, 9, 16},
+                             {one_run(1023), 1, 10, {}},
+                             {odd, 0, 11, std::bit_floor(odd.size()) - 1},
+                             {odd, 3, 12, {}}};
+  if (problem.rounds() && info(problem.op).arithmetic == Arithmetic::sums &&
+      problem.mode != REDUX_MODE_EXACT) {
+    all.push_back({shape, 0, 0, {}, /*tenths=*/true});
+  }
+  return all;
+}
+
+Dataset::Dataset(const Problem& problem, const Recipe& recipe)
+    : problem_(problem), recipe_(recipe), pattern_(period), random_(recipe.seed) {
+  if (recipe.shape.layout == Layout::segments) offsets_.emplace(recipe.shape);
+  const Op op = plain(problem.op);
+  const Arithmetic arithmetic = info(op).arithmetic;
+  if (arithmetic == Arithmetic::selects || arithmetic == Arithmetic::magnitudes ||
+      arithmetic == Arithmetic::exponentials) {
+    make_contenders(op != REDUX_OP_MIN && op != REDUX_OP_ARGMIN);
+  } else if (arithmetic == Arithmetic::tests || op == REDUX_OP_BIT_AND || op == REDUX_OP_BIT_OR) {
+    make_unanimous(op == REDUX_OP_ALL || op == REDUX_OP_BIT_AND);
+  } else if (arithmetic == Arithmetic::custom &&
+             (recipe.seed % 2 == 0 || !info(problem.dtype).is_float())) {
+    make_positives();
+  } else if (info(problem.dtype).is_float()) {
+    make_signs();
+  } else {
+    problem.rounds() && arithmetic == Arithmetic::products ? make_units() : make_odd_integers();
+  }
+  if (problem.dtype == REDUX_DTYPE_BOOL) {
+    for (uint64_t& bits : pattern_) bits *= 1 + random_() % 255;
+  }
+  if (info(problem.op).skips_nan) {
+    for (uint64_t place = 5; place < period; place += 131) pattern_[place] = bits_of(NAN);
+  }
+}
+
+// A whole number of periods, so that both inputs have the same pattern, and then the offset again.
+uint64_t Dataset::second_start() const {
+  return (recipe_.shape.size() + 2 * guards + period - 1) / period * period + recipe_.offset;
+}
+
+uint64_t Dataset::extent() const {
+  return recipe_.offset + (info(problem_.op).inputs == 2 ? second_start() : 0) +
+         recipe_.shape.size();
+}
+
+// A tolerance cannot see one element dropped from 1e9, so these sums are exact in any order.
+void Dataset::make_signs() {
+  // Each lane has about as many +1 as -1, so that no partial sum outgrows f32's integers.
+  const std::array signs = {bits_of(1), bits_of(-1)};
+  constexpr uint64_t lanes = 16;
+  for (uint64_t row = 0; row < period / lanes; ++row) {
+    for (uint64_t lane = 0; lane < lanes; ++lane) {
+      pattern_[row * lanes + lane] = signs[(row + lane) % 2];
+      std::swap(pattern_[row * lanes + lane], pattern_[random_() % (row + 1) * lanes + lane]);
+    }
+  }
+  // Magnitudes and squares do not cancel, so for the same end most are zeros.
+  const bool is_sparse =
+      info(problem_.op).arithmetic == Arithmetic::sums && plain(problem_.op) != REDUX_OP_SUM;
+  if (is_sparse && recipe_.seed != 0 && recipe_.shape.length > 1 << 23) {
+    std::fill(pattern_.begin() + std::ptrdiff_t((period << 23) / recipe_.shape.length),
+              pattern_.end(), 0);
+  }
+  if (problem_.mode == REDUX_MODE_EXACT) {
+    for (uint64_t& bits : pattern_) {
+      bits = bits_of(std::ldexp(decode(problem_.dtype, bits), int(random_() % 9) - 4));
+    }
+  }
+  if (recipe_.tenths) std::ranges::fill(pattern_, bits_of(0.1L));
+  marker_ = bits_of(96);
+  guard_ = bits_of(info(problem_.op).skips_nan ? 128 : NAN);
+}
+
+void Dataset::make_odd_integers() {
+  const bool is_bool = problem_.dtype == REDUX_DTYPE_BOOL;
+  for (uint64_t& bits : pattern_) bits = is_bool ? random_() % 2 : random_() | 1;
+  marker_ = guard_ = is_bool ? 1 : 101;
+}
+
+// A product of any other integers would soon be infinite as a float.
+void Dataset::make_units() {
+  if (problem_.dtype == REDUX_DTYPE_BOOL) return make_unanimous(true);
+  const bool has_sign = info(problem_.dtype).kind == Kind::signed_integer;
+  for (uint64_t& bits : pattern_) bits = bits_of(has_sign && random_() % 2 == 0 ? -1 : 1);
+  marker_ = 3;
+  guard_ = 5;
+}
+
+// For the user's own operator, which may well take a logarithm or a root.
+void Dataset::make_positives() {
+  const bool is_bool = problem_.dtype == REDUX_DTYPE_BOOL;
+  for (uint64_t& bits : pattern_) bits = is_bool ? random_() % 2 : bits_of(1 + random_() % 16);
+  marker_ = is_bool ? 1 : bits_of(96);
+  guard_ = is_bool ? 1 : bits_of(112);
+}
+
+// Few distinct values, so there are many ties. The marker beats them all, and the guard beats it.
+void Dataset::make_contenders(bool largest) {
+  if (problem_.dtype == REDUX_DTYPE_BOOL) return make_unanimous(!largest);
+  const int middle = info(problem_.dtype).kind == Kind::unsigned_integer ? 128 : 0;
+  std::vector<uint64_t> values;
+  for (int step = -80; step <= 80; ++step) values.push_back(bits_of(middle + step));
+  for (uint64_t& bits : pattern_) bits = values[random_() % values.size()];
+  marker_ = bits_of(middle + (largest ? 96 : -96));
+  guard_ = bits_of(middle + (largest ? 112 : -112));
+}
+
+// Only the marker dissents; in other bits, so does the guard.
+void Dataset::make_unanimous(bool is_true) {
+  const bool has_bits =
+      info(problem_.op).arithmetic == Arithmetic::bits && problem_.dtype != REDUX_DTYPE_BOOL;
+  const uint64_t usual = !is_true ? 0 : has_bits ? ~uint64_t{0} : bits_of(1);
+  std::ranges::fill(pattern_, usual);
+  marker_ = has_bits ? usual ^ 1 : bits_of(is_true ? 0 : 1);
+  guard_ = has_bits ? usual ^ 2 : marker_;
+}
+
+std::vector<std::pair<uint64_t, uint64_t>> Dataset::outputs_to_check() const {
+  const uint64_t outputs = recipe_.shape.outputs();
+  const uint64_t count =
+      std::clamp<uint64_t>(period / 4 / (recipe_.shape.size() / outputs + 1), 1, 128);
+  if (outputs <= 3 * count) return {{0, outputs}};
+  return {{0, count}, {(outputs - count + 1) / 2, count}, {outputs - count, count}};
+}
+
+Run Dataset::run_of(uint64_t output) const {
+  if (offsets_) return {(*offsets_)[output], (*offsets_)[output + 1] - (*offsets_)[output]};
+  const Shape& shape = recipe_.shape;
+  return {output / shape.inner * shape.length * shape.inner + output % shape.inner, shape.length,
+          shape.inner};
+}
+
+Expected Dataset::expected(const Run& run) const {
+  const auto number = [&](uint64_t input_start, uint64_t index) {
+    return decode(
+        problem_.dtype,
+        pattern_[(recipe_.offset + input_start + run.start + index * run.stride) % period]);
+  };
+  const bool has_other = info(problem_.op).inputs == 2;
+  std::vector<Term> terms;
+  for (uint64_t index = 0; index < std::min(period, run.length); ++index) {
+    terms.push_back({number(0, index), has_other ? number(second_start(), index) : 0,
+                     (run.length - 1 - index) / period + 1, index});
+  }
+  const uint64_t apart = recipe_.marker.value_or(max_size) - run.start;  // wraps, if it is before
+  if (const uint64_t index = apart / run.stride; apart % run.stride == 0 && index < run.length) {
+    Term& replaced = terms[index % period];
+    --replaced.repeats;
+    if (replaced.first == index) replaced.first += period;
+    const Number marker = decode(problem_.dtype, marker_);
+    terms.push_back({marker, has_other ? marker : 0, 1, index});
+  }
+  Expected expected = expected_of(problem_, std::move(terms));
+  if (problem_.rounds() && info(problem_.op).arithmetic == Arithmetic::sums && !recipe_.tenths) {
+    expected.words.front().tolerance = 0;
+  }
+  return expected;
+}
+
+}  // namespace redux::tuner
