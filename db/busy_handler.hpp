@@ -9,10 +9,10 @@
 
 namespace redux::db {
 
-class Patience {
+class BusyHandler {
  public:
   // `while_waiting` may throw, to end the wait early.
-  Patience(std::chrono::milliseconds limit, std::function<void()> while_waiting)
+  BusyHandler(std::chrono::milliseconds limit, std::function<void()> while_waiting)
       : limit_(limit), while_waiting_(std::move(while_waiting)) {}
 
   // Pauses before another try, or returns false to give up. No exception may pass through SQLite.

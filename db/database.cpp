@@ -37,14 +37,14 @@ void admit(Connection& connection, Access access) {
 }  // namespace
 
 Database::Database(const std::filesystem::path& file, Access access,
-                   std::chrono::milliseconds patience)
-    : connection_(prepare(file, access), access, patience) {
+                   std::chrono::milliseconds timeout)
+    : connection_(prepare(file, access), access, timeout) {
   admit(connection_, access);
 }
 
 Database::Database(const std::filesystem::path& file, Access access,
                    std::function<void()> while_waiting)
-    : connection_(prepare(file, access), access, usual_patience, std::move(while_waiting)) {
+    : connection_(prepare(file, access), access, usual_timeout, std::move(while_waiting)) {
   admit(connection_, access);
 }
 

@@ -18,7 +18,7 @@ class Database {
  public:
   // With Access::write, also creates the file's folder and migrates the file.
   Database(const std::filesystem::path& file, Access access,
-           std::chrono::milliseconds patience = usual_patience);
+           std::chrono::milliseconds timeout = usual_timeout);
   // Calls `while_waiting`, which may throw, for as long as another process has the file locked.
   Database(const std::filesystem::path& file, Access access, std::function<void()> while_waiting);
   // Reads a file's bytes, which must outlive this. `name` is for errors.
@@ -53,7 +53,7 @@ class Database {
   void update(const std::function<Contents(const Contents&)>& change);
 
  private:
-  static constexpr std::chrono::minutes usual_patience{1};
+  static constexpr std::chrono::minutes usual_timeout{1};
 
   Connection connection_;
 };

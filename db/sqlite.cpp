@@ -61,10 +61,10 @@ std::string describe_failure(sqlite3* handle, int status, const std::string& fil
 
 }  // namespace
 
-Connection::Connection(std::filesystem::path file, Access access,
-                       std::chrono::milliseconds patience, std::function<void()> while_waiting)
+Connection::Connection(std::filesystem::path file, Access access, std::chrono::milliseconds timeout,
+                       std::function<void()> while_waiting)
     : file_(std::move(file)),
-      patience_(std::make_unique<Patience>(patience, std::move(while_waiting))),
+      busy_handler_(std::make_unique<BusyHandler>(timeout, std::move(while_waiting))),
       handle_(nullptr, sqlite3_close_v2) {
   std::error_code ignored;
   if (std::filesystem::is_directory(file_, ignored)) throw Error(file_, "is a folder; name a file");
@@ -75,9 +75,9 @@ Connection::Connection(std::filesystem::path file, Access access,
   // The prefix keeps SQLite from giving ":memory:" and "file:..." their special meanings.
   open((std::filesystem::path(".") / file_).c_str(), access, nullptr);
   const auto pause = [](void* waiter, int pauses_so_far) {
-    return int(static_cast<Patience*>(waiter)->pause(pauses_so_far));
+    return int(static_cast<BusyHandler*>(waiter)->pause(pauses_so_far));
   };
-  check(sqlite3_busy_handler(handle_.get(), pause, patience_.get()));
+  check(sqlite3_busy_handler(handle_.get(), pause, busy_handler_.get()));
 }
 
 Connection::Connection(std::filesystem::path name, MemoryFile memory)
@@ -146,7 +146,7 @@ void Connection::execute(const std::string& script) {
 
 void Connection::check(int status) const {
   if (status == SQLITE_OK) return;
-  if (patience_) patience_->rethrow();
+  if (busy_handler_) busy_handler_->rethrow();
   throw Error(file_, describe_failure(handle_.get(), status, file_));
 }
 

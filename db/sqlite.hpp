@@ -40,8 +40,8 @@ class Statement;
 // For one thread at a time.
 class Connection {
  public:
-  // `patience` is how long to wait for another process's lock. `while_waiting` may throw.
-  Connection(std::filesystem::path file, Access access, std::chrono::milliseconds patience,
+  // `timeout` is how long to wait for another process's lock. `while_waiting` may throw.
+  Connection(std::filesystem::path file, Access access, std::chrono::milliseconds timeout,
              std::function<void()> while_waiting = {});
   // `name` is for errors.
   Connection(std::filesystem::path name, MemoryFile memory);
@@ -74,7 +74,7 @@ class Connection {
 
   std::filesystem::path file_;
   std::unique_ptr<MemoryFile> memory_;
-  std::unique_ptr<Patience> patience_;  // null for a file in memory, which has no locks
+  std::unique_ptr<BusyHandler> busy_handler_;  // null for a file in memory, which has no locks
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 

@@ -14,7 +14,7 @@ namespace {
 
 class Worker {
  public:
-  Worker(const Channel& channel, const Gpu& gpu) : channel_(channel), testbed_(gpu) {}
+  Worker(const Channel& channel, const Gpu& gpu) : channel_(channel), session_(gpu) {}
 
   Reply serve(const Request& request) {
     const Announce announce = [this](std::optional<std::size_t> candidate) {
@@ -27,15 +27,15 @@ class Worker {
         announce(candidates.size());
         kernels_[name] = load_kernel(request.problem, config, request.cubins.at(name));
       }
-      candidates.push_back(testbed_.candidate(config, kernels_[name]));
+      candidates.push_back(session_.candidate(config, kernels_[name]));
     }
     announce(std::nullopt);
     try {
       std::ranges::move(rungs_of(request), std::back_inserter(candidates));
       const Oracle oracle = oracle_for(request.problem);
       return {.kind = Reply::Kind::done,
-              .trials = run_heat(testbed_, request.problem, request.round.phase,
-                                 request.round.samples, candidates, oracle, announce)};
+              .trials = run_round(session_, request.problem, request.round.phase,
+                                  request.round.samples, candidates, oracle, announce)};
     } catch (const Error& error) {
       if (error.status() != REDUX_ERROR_OUT_OF_MEMORY) throw;
       return {.kind = Reply::Kind::no_room, .reason = error.what()};
@@ -45,19 +45,19 @@ class Worker {
  private:
   std::vector<Candidate> rungs_of(const Request& request) {
     if (!ladder_ && request.round.rungs.empty()) return {};
-    if (!ladder_) ladder_.emplace(testbed_.gpu());
-    return ladder_->candidates(testbed_, request.problem, request.round);
+    if (!ladder_) ladder_.emplace(session_.gpu());
+    return ladder_->candidates(session_, request.problem, request.round);
   }
 
   Oracle oracle_for(const Problem& problem) {
     if (!info(problem.op).is_custom()) return &Dataset::expected;
     SequentialFold& fold =
-        folds_.try_emplace({problem.op, problem.dtype}, testbed_, problem).first->second;
+        folds_.try_emplace({problem.op, problem.dtype}, session_, problem).first->second;
     return [&fold](const Dataset& dataset, const Run& run) { return fold.expected(dataset, run); };
   }
 
   const Channel& channel_;
-  Testbed testbed_;
+  GpuSession session_;
   std::map<std::string, Kernel> kernels_;
   std::optional<ladder::Kernels> ladder_;
   std::map<std::pair<Op, Dtype>, SequentialFold> folds_;

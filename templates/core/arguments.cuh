@@ -121,7 +121,7 @@ struct TiledArguments : Arguments {
 
 // What a block leaves of the two long segments that it shares with its neighbours.
 template <class Accumulator>
-struct Seam {
+struct CutEnds {
   i64 continued;     // the segment that it took up from the block before, or -1
   Accumulator head;  // of that one
   Accumulator tail;  // of the one that it left to the next block

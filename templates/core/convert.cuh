@@ -58,7 +58,7 @@ inline T from_number(Number number) {
 
 inline i32 exponent_field(f64 number) { return i32(bit_cast<u64>(number) >> 52) & 0x7ff; }
 
-// Rounds to odd, after which rounding to a 16-bit float is as good as having rounded once.
+// Sort to odd, after which rounding to a 16-bit float is as good as having rounded once.
 template <class Float>
 inline f32 to_f32_sticky(Float value) {
   const auto nearest = f32(value);

@@ -11,11 +11,11 @@
 //   store(place, accumulator)            stores the results, in place of result() and index()
 //   fold_pair(vector, vector)            in place of fold(), for two inputs; see pair.cuh
 //   fold_vector(vector)                  a faster way to fold all the elements of one load
-//   fold_few(few)                        a faster way to fold a Few; see vector.cuh
+//   fold_scalars(scalars)                        a faster way to fold a ScalarBatch; see vector.cuh
 //   folds_in_order                       fold() must see rising indices, starting from identity()
 //   padding()                            -> an element that sways no result; see shapes/edges.cuh
 //   Folder<Loaded>                       replaces the Folder below
-//   FewFolder                            replaces the FewFolder below
+//   ScalarFolder                            replaces the ScalarFolder below
 //   Stepper                              replaces StepperOf in shapes/scan.cuh
 //   Wide                                 a wider accumulator, for long chains of combine()
 //   reduce_warp(accumulator)             a faster way than shuffles and combine()
@@ -87,33 +87,33 @@ class BatchFolder {
   Chain<Op> chain_;
 };
 
-template <class Op, class Few>
-inline typename Op::Accumulator fold_few(const Few& few) {
+template <class Op, class ScalarBatch>
+inline typename Op::Accumulator fold_scalars(const ScalarBatch& scalars) {
   const auto for_each = [&](auto visit) {
 #pragma unroll
-    for (int i = 0; i < Few::count; ++i) {
-      if (few.has(i)) visit(few.elements[i]);
+    for (int i = 0; i < ScalarBatch::count; ++i) {
+      if (scalars.has(i)) visit(scalars.elements[i]);
     }
   };
-  if constexpr (requires { Op::fold_few(few); }) {
-    return Op::fold_few(few);
+  if constexpr (requires { Op::fold_scalars(scalars); }) {
+    return Op::fold_scalars(scalars);
   } else if constexpr (requires { Op::of(for_each); }) {
     return Op::of(for_each);
   } else {
     auto total = Op::identity();
 #pragma unroll
-    for (int i = 0; i < Few::count; ++i) {
-      if (few.has(i)) total = Op::fold(total, few.elements[i], few.index(i));
+    for (int i = 0; i < ScalarBatch::count; ++i) {
+      if (scalars.has(i)) total = Op::fold(total, scalars.elements[i], scalars.index(i));
     }
     return total;
   }
 }
 
-// Folds one Few after another. Their indices rise.
+// Folds one ScalarBatch after another. Their indices rise.
 template <class Op>
-class FewFolder {
+class ScalarFolder {
  public:
-  void add(const auto& few) { chain_.add(fold_few<Op>(few)); }
+  void add(const auto& scalars) { chain_.add(fold_scalars<Op>(scalars)); }
   typename Op::Accumulator total() const { return chain_.total(); }
 
  private:
@@ -133,16 +133,16 @@ template <class Op, class Loaded>
 using FolderOf = decltype(make_folder<Op, Loaded>());
 
 template <class Op>
-inline auto make_few_folder() {
-  if constexpr (requires { typename Op::FewFolder; }) {
-    return typename Op::FewFolder{};
+inline auto make_scalar_folder() {
+  if constexpr (requires { typename Op::ScalarFolder; }) {
+    return typename Op::ScalarFolder{};
   } else {
-    return FewFolder<Op>{};
+    return ScalarFolder<Op>{};
   }
 }
 
 template <class Op>
-using FewFolderOf = decltype(make_few_folder<Op>());
+using ScalarFolderOf = decltype(make_scalar_folder<Op>());
 
 // Waits for the kernel before, then loads and folds this thread's share of the input.
 template <class Op, class Tuning>

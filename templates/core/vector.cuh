@@ -43,10 +43,10 @@ struct Batch {
 // Elements that are not folded as a vector: those of a short row, or down a column. There is at
 // least one, and the last ones may be absent.
 template <class T, int most>
-struct Few {
+struct ScalarBatch {
   static constexpr int count = most;
   template <class Other>
-  using Of = Few<Other, most>;
+  using Of = ScalarBatch<Other, most>;
 
   T elements[count];
   i32 left;  // indices from the first of them to the run's end

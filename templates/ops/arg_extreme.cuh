@@ -40,20 +40,20 @@ struct ArgExtreme {
   }
 
   // Indices rise, so the first of equals stays.
-  class FewFolder {
+  class ScalarFolder {
    public:
-    template <class Few>
-    void add(const Few& few) {
+    template <class ScalarBatch>
+    void add(const ScalarBatch& scalars) {
       int which = -1;
 #pragma unroll
-      for (int i = 0; i < Few::count; ++i) {
-        const Number number = to_number(few.elements[i]);
-        if ((i == 0 && is_empty_) | both(few.has(i), Ranks::beats(number, best_))) {
+      for (int i = 0; i < ScalarBatch::count; ++i) {
+        const Number number = to_number(scalars.elements[i]);
+        if ((i == 0 && is_empty_) | both(scalars.has(i), Ranks::beats(number, best_))) {
           best_ = number;
           which = i;
         }
       }
-      if (is_empty_ || which >= 0) index_ = few.index(which);
+      if (is_empty_ || which >= 0) index_ = scalars.index(which);
       is_empty_ = false;
     }
 
@@ -67,9 +67,9 @@ struct ArgExtreme {
     bool is_empty_ = true;
   };
 
-  static Accumulator fold_few(const auto& few) {
-    FewFolder folder;
-    folder.add(few);
+  static Accumulator fold_scalars(const auto& scalars) {
+    ScalarFolder folder;
+    folder.add(scalars);
     return folder.total();
   }
 

@@ -18,18 +18,18 @@ struct Mapped : Inner {
     return Inner::fold(total, Map::apply(Lanes<T>::alone(element))[0], index);
   }
 
-  template <class Few>
-  static Accumulator fold_few(const Few& few) {
-    typename Few::template Of<typename Inner::Element> changed{
-        {}, few.left, few.first_index, few.stride, few.is_full};
+  template <class ScalarBatch>
+  static Accumulator fold_scalars(const ScalarBatch& scalars) {
+    typename ScalarBatch::template Of<typename Inner::Element> changed{
+        {}, scalars.left, scalars.first_index, scalars.stride, scalars.is_full};
 #pragma unroll
-    for (int i = 0; i < Few::count; ++i) {
-      changed.elements[i] = Map::apply(Lanes<T>::alone(few.elements[i]))[0];
+    for (int i = 0; i < ScalarBatch::count; ++i) {
+      changed.elements[i] = Map::apply(Lanes<T>::alone(scalars.elements[i]))[0];
     }
-    return kernel::fold_few<Inner>(changed);
+    return kernel::fold_scalars<Inner>(changed);
   }
 
-  using FewFolder = kernel::FewFolder<Mapped>;
+  using ScalarFolder = kernel::ScalarFolder<Mapped>;
 
   template <class Loaded>
   class Folder {
@@ -123,8 +123,8 @@ struct Both {
     return {First::fold(total.first, element, index), Second::fold(total.second, element, index)};
   }
 
-  static Accumulator fold_few(const auto& few) {
-    return {kernel::fold_few<First>(few), kernel::fold_few<Second>(few)};
+  static Accumulator fold_scalars(const auto& scalars) {
+    return {kernel::fold_scalars<First>(scalars), kernel::fold_scalars<Second>(scalars)};
   }
 
   static Accumulator combine(Accumulator a, Accumulator b) {

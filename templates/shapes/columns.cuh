@@ -59,7 +59,7 @@ struct Columns : Parts<Op, Tuning> {
     }
 
    private:
-    using Column = Few<Element, unroll>;
+    using Column = ScalarBatch<Element, unroll>;
 
     i32 lines() const { return Tuning::block_size >> line_.bits; }
 
@@ -76,7 +76,7 @@ struct Columns : Parts<Op, Tuning> {
                             Column blank) const {
       EachColumn<Column> columns;
 #pragma unroll
-      for (Column& few : columns.at) few = blank;
+      for (Column& scalars : columns.at) scalars = blank;
 #pragma unroll
       for (int i = 0; i < unroll; ++i, from += tiling_.length_stride * lines()) {
         Loaded vector;
@@ -104,7 +104,7 @@ struct Columns : Parts<Op, Tuning> {
         starts.at[c] =
             c == 0 || column(c) < columns_ ? start_of(tiling_, first_ + column(c)) : starts.at[0];
       }
-      FewsOfInputs<Op> folders[width];
+      ScalarsOfInputs<Op> folders[width];
       const auto add = [&](Column blank) {
         const auto [columns, others] = inputs.each([&](const Element* input) {
           return load(input + blank.first_index * tiling_.length_stride, starts, blank);

@@ -8,14 +8,14 @@
 namespace redux::kernel {
 
 template <class Op, u32 block_size>
-class Seams {
+class CrossBlock {
  public:
   using Accumulator = typename Op::Accumulator;
 
-  explicit Seams(const TiledArguments& arguments) : arguments_(arguments) {}
+  explicit CrossBlock(const TiledArguments& arguments) : arguments_(arguments) {}
 
   // Only the block's first thread may write it.
-  Seam<Accumulator>& own() const { return of(block_index()); }
+  CutEnds<Accumulator>& own() const { return of(block_index()); }
 
   // In place of end_first_pass(), where every block knows that no segment is cut.
   void leave_none() const {
@@ -49,8 +49,8 @@ class Seams {
  private:
   bool has_second_pass() const { return arguments_.tiling.second_blocks > 0; }
 
-  Seam<Accumulator>& of(u32 block) const {
-    return static_cast<Seam<Accumulator>*>(arguments_.partials)[block];
+  CutEnds<Accumulator>& of(u32 block) const {
+    return static_cast<CutEnds<Accumulator>*>(arguments_.partials)[block];
   }
 
   i64 continued_by(u32 block) const { return block < arguments_.blocks ? of(block).continued : -1; }

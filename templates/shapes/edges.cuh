@@ -34,8 +34,8 @@ class PlainEdges {
 
   auto load(u64 at, u64 end) const {
     return inputs_.each([&](const Element* input) {
-      return load_few<count>(input + run_.start + at, left_of(end, at), run_.first_index + at,
-                             i32(group_.lanes()));
+      return load_scalars<count>(input + run_.start + at, left_of(end, at), run_.first_index + at,
+                                 i32(group_.lanes()));
     });
   }
 
@@ -120,7 +120,7 @@ class PaddedEdges {
   Piece load(u64 at, i32 count) const {
     const Element* from = input_ + run_.start + at;
     if (!has_neighbours()) {
-      return {bit_cast<Loaded>(load_few<lanes>(from, count, 0, 1).elements), at, count};
+      return {bit_cast<Loaded>(load_scalars<lanes>(from, count, 0, 1).elements), at, count};
     }
     from -= bytes_into_vector(at) / sizeof(Element);
     return {load_vector_if<Tuning::load_hint>(true, reinterpret_cast<const Loaded*>(from)), at,

@@ -6,7 +6,7 @@
 //      and starts afresh. A scan through the warp joins what is left over.
 //   3. Each segment adds what the threads before left over, and is stored.
 //
-// It takes segments that follow on from each other, and leaves any others to Rounds.
+// It takes segments that follow on from each other, and leaves any others to Sort.
 #pragma once
 
 #include "templates/shapes/sort.cuh"
@@ -34,7 +34,7 @@ class Scan {
  public:
   // A barrier must come between this and reduce().
   explicit Scan(const TiledArguments& arguments)
-      : arguments_(arguments), list_(arguments.tiling), rounds_(arguments) {
+      : arguments_(arguments), list_(arguments.tiling), sort_(arguments) {
     own_marks() = {};
     if (thread_index() == 0) shared().fitted = 0;
   }
@@ -49,7 +49,7 @@ class Scan {
       }
       const i32 count = lesser(left_of(end, first), reach_);
       const i32 taken = reduce_round(first, count, lead.start);
-      if (taken == 0) rounds_.reduce(first, first + count);
+      if (taken == 0) sort_.reduce(first, first + count);
       first += taken == 0 ? count : taken;
     }
   }
@@ -224,7 +224,7 @@ class Scan {
 
   const TiledArguments& arguments_;
   SegmentList list_;
-  Rounds<Op, Tuning> rounds_;
+  Sort<Op, Tuning> sort_;
   i32 first_place_ =
       compute_now(i32(thread_index() / warp_size * warp_segments + thread_index() % warp_size));
   i32 reach_ = round_segments;  // how many segments the next round looks at

@@ -14,7 +14,7 @@ class Segments {
     expect_second_pass(arguments);
     const Tiling& tiling = arguments.tiling;
     const SegmentList list(tiling);
-    const Seams<Op, block_size> seams(arguments);
+    const CrossBlock<Op, block_size> cross_block(arguments);
     if (thread_index() == block_size - 1 && !tiling.is_simple) prefetch(arguments);
     await_previous_kernel();
 
@@ -25,7 +25,7 @@ class Segments {
     Span run[1];
     list.read(segment, 0, has_segment ? 1 : 0, run);
     const bool goes_by_count = tiling.is_simple || list.is_even(search_elements);
-    if (goes_by_count) seams.leave_none();
+    if (goes_by_count) cross_block.leave_none();
     if (goes_by_count && tiling.segments_each <= block_size &&
         !sync_block_any(run[0].length > tiling.longest_unsorted)) {
       const Accumulator total = reduce_run<Op, Tuning>(arguments, group, run[0], 0);
@@ -37,18 +37,17 @@ class Segments {
     const auto& [from, to] = list.cuts_around_block(arguments.blocks, goes_by_count);
     stage.reduce(from.segment + 1, to.segment + (to.is_inside() ? 0 : 1));
     if (goes_by_count) return;
-    reduce_pieces(arguments, from, to, seams.own());
-    seams.end_first_pass();
+    reduce_pieces(arguments, from, to, cross_block.own());
+    cross_block.end_first_pass();
   }
 
   static void second_pass(const TiledArguments& arguments) {
-    Seams<Op, block_size>(arguments).second_pass();
+    CrossBlock<Op, block_size>(arguments).second_pass();
   }
 
  private:
   using Accumulator = typename Op::Accumulator;
-  using Stage =
-      If<Tuning::segment_stage == SegmentStage::scan, Scan<Op, Tuning>, Rounds<Op, Tuning>>;
+  using Stage = If<Tuning::segment_stage == SegmentStage::scan, Scan<Op, Tuning>, Sort<Op, Tuning>>;
 
   static constexpr u32 block_size = Tuning::block_size;
   static constexpr u32 batch_elements =
@@ -71,8 +70,8 @@ class Segments {
   }
 
   static void reduce_pieces(const TiledArguments& arguments, const Cut& from, const Cut& to,
-                            Seam<Accumulator>& seam) {
-    if (thread_index() == 0) seam.continued = from.is_inside() ? from.segment : -1;
+                            CutEnds<Accumulator>& ends) {
+    if (thread_index() == 0) ends.continued = from.is_inside() ? from.segment : -1;
     const bool is_one_piece = to.is_inside() && to.segment == from.segment;
 #pragma unroll 1
     for (int side = 0; side < 2; ++side) {
@@ -84,7 +83,7 @@ class Segments {
       const Accumulator total =
           reduce_run<Op, Tuning>(arguments, Group{bit_width(block_size - 1)}, {start, end - start},
                                  start - cut.whole.start);
-      if (thread_index() == 0) (is_head ? seam.head : seam.tail) = total;
+      if (thread_index() == 0) (is_head ? ends.head : ends.tail) = total;
     }
   }
 };

@@ -15,13 +15,13 @@ struct DownColumns {
   }
 
   template <bool, int count, class T>
-  static Few<T, count> load(const Tiling& tiling, const T* from, i32 left, u64 at) {
-    Few<T, count> few{{}, left, at, 1};
+  static ScalarBatch<T, count> load(const Tiling& tiling, const T* from, i32 left, u64 at) {
+    ScalarBatch<T, count> scalars{{}, left, at, 1};
 #pragma unroll
     for (int i = 0; i < count; ++i) {
-      few.elements[i] = load_element_if(i < left, from + (at + i) * tiling.length_stride);
+      scalars.elements[i] = load_element_if(i < left, from + (at + i) * tiling.length_stride);
     }
-    return few;
+    return scalars;
   }
 };
 

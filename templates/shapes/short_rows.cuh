@@ -17,20 +17,20 @@ struct AlongRows {
   }
 
   template <bool is_simple, int count, class T>
-  static Few<T, count> load(const Tiling&, const T* from, i32 left, u64 at) {
+  static ScalarBatch<T, count> load(const Tiling&, const T* from, i32 left, u64 at) {
     if constexpr (is_simple) {
       using Loaded = Vector<T, Tuning::vector_bytes>;
-      Few<T, count> few{{}, left, at, 1};
+      ScalarBatch<T, count> scalars{{}, left, at, 1};
 #pragma unroll
       for (int i = 0; i < count; i += Loaded::lanes) {
         const auto vector = load_vector_if<Tuning::load_hint>(
             i < left, reinterpret_cast<const Loaded*>(from + at + i));
 #pragma unroll
-        for (int lane = 0; lane < Loaded::lanes; ++lane) few.elements[i + lane] = vector[lane];
+        for (int lane = 0; lane < Loaded::lanes; ++lane) scalars.elements[i + lane] = vector[lane];
       }
-      return few;
+      return scalars;
     } else {
-      return load_few<count>(from + at, left, at, 1);
+      return load_scalars<count>(from + at, left, at, 1);
     }
   }
 };

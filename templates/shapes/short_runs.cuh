@@ -4,7 +4,7 @@
 // `Runs` tells how the runs lie in memory:
 //   span_of(tiling, first, count)                    what to prefetch for so many outputs
 //   start<is_simple>(tiling, output, ahead)          of the run of output + ahead
-//   load<is_simple, count>(tiling, from, left, at)   -> a Few, from index `at` of a run
+//   load<is_simple, count>(tiling, from, left, at)   -> a ScalarBatch, from index `at` of a run
 // A call that the host finds simple takes quicker versions of the last two.
 #pragma once
 
@@ -44,7 +44,7 @@ class ShortRuns {
     const Tiling& tiling = arguments.tiling;
     const Inputs<Op> inputs(arguments);
     const i32 outputs_left = left_of(tiling.outputs, first);
-    ForInputs<Few<Element, longest>> runs[Tuning::unroll];
+    ForInputs<ScalarBatch<Element, longest>> runs[Tuning::unroll];
 #pragma unroll
     for (int i = 0; i < Tuning::unroll; ++i) {
       const int ahead = i * Tuning::block_size;
@@ -71,14 +71,14 @@ class ShortRuns {
 #pragma unroll 1
     for (u64 output = first; output < end; output += Tuning::block_size) {
       const u64 start = Runs::template start<false>(tiling, output, 0);
-      FewsOfInputs<Op> folder;
+      ScalarsOfInputs<Op> folder;
 #pragma unroll 1
       for (u64 at = 0; at < tiling.length; at += longest) {
-        const auto [few, others] = Inputs<Op>(arguments).each([&](const Element* input) {
+        const auto [scalars, others] = Inputs<Op>(arguments).each([&](const Element* input) {
           const i32 left = left_of(tiling.length, at);
           return Runs::template load<false, longest>(tiling, input + start, left, at);
         });
-        folder.add(few, others);
+        folder.add(scalars, others);
       }
       store_total<Op>({arguments, output}, folder.total());
     }

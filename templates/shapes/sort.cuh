@@ -12,12 +12,12 @@
 namespace redux::kernel {
 
 template <class Op, class Tuning>
-class Rounds {
+class Sort {
  public:
   using Element = typename Op::Element;
 
   // A barrier must come between this and reduce().
-  explicit Rounds(const TiledArguments& arguments) : arguments_(arguments) {
+  explicit Sort(const TiledArguments& arguments) : arguments_(arguments) {
     if (thread_index() <= tiny) block_shared<Shared>().tallies[thread_index()] = 0;
   }
 

@@ -41,12 +41,12 @@ inline u64 start_of(const Tiling& tiling, u64 output) {
 
 // Loads the elements that lie `stride` apart, within `left` of the first.
 template <int count, class T>
-inline Few<T, count> load_few(const T* from, i32 left, u64 first_index, i32 stride) {
-  Few<T, count> few{{}, left, first_index, stride};
+inline ScalarBatch<T, count> load_scalars(const T* from, i32 left, u64 first_index, i32 stride) {
+  ScalarBatch<T, count> scalars{{}, left, first_index, stride};
 #pragma unroll
   for (int i = 0; i < count; ++i)
-    few.elements[i] = load_element_if(i * stride < left, from + i * stride);
-  return few;
+    scalars.elements[i] = load_element_if(i * stride < left, from + i * stride);
+  return scalars;
 }
 
 // Something for each of an operator's inputs. With one input, `second` is not used.
@@ -72,18 +72,18 @@ class Inputs {
     return loaded;
   }
 
-  template <class Few>
-  static typename Op::Accumulator fold(const Few& few, const Few& others) {
+  template <class ScalarBatch>
+  static typename Op::Accumulator fold(const ScalarBatch& scalars, const ScalarBatch& others) {
     if constexpr (takes_pairs<Op>) {
       auto total = Op::identity();
 #pragma unroll
-      for (int i = 0; i < Few::count; ++i) {  // absent elements are zeros, and add nothing
-        total = Op::combine(total, Op::fold_pair(Lanes<Element>::alone(few.elements[i]),
+      for (int i = 0; i < ScalarBatch::count; ++i) {  // absent elements are zeros, and add nothing
+        total = Op::combine(total, Op::fold_pair(Lanes<Element>::alone(scalars.elements[i]),
                                                  Lanes<Element>::alone(others.elements[i])));
       }
       return total;
     } else {
-      return fold_few<Op>(few);
+      return fold_scalars<Op>(scalars);
     }
   }
 
@@ -96,22 +96,22 @@ class Inputs {
   const Element* second;
 };
 
-// Folds what Inputs::each() loads of one run, a Few at a time. Their indices rise.
+// Folds what Inputs::each() loads of one run, a ScalarBatch at a time. Their indices rise.
 template <class Op>
-class FewsOfInputs {
+class ScalarsOfInputs {
  public:
-  void add(const auto& few, const auto& others) {
+  void add(const auto& scalars, const auto& others) {
     if constexpr (takes_pairs<Op>) {
-      folder_.add(Inputs<Op>::fold(few, others));
+      folder_.add(Inputs<Op>::fold(scalars, others));
     } else {
-      folder_.add(few);
+      folder_.add(scalars);
     }
   }
 
   typename Op::Accumulator total() const { return folder_.total(); }
 
  private:
-  If<takes_pairs<Op>, Chain<Op>, FewFolderOf<Op>> folder_;
+  If<takes_pairs<Op>, Chain<Op>, ScalarFolderOf<Op>> folder_;
 };
 
 // Waits for the kernel before, and gives each of this block's tiles to `fold`. L2 is asked for

@@ -12,11 +12,11 @@ template <class Op, int stride, int count, int longest>
 inline void reduce_at_once(const TiledArguments& arguments, u64 output, const Span* spans,
                            const i32* lengths) {
   const Inputs<Op> inputs(arguments);
-  ForInputs<Few<typename Op::Element, longest>> runs[count];
+  ForInputs<ScalarBatch<typename Op::Element, longest>> runs[count];
 #pragma unroll
   for (int s = 0; s < count; ++s) {
     runs[s] = inputs.each([&](const auto* input) {
-      return load_few<longest>(input + spans[s].start, lengths[s], 0, 1);
+      return load_scalars<longest>(input + spans[s].start, lengths[s], 0, 1);
     });
   }
   if (!all_loads_are_issued(arguments)) return;

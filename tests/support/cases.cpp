@@ -87,8 +87,9 @@ class CaseMaker {
     Numbers numbers(size);
     for (Number& number : numbers) {
       const std::uint64_t bits = type_.id == REDUX_DTYPE_BOOL ? random_() % 2 : random_();
-      number = problem_.rounds() && type_.id != REDUX_DTYPE_BOOL ? Number(bits % 201) - 100
-                                                                 : tuner::decode(type_.id, bits);
+      number = problem_.is_order_sensitive() && type_.id != REDUX_DTYPE_BOOL
+                   ? Number(bits % 201) - 100
+                   : tuner::decode(type_.id, bits);
       if (std::isnan(number)) number = 1;
     }
     return numbers;
@@ -110,7 +111,7 @@ class CaseMaker {
         reduce_on_host(made.problem, made.bytes.data(),
                        made.other_bytes.empty() ? nullptr : made.other_bytes.data(), made.ddof);
     // These sums are exact in any order.
-    if (core::plain(problem_.op) == REDUX_OP_SUM && problem_.rounds())
+    if (core::plain(problem_.op) == REDUX_OP_SUM && problem_.is_order_sensitive())
       made.expected.words.front().tolerance = 0;
     cases_.push_back(std::move(made));
   }

@@ -30,7 +30,7 @@ class ShapedCaseMaker {
           has_other ? made_.other.data() + made_.other_skipped + start * width_ : nullptr,
           made_.ddof, stride_));
       // These sums are exact in any order.
-      if (core::plain(made_.problem.op) == REDUX_OP_SUM && made_.problem.rounds())
+      if (core::plain(made_.problem.op) == REDUX_OP_SUM && made_.problem.is_order_sensitive())
         made_.expected.back().words[0].tolerance = 0;
     }
     return made_;

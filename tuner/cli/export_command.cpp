@@ -123,7 +123,7 @@ db::Table chosen_table(const Flags& flags, const Form& form) {
     for (const int arch : archs) coverage.emplace(family, arch);
   }
   table.operators = operators_in(coverage);
-  if (form.has_code) table.cubins = cubins_for(needs_of(table, coverage), stored);
+  if (form.has_code) table.cubins = cubins_for(required_kernels(table, coverage), stored);
   return table;
 }
 

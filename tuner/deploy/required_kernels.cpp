@@ -52,14 +52,16 @@ std::set<Config> tiled_choices(const Lookup& lookup, Layout layout) {
   return configs;
 }
 
-void add_needs(Needs& needs, const Catalog& catalog, const Problem& problem, const Device& device) {
+void add_needs(RequiredKernels& needs, const Catalog& catalog, const Problem& problem,
+               const Device& device) {
   const Lookup lookup(catalog, problem, device);
   const Layout layout = problem.shape.layout;
   const std::set<Config> configs =
       layout == Layout::flat ? flat_choices(lookup) : tiled_choices(lookup, layout);
   for (const Config& chosen : configs) {
     for (const Config& config : {chosen, stateless(chosen)}) {
-      needs.try_emplace({kernel_name(problem, config), device.arch}, Need{problem, config});
+      needs.try_emplace({kernel_name(problem, config), device.arch},
+                        RequiredKernel{problem, config});
     }
   }
 }
@@ -81,7 +83,7 @@ std::vector<Device> devices_of(const Catalog& catalog, int arch) {
 }
 
 // Whether NVRTC is here, and would do better than the stored cubin.
-bool can_improve_on(const db::Cubin& cubin, const Need& need, int arch) try {
+bool can_improve_on(const db::Cubin& cubin, const RequiredKernel& need, int arch) try {
   return !arch_objection(arch) &&
          (!is_fresh(cubin, need.problem, need.config) || cubin.arch != arch ||
           major_of(nvrtc_version(arch)) < cubin.cuda_major);
@@ -91,7 +93,7 @@ bool can_improve_on(const db::Cubin& cubin, const Need& need, int arch) try {
 
 }  // namespace
 
-Needs needs_of(const db::Table& table, const Coverage& coverage) {
+RequiredKernels required_kernels(const db::Table& table, const Coverage& coverage) {
   const Catalog nothing;
   Catalog alone;
   Catalog with_shipped;
@@ -99,7 +101,7 @@ Needs needs_of(const db::Table& table, const Coverage& coverage) {
   with_shipped.add("", table);
   add_shipped(with_shipped);
 
-  Needs needs;
+  RequiredKernels needs;
   for (const auto& [family, arch] : coverage) {
     std::vector<Device> devices = devices_of(alone, arch);
     if (devices.empty()) devices = devices_of(with_shipped, arch);
@@ -128,7 +130,7 @@ Coverage untuned_coverage(const db::Table& table) {
   return coverage;
 }
 
-std::vector<db::Cubin> cubins_for(const Needs& needs, const Catalog& stored) {
+std::vector<db::Cubin> cubins_for(const RequiredKernels& needs, const Catalog& stored) {
   CompilePool pool(CompilePool::Where::in_processes);
   std::vector<db::Cubin> cubins;
   std::vector<FutureCubin> compiles;
@@ -153,7 +155,7 @@ std::vector<db::Cubin> refreshed_cubins(const std::string& file, const db::Table
   stored.add(file, table);
   Coverage coverage = untuned_coverage(table);
   for (const Series& series : stored.series()) coverage.emplace(series.problem, series.device.arch);
-  return cubins_for(needs_of(table, coverage), stored);
+  return cubins_for(required_kernels(table, coverage), stored);
 } catch (const Error& error) {
   fail(error.status(), "{}: its kernels must be compiled again for this release, but {}", file,
        error.what());

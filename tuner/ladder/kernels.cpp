@@ -33,7 +33,7 @@ void Kernels::launch(const Rung& rung, const Call& call, CUstream stream) const 
   }
 }
 
-std::vector<Candidate> Kernels::candidates(Testbed& testbed, const Problem& problem,
+std::vector<Candidate> Kernels::candidates(GpuSession& session, const Problem& problem,
                                            const Round& round) const {
   std::uint64_t floats = 0;
   for (const Recipe& recipe : recipes(problem, round.phase)) {
@@ -41,15 +41,15 @@ std::vector<Candidate> Kernels::candidates(Testbed& testbed, const Problem& prob
       floats = std::max(floats, scratch_floats(rung, recipe.shape.size()));
     }
   }
-  auto* scratch = static_cast<float*>(testbed.scratch(floats * sizeof(float)));
+  auto* scratch = static_cast<float*>(session.scratch(floats * sizeof(float)));
 
   std::vector<Candidate> all;
   for (const Rung& rung : round.rungs) {
-    const auto call = [=, this, &testbed](const Problem& posed, const Buffers& buffers) {
+    const auto call = [=, this, &session](const Problem& posed, const Buffers& buffers) {
       launch(rung,
              {static_cast<const float*>(buffers.input), posed.size(),
               static_cast<float*>(buffers.value), scratch},
-             testbed.stream());
+             session.stream());
     };
     all.push_back({.launch = call,
                    .resources = resources_of(kernels_.at(step_of(rung).kernel()), gpu_,

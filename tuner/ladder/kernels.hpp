@@ -20,8 +20,8 @@ class Kernels {
 
   void launch(const Rung& rung, const Call& call, CUstream stream) const;
 
-  // The rungs as entrants of a heat. They share the testbed's scratch memory, which this sizes.
-  std::vector<Candidate> candidates(Testbed& testbed, const Problem& problem,
+  // The rungs as candidates of a round. They share the session's scratch memory, which this sizes.
+  std::vector<Candidate> candidates(GpuSession& session, const Problem& problem,
                                     const Round& round) const;
 
  private:

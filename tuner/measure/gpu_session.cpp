@@ -49,7 +49,7 @@ std::vector<std::uint8_t> compile_helpers(int arch) {
   return compile_cached("helpers", embedded_helper("helpers.cuh"), arch);
 }
 
-Testbed::Testbed(const Gpu& gpu)
+GpuSession::GpuSession(const Gpu& gpu)
     : scope_(gpu),
       helpers_(load_kernels(compile_helpers(gpu.model.arch),
                             std::to_array<std::string>({"redux_helper_empty", "redux_helper_fill",
@@ -68,7 +68,7 @@ Testbed::Testbed(const Gpu& gpu)
   workspace_.emplace(workspace_memory_, stream_.get());
 }
 
-uint64_t Testbed::capacity() const {
+uint64_t GpuSession::capacity() const {
   std::size_t free = 0;
   std::size_t total = 0;
   REDUX_CU(MemGetInfo, &free, &total);
@@ -76,7 +76,7 @@ uint64_t Testbed::capacity() const {
   return std::max(free + reserved_, left_over) - left_over;
 }
 
-void Testbed::reserve(uint64_t bytes) {
+void GpuSession::reserve(uint64_t bytes) {
   if (bytes <= reserved_) return;
   require_room(bytes, capacity());
   release(arena_);
@@ -85,20 +85,20 @@ void Testbed::reserve(uint64_t bytes) {
   reserved_ = bytes;
 }
 
-char* Testbed::input() const { return arena_ + margin; }
+char* GpuSession::input() const { return arena_ + margin; }
 
-void Testbed::use_pattern(const Dataset& dataset) {
+void GpuSession::use_pattern(const Dataset& dataset) {
   const Dtype dtype = dataset.problem().dtype;
   poke(static_cast<char*>(pattern_), dataset.pattern(), dtype);
   pattern_bytes_ = Dataset::period * info(dtype).bytes;
 }
 
-void Testbed::produce(uint64_t bytes) {
+void GpuSession::produce(uint64_t bytes) {
   const uint64_t units = bytes / unit + 1;
   launch_helper(Helper::fill, {input(), pattern_, units, pattern_bytes_ / unit}, units);
 }
 
-void Testbed::poke(char* address, const std::vector<uint64_t>& elements, Dtype dtype) {
+void GpuSession::poke(char* address, const std::vector<uint64_t>& elements, Dtype dtype) {
   const std::size_t width = info(dtype).bytes;
   std::vector<char> packed(elements.size() * width);
   for (std::size_t i = 0; i < elements.size(); ++i)
@@ -107,7 +107,7 @@ void Testbed::poke(char* address, const std::vector<uint64_t>& elements, Dtype d
   REDUX_CU(MemcpyHtoDAsync, to_address(address), packed.data(), packed.size(), stream_.get());
 }
 
-void Testbed::lay_out(const Dataset& dataset) {
+void GpuSession::lay_out(const Dataset& dataset) {
   const Recipe& recipe = dataset.recipe();
   const Dtype dtype = dataset.problem().dtype;
   const uint64_t width = info(dtype).bytes;
@@ -124,14 +124,14 @@ void Testbed::lay_out(const Dataset& dataset) {
   }
 }
 
-Inputs Testbed::inputs(const Dataset& dataset) const {
+Inputs GpuSession::inputs(const Dataset& dataset) const {
   const Problem& problem = dataset.problem();
   const uint64_t width = info(problem.dtype).bytes;
   char* first = input() + dataset.recipe().offset * width;
   return {first, info(problem.op).inputs == 2 ? first + dataset.second_start() * width : nullptr};
 }
 
-char* Testbed::results_for(const Problem& problem) {
+char* GpuSession::results_for(const Problem& problem) {
   if (const uint64_t bytes = Results::bytes_for(problem); bytes > results_bytes_) {
     release(results_);
     results_bytes_ = 0;
@@ -142,7 +142,7 @@ char* Testbed::results_for(const Problem& problem) {
   return results_;
 }
 
-Placement Testbed::place(const Shape& shape) {
+Placement GpuSession::place(const Shape& shape) {
   if (shape.layout != Layout::segments) return {};
   const int width = Offsets::bytes_for(shape);
   const auto kept = std::ranges::find(offsets_, shape, &std::pair<Shape, char*>::first);
@@ -169,14 +169,14 @@ Placement Testbed::place(const Shape& shape) {
   return {.offsets = {begins, begins + width, kernel::u8(width), /*is_signed=*/true}};
 }
 
-void* Testbed::scratch(uint64_t bytes) {
+void* GpuSession::scratch(uint64_t bytes) {
   release(scratch_);
   require_room(reserved_ + bytes, capacity());
   if (bytes > 0) scratch_ = static_cast<char*>(allocate(bytes));
   return scratch_;
 }
 
-Candidate Testbed::candidate(const Config& config, const Kernel& kernel) {
+Candidate GpuSession::candidate(const Config& config, const Kernel& kernel) {
   const auto call = [=, this](const Problem& problem, const Buffers& buffers) {
     const bool shares = geometry(config, problem, gpu().model.sm_count, buffers).scratch_bytes > 0;
     launch(kernel, config, problem, buffers, shares ? workspace_->scratch() : Scratch{},
@@ -187,9 +187,9 @@ Candidate Testbed::candidate(const Config& config, const Kernel& kernel) {
           .sets_the_pace = info(config.strategy).keeps_order};
 }
 
-void Testbed::clean_workspace() { workspace_.emplace(workspace_memory_, stream_.get()); }
+void GpuSession::clean_workspace() { workspace_.emplace(workspace_memory_, stream_.get()); }
 
-Answer Testbed::run(const std::function<void(void* answer, void* partials)>& work) {
+Answer GpuSession::run(const std::function<void(void* answer, void* partials)>& work) {
   work(answer_, workspace_->scratch().partials);
   REDUX_CU(MemcpyDtoHAsync, &shared_->answer, core::to_address(answer_), sizeof(Answer),
            stream_.get());
@@ -197,23 +197,23 @@ Answer Testbed::run(const std::function<void(void* answer, void* partials)>& wor
   return shared_->answer;
 }
 
-void Testbed::release(char*& memory) {
+void GpuSession::release(char*& memory) {
   wait();
   if (memory) REDUX_CU(MemFree, to_address(std::exchange(memory, nullptr)));
 }
 
-void Testbed::launch_empty_kernel() { launch_helper(Helper::empty, {}); }
+void GpuSession::launch_empty_kernel() { launch_helper(Helper::empty, {}); }
 
 // Reading, where writing would leave dirty lines for the timed kernel to pay for.
-void Testbed::evict_cache() { read(evictor_, evictor_bytes(gpu())); }
+void GpuSession::evict_cache() { read(evictor_, evictor_bytes(gpu())); }
 
-void Testbed::read_input(uint64_t bytes) { read(input(), bytes); }
+void GpuSession::read_input(uint64_t bytes) { read(input(), bytes); }
 
-void Testbed::read(const void* from, uint64_t bytes) {
+void GpuSession::read(const void* from, uint64_t bytes) {
   launch_helper(Helper::read, {answer_, from, bytes / unit, 0}, bytes / unit);
 }
 
-double Testbed::time(const std::function<void()>& before, const std::function<void()>& timed) {
+double GpuSession::time(const std::function<void()>& before, const std::function<void()>& timed) {
   // The gate opens by itself in the end, so neither a display nor an exception is held up for long.
   constexpr uint64_t longest_hold_ns = 50'000'000;
   const uint64_t gate = shared_->gates_opened + 1;
@@ -229,7 +229,7 @@ double Testbed::time(const std::function<void()>& before, const std::function<vo
   return 1e3 * milliseconds;
 }
 
-bool Testbed::is_disturbed() {
+bool GpuSession::is_disturbed() {
   // Processes take turns on a GPU in slices of about 2 ms.
   constexpr uint64_t watch_ns = 3'000'000;
   constexpr uint64_t telling_gap_ns = 500'000;
@@ -240,7 +240,7 @@ bool Testbed::is_disturbed() {
 }
 
 // With no units, one thread runs.
-void Testbed::launch_helper(Helper helper, const HelperArguments& arguments, uint64_t units) {
+void GpuSession::launch_helper(Helper helper, const HelperArguments& arguments, uint64_t units) {
   const Grid grid{static_cast<unsigned>(units / helper_units_per_block + 1),
                   units == 0 ? 1 : helper_block_size};
   launch_kernel(helpers_.at(static_cast<std::size_t>(helper)), grid, &arguments, stream_.get());

@@ -28,9 +28,9 @@ struct Candidate {
 // The first, and the second if the operator has one.
 using Inputs = std::pair<char*, char*>;
 
-class Testbed {
+class GpuSession {
  public:
-  explicit Testbed(const Gpu& gpu);
+  explicit GpuSession(const Gpu& gpu);
 
   const Gpu& gpu() const { return scope_.gpu(); }
 

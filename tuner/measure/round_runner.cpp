@@ -9,11 +9,12 @@ namespace {
 
 using std::uint64_t;
 
-class Heat {
+class RoundRunner {
  public:
-  Heat(Testbed& testbed, const Problem& problem, Phase phase,
-       const std::vector<Candidate>& candidates, const Oracle& oracle, const Announce& announce)
-      : testbed_(testbed),
+  RoundRunner(GpuSession& session, const Problem& problem, Phase phase,
+              const std::vector<Candidate>& candidates, const Oracle& oracle,
+              const Announce& announce)
+      : session_(session),
         problem_(problem),
         phase_(phase),
         candidates_(candidates),
@@ -29,13 +30,13 @@ class Heat {
 
   std::vector<Trial> run(int samples) {
     const std::vector<Recipe> checks = recipes(problem_, phase_);
-    testbed_.reserve(timed_bytes());
+    session_.reserve(timed_bytes());
     // Room for the most outputs at once, so that they stay in place for the timed calls.
-    for (const Recipe& recipe : checks) testbed_.results_for(problem_.at(recipe.shape));
+    for (const Recipe& recipe : checks) session_.results_for(problem_.at(recipe.shape));
     for (const Recipe& recipe : checks) verify(Dataset(problem_, recipe));
 
-    testbed_.use_pattern(Dataset(problem_, {problem_.shape}));
-    testbed_.produce(timed_bytes());
+    session_.use_pattern(Dataset(problem_, {problem_.shape}));
+    session_.produce(timed_bytes());
     // A disturbance is often brief, so it gets a second try.
     if (!time(samples)) time(samples);
     for (Trial& trial : trials_) refuse_if_impossible(trial);
@@ -46,7 +47,7 @@ class Heat {
  private:
   // Runs `action` on each candidate that has not failed.
   void for_each_runner(const std::function<void(std::size_t)>& action) {
-    testbed_.wait();
+    session_.wait();
     for (std::size_t i = 0; i < candidates_.size(); ++i) {
       if (!is_ok(trials_[i])) continue;
       announce_(i);
@@ -63,26 +64,26 @@ class Heat {
         window.answers.push_back(oracle_(dataset, dataset.run_of(output)));
       }
     }
-    return {testbed_.results_for(problem), problem, std::move(windows)};
+    return {session_.results_for(problem), problem, std::move(windows)};
   }
 
   void verify(const Dataset& dataset) {
     const Recipe& recipe = dataset.recipe();
     const Problem problem = problem_.at(recipe.shape);
-    testbed_.lay_out(dataset);
+    session_.lay_out(dataset);
     const Results results = results_of(dataset, problem);
     Buffers buffers = results.buffers();
-    std::tie(buffers.input, buffers.second_input) = testbed_.inputs(dataset);
-    buffers.placement = testbed_.place(recipe.shape);
+    std::tie(buffers.input, buffers.second_input) = session_.inputs(dataset);
+    buffers.placement = session_.place(recipe.shape);
     if (problem == problem_) timed_ = buffers;
 
     for_each_runner([&](std::size_t i) {
       if (recipe.tenths && !candidates_[i].can_win) return;
       const auto call = [&] {
         candidates_[i].launch(problem, buffers);
-        testbed_.clean_workspace();
+        session_.clean_workspace();
       };
-      if (const auto fault = results.fault_after(call, testbed_.stream())) {
+      if (const auto fault = results.fault_after(call, session_.stream())) {
         trials_[i].outcome = outcome::wrong;
         const bool is_flat = recipe.shape.layout == Layout::flat;
         trials_[i].detail = fmt::format(
@@ -107,7 +108,7 @@ class Heat {
       });
     }
     // The samples show a disturbance that has ended, and the watch one that goes on.
-    const bool disturbed = std::ranges::any_of(times, is_held_up) || testbed_.is_disturbed();
+    const bool disturbed = std::ranges::any_of(times, is_held_up) || session_.is_disturbed();
     for (std::size_t i = 0; i < trials_.size(); ++i) {
       if (is_ok(trials_[i])) timing_of(trials_[i]) = summarise(times[i], disturbed);
     }
@@ -138,29 +139,29 @@ class Heat {
     const bool is_cold = problem_.input == REDUX_INPUT_COLD;
     const uint64_t count = std::min(calls_, candidate.most_calls);
     const auto set_input_state = [&] {
-      if (problem_.input == REDUX_INPUT_PRODUCED) testbed_.produce(stride_);
-      if (problem_.input == REDUX_INPUT_WARM) testbed_.read_input(stride_);
+      if (problem_.input == REDUX_INPUT_PRODUCED) session_.produce(stride_);
+      if (problem_.input == REDUX_INPUT_WARM) session_.read_input(stride_);
     };
     const auto calls = [&] {
       for (uint64_t call = 0; call < count; ++call) {
-        if (follows_kernel) testbed_.launch_empty_kernel();
-        char* first = testbed_.input() + (is_cold ? call * stride_ : 0);
+        if (follows_kernel) session_.launch_empty_kernel();
+        char* first = session_.input() + (is_cold ? call * stride_ : 0);
         timed_.input = first;
         timed_.second_input = info(problem_.op).inputs == 2 ? first + input_stride_ : nullptr;
         candidate.launch(problem_, timed_);
       }
     };
-    testbed_.evict_cache();
-    return testbed_.time(set_input_state, calls) / double(count);
+    session_.evict_cache();
+    return session_.time(set_input_state, calls) / double(count);
   }
 
   // Enough calls to drown the events' own cost, as far as time and memory allow.
   uint64_t calls_per_sample() const {
     if (problem_.input == REDUX_INPUT_PRODUCED) return 1;  // the producer's time must stay out
-    const double peak_gbs = std::max(testbed_.gpu().model.peak_gbs, 100.0);
+    const double peak_gbs = std::max(session_.gpu().model.peak_gbs, 100.0);
     const double guess_us = 3.5 + 1e-3 * double(problem_.bytes()) / peak_gbs;
     const auto wanted = uint64_t((phase_ == Phase::screen ? 80 : 400) / guess_us);
-    return std::clamp<uint64_t>(std::min(wanted, testbed_.capacity() / 2 / stride_), 1, 50);
+    return std::clamp<uint64_t>(std::min(wanted, session_.capacity() / 2 / stride_), 1, 50);
   }
 
   uint64_t timed_bytes() const {
@@ -174,13 +175,13 @@ class Heat {
   void refuse_if_impossible(Trial& trial) const {
     if (!is_ok(trial)) return;
     const double time_us = timing_of(trial)->time_us;
-    if (is_possible(time_us, problem_, testbed_.gpu().model)) return;
+    if (is_possible(time_us, problem_, session_.gpu().model)) return;
     trial.outcome = outcome::impossible;
     trial.detail = fmt::format("took {:.3g} us, which is faster than the memory allows", time_us);
     timing_of(trial).reset();
   }
 
-  Testbed& testbed_;
+  GpuSession& session_;
   const Problem& problem_;
   Phase phase_;
   const std::vector<Candidate>& candidates_;
@@ -195,10 +196,10 @@ class Heat {
 
 }  // namespace
 
-std::vector<Trial> run_heat(Testbed& testbed, const Problem& problem, Phase phase, int samples,
-                            const std::vector<Candidate>& candidates, const Oracle& oracle,
-                            const Announce& announce) {
-  return Heat(testbed, problem, phase, candidates, oracle, announce).run(samples);
+std::vector<Trial> run_round(GpuSession& session, const Problem& problem, Phase phase, int samples,
+                             const std::vector<Candidate>& candidates, const Oracle& oracle,
+                             const Announce& announce) {
+  return RoundRunner(session, problem, phase, candidates, oracle, announce).run(samples);
 }
 
 }  // namespace redux::tuner

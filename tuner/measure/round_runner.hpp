@@ -17,8 +17,8 @@ using Announce = std::function<void(std::optional<std::size_t>)>;
 using Oracle = std::function<Expected(const Dataset&, const Run&)>;
 
 // A trial for each candidate, in order. Throws REDUX_ERROR_OUT_OF_MEMORY if the input does not fit.
-std::vector<Trial> run_heat(Testbed& testbed, const Problem& problem, Phase phase, int samples,
-                            const std::vector<Candidate>& candidates, const Oracle& oracle,
-                            const Announce& announce);
+std::vector<Trial> run_round(GpuSession& session, const Problem& problem, Phase phase, int samples,
+                             const std::vector<Candidate>& candidates, const Oracle& oracle,
+                             const Announce& announce);
 
 }  // namespace redux::tuner

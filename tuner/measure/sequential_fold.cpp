@@ -40,10 +40,10 @@ extern "C" __global__ void {}(SequentialArguments a) {{ redux::tuner::combine_pi
   return compile_for(problem, "sequential", source, arch);
 }
 
-SequentialFold::SequentialFold(Testbed& testbed, const Problem& problem)
-    : testbed_(testbed),
+SequentialFold::SequentialFold(GpuSession& session, const Problem& problem)
+    : session_(session),
       problem_(problem),
-      kernels_(load_kernels(compile_sequential(problem, testbed.gpu().model.arch),
+      kernels_(load_kernels(compile_sequential(problem, session.gpu().model.arch),
                             sequential_names(problem))) {
   check_laws();
 }
@@ -63,7 +63,7 @@ void SequentialFold::check_laws() {
     Recipe recipe{.shape = seed, .seed = seed};
     if (seed % 4 < 2) recipe.marker = seed / 3;  // without one, there are ties
     const Dataset dataset(problem_, recipe);
-    testbed_.lay_out(dataset);
+    session_.lay_out(dataset);
     const Run all{0, seed};
     const unsigned pieces = 3 + seed % 4;
     const Expected usual = fold(dataset, all, pieces, Grouping::from_left);
@@ -86,9 +86,9 @@ void SequentialFold::check_laws() {
 
 Expected SequentialFold::fold(const Dataset& dataset, const Run& run, unsigned pieces,
                               Grouping grouping) {
-  const Answer words = testbed_.run([&](void* answer, void* scratch) {
+  const Answer words = session_.run([&](void* answer, void* scratch) {
     const SequentialArguments arguments{
-        testbed_.inputs(dataset).first + run.start * info(problem_.dtype).bytes,
+        session_.inputs(dataset).first + run.start * info(problem_.dtype).bytes,
         run.length,
         run.stride,
         pieces,
@@ -97,8 +97,8 @@ Expected SequentialFold::fold(const Dataset& dataset, const Run& run, unsigned p
         static_cast<SequentialAnswer*>(answer)};
     constexpr unsigned block_size = 32;
     launch_kernel(kernels_[0], {(pieces + block_size - 1) / block_size, block_size}, &arguments,
-                  testbed_.stream());
-    launch_kernel(kernels_[1], {1, 1}, &arguments, testbed_.stream());
+                  session_.stream());
+    launch_kernel(kernels_[1], {1, 1}, &arguments, session_.stream());
   });
   const Dtype dtype = words[2] != 0 ? REDUX_DTYPE_F64 : REDUX_DTYPE_I64;
   const Number value = decode(dtype, words[0]);

@@ -17,16 +17,16 @@ std::vector<std::uint8_t> compile_sequential(const Problem& problem, int arch);
 class SequentialFold {
  public:
   // Throws REDUX_ERROR_INVALID_ARGUMENT if the operator's result depends on the order of combining.
-  SequentialFold(Testbed& testbed, const Problem& problem);
+  SequentialFold(GpuSession& session, const Problem& problem);
 
-  // The dataset must be laid out in the testbed.
+  // The dataset must be laid out in the session.
   const Expected& expected(const Dataset& dataset, const Run& run);
 
  private:
   void check_laws();
   Expected fold(const Dataset& dataset, const Run& run, unsigned pieces, Grouping grouping);
 
-  Testbed& testbed_;
+  GpuSession& session_;
   Problem problem_;
   std::vector<CUkernel> kernels_;
   std::map<std::pair<Recipe, Run>, Expected> known_;

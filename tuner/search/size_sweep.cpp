@@ -24,16 +24,16 @@ bool has_failed(const Trials& trials, const Config& config) {
 
 }  // namespace
 
-Lane::Lane(const Track& track, std::deque<Problem> problems)
-    : track_(track), problems_(std::move(problems)) {}
+SizeSweep::SizeSweep(const SweepContext& context, std::deque<Problem> problems)
+    : context_(context), problems_(std::move(problems)) {}
 
-bool Lane::is_ready() const {
+bool SizeSweep::is_ready() const {
   return std::ranges::all_of(awaited_, [](const FutureCubin& cubin) {
     return cubin.wait_for(Seconds(0)) == std::future_status::ready;
   });
 }
 
-void Lane::step(std::optional<Seconds> allowance) {
+void SizeSweep::step(std::optional<Seconds> allowance) {
   awaited_.clear();
   if (race_ && !round_) return store_winners();
   try {
@@ -45,41 +45,41 @@ void Lane::step(std::optional<Seconds> allowance) {
   plan_round();
 }
 
-void Lane::give_up(const std::string& reason) {
+void SizeSweep::give_up(const std::string& reason) {
   while (!problems_.empty()) finish({.problem = problems_.front(), .reason = reason});
 }
 
-void Lane::start_race() {
-  const Job& job = track_.job;
+void SizeSweep::start_race() {
+  const Job& job = context_.job;
   const Problem problem = problems_.front().loosest();
-  const Config rule = built_in_rule(problem, track_.gpu.model);
+  const Config rule = built_in_rule(problem, context_.gpu.model);
   Field field{.seeds = seeds_, .references = {rule}};
   field.seeds.push_back(rule);
   if (job.random > 0) {
-    field.extras = Space(Effort::exhaustive).sample(job.random, job.seed, problem, track_.gpu);
+    field.extras = Space(Effort::exhaustive).sample(job.random, job.seed, problem, context_.gpu);
   }
-  if (!job.retime) field.known = track_.ledger.trials(problem);
+  if (!job.retime) field.known = context_.store.trials(problem);
   for (const Mode mode : problem.kindred_modes()) {
-    field.references.push_back(track_.ledger.previous_choice(problem.in_mode(mode)).config);
-    const Entry* stored = track_.ledger.stored_winner(problem.in_mode(mode));
+    field.references.push_back(context_.store.previous_choice(problem.in_mode(mode)).config);
+    const Entry* stored = context_.store.stored_winner(problem.in_mode(mode));
     if (!stored) continue;
     field.references.push_back(stored->config);
     // A winner is dropped only for failing here and now, and not on an earlier or imported trial.
     if (has_failed(field.known, stored->config)) field.known.erase(stored->config);
   }
   known_trials_ = field.known.size();
-  race_.emplace(problem, track_.gpu, job.space, job.effort, std::move(field));
+  race_.emplace(problem, context_.gpu, job.space, job.effort, std::move(field));
   started_ = Clock::now();
 }
 
-void Lane::plan_round() {
+void SizeSweep::plan_round() {
   round_ = race_->next();
   if (!round_) return pick_winners();
-  track_.supervisor.warm_up();
+  context_.supervisor.warm_up();
   for (const Config& config : round_->candidates) awaited_.push_back(request(config));
 }
 
-void Lane::run_round() {
+void SizeSweep::run_round() {
   Trials uncompiled;
   for (const Config& config : round_->candidates) {
     try {
@@ -91,46 +91,46 @@ void Lane::run_round() {
   const auto cubin_of = [this](const Config& config) -> const db::Cubin& {
     return request(config).get();
   };
-  record(uncompiled.empty() ? track_.supervisor.measure(problems_.front(), *round_, cubin_of)
+  record(uncompiled.empty() ? context_.supervisor.measure(problems_.front(), *round_, cubin_of)
                             : uncompiled);
 }
 
-void Lane::record(const Trials& trials) {
+void SizeSweep::record(const Trials& trials) {
   Trials merged;
   for (const auto& [config, trial] : trials) {
     merged[config] = race_->record(config, trial);
     if (is_ok(trial)) continue;
-    track_.observer.warn(fmt::format("{}: rejected {}: {}", describe(problems_.front()),
-                                     describe(config), trial.detail));
+    context_.observer.warn(fmt::format("{}: rejected {}: {}", describe(problems_.front()),
+                                       describe(config), trial.detail));
   }
-  track_.ledger.add(problems_.front(), merged, track_.job.retime);
+  context_.store.add(problems_.front(), merged, context_.job.retime);
 }
 
 // A reference can win only if it is in the space, or is the stored winner. A pin has no rival.
-Trials Lane::finalists_for(const Problem& problem, const Entry* stored) const {
+Trials SizeSweep::finalists_for(const Problem& problem, const Entry* stored) const {
   Trials finalists = race_->results();
   std::erase_if(finalists, [&](const auto& finalist) {
     const Config& config = finalist.first;
     if (stored && (config == stored->config || stored->pinned)) return config != stored->config;
     return objection(config, problem) ||
-           !(race_->is_entered(config) || track_.job.space.contains(config, problem));
+           !(race_->is_entered(config) || context_.job.space.contains(config, problem));
   });
   return finalists;
 }
 
-std::optional<Lane::Pick> Lane::pick_for(const Problem& problem) const {
-  const Entry* stored = track_.ledger.stored_winner(problem);
-  if (const db::Winner* record = track_.ledger.stored_record(problem); record && !stored) {
-    track_.observer.warn(fmt::format("{}: this release cannot run the {}", describe(problem),
-                                     record->pinned ? "pin, which stays in place of a winner"
-                                                    : "stored winner, and replaces it"));
+std::optional<SizeSweep::Pick> SizeSweep::pick_for(const Problem& problem) const {
+  const Entry* stored = context_.store.stored_winner(problem);
+  if (const db::Winner* record = context_.store.stored_record(problem); record && !stored) {
+    context_.observer.warn(fmt::format("{}: this release cannot run the {}", describe(problem),
+                                       record->pinned ? "pin, which stays in place of a winner"
+                                                      : "stored winner, and replaces it"));
   }
   // Not even a pin may go on giving wrong answers.
   if (stored && has_failed(race_->trials(), stored->config)) {
-    track_.observer.warn(fmt::format("{}: dropped the {} {}, which failed", describe(problem),
-                                     stored->pinned ? "pin" : "stored winner",
-                                     describe(stored->config)));
-    track_.ledger.drop_winner(problem);
+    context_.observer.warn(fmt::format("{}: dropped the {} {}, which failed", describe(problem),
+                                       stored->pinned ? "pin" : "stored winner",
+                                       describe(stored->config)));
+    context_.store.drop_winner(problem);
     stored = nullptr;
   }
   const Trials finalists = finalists_for(problem, stored);
@@ -139,14 +139,14 @@ std::optional<Lane::Pick> Lane::pick_for(const Problem& problem) const {
   const Timing& timing = *finalists.at(*winner).final;
   const bool is_pinned = stored && stored->pinned;
   if (stored && !db::supersedes(timing, stored->timing) && finalists.contains(stored->config)) {
-    track_.observer.warn(describe(problem) + ": the GPU was busy, so the stored winner stays");
+    context_.observer.warn(describe(problem) + ": the GPU was busy, so the stored winner stays");
     return Pick{problem, {problem.shape, stored->config, stored->timing, is_pinned}};
   }
   const Entry entry{problem.shape, *winner, timing, is_pinned};
-  return Pick{problem, entry, !track_.ledger.has_winner(problem, entry)};
+  return Pick{problem, entry, !context_.store.has_winner(problem, entry)};
 }
 
-void Lane::pick_winners() {
+void SizeSweep::pick_winners() {
   picks_.clear();
   for (const Mode mode : problems_.front().kindred_modes()) {
     const std::optional<Pick> pick = pick_for(problems_.front().in_mode(mode));
@@ -157,20 +157,20 @@ void Lane::pick_winners() {
   }
 }
 
-void Lane::store_winners() {
+void SizeSweep::store_winners() {
   db::Table table;
   for (const Pick& pick : picks_) {
     if (!pick.is_news) continue;
-    table.winners.push_back(track_.ledger.winner_record(pick.problem, pick.entry));
+    table.winners.push_back(context_.store.winner_record(pick.problem, pick.entry));
     table.cubins.push_back(request(pick.entry.config).get());
     table.cubins.push_back(request(stateless(pick.entry.config)).get());
   }
-  if (!table.winners.empty()) track_.ledger.store(std::move(table), problems_.front());
+  if (!table.winners.empty()) context_.store.store(std::move(table), problems_.front());
   seeds_ = race_->leaders();
   finish(result());
 }
 
-Result Lane::result() const {
+Result SizeSweep::result() const {
   const Problem& problem = problems_.front();
   const Trials& trials = race_->trials();
   Result result{
@@ -184,9 +184,9 @@ Result Lane::result() const {
     result.reason = "no candidate passed; once the cause is gone, add --retime";
     return result;
   }
-  const Choice previous = track_.ledger.previous_choice(problem);
-  const Entry* stored = track_.ledger.stored_winner(problem);
-  const Config rule = built_in_rule(problem, track_.gpu.model);
+  const Choice previous = context_.store.previous_choice(problem);
+  const Entry* stored = context_.store.stored_winner(problem);
+  const Config rule = built_in_rule(problem, context_.gpu.model);
   const Trials all = race_->results();
   result.status = Result::Status::tuned;
   result.winner = pick->entry.config;
@@ -202,16 +202,16 @@ Result Lane::result() const {
   return result;
 }
 
-void Lane::finish(Result result) {
-  result.gpu = &track_.gpu;
-  track_.observer.finished(result);
+void SizeSweep::finish(Result result) {
+  result.gpu = &context_.gpu;
+  context_.observer.finished(result);
   problems_.pop_front();
   race_.reset();
   round_.reset();
 }
 
-const FutureCubin& Lane::request(const Config& config) const {
-  return track_.compiler.submit(problems_.front(), config, track_.gpu.model.arch);
+const FutureCubin& SizeSweep::request(const Config& config) const {
+  return context_.compiler.submit(problems_.front(), config, context_.gpu.model.arch);
 }
 
 }  // namespace redux::tuner

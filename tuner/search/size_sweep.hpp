@@ -1,5 +1,5 @@
 // Tunes one problem at a rising run of sizes, each race starting from the last one's leaders.
-// It works in short steps, so that one lane's kernels compile while another has the GPU.
+// It works in short steps, so that one sweep's kernels compile while another has the GPU.
 #pragma once
 
 #include <deque>
@@ -15,19 +15,19 @@
 
 namespace redux::tuner {
 
-// What the lanes of a run share.
-struct Track {
+// What the sweeps of a run share.
+struct SweepContext {
   const Job& job;
   const Gpu& gpu;
   const Observer& observer;
-  Ledger& ledger;
+  TrialStore& store;
   CompilePool& compiler;
   Supervisor& supervisor;
 };
 
-class Lane {
+class SizeSweep {
  public:
-  Lane(const Track& track, std::deque<Problem> problems);
+  SizeSweep(const SweepContext& context, std::deque<Problem> problems);
 
   std::size_t problems_left() const { return problems_.size(); }
   // Whether step() would not have to wait for a compile.
@@ -55,7 +55,7 @@ class Lane {
   void finish(Result result);
   const FutureCubin& request(const Config& config) const;
 
-  const Track& track_;
+  const SweepContext& context_;
   std::deque<Problem> problems_;  // the first is the current one
   std::vector<Config> seeds_;
   std::vector<FutureCubin> awaited_;

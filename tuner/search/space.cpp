@@ -65,10 +65,10 @@ std::vector<Config> spread(const Config& kernel) {
     }
     return configs;
   }
-  for (const auto& [batches, lanes] : {std::pair(1, 32), {4, 32}, {16, 16}, {16, 256}}) {
+  for (const auto& [batches, sweeps] : {std::pair(1, 32), {4, 32}, {16, 16}, {16, 256}}) {
     Config& config = configs.emplace_back(kernel);
     config.batches = batches;
-    config.lanes = lanes;
+    config.sweeps = sweeps;
   }
   return configs;
 }
@@ -89,7 +89,7 @@ Config settle(Config config, const Problem& problem, const Gpu& gpu) {
   }
   if (needs_lock(config, problem)) config.blocks_per_sm = 1;
   if (config.strategy != Strategy::atomic) config.atomic_scope = AtomicScope::block;
-  for (const auto member : {&Config::batches, &Config::lanes}) relax(member, config, problem, gpu);
+  for (const auto member : {&Config::batches, &Config::sweeps}) relax(member, config, problem, gpu);
   return config;
 }
 
@@ -127,7 +127,7 @@ Space::Space(Effort effort) : effort_(effort), batches_(list(1, 2)) {
       {"blocks_per_sm", list(0, 2, 4, 8, 16, 32)},
       {"prefetch_tiles", list(0, 1, 2)},
       {"batches", powers_of_two(4096)},
-      {"lanes", powers_of_two(1024)},
+      {"sweeps", powers_of_two(1024)},
       {"column_loads", list(ColumnLoads::wide, ColumnLoads::narrow)},
       {"threads_per_sm", list(0, 1024)},
       {"segment_stage", list(SegmentStage::sort, SegmentStage::scan)},
@@ -312,7 +312,7 @@ std::vector<Config> Space::sample(std::size_t count, std::uint64_t seed, const P
   for (std::size_t draw = 0; !compiled.empty() && drawn.size() < count && draw < 20 * count;
        ++draw) {
     Config config = pick(compiled);
-    for (const char* name : {"blocks_per_sm", "prefetch_tiles", "sweep", "batches", "lanes"}) {
+    for (const char* name : {"blocks_per_sm", "prefetch_tiles", "sweep", "batches", "sweeps"}) {
       config = pick(vary({config}, name, problem));
     }
     drawn.insert(settle(config, problem, gpu));

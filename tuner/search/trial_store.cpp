@@ -26,7 +26,7 @@ void add_operator(db::Table& table, Op op) {
 
 }  // namespace
 
-Ledger::Ledger(const std::filesystem::path& file, Device device, db::Toolchain toolchain)
+TrialStore::TrialStore(const std::filesystem::path& file, Device device, db::Toolchain toolchain)
     : database_(file, db::Access::write, check_interrupt),
       device_(std::move(device)),
       toolchain_(std::move(toolchain)) {
@@ -41,7 +41,7 @@ Ledger::Ledger(const std::filesystem::path& file, Device device, db::Toolchain t
   add_shipped(catalog_);
 }
 
-Trials Ledger::trials(const Problem& problem) {
+Trials TrialStore::trials(const Problem& problem) {
   Trials trials;
   for (const Mode mode : problem.kindred_modes()) {
     for (Trial& trial : database_.trials(device_, to_record(problem.in_mode(mode)), toolchain_)) {
@@ -52,7 +52,7 @@ Trials Ledger::trials(const Problem& problem) {
   return trials;
 }
 
-void Ledger::add(const Problem& problem, const Trials& trials, bool retime) {
+void TrialStore::add(const Problem& problem, const Trials& trials, bool retime) {
   std::map<Mode, std::vector<Trial>> by_mode;
   for (const auto& [config, trial] : trials) {
     const Mode mode =
@@ -65,20 +65,20 @@ void Ledger::add(const Problem& problem, const Trials& trials, bool retime) {
   }
 }
 
-void Ledger::commit() {
+void TrialStore::commit() {
   for (const auto& [group, replaces] : std::exchange(uncommitted_, {})) {
     replaces ? database_.store(group) : database_.supplement(group);
   }
 }
 
-void Ledger::store(db::Table table, const Problem& problem) {
+void TrialStore::store(db::Table table, const Problem& problem) {
   commit();
   add_operator(table, problem.op);
   database_.store(std::move(table));
   served_.insert(problem.family());
 }
 
-void Ledger::request_untuned(const std::vector<Problem>& problems) {
+void TrialStore::request_untuned(const std::vector<Problem>& problems) {
   db::Table table;
   for (const Problem& problem : problems) {
     if (!served_.insert(problem.family()).second) continue;
@@ -91,12 +91,12 @@ void Ledger::request_untuned(const std::vector<Problem>& problems) {
   if (!table.cubins.empty()) database_.store(std::move(table));
 }
 
-Choice Ledger::previous_choice(const Problem& problem) const {
+Choice TrialStore::previous_choice(const Problem& problem) const {
   return Lookup(catalog_, problem.family(), device_).choose(problem.shape);
 }
 
 // Not by lookup, which cannot tell apart segments that differ only in their lengths.
-const Entry* Ledger::stored_winner(const Problem& problem) const {
+const Entry* TrialStore::stored_winner(const Problem& problem) const {
   for (const Series& series : catalog_.series()) {
     if (series.source != own_source || series.device != device_ ||
         series.problem != problem.family()) {
@@ -108,12 +108,12 @@ const Entry* Ledger::stored_winner(const Problem& problem) const {
   return nullptr;
 }
 
-const db::Winner* Ledger::stored_record(const Problem& problem) const {
+const db::Winner* TrialStore::stored_record(const Problem& problem) const {
   const auto found = records_.find(problem);
   return found == records_.end() ? nullptr : &found->second;
 }
 
-bool Ledger::has_winner(const Problem& problem, const Entry& entry) const {
+bool TrialStore::has_winner(const Problem& problem, const Entry& entry) const {
   const auto has_code = [&](const Config& needed) {
     return std::ranges::any_of(
         catalog_.cubins(kernel_name(problem, needed)), [&](const db::Cubin& cubin) {
@@ -127,7 +127,7 @@ bool Ledger::has_winner(const Problem& problem, const Entry& entry) const {
          has_code(stateless(entry.config));
 }
 
-db::Winner Ledger::winner_record(const Problem& problem, const Entry& entry) const {
+db::Winner TrialStore::winner_record(const Problem& problem, const Entry& entry) const {
   return {device_,    to_record(problem), to_json(entry.config),
           toolchain_, entry.timing,       entry.pinned};
 }

@@ -13,9 +13,9 @@
 
 namespace redux::tuner {
 
-class Ledger {
+class TrialStore {
  public:
-  Ledger(const std::filesystem::path& file, Device device, db::Toolchain toolchain);
+  TrialStore(const std::filesystem::path& file, Device device, db::Toolchain toolchain);
 
   // The fresh trials of the problem, in all modes.
   Trials trials(const Problem& problem);

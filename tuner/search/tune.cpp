@@ -15,8 +15,8 @@
 namespace redux::tuner {
 namespace {
 
-// Enough lanes at once to keep both the GPU and the cores busy.
-constexpr std::size_t most_open_lanes = 16;
+// Enough sweeps at once to keep both the GPU and the cores busy.
+constexpr std::size_t most_open_sweeps = 16;
 
 // A mistake in the user's own operator is theirs to see, once, and no candidate's fault.
 void check_operators(const std::vector<Problem>& problems, const Gpu& gpu) {
@@ -28,31 +28,31 @@ void check_operators(const std::vector<Problem>& problems, const Gpu& gpu) {
   }
 }
 
-std::list<Lane> make_lanes(const Track& track, const std::vector<Problem>& all) {
+std::list<SizeSweep> make_sweeps(const SweepContext& context, const std::vector<Problem>& all) {
   std::map<Problem, std::deque<Problem>> families;
   for (const Problem& problem : all) families[problem.family()].push_back(problem);
-  std::list<Lane> lanes;
+  std::list<SizeSweep> sweeps;
   for (auto& [family, problems] : families) {
     std::ranges::sort(problems);
-    // A lone lane would leave the GPU idle while its kernels compile, so few families get several.
+    // A lone sweep would leave the GPU idle while its kernels compile, so few families get several.
     constexpr std::size_t fewest_sizes = 4;
     const std::size_t parts = std::max<std::size_t>(
-        1, std::min(most_open_lanes / families.size(), problems.size() / fewest_sizes));
+        1, std::min(most_open_sweeps / families.size(), problems.size() / fewest_sizes));
     for (std::size_t part = 0; part < parts; ++part) {
       const auto at = [&, &all_sizes = problems](std::size_t cut) {
         return all_sizes.begin() + std::ptrdiff_t(cut * all_sizes.size() / parts);
       };
-      lanes.emplace_back(track, std::deque<Problem>(at(part), at(part + 1)));
+      sweeps.emplace_back(context, std::deque<Problem>(at(part), at(part + 1)));
     }
   }
-  return lanes;
+  return sweeps;
 }
 
 // How long each race may screen for all to fit in the time left. Half is kept for the finals.
-Seconds allowance(const std::list<Lane>& lanes, Seconds left) {
+Seconds allowance(const std::list<SizeSweep>& sweeps, Seconds left) {
   std::size_t problems = 0;
-  for (const Lane& lane : lanes) problems += lane.problems_left();
-  return 0.5 * left * double(std::min(lanes.size(), most_open_lanes)) / double(problems);
+  for (const SizeSweep& sweep : sweeps) problems += sweep.problems_left();
+  return 0.5 * left * double(std::min(sweeps.size(), most_open_sweeps)) / double(problems);
 }
 
 struct OutOfTime {};
@@ -75,17 +75,17 @@ class Deadline {
   Clock::time_point start_ = Clock::now();
 };
 
-// Gives a step to each open lane that can take one. False if none could.
-bool step_lanes(std::list<Lane>& lanes, const Deadline& deadline) {
+// Gives a step to each open sweep that can take one. False if none could.
+bool step_sweeps(std::list<SizeSweep>& sweeps, const Deadline& deadline) {
   bool has_stepped = false;
   std::size_t open = 0;
-  for (auto lane = lanes.begin(); lane != lanes.end() && open < most_open_lanes; ++open) {
-    if (lane->is_ready()) {
+  for (auto sweep = sweeps.begin(); sweep != sweeps.end() && open < most_open_sweeps; ++open) {
+    if (sweep->is_ready()) {
       const std::optional<Seconds> left = deadline.left();
-      lane->step(left ? std::optional(allowance(lanes, *left)) : std::nullopt);
+      sweep->step(left ? std::optional(allowance(sweeps, *left)) : std::nullopt);
       has_stepped = true;
     }
-    lane = lane->problems_left() == 0 ? lanes.erase(lane) : std::next(lane);
+    sweep = sweep->problems_left() == 0 ? sweeps.erase(sweep) : std::next(sweep);
   }
   return has_stepped;
 }
@@ -113,31 +113,32 @@ void tune(const Job& job, const std::vector<Problem>& problems, const Gpu& gpu,
   };
   check_toolchain(gpu);
   check_operators(problems, gpu);
-  Ledger ledger(job.database, gpu.model, present_toolchain(gpu));
+  TrialStore store(job.database, gpu.model, present_toolchain(gpu));
   // Each round's trials go to disk while the GPU runs the next.
   const auto while_waiting = [&] {
-    ledger.commit();
+    store.commit();
     attend();
   };
   Supervisor supervisor(gpu.ordinal, job.timeout, while_waiting);
-  const Track track{job, gpu, observer, ledger, compiler, supervisor};
+  const SweepContext context{job, gpu, observer, store, compiler, supervisor};
 
-  std::list<Lane> lanes = make_lanes(track, problems);
+  std::list<SizeSweep> sweeps = make_sweeps(context, problems);
   try {
-    while (!lanes.empty()) {
+    while (!sweeps.empty()) {
       attend();
-      if (step_lanes(lanes, deadline)) continue;
-      ledger.commit();
+      if (step_sweeps(sweeps, deadline)) continue;
+      store.commit();
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
   } catch (const OutOfTime&) {
-    for (Lane& lane : lanes) lane.give_up("the budget ran out; the same command goes on from here");
+    for (SizeSweep& sweep : sweeps)
+      sweep.give_up("the budget ran out; the same command goes on from here");
   } catch (const Interrupted&) {
-    ledger.request_untuned(problems);
+    store.request_untuned(problems);
     throw;
   }
-  ledger.commit();
-  ledger.request_untuned(problems);
+  store.commit();
+  store.request_untuned(problems);
 }
 
 }  // namespace redux::tuner

@@ -42,7 +42,7 @@ std::vector<Recipe> recipes(const Problem& problem, Phase phase) {
                              {one_run(1023), 1, 10, {}},
                              {odd, 0, 11, std::bit_floor(odd.size()) - 1},
                              {odd, 3, 12, {}}};
-  if (problem.rounds() && info(problem.op).arithmetic == Arithmetic::sums &&
+  if (problem.is_order_sensitive() && info(problem.op).arithmetic == Arithmetic::sums &&
       problem.mode != REDUX_MODE_EXACT) {
     all.push_back({shape, 0, 0, {}, /*tenths=*/true});
   }
@@ -65,7 +65,8 @@ Dataset::Dataset(const Problem& problem, const Recipe& recipe)
   } else if (info(problem.dtype).is_float()) {
     make_signs();
   } else {
-    problem.rounds() && arithmetic == Arithmetic::products ? make_units() : make_odd_integers();
+    problem.is_order_sensitive() && arithmetic == Arithmetic::products ? make_units()
+                                                                       : make_odd_integers();
   }
   if (problem.dtype == REDUX_DTYPE_BOOL) {
     for (uint64_t& bits : pattern_) bits *= 1 + random_() % 255;
@@ -193,7 +194,8 @@ Expected Dataset::expected(const Run& run) const {
     terms.push_back({marker, has_other ? marker : 0, 1, index});
   }
   Expected expected = expected_of(problem_, std::move(terms));
-  if (problem_.rounds() && info(problem_.op).arithmetic == Arithmetic::sums && !recipe_.tenths) {
+  if (problem_.is_order_sensitive() && info(problem_.op).arithmetic == Arithmetic::sums &&
+      !recipe_.tenths) {
     expected.words.front().tolerance = 0;
   }
   return expected;

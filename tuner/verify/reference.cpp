@@ -49,7 +49,7 @@ Expectation sum_of(const Problem& problem, const Terms& terms) {
 }
 
 Expectation product_of(const Problem& problem, const Terms& terms) {
-  if (!problem.rounds()) {
+  if (!problem.is_order_sensitive()) {
     uint64_t wrapped = 1;
     for (const Term& term : terms) {
       uint64_t power = bits_of(term.value);

@@ -21,7 +21,7 @@ int Problem::partial_bytes() const {
   const OpInfo& row = info(op);
   const DtypeInfo& element = info(dtype);
   const bool has_exponent = (row.arithmetic == Arithmetic::reals && dtype == REDUX_DTYPE_F64) ||
-                            (row.arithmetic == Arithmetic::products && rounds());
+                            (row.arithmetic == Arithmetic::products && is_order_sensitive());
   const bool has_index = row.has_index() && !row.is_custom();
   return row.totals * std::max(4, info(accumulator).bytes) + (has_exponent || has_index ? 8 : 0) +
          (row.outputs == Outputs::stats ? 2 * std::max(4, element.bytes) : 0);
@@ -40,7 +40,7 @@ bool Problem::has_native_atomic() const {
           arithmetic == selects || arithmetic == magnitudes);
 }
 
-bool Problem::rounds() const {
+bool Problem::is_order_sensitive() const {
   const Arithmetic arithmetic = info(op).arithmetic;
   return arithmetic != Arithmetic::selects && arithmetic != Arithmetic::magnitudes &&
          info(accumulator).is_float() && !is_long_sum();

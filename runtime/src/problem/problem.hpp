@@ -56,7 +56,7 @@ struct Problem {
   bool has_native_atomic() const;
 
   // Whether the order of combining can change the result's bits.
-  bool rounds() const;
+  bool is_order_sensitive() const;
 
   // Its mode and those that share its kernels, so that one tuning serves them all. Each admits the
   // configs of the one before.

@@ -46,7 +46,7 @@ bool is_too_narrow(const Problem& problem, const DtypeInfo& value) {
 // Results that never round are the same in every mode, so they need no kernels of their own.
 Mode resolve_mode(const Problem& problem) {
   if (info(problem.mode).id != REDUX_MODE_EXACT) return problem.mode;
-  if (!problem.rounds()) return REDUX_MODE_REPEATABLE;
+  if (!problem.is_order_sensitive()) return REDUX_MODE_REPEATABLE;
   if (plain(problem.op) != REDUX_OP_SUM) {
     fail(REDUX_ERROR_UNSUPPORTED,
          "{} of {} has no mode exact; of the operators that round, only sum has",
@@ -62,7 +62,8 @@ Dtype usual_value(const Problem& problem) {
   const OpInfo& op = info(problem.op);
   if (op.outputs == Outputs::stats) return REDUX_DTYPE_STATS;
   if (op.arithmetic == Arithmetic::tests) return REDUX_DTYPE_BOOL;
-  if (!element.is_float() || !problem.rounds() || op.is_custom()) return problem.accumulator;
+  if (!element.is_float() || !problem.is_order_sensitive() || op.is_custom())
+    return problem.accumulator;
   return element.is_f8() ? REDUX_DTYPE_F32 : problem.dtype;
 }
 

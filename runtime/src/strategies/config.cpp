@@ -168,7 +168,8 @@ std::optional<std::string> strategy_objection(const Config& config, const Proble
       config.block_size * problem.partial_bytes() > most_shared_bytes) {
     return "block_size is too large for this operator's block_stage tree";
   }
-  if (!strategy.keeps_order && problem.rounds() && problem.mode == REDUX_MODE_REPEATABLE) {
+  if (!strategy.keeps_order && problem.is_order_sensitive() &&
+      problem.mode == REDUX_MODE_REPEATABLE) {
     return "strategy atomic adds floats in any order, so it serves only mode fast";
   }
   const bool is_atomic = config.strategy == Strategy::atomic;

@@ -79,9 +79,9 @@ class Tiler {
     const uint64_t work = tiling_.length + tiling_.segment_weight * count;
     const uint64_t batch = block_size_ * config_.batch_elements(problem_.dtype);
     const uint64_t partial = problem_.partial_bytes();
-    const uint64_t seam_bytes = std::max<uint64_t>(partial, 16) + 2 * partial;  // with any padding
+    const uint64_t ends_bytes = std::max<uint64_t>(partial, 16) + 2 * partial;  // with any padding
     const auto most =
-        std::min<uint64_t>({most_blocks_, kernel::max_blocks, kernel::partials_bytes / seam_bytes});
+        std::min<uint64_t>({most_blocks_, kernel::max_blocks, kernel::partials_bytes / ends_bytes});
     uint64_t blocks = std::clamp<uint64_t>(divide_to_nearest(work, batch), 1, most);
     // So short an input is not worth a search or a second pass, even if one block gets it all.
     tiling_.is_simple =
@@ -98,9 +98,9 @@ class Tiler {
     tiling_.mean_length = float(tiling_.length) / float(count);
     tiling_.tiles = blocks;
     tiling_.prefetch_tiles = u8(config_.prefetch_tiles);
-    const uint64_t seams = tiling_.is_simple ? 0 : blocks;
-    if (seams > 0) tiling_.second_blocks = u32(divide_up((seams - 1) * 32, block_size_));
-    return {{}, blocks, u32(blocks), tiling_.second_blocks, seams * seam_bytes, tiling_};
+    const uint64_t cut_blocks = tiling_.is_simple ? 0 : blocks;
+    if (cut_blocks > 0) tiling_.second_blocks = u32(divide_up((cut_blocks - 1) * 32, block_size_));
+    return {{}, blocks, u32(blocks), tiling_.second_blocks, cut_blocks * ends_bytes, tiling_};
   }
 
  private:

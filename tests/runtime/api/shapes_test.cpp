@@ -124,7 +124,7 @@ TEST(ShapeRule, IsValidAndHasAllItsKernelsInAnExport) {
       for (const Layout layout : {Layout::rows, Layout::columns, Layout::segments}) {
         if (!core::takes(op.id, dtype)) continue;
         const core::Problem family = problem_of(op.id, dtype, 0).at({layout, 1, 0});
-        const tuner::Needs needs = tuner::needs_of({}, {{family, 80}});
+        const tuner::RequiredKernels needs = tuner::required_kernels({}, {{family, 80}});
         for (const std::uint64_t length : {0, 1, 3, 7, 9, 12, 17, 100, 50'000}) {
           for (const std::uint64_t count : {1, 3, 48, 1001, 1 << 24}) {
             const core::Problem problem =

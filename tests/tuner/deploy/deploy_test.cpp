@@ -113,7 +113,7 @@ TEST(Needs, CoverWhateverLookupChoosesAtAnySize) {
       {winner_of(f32_sum(3000), config_of(core::Strategy::single, 96), shipped),
        winner_of(f32_sum(3'000'000), config_of(core::Strategy::ticket, 160), shipped)},
       {}};
-  const tuner::Needs needs = tuner::needs_of(table, {{f32_sum(0), 90}});
+  const tuner::RequiredKernels needs = tuner::required_kernels(table, {{f32_sum(0), 90}});
   core::Catalog catalog;
   catalog.add("table", table);
   for (int with_shipped = 0; with_shipped < 2; ++with_shipped, core::add_shipped(catalog)) {
