@@ -14,7 +14,7 @@ add_library(redux_reference STATIC support/reference.cpp)
 target_compile_options(redux_reference PRIVATE -O2)
 target_link_libraries(redux_reference PUBLIC redux_tuner)
 add_library(redux_test_support STATIC support/cases.cpp support/exact_cases.cpp support/process.cpp
-  support/shaped_cases.cpp)
+  support/random_view.cpp support/shaped_cases.cpp)
 target_include_directories(redux_test_support SYSTEM PRIVATE "${REDUX_MPFR_INCLUDE_DIR}")
 target_link_libraries(redux_test_support PUBLIC redux_reference GTest::gmock_main "${REDUX_MPFR_LIBRARY}")
 

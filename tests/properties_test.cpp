@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "runtime/src/strategies/geometry.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 #include "tests/fuzz/reader.hpp"
 #include "tests/support/samples.hpp"
 #include "tuner/parse/sizes.hpp"
@@ -26,12 +26,12 @@ RC_GTEST_PROP(Geometry, CoversTheInputExactlyWithAlignedLoads,
   const core::Config config =
       tuner::Space(tuner::Effort::quick).sample(1, seed, problem, h100_gpu()).at(0);
   const CUdeviceptr address = 4096 + std::uint64_t{offset} * dtype.bytes;
-  const auto [sweep, tiles, blocks, second_blocks, scratch_bytes, tiling] =
-      core::geometry(config, problem, 132, core::to_pointer(address));
+  const core::Geometry made = core::geometry(config, {problem, {core::to_pointer(address)}}, 132);
+  const auto [sweep, tiles, blocks] = std::tie(made.sweep, made.tiles, made.blocks);
 
   RC_ASSERT(sweep.edges + sweep.vectors * config.vector_bytes / dtype.bytes == problem.size());
-  RC_ASSERT(core::to_address(sweep.body) == address + std::uint64_t{sweep.head} * dtype.bytes);
-  RC_ASSERT(sweep.vectors == 0 || core::to_address(sweep.body) % 16 == 0);
+  RC_ASSERT(core::to_address(sweep.bodies[0]) == address + std::uint64_t{sweep.head} * dtype.bytes);
+  RC_ASSERT(sweep.vectors == 0 || core::to_address(sweep.bodies[0]) % 16 == 0);
   RC_ASSERT(sweep.head <= sweep.edges && sweep.edges <= 30);
   RC_ASSERT(blocks >= 1 && blocks <= kernel::max_blocks &&
             blocks <= std::max<std::uint64_t>(tiles, 1));

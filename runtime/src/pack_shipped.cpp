@@ -10,8 +10,9 @@ namespace redux::core {
 namespace {
 
 std::string shape_source(const Shape& shape) {
-  return fmt::format("Shape(Layout({}), {}, {}, {}, Lengths({}))", int(shape.layout), shape.outer,
-                     shape.length, shape.inner, int(shape.lengths));
+  return fmt::format("Shape(Layout({}), {}, {}, {}, Lengths({}), {}, {})", int(shape.layout),
+                     shape.outer, shape.length, shape.inner, int(shape.lengths), shape.piece,
+                     shape.is_spaced);
 }
 
 std::string entry_source(const Entry& entry) {

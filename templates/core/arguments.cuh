@@ -8,6 +8,7 @@ namespace redux::kernel {
 // Stored with every cubin. Raise it when anything in this file changes meaning.
 inline constexpr int abi_version = 2;
 
+inline constexpr int max_operands = 2;
 inline constexpr u32 max_blocks = 8192;
 inline constexpr u32 max_partial_bytes = 64;  // but for an exact sum, which takes fewer blocks
 inline constexpr u32 max_cell_bytes = 576;
@@ -59,7 +60,7 @@ struct StatsRecord {
 // is cut into tiles of vectors. The host works this out, which spares every thread doing so
 // before its first load.
 struct Sweep {
-  const void* body;
+  const void* bodies[max_operands];  // only the first is sure to be aligned
   u64 vectors;
   u64 origin;  // the vector that starts the first tile to be read
   i32 step;    // vectors from one tile to the next: negative going backward, 0 with no body
@@ -78,7 +79,7 @@ struct Arguments {
   void* value;   // may be null
   void* second;  // an index, or the maximum of `minmax`; may be null
   Receipt receipt;
-  const void* second_input;  // at its first element
+  const void* initial;  // the ExactState that an exact sum starts from; may be null
   u32 ddof;
 };
 
@@ -88,12 +89,13 @@ struct Offsets {
   const void* ends;
   u8 bytes;
   bool is_signed;
+  i64 step = 1;  // from one to the next; only `view_segments` reads it
 };
 
 // How rows, columns or segments are dealt out to blocks. Element i of output q is at
 // q / inner * outer_stride + q % inner + i * length_stride.
 struct Tiling {
-  const void* input;
+  const void* operands[max_operands];
   u64 outputs;
   u64 length;  // of each output's run; for segments, of the whole input
   u64 inner;
@@ -117,6 +119,54 @@ struct Tiling {
 // Its `sweep` is not used.
 struct TiledArguments : Arguments {
   Tiling tiling;
+};
+
+// Divides a number below 2^63 by a multiplication.
+struct Divisor {
+  u64 magic;  // 2^(63 + shift) / value, rounded up
+  u64 value : 58;
+  u64 shift : 6;  // the least for which 2^shift >= value
+};
+
+// One dimension of a view.
+struct Loop {
+  Divisor size;
+  i64 strides[max_operands];
+  i64 place_stride;  // in the outputs, or if the dimension is reduced, in the index
+};
+
+// No more than 52 dimensions can be longer than 1, and a run always has a loop.
+inline constexpr int max_loops = 53;
+
+// The vectors or the single elements of a run, counted through all its pieces.
+struct Cover {
+  Divisor per_piece;
+  u64 total;
+  u64 per_part;
+};
+
+// How `view_rows` covers a run. The run's first loop is a piece, which has a body of aligned
+// vectors. The elements before and after the body are its edges.
+struct Pieces {
+  Cover vectors;
+  Cover edges;
+  u64 body_length;
+  u8 along_bits;   // the lowest bits of a thread's index tell its place along a piece,
+  u8 across_bits;  // the next ones its run, and the rest again its place in that run
+};
+
+// The reduced loops and then the kept ones, each from the innermost.
+struct View {
+  u32 reduced;
+  u32 kept;
+  i64 first_index;
+  Loop loops[max_loops];
+};
+
+// Its tiling has no strides.
+struct ViewArguments : TiledArguments {
+  Pieces pieces;
+  View view;
 };
 
 // What a block leaves of the two long segments that it shares with its neighbours.

@@ -9,13 +9,12 @@
 // and any of these:
 //   index(accumulator)                   -> a second result, for argmin and argmax
 //   store(place, accumulator)            stores the results, in place of result() and index()
-//   fold_pair(vector, vector)            in place of fold(), for two inputs; see pair.cuh
 //   fold_vector(vector)                  a faster way to fold all the elements of one load
-//   fold_scalars(scalars)                        a faster way to fold a ScalarBatch; see vector.cuh
+//   fold_scalars(scalars)                a faster way to fold a ScalarBatch; see vector.cuh
 //   folds_in_order                       fold() must see rising indices, starting from identity()
 //   padding()                            -> an element that sways no result; see shapes/edges.cuh
 //   Folder<Loaded>                       replaces the Folder below
-//   ScalarFolder                            replaces the ScalarFolder below
+//   ScalarFolder                         replaces the ScalarFolder below
 //   Stepper                              replaces StepperOf in shapes/scan.cuh
 //   Wide                                 a wider accumulator, for long chains of combine()
 //   reduce_warp(accumulator)             a faster way than shuffles and combine()
@@ -23,8 +22,6 @@
 #pragma once
 
 #include "templates/core/combine.cuh"
-#include "templates/source/pair.cuh"
-#include "templates/source/sweep.cuh"
 
 namespace redux::kernel {
 
@@ -143,37 +140,5 @@ inline auto make_scalar_folder() {
 
 template <class Op>
 using ScalarFolderOf = decltype(make_scalar_folder<Op>());
-
-// Waits for the kernel before, then loads and folds this thread's share of the input.
-template <class Op, class Tuning>
-inline typename Op::Accumulator fold_input(const Arguments& arguments) {
-  using Element = typename Op::Element;
-  using Loaded = typename Loader<Element, Tuning>::Loaded;
-  Loader<Element, Tuning> input(arguments);
-  input.prefetch();
-  await_previous_kernel();
-
-  // Loaded first and folded last, so that it costs no trip to memory of its own.
-  const Element edge = input.edge() ? load_element(input.edge()) : Element{};
-  if constexpr (takes_pairs<Op>) {
-    const auto* others = static_cast<const Element*>(arguments.second_input);
-    PairFolder<Op, Loaded, Tuning::load_hint> folder(
-        others, reinterpret_cast<u64>(others + arguments.sweep.head) % Loaded::bytes);
-    const Element other = input.edge() ? load_element(others + input.edge_index()) : Element{};
-    input.feed(folder);
-    return Op::combine(folder.total(),
-                       Op::fold_pair(Lanes<Element>::alone(edge), Lanes<Element>::alone(other)));
-  } else {
-    FolderOf<Op, Loaded> folder;
-    input.feed(folder);
-    const auto total = folder.total();
-    if (!input.edge()) return total;
-    if constexpr (requires { Op::folds_in_order; }) {
-      return Op::combine(total, Op::fold(Op::identity(), edge, input.edge_index()));
-    } else {
-      return Op::fold(total, edge, input.edge_index());
-    }
-  }
-}
 
 }  // namespace redux::kernel

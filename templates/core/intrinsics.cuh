@@ -145,7 +145,8 @@ inline T load_vector_if(bool wanted, const T* from) {
 
 template <class T>
 inline T load_element(const T* from) {
-  __builtin_assume(__isGlobal(from));
+  // NVRTC 13.0 fails on this for a pair of structs of one byte.
+  if constexpr (sizeof(T) > 1) __builtin_assume(__isGlobal(from));
   return *from;
 }
 

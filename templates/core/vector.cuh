@@ -36,6 +36,7 @@ struct Batch {
   u64 first_index;  // of the first one's first element
   i32 stride;       // vectors from one to the next
 
+  void set(int i, Loaded vector) { vectors[i] = vector; }
   bool has(int i) const { return i * stride < left; }
   u64 index(int i) const { return first_index + u32(i * stride * Loaded::lanes); }
 };
@@ -54,6 +55,7 @@ struct ScalarBatch {
   i32 stride;            // indices from one to the next
   bool is_full = false;  // set where the compiler can see it, this spares the tests
 
+  void set(int i, T element) { elements[i] = element; }
   bool has(int i) const { return i == 0 || is_full || i * stride < left; }
   u64 index(int i) const { return first_index + u32(i * stride); }
 };

@@ -5,6 +5,7 @@
 #include "templates/exact/sum.cuh"
 #include "templates/finish/result.cuh"
 #include "templates/ops/sum.cuh"
+#include "templates/source/sweep.cuh"
 
 namespace redux::kernel {
 
@@ -21,7 +22,7 @@ inline void for_each_word(auto share, auto publish) {
 }
 
 template <class Op, class Tuning>
-inline void tally_input(const Arguments& arguments, auto publish) {
+inline void tally_input(const auto& arguments, auto publish) {
   auto& bins = Bins<typename Op::Float>::of_block();
   bins.template clear<Tuning::block_size>();
   sync_block();
@@ -69,7 +70,7 @@ struct ExactMultipass {
     return static_cast<u64*>(arguments.partials) + u32(word) * arguments.blocks;
   }
 
-  static void run(const Arguments& arguments) {
+  static void run(const auto& arguments) {
     let_second_pass_start();
     tally_input<Op, Tuning>(
         arguments, [&](int word, u64 sum) { partials(arguments, word)[block_index()] = sum; });

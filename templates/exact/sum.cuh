@@ -18,6 +18,9 @@ struct PlainExactSum {
   // The whole sum, for the block that stores the result.
   static i64* total() { return block_shared<SharedArray<i64, Tally::words>>().at; }
 
+  static Accumulator identity() { return {}; }
+  static Accumulator combine(Accumulator, Accumulator) { return {}; }
+
   static Accumulator fold(Accumulator, T element, u64) {
     Bins<Float>::of_block().add({to_number(element)});
     return {};
@@ -46,8 +49,7 @@ struct PlainExactSum {
     const Arguments& arguments = place.arguments;
     // A state is rounded as a sum of no f64 elements that starts from it.
     if constexpr (is_same<Float, f64>) {
-      if (arguments.second_input)
-        start_from(*static_cast<const ExactState*>(arguments.second_input));
+      if (arguments.initial) start_from(*static_cast<const ExactState*>(arguments.initial));
     }
     if (arguments.value_encoding == Encoding::record) {
       return write_state<Tally>(total(), *static_cast<ExactState*>(arguments.value));

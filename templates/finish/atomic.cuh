@@ -3,8 +3,8 @@
 #pragma once
 
 #include "templates/core/block.cuh"
-#include "templates/core/fold.cuh"
 #include "templates/finish/result.cuh"
+#include "templates/source/sweep.cuh"
 
 namespace redux::kernel {
 

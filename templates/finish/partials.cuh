@@ -3,7 +3,7 @@
 #pragma once
 
 #include "templates/core/block.cuh"
-#include "templates/core/fold.cuh"
+#include "templates/source/sweep.cuh"
 
 namespace redux::kernel {
 

@@ -25,6 +25,29 @@ struct Extreme {
   requires(Ranks::is_packed || !is_float<T>) static Rank fold_vector(const Loaded& vector) {
     return Ranks::of(Ranks::best_of(vector));
   }
+
+  // Keeps a float, which takes one instruction an element where a rank takes five.
+  class FloatFolder {
+   public:
+    template <class ScalarBatch>
+    void add(const ScalarBatch& scalars) {
+#pragma unroll
+      for (int i = 0; i < ScalarBatch::count; ++i) {
+        const auto number = bit_cast<u32>(to_number(scalars.elements[i]));
+        if (scalars.has(i)) best_ = extreme_packed<f32, largest, skips_nan>(best_, number);
+      }
+      is_empty_ = false;
+    }
+
+    Rank total() const { return is_empty_ ? 0 : Ranks::of(from_number<T>(bit_cast<f32>(best_))); }
+
+   private:
+    u32 best_ = bit_cast<u32>(to_number(Ranks::weakest()));
+    bool is_empty_ = true;
+  };
+
+  using ScalarFolder = If<is_float<T> && sizeof(T) < 8 && has_extreme_packed<f32>, FloatFolder,
+                          kernel::ScalarFolder<Extreme>>;
 };
 
 template <class T, class, bool skips_nan>

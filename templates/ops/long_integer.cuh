@@ -15,6 +15,8 @@ struct LongInteger {
     return {u64(value), sign_of(value), sign_of(value)};
   }
 
+  static LongInteger of(LongInteger value) { return value; }
+
   template <class Integer>
   static LongInteger product(Integer a, Integer b) {
     if constexpr (sizeof(Integer) < 8) {

@@ -5,6 +5,7 @@
 #include "templates/core/block.cuh"
 #include "templates/core/convert.cuh"
 #include "templates/core/fold.cuh"
+#include "templates/source/operands.cuh"
 
 namespace redux::kernel {
 
@@ -15,21 +16,32 @@ struct Mapped : Inner {
   using Accumulator = typename Inner::Accumulator;
 
   static Accumulator fold(Accumulator total, T element, u64 index) {
-    return Inner::fold(total, Map::apply(Lanes<T>::alone(element))[0], index);
+    return Inner::fold(total, Map::apply(alone(element))[0], index);
   }
 
   template <class ScalarBatch>
-  static Accumulator fold_scalars(const ScalarBatch& scalars) {
+  static auto mapped(const ScalarBatch& scalars) {
     typename ScalarBatch::template Of<typename Inner::Element> changed{
         {}, scalars.left, scalars.first_index, scalars.stride, scalars.is_full};
 #pragma unroll
     for (int i = 0; i < ScalarBatch::count; ++i) {
-      changed.elements[i] = Map::apply(Lanes<T>::alone(scalars.elements[i]))[0];
+      changed.elements[i] = Map::apply(alone(scalars.elements[i]))[0];
     }
-    return kernel::fold_scalars<Inner>(changed);
+    return changed;
   }
 
-  using ScalarFolder = kernel::ScalarFolder<Mapped>;
+  static Accumulator fold_scalars(const auto& scalars) {
+    return kernel::fold_scalars<Inner>(mapped(scalars));
+  }
+
+  class ScalarFolder {
+   public:
+    void add(const auto& scalars) { inner_.add(mapped(scalars)); }
+    Accumulator total() const { return inner_.total(); }
+
+   private:
+    ScalarFolderOf<Inner> inner_;
+  };
 
   template <class Loaded>
   class Folder {
@@ -48,6 +60,29 @@ struct Mapped : Inner {
     using Changed = decltype(Map::apply(Loaded{}));
     FolderOf<Inner, Changed> inner_;
   };
+};
+
+// What a map gives where its values do not pack into words.
+template <class T, int count>
+struct Values {
+  static constexpr int lanes = count;
+
+  T value[lanes];
+
+  T operator[](int lane) const { return value[lane]; }
+};
+
+// A map that takes each element through Change::element().
+template <class Change>
+struct ElementMap {
+  template <class Loaded>
+  static auto apply(const Loaded& vector) {
+    Values<decltype(Change::element(vector[0])), Loaded::lanes> values;
+#pragma unroll
+    for (int lane = 0; lane < Loaded::lanes; ++lane)
+      values.value[lane] = Change::element(vector[lane]);
+    return values;
+  }
 };
 
 // A map that takes each word through Change::word(), giving elements To of the same size.
@@ -102,6 +137,15 @@ struct Widen {
   static auto apply(const Loaded& vector) {
     return widen(vector);
   }
+
+  template <class T, int count, int bytes>
+  static auto apply(const Vector<Zip<T, count>, bytes>& vectors) {
+    using Wide = decltype(widen(vectors.part[0]));
+    Vector<Zip<decltype(Wide{}[0]), count>, Wide::bytes> wide;
+#pragma unroll
+    for (int k = 0; k < count; ++k) wide.part[k] = widen(vectors.part[k]);
+    return wide;
+  }
 };
 
 // An operator over f16 serves the 8-bit floats too, and one over bool serves b8.
@@ -135,11 +179,10 @@ struct Both {
     return {kernel::reduce_warp<First>(mine.first), kernel::reduce_warp<Second>(mine.second)};
   }
 
-  template <class Loaded>
-  class Folder {
+  template <class FirstFolder, class SecondFolder>
+  class Folders {
    public:
-    template <class Batch>
-    void add(const Batch& batch) {
+    void add(const auto& batch) {
       first_.add(batch);
       second_.add(batch);
     }
@@ -147,9 +190,13 @@ struct Both {
     Accumulator total() const { return {first_.total(), second_.total()}; }
 
    private:
-    FolderOf<First, Loaded> first_;
-    FolderOf<Second, Loaded> second_;
+    FirstFolder first_;
+    SecondFolder second_;
   };
+
+  template <class Loaded>
+  using Folder = Folders<FolderOf<First, Loaded>, FolderOf<Second, Loaded>>;
+  using ScalarFolder = Folders<ScalarFolderOf<First>, ScalarFolderOf<Second>>;
 };
 
 }  // namespace redux::kernel

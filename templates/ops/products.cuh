@@ -1,55 +1,50 @@
-// The operators `dot` and `sumsq`: sums of products.
+// The operators `dot` and `sumsq`: the sums of the maps a * b and x * x.
 #pragma once
 
 #include "templates/ops/sum.cuh"
 
 namespace redux::kernel {
 
-template <class T, class Total, bool skips_nan>
-struct Products : PlainSum<T, Total> {
-  using Accumulator = typename PlainSum<T, Total>::Accumulator;
-
+template <class Total, bool skips_nan>
+struct Product {
   template <class Loaded>
-  static Accumulator of(const Loaded& left, const Loaded& right) {
-    const auto a = widen(left);
-    const auto b = widen(right);
-    return Accumulator(add_pairwise<Loaded::lanes>(
-        [&](int lane) { return product(to_number(a[lane]), to_number(b[lane])); }));
-  }
-
-  static auto product(auto x, auto y) {
-    if constexpr (is_float<T>) {
-      return skips_nan && (is_nan(x) || is_nan(y)) ? Total{0} : Total(x) * Total(y);
-    } else if constexpr (is_float<Total>) {
-      return LongInteger::product(x, y);
+  static auto apply(const Loaded& vector) {
+    const auto products = ElementMap<Product>::apply(vector);
+    if constexpr (is_same<decltype(products[0]), i32>) {
+      // Those of a vector of bytes fit in 32 bits together, which is far cheaper to add in.
+      return Values<i32, 1>{add_pairwise<Loaded::lanes>([&](int lane) { return products[lane]; })};
     } else {
-      // The products of a vector of bytes fit in 32 bits together.
-      using Term = If<sizeof(T) == 1, i32, u64>;
-      return Term(x) * Term(y);
+      return products;
     }
   }
+
+  template <class T>
+  static auto element(Zip<T, 2> pair) {
+    const auto a = to_number(pair.part[0]);
+    const auto b = to_number(pair.part[1]);
+    if constexpr (is_float<T>) {
+      return skips_nan && (is_nan(a) || is_nan(b)) ? Total{0} : Total(a) * Total(b);
+    } else if constexpr (is_float<Total>) {
+      return LongInteger::product(a, b);
+    } else {
+      using Term = If<sizeof(T) == 1, i32, u64>;
+      return Term(a) * Term(b);
+    }
+  }
+
+  template <class T>
+  static auto element(T x) {
+    return element(Zip<T, 2>{{x, x}});
+  }
 };
+
+template <class Element, class Total, class Map>
+using SumOf = Mapped<Element, Map, PlainSum<decltype(Map::element(Element{})), Total>>;
 
 template <class T, class Total, bool skips_nan>
-struct Dot : Products<T, Total, skips_nan> {
-  template <class Loaded>
-  static auto fold_pair(const Loaded& left, const Loaded& right) {
-    return Dot::of(left, right);
-  }
-};
+using Dot = SumOf<Zip<T, 2>, Total, Product<Total, skips_nan>>;
 
 template <class T, class Total, bool skips_nan>
-struct SumOfSquares : Products<T, Total, skips_nan> {
-  using Accumulator = typename PlainSum<T, Total>::Accumulator;
-
-  static Accumulator fold(Accumulator total, T element, u64) {
-    return total + fold_vector(Lanes<T>::alone(element));
-  }
-
-  template <class Loaded>
-  static Accumulator fold_vector(const Loaded& vector) {
-    return SumOfSquares::of(vector, vector);
-  }
-};
+using SumOfSquares = SumOf<T, Total, Product<Total, skips_nan>>;
 
 }  // namespace redux::kernel

@@ -52,9 +52,49 @@ struct Moments {
   }
 };
 
+// A merge costs as much as eight elements, so a thread that walks down a column keeps one pivot.
+// An outlier would be a poor one, so now and then the pivot moves to the mean.
+template <class T, bool skips_nan>
+class RunningMoments {
+ public:
+  template <class ScalarBatch>
+  void add(const ScalarBatch& scalars) {
+#pragma unroll
+    for (int i = 0; i < ScalarBatch::count; ++i) {
+      const auto number = to_number(scalars.elements[i]);
+      if (!scalars.has(i) || (skips_nan && is_nan(number))) continue;
+      moments_.add(f64(number), (i == 0 || skips_nan) && count_ == 0);
+      ++count_;
+    }
+    if (++batches_ % 64 == 0) move_pivot();
+  }
+
+  typename InRange<T, Moments, skips_nan>::Accumulator total() const { return {counted()}; }
+
+ private:
+  Moments counted() const { return {f64(count_), moments_.pivot, moments_.sum, moments_.squares}; }
+
+  // To a number with no more digits than an element, so that the near distances stay exact.
+  void move_pivot() {
+    const f64 mean = moments_.pivot + moments_.sum / f64(greater<u64>(count_, 1));
+    using Near = If<is_float<T>, f32, i64>;
+    moments_ = Moments{0, f64(Near(mean)), 0, 0}.with(counted());
+  }
+
+  Moments moments_{};
+  u64 count_ = 0;
+  u32 batches_ = 0;
+};
+
+template <class T, bool skips_nan>
+struct Spread : InRange<T, Moments, skips_nan> {
+  using ScalarFolder =
+      If<sizeof(T) < 8, RunningMoments<T, skips_nan>, kernel::ScalarFolder<Spread>>;
+};
+
 template <class T, class, bool skips_nan>
-struct Variance : InRange<T, Moments, skips_nan> {
-  using Accumulator = typename InRange<T, Moments, skips_nan>::Accumulator;
+struct Variance : Spread<T, skips_nan> {
+  using Accumulator = typename Spread<T, skips_nan>::Accumulator;
 
   static f64 of_total(Accumulator total, u32 ddof) {
     const f64 unit = Variance::unit(total);
@@ -67,8 +107,8 @@ struct Variance : InRange<T, Moments, skips_nan> {
 };
 
 template <class T, class, bool skips_nan>
-struct Deviation : InRange<T, Moments, skips_nan> {
-  using Accumulator = typename InRange<T, Moments, skips_nan>::Accumulator;
+struct Deviation : Spread<T, skips_nan> {
+  using Accumulator = typename Spread<T, skips_nan>::Accumulator;
 
   static void store(Place place, Accumulator total) {
     const f64 variance = total.sums.template variance<skips_nan>(place.arguments.ddof);
@@ -78,8 +118,8 @@ struct Deviation : InRange<T, Moments, skips_nan> {
 
 template <class T, class, bool skips_nan>
 struct Stats : Both<Variance<T, f64, skips_nan>, MinMax<T, T, skips_nan>> {
-  using Spread = Variance<T, f64, skips_nan>;
-  using Accumulator = typename Both<Spread, MinMax<T, T, skips_nan>>::Accumulator;
+  using Var = Variance<T, f64, skips_nan>;
+  using Accumulator = typename Both<Var, MinMax<T, T, skips_nan>>::Accumulator;
 
   static void store(Place place, Accumulator total) {
     const Moments& moments = total.first.sums;
@@ -88,8 +128,8 @@ struct Stats : Both<Variance<T, f64, skips_nan>, MinMax<T, T, skips_nan>> {
     // Distances say nothing once there is an infinity.
     const bool is_finite = !is_nan(min * 0 + max * 0) || moments.count == 0;
     static_cast<StatsRecord*>(place.arguments.value)[place.at] = {
-        i64(moments.count), is_finite ? moments.mean() * Spread::unit(total.first) : min + max,
-        Spread::of_total(total.first, place.arguments.ddof), min, max};
+        i64(moments.count), is_finite ? moments.mean() * Var::unit(total.first) : min + max,
+        Var::of_total(total.first, place.arguments.ddof), min, max};
   }
 };
 

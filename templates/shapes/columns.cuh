@@ -8,9 +8,9 @@
 
 namespace redux::kernel {
 
-template <class Op, class Tuning>
+template <class Op, class Tuning, class Arguments = TiledArguments>
 struct Columns : Parts<Op, Tuning> {
-  static void run(const TiledArguments& arguments) {
+  static void run(const Arguments& arguments) {
     expect_second_pass(arguments);
     for_each_tile<Op>(
         arguments, [](u64) { return Span{}; },
@@ -41,7 +41,7 @@ struct Columns : Parts<Op, Tuning> {
   template <bool is_wide, int unroll>
   class Tile {
    public:
-    Tile(const TiledArguments& arguments, u64 tile)
+    Tile(const Arguments& arguments, u64 tile)
         : arguments_(arguments), tiling_(arguments.tiling), line_{tiling_.lane_bits} {
       // Tiles that run at the same time lie side by side.
       const bool is_whole = tiling_.parts == 1;
@@ -60,6 +60,7 @@ struct Columns : Parts<Op, Tuning> {
 
    private:
     using Column = ScalarBatch<Element, unroll>;
+    using Start = decltype(start_of<Element>(Arguments{}, 0));
 
     i32 lines() const { return Tuning::block_size >> line_.bits; }
 
@@ -72,46 +73,45 @@ struct Columns : Parts<Op, Tuning> {
       if (at < columns_) Columns::put(arguments_, first_ + at, part_, total);
     }
 
-    EachColumn<Column> load(const Element* from, const EachColumn<u64>& starts,
-                            Column blank) const {
+    EachColumn<Column> load(const EachColumn<Start>& starts, Column blank) const {
       EachColumn<Column> columns;
 #pragma unroll
       for (Column& scalars : columns.at) scalars = blank;
+      Cursor<Element> rows[unroll];
+      go_down(arguments_, input_of<Op>(arguments_), blank.first_index, lines(), rows);
 #pragma unroll
-      for (int i = 0; i < unroll; ++i, from += tiling_.length_stride * lines()) {
+      for (int i = 0; i < unroll; ++i) {
         Loaded vector;
         if constexpr (is_wide) {
-          vector = load_vector_if<Tuning::load_hint>(
-              blank.has(i), reinterpret_cast<const Loaded*>(from + starts.at[0]));
+          const auto from = (rows[i] + starts.at[0]).template as<Loaded>();
+          vector = from.template load_if<Tuning::load_hint>(blank.has(i));
         }
 #pragma unroll
         for (int c = 0; c < width; ++c) {
           columns.at[c].elements[i] =
-              is_wide ? vector[c] : load_element_if(blank.has(i), from + starts.at[c]);
+              is_wide ? vector[c] : (rows[i] + starts.at[c]).load_if(blank.has(i));
         }
       }
       return columns;
     }
 
     EachColumn<Accumulator> fold() const {
-      const Inputs<Op> inputs(arguments_);
       const Span part = Columns::span_of(tiling_, part_);
       const u64 end = column(0) < columns_ ? part.start + part.length : 0;
       // A column past the last reads the thread's first again, which is cheaper than a test.
-      EachColumn<u64> starts;
+      EachColumn<Start> starts;
 #pragma unroll
       for (int c = 0; c < (is_wide ? 1 : width); ++c) {
-        starts.at[c] =
-            c == 0 || column(c) < columns_ ? start_of(tiling_, first_ + column(c)) : starts.at[0];
+        starts.at[c] = c == 0 || column(c) < columns_
+                           ? start_of<Element>(arguments_, first_ + column(c))
+                           : starts.at[0];
       }
-      ScalarsOfInputs<Op> folders[width];
+      ScalarFolderOf<Op> folders[width];
       const auto add = [&](Column blank) {
-        const auto [columns, others] = inputs.each([&](const Element* input) {
-          return load(input + blank.first_index * tiling_.length_stride, starts, blank);
-        });
+        const EachColumn<Column> columns = load(starts, blank);
         if (!all_loads_are_issued(arguments_)) return;
 #pragma unroll
-        for (int c = 0; c < width; ++c) folders[c].add(columns.at[c], others.at[c]);
+        for (int c = 0; c < width; ++c) folders[c].add(columns.at[c]);
       };
       u64 row = part.start + line_.index();
 #pragma unroll 1
@@ -154,7 +154,7 @@ struct Columns : Parts<Op, Tuning> {
       }
     }
 
-    const TiledArguments& arguments_;
+    const Arguments& arguments_;
     const Tiling& tiling_;
     Group line_;
     u32 part_;

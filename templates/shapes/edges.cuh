@@ -19,7 +19,7 @@ template <class Op>
 class PlainEdges {
  public:
   PlainEdges(const TiledArguments& arguments, Group group, const SplitRun& run)
-      : arguments_(arguments), inputs_(arguments), group_(group), run_(run) {}
+      : arguments_(arguments), input_(input_of<Op>(arguments)), group_(group), run_(run) {}
 
   typename Op::Accumulator total_with(const auto& folder) const {
     const auto body = folder.total();
@@ -30,18 +30,18 @@ class PlainEdges {
   using Element = typename Op::Element;
 
   static constexpr int count =
-      sizeof(Element) < 4 || takes_pairs<Op> ? 4 : 16 / sizeof(Element) - 1;
+      width_of<Element> < 4 || operands_of<Element> > 1 || is_spaced<Element>
+          ? 4
+          : 16 / width_of<Element> - 1;
 
   auto load(u64 at, u64 end) const {
-    return inputs_.each([&](const Element* input) {
-      return load_scalars<count>(input + run_.start + at, left_of(end, at), run_.first_index + at,
-                                 i32(group_.lanes()));
-    });
+    return load_scalars<count>(input_ + run_.start + at, left_of(end, at), run_.first_index + at,
+                               i32(group_.lanes()));
   }
 
   typename Op::Accumulator total() const {
     const auto fold = [&](const auto& loaded) {
-      return loaded.first.left > 0 ? inputs_.fold(loaded.first, loaded.second) : Op::identity();
+      return loaded.left > 0 ? fold_scalars<Op>(loaded) : Op::identity();
     };
     Chain<Op> chain;
     const u64 longer = greater(run_.head, run_.length - run_.tail);
@@ -55,7 +55,7 @@ class PlainEdges {
   }
 
   const TiledArguments& arguments_;
-  Inputs<Op> inputs_;
+  Cursor<Element> input_;
   Group group_;
   const SplitRun& run_;
 };
@@ -66,7 +66,7 @@ template <class Op, class Tuning>
 class PaddedEdges {
  public:
   PaddedEdges(const TiledArguments& arguments, Group group, const SplitRun& run)
-      : arguments_(arguments), input_(Inputs<Op>(arguments).first), group_(group), run_(run) {}
+      : arguments_(arguments), input_(input_of<Op>(arguments).at[0]), group_(group), run_(run) {}
 
   typename Op::Accumulator total_with(auto& folder) const {
     if (run_.has_edges()) add_to(folder);
@@ -120,7 +120,8 @@ class PaddedEdges {
   Piece load(u64 at, i32 count) const {
     const Element* from = input_ + run_.start + at;
     if (!has_neighbours()) {
-      return {bit_cast<Loaded>(load_scalars<lanes>(from, count, 0, 1).elements), at, count};
+      return {bit_cast<Loaded>(load_scalars<lanes>(Cursor<Element>{{from}}, count, 0, 1).elements),
+              at, count};
     }
     from -= bytes_into_vector(at) / sizeof(Element);
     return {load_vector_if<Tuning::load_hint>(true, reinterpret_cast<const Loaded*>(from)), at,

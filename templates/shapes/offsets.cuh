@@ -20,7 +20,7 @@ struct Cut {
 
 class SegmentList {
  public:
-  explicit SegmentList(const Tiling& tiling) : tiling_(tiling) {}
+  SegmentList(const Tiling& tiling, i64 step) : tiling_(tiling), step_(step) {}
 
   // Calls use(i, begin, end) with the offsets of segments that lie `stride` apart, as unsigned
   // words of their own width. Past `left`, both are zero.
@@ -89,6 +89,7 @@ class SegmentList {
 
   // Asks L2 for the offsets of `count` segments.
   void prefetch(u64 first, u64 count) const {
+    if (step_ != 1) return;
     const Offsets& offsets = tiling_.offsets;
     const auto* begins = static_cast<const u8*>(offsets.begins) + first * offsets.bytes;
     const auto* ends = static_cast<const u8*>(offsets.ends) + first * offsets.bytes;
@@ -127,10 +128,12 @@ class SegmentList {
 #pragma unroll
     for (u32 i = 0; i < count; ++i) {
       const bool is_there = i32(i * stride) < left;
-      begins[i] =
-          load_element_if(is_there, static_cast<const Word*>(offsets.begins) + first + i * stride);
-      ends[i] =
-          load_element_if(is_there, static_cast<const Word*>(offsets.ends) + first + i * stride);
+      const auto offset_in = [&](const void* array) {
+        return load_element_if(
+            is_there, static_cast<const Word*>(array) + i64(first) * step_ + i * stride * step_);
+      };
+      begins[i] = offset_in(offsets.begins);
+      ends[i] = offset_in(offsets.ends);
     }
 #pragma unroll
     for (int i = 0; i < count; ++i) use(i, begins[i], ends[i]);
@@ -151,6 +154,13 @@ class SegmentList {
   }
 
   const Tiling& tiling_;
+  i64 step_;  // from one offset to the next
 };
+
+// A step that the compiler can see costs nothing.
+template <class Op>
+inline SegmentList segments_of(const Tiling& tiling) {
+  return {tiling, is_spaced<typename Op::Element> ? tiling.offsets.step : 1};
+}
 
 }  // namespace redux::kernel

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "templates/finish/result.cuh"
-#include "templates/shapes/run.cuh"
+#include "templates/shapes/tiles.cuh"
 
 namespace redux::kernel {
 
@@ -43,13 +43,13 @@ struct Parts {
     return {start, lesser(tiling.length - start, tiling.part_length)};
   }
 
-  static void put(const TiledArguments& arguments, u64 output, u32 part, Accumulator total) {
+  static void put(const auto& arguments, u64 output, u32 part, Accumulator total) {
     const u32 parts = arguments.tiling.parts;
-    if (parts == 1) return store_total<Op>({arguments, output}, total);
+    if (parts == 1) return store_total<Op>({arguments, place_of(arguments, output)}, total);
     static_cast<Accumulator*>(arguments.partials)[u32(output) * parts + part] = total;
   }
 
-  static void second_pass(const TiledArguments& arguments) {
+  static void second_pass(const auto& arguments) {
     constexpr u32 depth = sizeof(Accumulator) <= 16 ? 8 : 2;
     const Tiling& tiling = arguments.tiling;
     const Group group{tiling.second_lane_bits};
@@ -70,7 +70,8 @@ struct Parts {
       chain.add(combine_pairwise<Op, depth>(fetched));
     }
     const auto total = reduce_groups<Op, Tuning::block_size>(chain.total(), group.bits);
-    if (parts > 0 && group.lane() == 0) store_total<Op>({arguments, output}, total);
+    if (parts > 0 && group.lane() == 0)
+      store_total<Op>({arguments, place_of(arguments, output)}, total);
     end_second_pass(arguments);
   }
 };

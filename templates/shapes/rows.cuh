@@ -3,6 +3,7 @@
 #pragma once
 
 #include "templates/shapes/parts.cuh"
+#include "templates/shapes/run.cuh"
 
 namespace redux::kernel {
 

@@ -10,12 +10,15 @@ class RunFolder {
  public:
   // `first_index` is the index of the run's first element within its row or segment.
   RunFolder(const TiledArguments& arguments, Group group, Span run, u64 first_index)
-      : arguments_(arguments), inputs_(arguments), group_(group), run_(split(run, first_index)) {}
+      : arguments_(arguments),
+        input_(input_of<Op>(arguments)),
+        group_(group),
+        run_(split(run, first_index)) {}
 
   // Of this thread's share.
   typename Op::Accumulator total() const {
     const EdgesOf<Op, Tuning> edges(arguments_, group_, run_);
-    auto folder = make_folder();
+    FolderOf<Op, Loaded> folder;
     fold_body(folder);
     return edges.total_with(folder);
   }
@@ -24,14 +27,12 @@ class RunFolder {
   using Element = typename Op::Element;
   using Loaded = Vector<Element, 16>;
 
-  // Two inputs that are not aligned alike have no body.
+  // Operands that are not aligned alike have no body.
   SplitRun split(Span run, u64 first_index) const {
-    const auto first = reinterpret_cast<u64>(inputs_.first);
-    if (takes_pairs<Op> && (first - reinterpret_cast<u64>(inputs_.second)) % Loaded::bytes != 0) {
+    if (!input_.has_vectors_of(Loaded::bytes))
       return {run, first_index, run.length / 2, run.length / 2};
-    }
-    const u64 address = first + run.start * sizeof(Element);
-    const u64 head = lesser((-address & (alignment(run) - 1)) / sizeof(Element), run.length);
+    const u64 address = input_.address() + run.start * width_of<Element>;
+    const u64 head = lesser((-address & (alignment(run) - 1)) / width_of<Element>, run.length);
     return {run, first_index, head, run.length - (run.length - head) % Loaded::lanes};
   }
 
@@ -41,17 +42,8 @@ class RunFolder {
     return group_.lanes() >= warp_size && run.length >= 4 * batch ? 128 : Loaded::bytes;
   }
 
-  auto make_folder() const {
-    if constexpr (takes_pairs<Op>) {
-      return PairFolder<Op, Loaded, Tuning::load_hint>(
-          inputs_.second + (run_.start - run_.first_index), 0);
-    } else {
-      return FolderOf<Op, Loaded>{};
-    }
-  }
-
   void fold_body(auto& folder) const {
-    const auto* body = reinterpret_cast<const Loaded*>(inputs_.first + run_.start + run_.head);
+    const auto body = (input_ + run_.start + run_.head).template as<Loaded>();
     const u64 vectors = (run_.tail - run_.head) / Loaded::lanes;
     const auto stride = i32(group_.lanes());
 #pragma unroll 1
@@ -60,14 +52,15 @@ class RunFolder {
           {}, left_of(vectors, at), run_.first_index + run_.head + at * Loaded::lanes, stride};
 #pragma unroll
       for (int i = 0; i < batch.count; ++i) {
-        batch.vectors[i] = load_vector_if<Tuning::load_hint>(batch.has(i), body + at + i * stride);
+        batch.vectors[i] =
+            (body + at + i * stride).template load_if<Tuning::load_hint>(batch.has(i));
       }
       if (all_loads_are_issued(arguments_)) folder.add(batch);
     }
   }
 
   const TiledArguments& arguments_;
-  Inputs<Op> inputs_;
+  Cursor<Element> input_;
   Group group_;
   SplitRun run_;
 };

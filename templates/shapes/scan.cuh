@@ -34,7 +34,7 @@ class Scan {
  public:
   // A barrier must come between this and reduce().
   explicit Scan(const TiledArguments& arguments)
-      : arguments_(arguments), list_(arguments.tiling), sort_(arguments) {
+      : arguments_(arguments), list_(segments_of<Op>(arguments.tiling)), sort_(arguments) {
     own_marks() = {};
     if (thread_index() == 0) shared().fitted = 0;
   }
@@ -106,7 +106,7 @@ class Scan {
 
   // Gives how many of the segments it has reduced.
   i32 reduce_round(u64 first, i32 count, u64 begin) {
-    const Element* input = Inputs<Op>(arguments_).first;
+    const Element* input = input_of<Op>(arguments_).at[0];
     const u32 skipped = reinterpret_cast<u64>(input + begin) % Loaded::bytes / sizeof(Element);
     const u64 start = begin - skipped;
     if (!list_.has_one_array() || skipped > begin || start + round_elements > list_.highest()) {
@@ -146,7 +146,7 @@ class Scan {
     list_.prefetch(segment, lesser<u64>(reach_, tiling.outputs - segment));
     if (tiling.prefetch_tiles == 0) return;
     const u64 ahead = lesser(start + u64{tiling.prefetch_tiles} * round_elements, tiling.length);
-    Inputs<Op>(arguments_).prefetch({ahead, lesser<u64>(round_elements, tiling.length - ahead)});
+    prefetch_input<Op>(arguments_, {ahead, lesser<u64>(round_elements, tiling.length - ahead)});
   }
 
   // False if the offsets fall anywhere. One that needs clipping is past the round, as if unsigned.

@@ -13,7 +13,7 @@ class Segments {
   static void run(const TiledArguments& arguments) {
     expect_second_pass(arguments);
     const Tiling& tiling = arguments.tiling;
-    const SegmentList list(tiling);
+    const SegmentList list = segments_of<Op>(tiling);
     const CrossBlock<Op, block_size> cross_block(arguments);
     if (thread_index() == block_size - 1 && !tiling.is_simple) prefetch(arguments);
     await_previous_kernel();
@@ -51,7 +51,7 @@ class Segments {
 
   static constexpr u32 block_size = Tuning::block_size;
   static constexpr u32 batch_elements =
-      block_size * Tuning::unroll * 16 / sizeof(typename Op::Element);
+      block_size * Tuning::unroll * 16 / width_of<typename Op::Element>;
   static constexpr u32 search_elements =
       2 * batch_elements;  // that a block loads in a search's time
 
@@ -61,12 +61,12 @@ class Segments {
     const Tiling& tiling = arguments.tiling;
     const u64 segments = (tiling.outputs / arguments.blocks + 32) / 32 * 32;
     if (const u64 first = block_index() * segments; first < tiling.outputs) {
-      SegmentList(tiling).prefetch(first,
-                                   lesser<u64>(lesser(segments, tiling.outputs - first), 1024));
+      segments_of<Op>(tiling).prefetch(first,
+                                       lesser<u64>(lesser(segments, tiling.outputs - first), 1024));
     }
     if (tiling.prefetch_tiles < 2) return;
     const u64 share = tiling.length / arguments.blocks;
-    Inputs<Op>(arguments).prefetch({block_index() * share, lesser<u64>(share, batch_elements)});
+    prefetch_input<Op>(arguments, {block_index() * share, lesser<u64>(share, batch_elements)});
   }
 
   static void reduce_pieces(const TiledArguments& arguments, const Cut& from, const Cut& to,

@@ -10,16 +10,16 @@ struct DownColumns {
   static Span span_of(const Tiling&, u64, u64) { return {}; }
 
   template <bool is_simple>
-  static u64 start(const Tiling& tiling, u64 output, int ahead) {
-    return is_simple ? output + ahead : start_of(tiling, output + ahead);
+  static u64 start(const TiledArguments& arguments, u64 output, int ahead) {
+    return is_simple ? output + ahead : start_of<u8>(arguments, output + ahead);
   }
 
   template <bool, int count, class T>
-  static ScalarBatch<T, count> load(const Tiling& tiling, const T* from, i32 left, u64 at) {
+  static ScalarBatch<T, count> load(const Tiling& tiling, Cursor<T> from, i32 left, u64 at) {
     ScalarBatch<T, count> scalars{{}, left, at, 1};
 #pragma unroll
     for (int i = 0; i < count; ++i) {
-      scalars.elements[i] = load_element_if(i < left, from + (at + i) * tiling.length_stride);
+      scalars.elements[i] = (from + (at + i) * tiling.length_stride).load_if(i < left);
     }
     return scalars;
   }

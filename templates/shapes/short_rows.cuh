@@ -12,19 +12,20 @@ struct AlongRows {
   }
 
   template <bool>
-  static u64 start(const Tiling& tiling, u64 output, int ahead) {
-    return output * tiling.outer_stride + ahead * tiling.outer_stride;
+  static u64 start(const TiledArguments& arguments, u64 output, int ahead) {
+    const u64 stride = arguments.tiling.outer_stride;
+    return output * stride + ahead * stride;
   }
 
   template <bool is_simple, int count, class T>
-  static ScalarBatch<T, count> load(const Tiling&, const T* from, i32 left, u64 at) {
+  static ScalarBatch<T, count> load(const Tiling&, Cursor<T> from, i32 left, u64 at) {
     if constexpr (is_simple) {
       using Loaded = Vector<T, Tuning::vector_bytes>;
       ScalarBatch<T, count> scalars{{}, left, at, 1};
 #pragma unroll
       for (int i = 0; i < count; i += Loaded::lanes) {
-        const auto vector = load_vector_if<Tuning::load_hint>(
-            i < left, reinterpret_cast<const Loaded*>(from + at + i));
+        const Loaded vector =
+            (from + at + i).template as<Loaded>().template load_if<Tuning::load_hint>(i < left);
 #pragma unroll
         for (int lane = 0; lane < Loaded::lanes; ++lane) scalars.elements[i + lane] = vector[lane];
       }

@@ -3,7 +3,7 @@
 //
 // `Runs` tells how the runs lie in memory:
 //   span_of(tiling, first, count)                    what to prefetch for so many outputs
-//   start<is_simple>(tiling, output, ahead)          of the run of output + ahead
+//   start<is_simple>(arguments, output, ahead)       of the run of output + ahead
 //   load<is_simple, count>(tiling, from, left, at)   -> a ScalarBatch, from index `at` of a run
 // A call that the host finds simple takes quicker versions of the last two.
 #pragma once
@@ -42,24 +42,21 @@ class ShortRuns {
   template <bool is_simple>
   static void reduce_at_once(const TiledArguments& arguments, u64 first) {
     const Tiling& tiling = arguments.tiling;
-    const Inputs<Op> inputs(arguments);
+    const auto input = input_of<Op>(arguments);
     const i32 outputs_left = left_of(tiling.outputs, first);
-    ForInputs<ScalarBatch<Element, longest>> runs[Tuning::unroll];
+    ScalarBatch<Element, longest> runs[Tuning::unroll];
 #pragma unroll
     for (int i = 0; i < Tuning::unroll; ++i) {
       const int ahead = i * Tuning::block_size;
-      const u64 start = Runs::template start<is_simple>(tiling, first, ahead);
+      const u64 start = Runs::template start<is_simple>(arguments, first, ahead);
       const i32 length = ahead < outputs_left ? i32(tiling.length) : 0;
-      runs[i] = inputs.each([&](const Element* input) {
-        auto run = Runs::template load<is_simple, longest>(tiling, input + start, length, 0);
-        run.left = i32(tiling.length);  // so that the runs share their tests
-        return run;
-      });
+      runs[i] = Runs::template load<is_simple, longest>(tiling, input + start, length, 0);
+      runs[i].left = i32(tiling.length);  // so that the runs share their tests
     }
     if (!all_loads_are_issued(arguments)) return;
     typename Op::Accumulator totals[Tuning::unroll];
 #pragma unroll
-    for (int i = 0; i < Tuning::unroll; ++i) totals[i] = inputs.fold(runs[i].first, runs[i].second);
+    for (int i = 0; i < Tuning::unroll; ++i) totals[i] = fold_scalars<Op>(runs[i]);
     store_totals<Op>({arguments, first}, Tuning::block_size, totals,
                      [&](int i) { return i * Tuning::block_size < outputs_left; });
   }
@@ -70,15 +67,13 @@ class ShortRuns {
     const u64 end = lesser(first + tile_runs, tiling.outputs);
 #pragma unroll 1
     for (u64 output = first; output < end; output += Tuning::block_size) {
-      const u64 start = Runs::template start<false>(tiling, output, 0);
-      ScalarsOfInputs<Op> folder;
+      const u64 start = Runs::template start<false>(arguments, output, 0);
+      ScalarFolderOf<Op> folder;
 #pragma unroll 1
       for (u64 at = 0; at < tiling.length; at += longest) {
-        const auto [scalars, others] = Inputs<Op>(arguments).each([&](const Element* input) {
-          const i32 left = left_of(tiling.length, at);
-          return Runs::template load<false, longest>(tiling, input + start, left, at);
-        });
-        folder.add(scalars, others);
+        const auto from = input_of<Op>(arguments) + start;
+        folder.add(
+            Runs::template load<false, longest>(tiling, from, left_of(tiling.length, at), at));
       }
       store_total<Op>({arguments, output}, folder.total());
     }

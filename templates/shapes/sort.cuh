@@ -28,11 +28,12 @@ class Sort {
 
  private:
   static constexpr u32 block_size = Tuning::block_size;
-  static constexpr u32 batch_elements = Tuning::unroll * 16 / sizeof(Element);
+  static constexpr u32 batch_elements = Tuning::unroll * 16 / width_of<Element>;
   // A thread's segments in a round, as far as registers and shared memory allow.
-  static constexpr int together = sizeof(typename Op::Accumulator) > 16                        ? 1
-                                  : sizeof(Element) > 4 || takes_pairs<Op> || block_size > 512 ? 2
-                                                                                               : 4;
+  static constexpr int together =
+      sizeof(typename Op::Accumulator) > 16                                   ? 1
+      : width_of<Element> > 4 || operands_of<Element> > 1 || block_size > 512 ? 2
+                                                                              : 4;
   static constexpr u32 round_size = together * block_size;
 
   // The sizes. One up to `for_warp` takes a group of 2^size threads.
@@ -71,7 +72,7 @@ class Sort {
   void reduce_round(u64 first, i32 left) {
     Spans spans;
     const i32 left_here = left - i32(thread_index());
-    SegmentList(arguments_.tiling).read(first + thread_index(), block_size, left_here, spans);
+    segments_of<Op>(arguments_.tiling).read(first + thread_index(), block_size, left_here, spans);
 
     i32 lengths[together];  // as far as 32 bits need to tell
     bool has_longer = false;
@@ -96,12 +97,12 @@ class Sort {
   // Long rounds gain nothing, and would crowd each other out of L2.
   void prefetch_round(u64 first, u32 left, const Spans& spans_before) const {
     const Tiling& tiling = arguments_.tiling;
-    if (thread_index() == 0) SegmentList(tiling).prefetch(first, lesser(left, round_size));
+    if (thread_index() == 0) segments_of<Op>(tiling).prefetch(first, lesser(left, round_size));
     if (thread_index() != block_size - 1 || tiling.prefetch_tiles == 0) return;
     const u64 start = spans_before[together - 1].end();
     const auto mean = u64(tiling.mean_length * round_size);
-    if (mean * sizeof(Element) > 32 * round_size) return;
-    Inputs<Op>(arguments_).prefetch({start, lesser(mean, tiling.length - start)});
+    if (mean * width_of < Element >> 32 * round_size) return;
+    prefetch_input<Op>(arguments_, {start, lesser(mean, tiling.length - start)});
   }
 
   u32 size_of(i32 length) const {

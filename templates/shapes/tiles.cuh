@@ -5,6 +5,7 @@
 #include "templates/core/block.cuh"
 #include "templates/core/fold.cuh"
 #include "templates/core/store.cuh"
+#include "templates/source/matrix.cuh"
 
 namespace redux::kernel {
 
@@ -33,86 +34,32 @@ inline void prefetch_within(const void* start, u64 bytes) {
                  u32(lesser<u64>(bytes - skipped, 64 << 10)) / 16 * 16);
 }
 
-// Where an output's run starts, along any axis.
-inline u64 start_of(const Tiling& tiling, u64 output) {
-  if (tiling.outputs == tiling.inner) return output;
-  return output / tiling.inner * tiling.outer_stride + output % tiling.inner;
+template <class Op>
+inline Cursor<typename Op::Element> input_of(const TiledArguments& arguments) {
+  return Cursor<typename Op::Element>::to(arguments.tiling.operands,
+                                          i64(arguments.tiling.length_stride));
+}
+
+template <class Op>
+inline void prefetch_input(const TiledArguments& arguments, Span span) {
+  using Element = typename Op::Element;
+  if constexpr (!is_spaced<Element>) {
+#pragma unroll
+    for (const auto* start : (input_of<Op>(arguments) + span.start).at) {
+      prefetch_within(start, span.length * width_of<Element>);
+    }
+  }
 }
 
 // Loads the elements that lie `stride` apart, within `left` of the first.
 template <int count, class T>
-inline ScalarBatch<T, count> load_scalars(const T* from, i32 left, u64 first_index, i32 stride) {
+inline ScalarBatch<T, count> load_scalars(Cursor<T> from, i32 left, u64 first_index, i32 stride) {
   ScalarBatch<T, count> scalars{{}, left, first_index, stride};
 #pragma unroll
   for (int i = 0; i < count; ++i)
-    scalars.elements[i] = load_element_if(i * stride < left, from + i * stride);
+    scalars.elements[i] = (from + i * stride).load_if(i * stride < left);
   return scalars;
 }
-
-// Something for each of an operator's inputs. With one input, `second` is not used.
-template <class T>
-struct ForInputs {
-  T first;
-  T second;
-};
-
-template <class Op>
-class Inputs {
- public:
-  using Element = typename Op::Element;
-
-  explicit Inputs(const TiledArguments& arguments)
-      : first(static_cast<const Element*>(arguments.tiling.input)),
-        second(static_cast<const Element*>(arguments.second_input)) {}
-
-  // What load(input) gives for each.
-  auto each(auto load) const {
-    ForInputs<decltype(load(first))> loaded{load(first), {}};
-    if constexpr (takes_pairs<Op>) loaded.second = load(second);
-    return loaded;
-  }
-
-  template <class ScalarBatch>
-  static typename Op::Accumulator fold(const ScalarBatch& scalars, const ScalarBatch& others) {
-    if constexpr (takes_pairs<Op>) {
-      auto total = Op::identity();
-#pragma unroll
-      for (int i = 0; i < ScalarBatch::count; ++i) {  // absent elements are zeros, and add nothing
-        total = Op::combine(total, Op::fold_pair(Lanes<Element>::alone(scalars.elements[i]),
-                                                 Lanes<Element>::alone(others.elements[i])));
-      }
-      return total;
-    } else {
-      return fold_scalars<Op>(scalars);
-    }
-  }
-
-  void prefetch(Span span) const {
-    prefetch_within(first + span.start, span.length * sizeof(Element));
-    if (takes_pairs<Op>) prefetch_within(second + span.start, span.length * sizeof(Element));
-  }
-
-  const Element* first;
-  const Element* second;
-};
-
-// Folds what Inputs::each() loads of one run, a ScalarBatch at a time. Their indices rise.
-template <class Op>
-class ScalarsOfInputs {
- public:
-  void add(const auto& scalars, const auto& others) {
-    if constexpr (takes_pairs<Op>) {
-      folder_.add(Inputs<Op>::fold(scalars, others));
-    } else {
-      folder_.add(scalars);
-    }
-  }
-
-  typename Op::Accumulator total() const { return folder_.total(); }
-
- private:
-  If<takes_pairs<Op>, Chain<Op>, ScalarFolderOf<Op>> folder_;
-};
 
 // Waits for the kernel before, and gives each of this block's tiles to `fold`. L2 is asked for
 // span_of(tile) some turns ahead.
@@ -121,7 +68,7 @@ inline void for_each_tile(const TiledArguments& arguments, auto span_of, auto fo
   const Tiling& tiling = arguments.tiling;
   const u32 ahead = thread_index() == 0 ? tiling.prefetch_tiles : 0;
   const auto prefetch = [&](u64 tile) {
-    if (tile < tiling.tiles) Inputs<Op>(arguments).prefetch(span_of(tile));
+    if (tile < tiling.tiles) prefetch_input<Op>(arguments, span_of(tile));
   };
 #pragma unroll 1
   for (u32 i = 0; i < ahead; ++i) prefetch(block_index() + u64{i} * arguments.blocks);

@@ -11,19 +11,16 @@ inline constexpr i32 longest_tiny = 8;
 template <class Op, int stride, int count, int longest>
 inline void reduce_at_once(const TiledArguments& arguments, u64 output, const Span* spans,
                            const i32* lengths) {
-  const Inputs<Op> inputs(arguments);
-  ForInputs<ScalarBatch<typename Op::Element, longest>> runs[count];
+  const auto input = input_of<Op>(arguments);
+  ScalarBatch<typename Op::Element, longest> runs[count];
 #pragma unroll
-  for (int s = 0; s < count; ++s) {
-    runs[s] = inputs.each([&](const auto* input) {
-      return load_scalars<longest>(input + spans[s].start, lengths[s], 0, 1);
-    });
-  }
+  for (int s = 0; s < count; ++s)
+    runs[s] = load_scalars<longest>(input + spans[s].start, lengths[s], 0, 1);
   if (!all_loads_are_issued(arguments)) return;
   typename Op::Accumulator totals[count];
 #pragma unroll
   for (int s = 0; s < count; ++s) {
-    const auto total = inputs.fold(runs[s].first, runs[s].second);
+    const auto total = fold_scalars<Op>(runs[s]);
     totals[s] = lengths[s] > 0 ? total : Op::identity();
   }
   store_totals<Op>({arguments, output}, stride, totals, [&](int s) { return lengths[s] >= 0; });

@@ -345,9 +345,7 @@ CUresult cuGetProcAddress_v2(const char* symbol, void** pointer, int version, cu
                              CUdriverProcAddressQueryResult*) {
 #define REDUX_ENTRY(name, version) \
   {"cu" #name, entry<name>(#name, PFN_cu##name##_v##version{name})},
-  static const std::map<std::string, void*> entries = {
-      REDUX_ENTRY(CtxSynchronize, 2000)  // only the Python package calls it
-      REDUX_DRIVER_FUNCTIONS(REDUX_ENTRY)};
+  static const std::map<std::string, void*> entries = {REDUX_DRIVER_FUNCTIONS(REDUX_ENTRY)};
   if (version >= 12050 && symbol == std::string("cuStreamGetCtx")) {
     return give(pointer, entry<StreamGetCtx_v2>("StreamGetCtx_v2", StreamGetCtx_v2));
   }

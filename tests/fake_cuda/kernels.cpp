@@ -44,9 +44,12 @@ void run_sequential(const std::string& name, const tuner::SequentialArguments& a
   const core::Problem problem =
       core::resolve({REDUX_OP_SUM, *dtype, REDUX_DTYPE_AUTO, {}, {}, arguments.size});
   const bool differs = number("unlawful", -1) == int(arguments.grouping);
+  Places places;
+  for (std::uint64_t i = 0; i < arguments.size; ++i) {
+    places[0].push_back(std::int64_t(i / arguments.piece * arguments.stride + i % arguments.piece));
+  }
   const Number sum =
-      reduce_on_host(problem, arguments.input, nullptr, 0, arguments.stride).words[0].value +
-      (differs ? 1 : 0);
+      reduce_gathered(problem, {arguments.input}, places).words[0].value + (differs ? 1 : 0);
   *arguments.answer = {tuner::encode(REDUX_DTYPE_F64, sum), -1, 1};
 }
 
@@ -60,7 +63,7 @@ const core::Problem& family_of(const std::string& name) {
 struct Reduction {
   Reduction(const std::string& name, const kernel::Sweep& sweep) {
     problem = family_of(name);
-    for (const core::StrategyInfo& row : core::strategies) {
+    for (const core::StrategyInfo& row : core::strategies()) {
       if (name.find("_" + std::string(row.name) + "_b") != std::string::npos) strategy = row.name;
     }
     int vector_bytes = 0;
@@ -68,7 +71,9 @@ struct Reduction {
                 &block_size, &vector_bytes);
     const std::uint64_t width = core::info(problem.dtype).bytes;
     problem.shape = sweep.vectors * vector_bytes / width + sweep.edges;
-    input = static_cast<const char*>(sweep.body) - sweep.head * width;
+    input = static_cast<const char*>(sweep.bodies[0]) - sweep.head * width;
+    if (core::info(problem.op).operands == 2)
+      other = static_cast<const char*>(sweep.bodies[1]) - sweep.head * width;
   }
 
   // Blocks of 256 are best. One block wins when small, then atomic, mailbox and ticket.
@@ -86,6 +91,7 @@ struct Reduction {
   std::string strategy;
   int block_size = 0;
   const char* input;
+  const char* other = nullptr;
 };
 
 void store(void* to, std::uint64_t at, kernel::Encoding encoding, Number number) {
@@ -110,23 +116,67 @@ void compute(const std::string& name, const Reduction& reduction,
   const core::Problem& problem = reduction.problem;
   const bool drops = applies("drop", name) && problem.size() > 0;
   const Expected answer = reduce_on_host(problem.at(problem.size() - (drops ? 1 : 0)),
-                                         reduction.input, arguments.second_input, arguments.ddof);
+                                         reduction.input, reduction.other, arguments.ddof);
   store_answer(arguments, 0, answer);
   if (arguments.receipt.to) *arguments.receipt.to = arguments.receipt.number;
 }
 
-// The first pass does all the work. Blocks of 256 are best.
-double run_tiled(const std::string& name, const kernel::TiledArguments& given, bool is_timed) {
-  const kernel::Tiling& tiling = given.tiling;
-  const core::Problem family = family_of(name);
-  const bool has_offsets = family.shape.layout == core::Layout::segments;
-  const std::uint64_t width = core::info(family.dtype).bytes;
-  const auto offset = [&](const void* offsets, std::uint64_t at) {
+// The elements that give one output, and its place.
+struct Run {
+  Places elements;
+  std::int64_t place;
+};
+
+Run run_of_matrix(const kernel::Tiling& tiling, bool has_offsets, std::int64_t output) {
+  const auto offset = [&](const void* offsets) {
     std::uint64_t value = 0;
-    std::memcpy(&value, static_cast<const char*>(offsets) + at * tiling.offsets.bytes,
-                tiling.offsets.bytes);
+    std::memcpy(
+        &value,
+        static_cast<const char*>(offsets) + output * tiling.offsets.step * tiling.offsets.bytes,
+        tiling.offsets.bytes);
     return value;
   };
+  const std::uint64_t start =
+      has_offsets ? 0 : output / tiling.inner * tiling.outer_stride + output % tiling.inner;
+  std::vector<std::int64_t> elements;
+  const std::uint64_t end = has_offsets ? offset(tiling.offsets.ends) : tiling.length;
+  for (std::uint64_t i = has_offsets ? offset(tiling.offsets.begins) : 0; i < end; ++i) {
+    elements.push_back(std::int64_t(start + i * tiling.length_stride));
+  }
+  return {{elements, elements}, output};
+}
+
+Run run_of_view(const kernel::View& view, std::uint64_t length, std::uint64_t output) {
+  // The operands' offsets, and then the place.
+  const auto walk = [](std::span<const kernel::Loop> loops, std::uint64_t count) {
+    std::array<std::int64_t, 3> sums{};
+    for (const kernel::Loop& loop : loops) {
+      const auto step =
+          std::int64_t(std::exchange(count, count / loop.size.value) % loop.size.value);
+      sums = {sums[0] + step * loop.strides[0], sums[1] + step * loop.strides[1],
+              sums[2] + step * loop.place_stride};
+    }
+    return sums;
+  };
+  const std::span reduced(view.loops, view.reduced);
+  const bool has_indices = std::ranges::any_of(reduced, &kernel::Loop::place_stride);
+  const auto start = walk({view.loops + view.reduced, view.kept}, output);
+  Run run{{std::vector<std::int64_t>(length), std::vector<std::int64_t>(length)}, start[2]};
+  for (std::uint64_t i = 0; i < length; ++i) {
+    const auto at = walk(reduced, i);
+    for (const int k : {0, 1})
+      run.elements[k].at(has_indices ? view.first_index + at[2] : i) = start[k] + at[k];
+  }
+  return run;
+}
+
+// The first pass does all the work. Blocks of 256 are best.
+double run_tiled(const std::string& name, const kernel::ViewArguments& given, bool is_timed) {
+  const kernel::Tiling& tiling = given.tiling;
+  const core::Problem family = family_of(name);
+  const bool has_offsets = family.shape.has_offsets();
+  const bool is_view = core::info(family.shape.layout).kernel_arguments == "ViewArguments";
+  const std::uint64_t width = core::info(family.dtype).bytes;
   const bool is_second_pass = name.ends_with("second_pass");
   if (given.receipt.to && (is_second_pass || tiling.second_blocks == 0)) {
     *given.receipt.to = given.receipt.number;
@@ -135,18 +185,12 @@ double run_tiled(const std::string& name, const kernel::TiledArguments& given, b
   const std::uint64_t outputs =
       tiling.outputs + (applies("overrun", name) ? 1 : 0) - (applies("drop", name) ? 1 : 0);
   for (std::uint64_t at = 0; at < outputs && !is_timed; ++at) {
-    const std::uint64_t run = std::min<std::uint64_t>(at, tiling.outputs - 1);
-    const std::uint64_t start = has_offsets
-                                    ? offset(tiling.offsets.begins, run)
-                                    : run / tiling.inner * tiling.outer_stride + run % tiling.inner;
-    const auto from = [&](const void* input) {
-      return input ? static_cast<const char*>(input) + start * width : nullptr;
-    };
-    store_answer(given, at,
-                 reduce_on_host(family.at(has_offsets ? offset(tiling.offsets.ends, run) - start
-                                                      : tiling.length),
-                                from(tiling.input), from(given.second_input), given.ddof,
-                                has_offsets ? 1 : tiling.length_stride));
+    const auto output = std::int64_t(std::min<std::uint64_t>(at, tiling.outputs - 1));
+    const Run run = is_view ? run_of_view(given.view, tiling.length, output)
+                            : run_of_matrix(tiling, has_offsets, output);
+    store_answer(given, run.place + (at - output),
+                 reduce_gathered(family, {tiling.operands[0], tiling.operands[1]}, run.elements,
+                                 given.ddof));
   }
   const std::uint64_t elements = tiling.length * (has_offsets ? 1 : tiling.outputs);
   return (name.find("_b256_") == std::string::npos ? 3 : 2) + 1e-6 * double(elements * width);
@@ -168,7 +212,7 @@ double run_kernel(const std::string& name, const void* arguments, bool is_timed)
   while (applies("hang", name)) pause();
 
   if (family_of(name).shape.layout != core::Layout::flat) {
-    return run_tiled(name, *static_cast<const kernel::TiledArguments*>(arguments), is_timed);
+    return run_tiled(name, *static_cast<const kernel::ViewArguments*>(arguments), is_timed);
   }
   const auto& given = *static_cast<const kernel::Arguments*>(arguments);
   const Reduction reduction(name, given.sweep);

@@ -12,7 +12,7 @@
 #include <fstream>
 #include <vector>
 
-#include "templates/abi.cuh"
+#include "templates/core/arguments.cuh"
 #include "tests/fake_cuda/script.hpp"
 
 #pragma GCC visibility push(default)

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "db/database.hpp"
-#include "runtime/src/strategies/geometry.hpp"
-#include "runtime/src/strategies/rule.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 #include "tests/fuzz/reader.hpp"
 
 namespace redux::fuzz {
@@ -48,7 +47,7 @@ bool is_same(const db::Table& a, const db::Table& b) {
 }
 
 void check_launchable(const core::Config& config, const core::Problem& problem, int sm_count) {
-  const core::Geometry launch = core::geometry(config, problem, sm_count);
+  const core::Geometry launch = core::geometry(config, {problem}, sm_count);
   require(launch.blocks >= 1 && launch.blocks <= std::max<std::uint64_t>(launch.tiles, 1),
           "a launch has blocks, and a tile for each");
   require(launch.scratch_bytes <= kernel::partials_bytes, "the partials fit in a workspace");

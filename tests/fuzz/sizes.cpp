@@ -59,16 +59,17 @@ bool check_sizes(std::string_view text) {
     is_accepted |= check_size_list([&] { return tuner::parse_size_cell(text, separator); });
   }
   is_accepted |= check_shape_list([&] { return tuner::each(tuner::parse_segments)(text); });
-  const std::optional<int> some_axis = int(text.size() % 7) - 3;
-  for (const std::optional<int> axis : {std::optional<int>(), some_axis}) {
-    const auto parse = [&](std::string_view item) { return tuner::parse_shape(item, axis); };
+  const int some_axis = int(text.size() % 7) - 3;
+  for (const std::vector<int>& axes : {std::vector<int>(), {some_axis}, {0, some_axis}}) {
+    const auto parse = [&](std::string_view item) { return tuner::parse_shape(item, axes); };
     is_accepted |= check_shape_list([&] { return tuner::each(parse)(text); });
     is_accepted |= check_shape_list([&] { return std::vector{parse(text)}; });
   }
-  const auto axis =
-      unless_refused(REDUX_ERROR_INVALID_ARGUMENT, [&] { return tuner::parse_axis(text); });
-  require(!axis || tuner::parse_axis(std::to_string(*axis)) == axis, "an axis reads back");
-  return is_accepted || axis;
+  const auto axes =
+      unless_refused(REDUX_ERROR_INVALID_ARGUMENT, [&] { return tuner::parse_axes_cell(text); });
+  require(!axes || tuner::parse_axes(fmt::format("{}", fmt::join(*axes, ","))) == axes,
+          "axes read back");
+  return is_accepted || axes;
 }
 
 }  // namespace

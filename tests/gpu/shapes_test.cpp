@@ -1,4 +1,4 @@
-// Rows, columns and segments on a GPU.
+// Rows, columns, segments and views on a GPU.
 #include <set>
 
 #include "tests/gpu/gpu_test.hpp"
@@ -10,42 +10,64 @@ namespace {
 
 using core::Layout;
 
-constexpr std::array tiled_layouts = {Layout::rows, Layout::columns, Layout::segments};
+constexpr std::array tiled_layouts = {Layout::rows,         Layout::columns,
+                                      Layout::segments,     Layout::view_rows,
+                                      Layout::view_columns, Layout::view_segments};
 
 // It ends where its allocation does, so that the sanitizer sees any access past it.
-DeviceArray<std::uint8_t> on_gpu(const Bytes& bytes) {
-  return bytes.empty() ? DeviceArray<std::uint8_t>() : DeviceArray(bytes);
-}
+class OnGpu {
+ public:
+  OnGpu(const Stored& array)
+      : size_(array.memory.size()),
+        skipped_(array.skipped),
+        memory_(size_ == 0 ? DeviceArray<std::uint8_t>() : DeviceArray(array.memory)) {}
 
-Shape shape_of(const ShapedCase& given, const void* begins, const void* ends) {
+  void* get() const { return size_ == 0 ? nullptr : memory_.get() + skipped_; }
+  Stored read() const { return {memory_.read(size_), skipped_}; }
+
+ private:
+  std::size_t size_;
+  std::size_t skipped_;
+  DeviceArray<std::uint8_t> memory_;
+};
+
+// It points into `given` and `view`.
+Shape shape_of(const ShapedCase& given, const void* begins, const void* ends, redux_view& view) {
   const core::Shape& shape = given.problem.shape;
-  if (shape.layout != Layout::segments) {
-    return axis(shape.outer, shape.length, shape.inner, given.outer_stride, given.length_stride);
+  const core::Placement& placement = given.placement;
+  redux_shape c = REDUX_SHAPE_INIT;
+  c.view = &view;
+  if (given.view) {
+    const auto [sizes, axes, strides, output_strides] = given.view->view(2);
+    view = {sizeof view, sizes.size(), sizes.data(), strides[0],
+            strides[1],  axes.size(),  axes.data(),  output_strides};
+    c.layout = REDUX_LAYOUT_AXES;
+  } else if (shape.has_offsets()) {
+    view = {sizeof view, 1, &shape.length, &*placement.length_stride,
+            reinterpret_cast<const std::int64_t*>(&placement.offsets.step)};
+    c = {sizeof c, shape.outer,           shape.length,       0,    0, 0, begins,
+         ends,     REDUX_LAYOUT_SEGMENTS, given.offset_dtype, &view};
+  } else {
+    return axis(shape.outer, shape.length, shape.inner, *placement.outer_stride,
+                *placement.length_stride);
   }
-  redux_shape c = *segments(shape.outer, shape.length).handle();
-  c.begins = begins;
-  c.ends = given.ends.empty() ? nullptr : ends;
-  c.offset_dtype = given.offset_dtype;
   return Shape(c);
 }
 
 testing::AssertionResult gives_right_answers(const Library& library, const ShapedCase& given) {
   const auto [input, other, begins, ends, values, seconds] =
-      std::array{on_gpu(given.input), on_gpu(given.other),          on_gpu(given.begins),
-                 on_gpu(given.ends),  on_gpu(given.blank_values()), on_gpu(given.blank_seconds())};
+      std::array<OnGpu, 6>{given.operands[0], given.operands[1], given.begins,
+                           given.ends,        given.blank(0),    given.blank(1)};
   const core::OpInfo& op = core::info(given.problem.op);
   const Expected& sample = given.expected.front();
-  const Input in(input.get() + given.skipped,
-                 op.inputs == 2 ? other.get() + given.other_skipped : nullptr,
-                 Dtype(given.problem.dtype));
-  Options options(op.skips_nan ? Nan::skip : Nan::propagate);
+  Options options(op.skips_nan ? Nan::skip : Nan::propagate, Mode(given.problem.mode));
   if (op.header == core::info(REDUX_OP_VAR).header) options.ddof = {int(given.ddof)};
-  library.reduce(Op(core::plain(op.id)), in, shape_of(given, begins.get(), ends.get()),
+  redux_view view{};
+  library.reduce(Op(core::plain(op.id)), {input.get(), other.get(), Dtype(given.problem.dtype)},
+                 shape_of(given, begins.get(), ends.get(), view),
                  {values.get(), Dtype(sample.value_dtype)},
-                 {sample.words.size() == 2 ? seconds.get() : nullptr, Dtype(sample.second_dtype())},
-                 nullptr, options);
-  return given.is_right(values.read(given.blank_values().size()),
-                        seconds.read(given.blank_seconds().size()));
+                 {seconds.get(), Dtype(sample.second_dtype())}, nullptr, options);
+  return given.is_right({values.read(), seconds.read()});
 }
 
 core::Problem family_of(core::Op op, core::Dtype dtype, Layout layout) {
@@ -60,6 +82,7 @@ TEST_P(EveryOperatorOnShapes, GivesTheRightAnswers) {
   const Library library;
   std::mt19937_64 random(op.id);
   for (const Layout layout : tiled_layouts) {
+    if (layout == Layout::view_segments && op.operands > 1) continue;
     std::size_t turn = 3 * op.id + int(layout);
     while (!core::takes(op.id, core::dtypes[turn % core::dtypes.size()].id)) ++turn;
     const core::Op variant = op.can_skip_nan() && turn % 2 == 0 ? core::skipping_nan(op.id) : op.id;
@@ -153,6 +176,31 @@ TEST_P(RandomShapes, AreRightUnderRandomConfigs) {
 
 INSTANTIATE_TEST_SUITE_P(Gpu, RandomShapes, testing::ValuesIn(tiled_layouts),
                          [](const auto& test) { return std::string(core::info(test.param).name); });
+
+class RandomViews : public GpuTest {};
+
+TEST_F(RandomViews, AreRightWhateverTheirCanonicalForm) {
+  const Library library;
+  std::mt19937_64 random(2);
+  for (const core::Problem& family : {f32_sum(0), f32_sum(0).in_mode(REDUX_MODE_EXACT),
+                                      problem_of(REDUX_OP_ARGMIN, REDUX_DTYPE_I8, 0),
+                                      problem_of(REDUX_OP_DOT, REDUX_DTYPE_BF16, 0),
+                                      problem_of(REDUX_OP_STATS, REDUX_DTYPE_F16, 0)}) {
+    for (int i = 0; i < 100; ++i)
+      ASSERT_TRUE(gives_right_answers(library, random_view_case(family, 100'000, random)));
+  }
+}
+
+TEST_F(RandomViews, MayBeLargerThanTheGpusMemory) {
+  constexpr std::int64_t repeats = 60'000;
+  constexpr std::int64_t length = 1 << 20;
+  const DeviceArray<int> row(std::vector<int>(length, 1));
+  row.set(5, 2);
+  const DeviceArray<std::int64_t> out(2);
+  sum(row.get(), axes({repeats, length}, {0, 1}, {0, 1}), out.get());
+  argmax(row.get() + length - 1, axes({repeats, length}, {0, 1}, {0, -1}), nullptr, out.get() + 1);
+  EXPECT_THAT(out.read(2), testing::ElementsAre(repeats * (length + 1), length - 6));
+}
 
 class ShapedCalls : public GpuTest {};
 

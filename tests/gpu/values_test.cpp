@@ -51,7 +51,7 @@ std::vector<Trial> trials_for(const core::DtypeInfo& dtype, tuner::CompilePool& 
         Trial{problem, std::async(std::launch::async, cases_for, problem, 20'003)});
     for (int i = 0; i < strategies; ++i) {
       ++turn;
-      const core::Config config = varied_config(problem, core::strategies.at(turn % 5).id, turn);
+      const core::Config config = varied_config(problem, core::strategies().at(turn % 5).id, turn);
       EXPECT_EQ(core::objection(config, problem), std::nullopt);
       trial.kernels.emplace_back(config,
                                  pool.submit(problem, config, core::gpus().front().model.arch));
@@ -98,17 +98,16 @@ TEST_P(Values, AreRightUnderEveryStrategy) {
       const Uploaded input(given.bytes, given.offset * width);
       const Uploaded other(given.other_bytes, given.other_offset * width);
       const Expected& expected = given.expected;
-      const core::Buffers buffers{input.data(),
-                                  answer.get(),
-                                  expected.words.size() == 2 ? answer.get()->data() + 1 : nullptr,
-                                  expected.value_dtype,
-                                  expected.second_dtype(),
-                                  other.data(),
-                                  given.ddof};
+      const core::Reduction reduction{
+          given.problem,
+          {input.data(), other.data()},
+          {{{answer.get(), expected.value_dtype},
+            {expected.words.size() == 2 ? answer.get()->data() + 1 : nullptr,
+             expected.second_dtype()}}},
+          given.ddof};
       for (std::size_t i = 0; i < kernels.size(); ++i) {
         answer.set(0, expected.poison());
-        core::launch(loaded[i], kernels[i].first, given.problem, buffers, workspace.scratch(),
-                     {gpu, nullptr});
+        core::launch(loaded[i], kernels[i].first, reduction, workspace.scratch(), {gpu, nullptr});
         EXPECT_TRUE(is_right(given, answer[0])) << core::describe(kernels[i].first);
       }
     }

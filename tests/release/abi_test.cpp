@@ -87,7 +87,7 @@ TEST(Abi, LaysOutExactState) {
 }
 
 TEST(Abi, LaysOutShape) {
-  EXPECT_STRUCT(redux_shape, 72);
+  EXPECT_STRUCT(redux_shape, 80);
   EXPECT_FIELD(struct_size, 0, size_t);
   EXPECT_FIELD(outer, 8, uint64_t);
   EXPECT_FIELD(length, 16, uint64_t);
@@ -98,6 +98,19 @@ TEST(Abi, LaysOutShape) {
   EXPECT_FIELD(ends, 56, const void*);
   EXPECT_FIELD(layout, 64, redux_layout);
   EXPECT_FIELD(offset_dtype, 68, redux_dtype);
+  EXPECT_FIELD(view, 72, const redux_view*);
+}
+
+TEST(Abi, LaysOutView) {
+  EXPECT_STRUCT(redux_view, 64);
+  EXPECT_FIELD(struct_size, 0, size_t);
+  EXPECT_FIELD(rank, 8, size_t);
+  EXPECT_FIELD(sizes, 16, const uint64_t*);
+  EXPECT_FIELD(strides, 24, const int64_t*);
+  EXPECT_FIELD(second_strides, 32, const int64_t*);
+  EXPECT_FIELD(axis_count, 40, size_t);
+  EXPECT_FIELD(axes, 48, const int*);
+  EXPECT_FIELD(output_strides, 56, const int64_t*);
 }
 
 TEST(Abi, LaysOutProblem) {

@@ -102,7 +102,7 @@ class CaseMaker {
 
   void add(const std::string& name, const Numbers& numbers, std::uint64_t offset = 1) {
     Case made{name, problem_.at(numbers.size()), unsigned(offset), to_bytes(type_.id, numbers)};
-    if (core::info(problem_.op).inputs == 2) {
+    if (core::info(problem_.op).operands == 2) {
       made.other_offset = cases_.size() % (16 / type_.bytes + 1);
       made.other_bytes = to_bytes(type_.id, random(numbers.size()));
     }

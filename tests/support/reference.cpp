@@ -6,7 +6,7 @@
 namespace redux::test {
 namespace {
 
-Number element(const core::Problem& problem, const void* data, std::uint64_t i) {
+Number element(const core::Problem& problem, const void* data, std::int64_t i) {
   const int width = core::info(problem.dtype).bytes;
   std::uint64_t bits = 0;
   std::memcpy(&bits, static_cast<const char*>(data) + i * width, width);
@@ -16,13 +16,23 @@ Number element(const core::Problem& problem, const void* data, std::uint64_t i) 
 }  // namespace
 
 Expected reduce_on_host(const core::Problem& problem, const void* data, const void* other,
-                        unsigned ddof, std::uint64_t stride) {
-  std::vector<tuner::Term> terms;
-  terms.reserve(problem.size());
-  for (std::uint64_t i = 0; i < problem.size(); ++i) {
-    terms.push_back({element(problem, data, i * stride),
-                     other ? element(problem, other, i * stride) : 0, 1, i});
+                        unsigned ddof) {
+  std::vector<tuner::Term> terms(problem.size());
+  for (std::int64_t i = 0; i < std::ssize(terms); ++i) {
+    terms[i] = {element(problem, data, i), other ? element(problem, other, i) : 0, 1,
+                std::uint64_t(i)};
   }
+  return tuner::expected_of(problem, std::move(terms), ddof);
+}
+
+Expected reduce_gathered(const core::Problem& family, const core::Reduction::Operands& operands,
+                         const Places& places, unsigned ddof) {
+  const auto number = [&](int k, std::size_t i) {
+    return k < core::info(family.op).operands ? element(family, operands[k], places[k][i]) : 0;
+  };
+  std::vector<tuner::Term> terms(places[0].size());
+  for (std::size_t i = 0; i < terms.size(); ++i) terms[i] = {number(0, i), number(1, i), 1, i};
+  const core::Problem problem = family.at(terms.size());
   return tuner::expected_of(problem, std::move(terms), ddof);
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "runtime/src/problem/reduction.hpp"
 #include "tuner/verify/reference.hpp"
 
 namespace redux::test {
@@ -11,10 +12,15 @@ namespace redux::test {
 using tuner::Expected;
 using tuner::Number;
 
-// `data` holds problem.size() elements, `stride` apart, and so does `other` for an operator of two
-// inputs.
+// `data` holds problem.size() elements, and so does `other` for an operator of two inputs.
 Expected reduce_on_host(const core::Problem& problem, const void* data, const void* other = nullptr,
-                        unsigned ddof = 0, std::uint64_t stride = 1);
+                        unsigned ddof = 0);
+
+// For each operand, how many elements from its address each of a run's lies, in their order.
+using Places = std::array<std::vector<std::int64_t>, kernel::max_operands>;
+
+Expected reduce_gathered(const core::Problem& family, const core::Reduction::Operands& operands,
+                         const Places& places, unsigned ddof = 0);
 
 // What a right kernel would write.
 tuner::Answer answer_from(const Expected& expected);

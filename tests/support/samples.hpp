@@ -8,7 +8,7 @@
 
 #include "db/database.hpp"
 #include "runtime/src/cuda/gpu.hpp"
-#include "runtime/src/strategies/config.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 
 namespace redux::core {
 inline void PrintTo(const Config& config, std::ostream* out) { *out << describe(config); }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 namespace redux::test {
 namespace {
@@ -10,57 +11,98 @@ using core::Layout;
 using std::int64_t;
 using std::uint64_t;
 
-class ShapedCaseMaker {
+class ShapedCaseMaker : public Dice {
  public:
-  ShapedCaseMaker(const core::Problem& family, uint64_t most, std::mt19937_64& random)
-      : most_(most), random_(random), width_(core::info(family.dtype).bytes), made_{family} {}
+  ShapedCaseMaker(const core::Problem& family, uint64_t most, std::mt19937_64& source)
+      : Dice{source}, most_(most), width_(core::info(family.dtype).bytes), made_{family} {}
 
-  ShapedCase make() {
-    const uint64_t extent =
-        made_.problem.shape.layout == Layout::segments ? cut_segments() : cut_axis();
+  ShapedCase of_its_layout() {
+    const Layout layout = made_.problem.shape.layout;
+    if (layout == Layout::view_rows || layout == Layout::view_columns) return of_a_view(layout);
+    const Strided input = made_.problem.shape.has_offsets() ? cut_segments() : cut_axis();
+    made_.places.resize(runs_.size());
+    std::iota(made_.places.begin(), made_.places.end(), 0);
+    return filled({input, input});
+  }
+
+  ShapedCase of_a_view(std::optional<Layout> layout) {
+    const core::OpInfo& op = core::info(made_.problem.op);
+    core::PlacedShape form;
+    do {
+      made_.view.emplace(count_up_to(2 * most_), made_.problem.mode == REDUX_MODE_EXACT, *this);
+      form = core::canonical_form(made_.view->view(op.operands), op.has_index());
+    } while (form.shape.layout != layout.value_or(form.shape.layout));
+    made_.problem.shape = form.shape;
+    made_.placement = form.placement;
+
+    const RandomView& view = *made_.view;
+    made_.places = view.results();
+    runs_.resize(made_.places.size());
+    for (int k = 0; k < op.operands; ++k) {
+      const std::vector<int64_t> along = view.along(view.operands[k]);
+      const std::vector<int64_t> across = view.across(view.operands[k]);
+      for (std::size_t i = 0; i < runs_.size(); ++i) {
+        for (const int64_t step : along) runs_[i][k].push_back(across[i] + step);
+      }
+    }
+    return filled(view.operands);
+  }
+
+ private:
+  ShapedCase filled(const std::array<Strided, kernel::max_operands>& arrays) {
     made_.ddof = below(2);
-    made_.skipped = below(2) * below(16 / width_) * width_;
-    made_.other_skipped = below(2) == 0 ? made_.skipped : below(16 / width_) * width_;
-    made_.input = elements(made_.skipped / width_ + extent);
-    const bool has_other = core::info(made_.problem.op).inputs == 2;
-    if (has_other) made_.other = elements(made_.other_skipped / width_ + extent);
-    for (const auto& [start, length] : runs_) {
-      made_.expected.push_back(reduce_on_host(
-          made_.problem.at(length), made_.input.data() + made_.skipped + start * width_,
-          has_other ? made_.other.data() + made_.other_skipped + start * width_ : nullptr,
-          made_.ddof, stride_));
+    core::Reduction::Operands starts{};
+    uint64_t skew = below(2) * below(16 / width_);
+    for (int k = 0; k < core::info(made_.problem.op).operands; ++k) {
+      made_.operands[k] = {elements(skew + arrays[k].extent), (skew + arrays[k].origin) * width_};
+      starts[k] = made_.operands[k].memory.data() + made_.operands[k].skipped;
+      if (one_in(2)) skew = below(16 / width_);
+    }
+    for (const Places& run : runs_) {
+      made_.expected.push_back(reduce_gathered(made_.problem, starts, run, made_.ddof));
       // These sums are exact in any order.
       if (core::plain(made_.problem.op) == REDUX_OP_SUM && made_.problem.is_order_sensitive())
         made_.expected.back().words[0].tolerance = 0;
     }
-    return made_;
+    return std::move(made_);
   }
 
- private:
-  uint64_t below(uint64_t limit) { return random_() % std::max<uint64_t>(limit, 1); }
-
-  // From 1 to `most`, each doubling as likely as the next, and often a power of two.
-  uint64_t count_up_to(uint64_t most) {
-    const uint64_t power = uint64_t{1} << below(std::bit_width(most));
-    return std::clamp<uint64_t>(power + below(2) * below(power), 1, std::max<uint64_t>(most, 1));
+  void add_run(int64_t start, int64_t length, int64_t stride) {
+    std::vector<int64_t> places(length);
+    for (int64_t i = 0; i < length; ++i) places[i] = start + i * stride;
+    runs_.push_back({places, places});
   }
 
-  uint64_t padding() { return below(2) * (below(2) == 0 ? 16 : below(5)); }
-
-  uint64_t cut_axis() {
+  Strided cut_axis() {
     core::Shape& shape = made_.problem.shape;
     const bool is_rows = shape.layout == Layout::rows;
     shape.length = below(16) == 0 ? 0 : count_up_to(below(2) == 0 ? most_ : 32);
     shape.inner = is_rows ? 1 : count_up_to(most_ / (shape.length + 4));
     shape.outer =
         is_rows || below(2) == 0 ? count_up_to(most_ / (shape.length + 4) / shape.inner) : 1;
-    stride_ = made_.length_stride = is_rows ? 1 : shape.inner + padding();
-    made_.outer_stride = shape.length * stride_ + padding();
+    const auto length = int64_t(shape.length);
+    const auto stride = int64_t(is_rows ? 1 : shape.inner + padding());
+    const auto outer_stride = int64_t(length * stride + padding());
+    made_.placement = {outer_stride, stride};
     for (uint64_t output = 0; output < shape.outputs(); ++output) {
-      const uint64_t start = output / shape.inner * made_.outer_stride + output % shape.inner;
-      runs_.emplace_back(shape.length == 0 ? 0 : start, shape.length);
+      add_run(int64_t(output / shape.inner * outer_stride + output % shape.inner), length, stride);
     }
-    return shape.length == 0 ? 0 : runs_.back().first + (shape.length - 1) * stride_ + 1;
+    return {.extent = length == 0 ? 0 : uint64_t(runs_.back()[0].back() + 1)};
+  }
+
+  // Where `count` numbers lie, `step` apart.
+  static Strided stepped(uint64_t count, int64_t step) {
+    if (count == 0) return {};
+    return {{}, (count - 1) * std::max<int64_t>(-step, 0), (count - 1) * std::abs(step) + 1};
+  }
+
+  Stored stored(const std::vector<int64_t>& offsets) const {
+    const int64_t step = made_.placement.offsets.step;
+    const Strided array = stepped(offsets.size(), step);
+    std::vector<Number> numbers(array.extent, 3);
+    for (std::size_t i = 0; i < offsets.size(); ++i) numbers[array.origin + i * step] = offsets[i];
+    return {to_bytes(made_.offset_dtype, numbers),
+            array.origin * core::info(made_.offset_dtype).bytes};
   }
 
   std::vector<int64_t> rising_offsets() {
@@ -77,7 +119,14 @@ class ShapedCaseMaker {
     return offsets;
   }
 
-  uint64_t cut_segments() {
+  Strided cut_segments() {
+    int64_t stride = 1;
+    while (made_.problem.shape.layout == Layout::view_segments && stride == 1 &&
+           made_.placement.offsets.step == 1) {
+      stride = int64_t(below(6)) - 2;
+      made_.placement.offsets.step = std::array{1, 1, 2, -1}[below(4)];
+    }
+    made_.placement.length_stride = stride;
     std::vector<int64_t> begins = rising_offsets();
     const auto total = begins.back() + int64_t(below(2) * below(9));
     const uint64_t count = begins.size() - 1;
@@ -98,15 +147,15 @@ class ShapedCaseMaker {
         std::swap(ends[a], ends[b]);
       }
       ends[below(count)] += int64_t(below(40)) / 2;
-      made_.ends = to_bytes(made_.offset_dtype, {ends.begin(), ends.end()});
+      made_.ends = stored(ends);
     }
-    made_.begins = to_bytes(made_.offset_dtype, {begins.begin(), begins.end()});
+    made_.begins = stored(begins);
     for (uint64_t i = 0; i < count; ++i) {
       const int64_t begin = std::clamp<int64_t>(begins[i], 0, total);
-      runs_.emplace_back(begin, std::clamp(ends[i], begin, total) - begin);
+      add_run(begin * stride, std::clamp(ends[i], begin, total) - begin, stride);
     }
-    made_.problem.shape = {Layout::segments, count, uint64_t(total)};
-    return total;
+    made_.problem.shape = {made_.problem.shape.layout, count, uint64_t(total)};
+    return stepped(total, stride);
   }
 
   Bytes elements(uint64_t count) {
@@ -127,11 +176,9 @@ class ShapedCaseMaker {
   }
 
   uint64_t most_;
-  std::mt19937_64& random_;
   uint64_t width_;
   ShapedCase made_;
-  std::vector<std::pair<uint64_t, uint64_t>> runs_;  // the start and length of each
-  uint64_t stride_ = 1;
+  std::vector<Places> runs_;
 };
 
 std::size_t width_of(const Expected& expected, std::size_t word) {
@@ -139,38 +186,57 @@ std::size_t width_of(const Expected& expected, std::size_t word) {
   return word < expected.words.size() ? core::info(expected.words[word].dtype).bytes : 0;
 }
 
-Bytes poisoned(const std::vector<Expected>& all, std::size_t word) {
-  const std::size_t width = width_of(all.front(), word);
-  Bytes bytes(all.size() * width);
-  for (std::size_t i = 0; width > 0 && i < all.size(); ++i) {
-    std::memcpy(&bytes[i * width], &all[i].poison()[word], width);
-  }
-  return bytes;
-}
+// What lies between the results of a view.
+constexpr std::uint8_t gap = 0x5a;
 
 }  // namespace
 
-Bytes ShapedCase::blank_values() const { return poisoned(expected, 0); }
-Bytes ShapedCase::blank_seconds() const { return poisoned(expected, 1); }
+Stored ShapedCase::blank(std::size_t output) const {
+  const std::size_t width = width_of(expected.front(), output);
+  const Strided array = view ? view->output : Strided{.extent = expected.size()};
+  Stored made{Bytes(array.extent * width, gap), array.origin * width};
+  for (std::size_t i = 0; width > 0 && i < expected.size(); ++i) {
+    std::memcpy(&made.memory[made.skipped + places[i] * width], &expected[i].poison()[output],
+                width);
+  }
+  return made;
+}
 
-testing::AssertionResult ShapedCase::is_right(const Bytes& values, const Bytes& seconds) const {
+testing::AssertionResult ShapedCase::is_right(std::array<Stored, 2> outputs) const {
+  const auto failure = [&] {
+    auto made = testing::AssertionFailure()
+                << core::describe(problem) << ", " << operands[0].skipped << " bytes in, ";
+    if (view)
+      return made << testing::PrintToString(std::tie(
+                 view->sizes, view->axes, view->operands[0].strides, view->output.strides));
+    return made << testing::PrintToString(
+               std::tie(placement.outer_stride, placement.length_stride));
+  };
   for (std::size_t i = 0; i < expected.size(); ++i) {
     tuner::Answer answer = expected[i].poison();
     for (const std::size_t word : {0, 1}) {
       const std::size_t width = width_of(expected[i], word);
-      if (width > 0) std::memcpy(&answer[word], &(word == 0 ? values : seconds)[i * width], width);
+      if (width == 0) continue;
+      std::uint8_t* result = &outputs[word].memory[outputs[word].skipped + places[i] * width];
+      std::memcpy(&answer[word], result, width);
+      std::memset(result, gap, width);
     }
-    if (const auto fault = expected[i].fault_in(answer)) {
-      return testing::AssertionFailure()
-             << core::describe(problem) << ", strides " << outer_stride << " and " << length_stride
-             << ", " << skipped << " bytes in, result " << i << ": " << *fault;
-    }
+    if (const auto fault = expected[i].fault_in(answer))
+      return failure() << ", result " << i << ": " << *fault;
+  }
+  for (const Stored& output : outputs) {
+    if (output.memory != Bytes(output.memory.size(), gap))
+      return failure() << ": wrote between its results";
   }
   return testing::AssertionSuccess();
 }
 
 ShapedCase random_case(const core::Problem& family, uint64_t most, std::mt19937_64& random) {
-  return ShapedCaseMaker(family, most, random).make();
+  return ShapedCaseMaker(family, most, random).of_its_layout();
+}
+
+ShapedCase random_view_case(const core::Problem& family, uint64_t most, std::mt19937_64& random) {
+  return ShapedCaseMaker(family, most, random).of_a_view(std::nullopt);
 }
 
 core::Config with_random_launch(core::Config config, std::mt19937_64& random) {

@@ -73,9 +73,11 @@ tuner::Answer Emulator::run(const Hosted& kernel, const Case& given) {
   const Placed other(given.other_bytes, given.other_offset, given.problem.dtype);
   tuner::Answer answer = given.expected.poison();
   launch(kernel, given.problem.shape,
-         {input.data(), answer.data(), given.expected.words.size() == 2 ? &answer[1] : nullptr,
-          given.expected.value_dtype, given.expected.second_dtype(),
-          given.other_bytes.empty() ? nullptr : other.data(), given.ddof});
+         {.operands = {input.data(), given.other_bytes.empty() ? nullptr : other.data()},
+          .outputs = {{{answer.data(), given.expected.value_dtype},
+                       {given.expected.words.size() == 2 ? &answer[1] : nullptr,
+                        given.expected.second_dtype()}}},
+          .ddof = given.ddof});
   return answer;
 }
 
@@ -83,16 +85,16 @@ std::uint64_t Emulator::value_of(const Hosted& kernel, const std::vector<Number>
                                  core::Dtype dtype, unsigned offset) {
   const Placed input(to_bytes(kernel.problem.dtype, numbers), offset, kernel.problem.dtype);
   std::uint64_t bits = 0;
-  launch(kernel, numbers.size(), {.input = input.data(), .value = &bits, .value_dtype = dtype});
+  launch(kernel, numbers.size(), {.operands = {input.data()}, .outputs = {{{&bits, dtype}}}});
   return bits;
 }
 
-bool Emulator::launch(const Hosted& kernel, const core::Shape& shape, const core::Buffers& buffers,
+bool Emulator::launch(const Hosted& kernel, const core::Shape& shape, core::Reduction reduction,
                       bool has_state) {
-  const core::Problem problem = kernel.problem.at(shape);
+  reduction.problem = kernel.problem.at(shape);
   // Of their very length, for AddressSanitizer.
   const std::size_t bytes =
-      core::geometry(kernel.config, problem, gpu_.model.sm_count, buffers).scratch_bytes;
+      core::geometry(kernel.config, reduction, gpu_.model.sm_count).scratch_bytes;
   const std::unique_ptr<void, void (*)(void*)> partials(memalign(64, bytes), std::free);
   std::memset(partials.get(), 0x7b, bytes);
   kernel::u64 receipt = 0;
@@ -100,7 +102,7 @@ bool Emulator::launch(const Hosted& kernel, const core::Shape& shape, const core
   if (has_state && bytes > 0) scratch = {partials.get(), state_.get(), {&receipt, ++calls_}};
 
   endings.clear();
-  core::launch(load(kernel), kernel.config, problem, buffers, scratch, {gpu_, nullptr});
+  core::launch(load(kernel), kernel.config, reduction, scratch, {gpu_, nullptr});
   using enum fibers::Ending;
   EXPECT_THAT(endings, AnyOf(ElementsAre(in_turn), ElementsAre(triggered, in_turn)))
       << "a grid never ended, or only a first pass may let the next kernel start, and must";

@@ -21,8 +21,9 @@ class Emulator {
   // The bits of its value.
   std::uint64_t value_of(const Hosted& kernel, const std::vector<Number>& numbers,
                          core::Dtype dtype, unsigned offset = 0);
-  // Without `has_state`, as a captured call is. Gives whether its blocks shared any memory.
-  bool launch(const Hosted& kernel, const core::Shape& shape, const core::Buffers& buffers,
+  // It fills in the problem. Without `has_state`, as a captured call is. Gives whether its blocks
+  // shared any memory.
+  bool launch(const Hosted& kernel, const core::Shape& shape, core::Reduction reduction,
               bool has_state = true);
 
  private:

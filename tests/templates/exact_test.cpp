@@ -19,7 +19,7 @@ class ExactSums : public testing::TestWithParam<core::Dtype> {
     const auto bytes = to_bytes(GetParam(), numbers);
     ExactState state{};
     emulator.launch(kernel, numbers.size(),
-                    {bytes.data(), &state, nullptr, REDUX_DTYPE_EXACT_STATE});
+                    {.operands = {bytes.data()}, .outputs = {{{&state, REDUX_DTYPE_EXACT_STATE}}}});
     return state;
   }
 
@@ -75,7 +75,7 @@ TEST_P(ExactSums, LeaveStatesThatMergeByAddition) {
     const core::Dtype result = results.at(turn % 4);
     std::uint64_t bits = 0;
     emulator.launch(exact_kernels(REDUX_DTYPE_F64).at(turn % 3), 0,
-                    {.value = &bits, .value_dtype = result, .second_input = &merged});
+                    {.outputs = {{{&bits, result}}}, .initial = &merged});
     EXPECT_EQ(bits, exact_sum_bits(addends, result));
   }
 }

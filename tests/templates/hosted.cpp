@@ -41,7 +41,7 @@ Hosted tiled(core::Problem problem, Strategy strategy, int variant, bool scans =
   problem.shape = {core::info(strategy).layout, 1, 0};
   core::Config config{
       .strategy = strategy, .block_size = variant % 2 == 0 ? 64 : 128, .unroll = variant % 3 + 1};
-  if ((strategy == Strategy::short_rows || strategy == Strategy::columns) && variant % 2 == 1) {
+  if (core::tunable_named("vector_bytes").applies_to(config) && variant % 2 == 1) {
     config.vector_bytes = std::max(4, core::info(problem.dtype).bytes);
   }
   if (config.takes_short_runs()) {
@@ -141,7 +141,14 @@ std::vector<Hosted> tiled_kernels() {
                              tiled(named("argmin i8"), segments, 1, /*scans=*/true),
                              tiled(named("argmax bool"), segments, 0, /*scans=*/true),
                              tiled(named("nanargmax f16"), segments, 0, /*scans=*/true)};
-  for (const Strategy strategy : {rows, short_rows, columns, short_columns, segments}) {
+  all.insert(
+      all.end(),
+      {tiled(named("stats bf16"), view_rows, 0), tiled(named("argmin i8"), view_rows, 1),
+       tiled(named("nanvar f32"), view_columns, 1), tiled(named("minmax u8"), view_columns, 0),
+       tiled(named("sum f32", REDUX_MODE_EXACT), view_rows, 0),
+       tiled(named("sum f32"), view_segments, 0), tiled(named("argmax f16"), view_segments, 1)});
+  for (const Strategy strategy :
+       {rows, short_rows, columns, short_columns, segments, view_rows, view_columns}) {
     all.insert(all.end(),
                {tiled(named("sum f32"), strategy, 0), tiled(named("argmax f16"), strategy, 4),
                 tiled(named("dot i16"), strategy, 3)});

@@ -138,9 +138,8 @@ TEST(EmulatedOwnOperator, SeesBoolsAndMayAlignItsAccumulator) {
     std::array<double, 2> sums{};
     EXPECT_TRUE(
         emulator.launch(kernel, is_flat ? size : core::Shape(core::Layout::segments, 2, size),
-                        {.input = input.data(),
-                         .value = sums.data(),
-                         .value_dtype = REDUX_DTYPE_F64,
+                        {.operands = {input.data()},
+                         .outputs = {{{sums.data(), REDUX_DTYPE_F64}}},
                          .placement = {.offsets = {offsets.data(), &offsets[1], 4, true}}}));
     EXPECT_EQ(sums[0] + sums[1], size);
   }

@@ -1,4 +1,4 @@
-// The generated source of the kernels for rows, columns and segments, run on the host.
+// The generated source of the kernels for rows, columns, segments and views, run on the host.
 #include "tests/support/samples.hpp"
 #include "tests/support/shaped_cases.hpp"
 #include "tests/templates/emulated.hpp"
@@ -8,32 +8,39 @@ namespace {
 
 using kernel::u8;
 
+auto address_in(auto& array, std::int64_t shift = 0) {
+  return array.memory.empty() ? nullptr : array.memory.data() + array.skipped + shift;
+}
+
 class Shapes : public testing::TestWithParam<Hosted> {
  protected:
   // Every array is allocated to its very length, for AddressSanitizer.
   testing::AssertionResult gives_right_answers(const ShapedCase& given,
                                                const core::Config& config) {
-    Bytes values = given.blank_values();
-    Bytes seconds = given.blank_seconds();
-    const core::DtypeInfo& offset = core::info(given.offset_dtype);
-    const u8* ends = !given.ends.empty()    ? given.ends.data()
-                     : given.begins.empty() ? nullptr
-                                            : &given.begins[offset.bytes];
-    const core::Buffers buffers{
-        given.input.data() + given.skipped,
-        values.data(),
-        seconds.empty() ? nullptr : seconds.data(),
-        given.expected[0].value_dtype,
-        given.expected[0].second_dtype(),
-        given.other.empty() ? nullptr : given.other.data() + given.other_skipped,
-        given.ddof,
-        {given.outer_stride,
-         given.length_stride,
-         {given.begins.data(), ends, u8(offset.bytes), offset.kind == core::Kind::signed_integer}}};
+    std::array outputs = {given.blank(0), given.blank(1)};
+    core::Reduction reduction{.ddof = given.ddof, .placement = given.placement};
+    const std::int64_t width = core::info(given.problem.dtype).bytes;
+    for (int k = 0; k < kernel::max_operands; ++k) {
+      reduction.operands[k] =
+          address_in(given.operands[k], given.placement.operand_shifts[k] * width);
+    }
+    const std::array dtypes = {given.expected[0].value_dtype, given.expected[0].second_dtype()};
+    for (const int i : {0, 1}) {
+      const auto shift = given.placement.output_shift * std::int64_t(core::size_of(dtypes[i]));
+      reduction.outputs[i] = {address_in(outputs[i], shift), dtypes[i]};
+    }
+    const core::DtypeInfo& type = core::info(given.offset_dtype);
+    const std::int64_t step = given.placement.offsets.step;
+    reduction.placement.offsets = {address_in(given.begins),
+                                   given.ends.memory.empty()
+                                       ? address_in(given.begins, step * type.bytes)
+                                       : address_in(given.ends),
+                                   u8(type.bytes), type.kind == core::Kind::signed_integer, step};
+
     const bool has_state = calls_with_scratch_ % 3 != 0;
-    if (emulator_.launch({given.problem, config}, given.problem.shape, buffers, has_state))
+    if (emulator_.launch({given.problem, config}, given.problem.shape, reduction, has_state))
       ++calls_with_scratch_;
-    return given.is_right(values, seconds) << ", by " << core::describe(config);
+    return given.is_right(outputs) << ", by " << core::describe(config);
   }
 
   unsigned calls_with_scratch_ = 0;

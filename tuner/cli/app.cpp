@@ -59,8 +59,9 @@ class Command {
 
   void shapes() {
     option("--shapes,--shape", &Flags::shapes, "LIST",
-           "Arrays to reduce along an axis, such as 4096x1024");
-    option("--axis", &Flags::axis, "K", "Of those: 0 is the first, and -1 the last [-1]");
+           "Arrays to reduce along some axes, such as 4096x1024");
+    option("--axis", &Flags::axis, "LIST",
+           "The axes to reduce, such as 0,2,3; -1 is the last [-1]");
     option("--segments", &Flags::segments, "LIST",
            "COUNT:TOTAL:LENGTHS, where the lengths are one of\n" + list_names(length_kinds) +
                " [uniform]");
@@ -104,7 +105,8 @@ class Command {
     option("--elements-per-thread", &Flags::elements_per_thread, "LIST",
            "Only these, from one tile");
     option("--unrolls", &Flags::unrolls, "LIST", "Only these: loads in flight, from 1 to 8");
-    option("--strategies", &Flags::strategies, "LIST", "Only these: " + wrapped_names(strategies));
+    option("--strategies", &Flags::strategies, "LIST",
+           "Only these: " + wrapped_names(strategies()));
   }
 
  private:

@@ -34,7 +34,7 @@ void narrow_numbers(Space& space, std::string_view flag, const Flag& text, std::
 
 [[noreturn]] void refuse_empty(const Space& space, const Problem& family, const Flags& flags) {
   if (const Layout layout = family.shape.layout; layout != Layout::flat) {
-    std::vector<StrategyInfo> own(strategies.begin(), strategies.end());
+    std::vector<StrategyInfo> own = strategies();
     std::erase_if(own, [&](const StrategyInfo& row) { return row.layout != layout; });
     refuse(
         "no config of that space serves {}; they take a block size that is a power of two, and "
@@ -210,12 +210,13 @@ std::vector<Shape> chosen_shapes(const Flags& flags) {
   const auto add = [&](std::string_view flag, const Flag& text, auto parse) {
     if (text) std::ranges::copy(parse_flag(flag, *text, parse), std::back_inserter(shapes));
   };
-  std::optional<int> axis;
-  if (flags.axis) axis = parse_flag("--axis", *flags.axis, parse_axis);
+  std::vector<int> axes;
+  if (flags.axis) axes = parse_flag("--axis", *flags.axis, parse_axes);
   add("--shapes", flags.shapes, each([&](std::string_view text) {
-        const Shape shape = parse_shape(text, axis);
-        if (shape.layout != Layout::flat) return shape;
-        refuse("'{}' has one dimension; write a shape as 4096x1024, or use --sizes", text);
+        const Shape shape = parse_shape(text, axes);
+        if (shape.layout != Layout::flat || axes.size() > 1) return shape;
+        refuse("'{}' is reduced whole, as a flat input; write a shape as 4096x1024, or use --sizes",
+               text);
       }));
   add("--segments", flags.segments, each(parse_segments));
   add("--sizes", shapes.empty() ? flags.sizes.value_or("1e3..1e9") : flags.sizes, parse_sizes);
@@ -290,7 +291,7 @@ Space chosen_space(const Flags& flags, const std::vector<Problem>& families) {
   narrow_numbers(space, "--block-sizes", flags.block_sizes, "block_size");
   narrow_numbers(space, "--unrolls", flags.unrolls, "unroll");
   if (flags.strategies) {
-    const auto parse = [](std::string_view item) { return int(parse_name(strategies, item)); };
+    const auto parse = [](std::string_view item) { return int(parse_name(strategies(), item)); };
     space.narrow("strategy", parse_flag("--strategies", *flags.strategies, each(parse)));
   }
   for (const Problem& family : families) {

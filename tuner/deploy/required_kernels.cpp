@@ -42,9 +42,10 @@ std::set<Config> tiled_choices(const Lookup& lookup, Layout layout) {
   std::set<Shape> marks = lookup.tuned_shapes();
   for (std::uint64_t length = 1; length <= 1 << 24; length *= length < 64 ? 2 : 8) {
     for (const std::uint64_t count : {1, 64, 4096, 1 << 20}) {
-      if (layout == Layout::segments) marks.emplace(layout, count, count * length);
-      if (layout == Layout::rows) marks.emplace(layout, count, length);
-      if (layout == Layout::columns) marks.emplace(layout, 1, length, count);
+      Shape shape = typical_shape(layout, count, length);
+      marks.insert(shape);
+      shape.is_spaced = layout != info(layout).plain && !shape.has_offsets();
+      marks.insert(shape);
     }
   }
   std::set<Config> configs;

@@ -45,10 +45,10 @@ std::vector<Candidate> Kernels::candidates(GpuSession& session, const Problem& p
 
   std::vector<Candidate> all;
   for (const Rung& rung : round.rungs) {
-    const auto call = [=, this, &session](const Problem& posed, const Buffers& buffers) {
+    const auto call = [=, this, &session](const Reduction& reduction) {
       launch(rung,
-             {static_cast<const float*>(buffers.input), posed.size(),
-              static_cast<float*>(buffers.value), scratch},
+             {static_cast<const float*>(reduction.operands[0]), reduction.problem.size(),
+              static_cast<float*>(reduction.outputs[0].data), scratch},
              session.stream());
     };
     all.push_back({.launch = call,

@@ -8,6 +8,7 @@
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/compiler.hpp"
 #include "runtime/src/jit/embedded.hpp"
+#include "runtime/src/problem/view.hpp"
 #include "tuner/measure/resources.hpp"
 
 namespace redux::core {
@@ -89,7 +90,7 @@ char* GpuSession::input() const { return arena_ + margin; }
 
 void GpuSession::use_pattern(const Dataset& dataset) {
   const Dtype dtype = dataset.problem().dtype;
-  poke(static_cast<char*>(pattern_), dataset.pattern(), dtype);
+  poke(pattern_, dataset.pattern(), dtype);
   pattern_bytes_ = Dataset::period * info(dtype).bytes;
 }
 
@@ -98,7 +99,7 @@ void GpuSession::produce(uint64_t bytes) {
   launch_helper(Helper::fill, {input(), pattern_, units, pattern_bytes_ / unit}, units);
 }
 
-void GpuSession::poke(char* address, const std::vector<uint64_t>& elements, Dtype dtype) {
+void GpuSession::poke(const void* address, const std::vector<uint64_t>& elements, Dtype dtype) {
   const std::size_t width = info(dtype).bytes;
   std::vector<char> packed(elements.size() * width);
   for (std::size_t i = 0; i < elements.size(); ++i)
@@ -115,20 +116,20 @@ void GpuSession::lay_out(const Dataset& dataset) {
   use_pattern(dataset);
   produce(dataset.extent() * width);
   const std::vector<uint64_t> guards(Dataset::guards, dataset.guard());
-  const auto [first, second] = inputs(dataset);
-  for (char* start : {first, second}) {
-    if (!start) continue;
+  for (const void* operand : operands(dataset)) {
+    if (!operand) continue;
+    const char* start = static_cast<const char*>(operand);
     poke(start - guards.size() * width, guards, dtype);
     poke(start + recipe.shape.size() * width, guards, dtype);
     if (recipe.marker) poke(start + *recipe.marker * width, {dataset.marker()}, dtype);
   }
 }
 
-Inputs GpuSession::inputs(const Dataset& dataset) const {
+Reduction::Operands GpuSession::operands(const Dataset& dataset) const {
   const Problem& problem = dataset.problem();
   const uint64_t width = info(problem.dtype).bytes;
   char* first = input() + dataset.recipe().offset * width;
-  return {first, info(problem.op).inputs == 2 ? first + dataset.second_start() * width : nullptr};
+  return {first, info(problem.op).operands == 2 ? first + dataset.second_start() * width : nullptr};
 }
 
 char* GpuSession::results_for(const Problem& problem) {
@@ -143,7 +144,7 @@ char* GpuSession::results_for(const Problem& problem) {
 }
 
 Placement GpuSession::place(const Shape& shape) {
-  if (shape.layout != Layout::segments) return {};
+  if (!shape.has_offsets()) return dense_placement(shape);
   const int width = Offsets::bytes_for(shape);
   const auto kept = std::ranges::find(offsets_, shape, &std::pair<Shape, char*>::first);
   if (kept != offsets_.end()) {
@@ -177,9 +178,9 @@ void* GpuSession::scratch(uint64_t bytes) {
 }
 
 Candidate GpuSession::candidate(const Config& config, const Kernel& kernel) {
-  const auto call = [=, this](const Problem& problem, const Buffers& buffers) {
-    const bool shares = geometry(config, problem, gpu().model.sm_count, buffers).scratch_bytes > 0;
-    launch(kernel, config, problem, buffers, shares ? workspace_->scratch() : Scratch{},
+  const auto call = [=, this](const Reduction& reduction) {
+    const bool shares = geometry(config, reduction, gpu().model.sm_count).scratch_bytes > 0;
+    launch(kernel, config, reduction, shares ? workspace_->scratch() : Scratch{},
            {gpu(), stream_.get()});
   };
   return {.launch = call,

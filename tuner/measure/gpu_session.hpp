@@ -18,15 +18,12 @@ namespace redux::tuner {
 
 // What a heat verifies and times.
 struct Candidate {
-  std::function<void(const Problem&, const Buffers&)> launch;  // all the passes of one call
+  std::function<void(const Reduction&)> launch;  // all the passes of one call
   db::Resources resources;
   std::uint64_t most_calls = UINT64_MAX;  // in a sample
   bool can_win = true;         // if not, it is held to no error bound, and needs no chained time
   bool sets_the_pace = false;  // it can win in every mode, so one far behind it can win in none
 };
-
-// The first, and the second if the operator has one.
-using Inputs = std::pair<char*, char*>;
 
 class GpuSession {
  public:
@@ -47,7 +44,7 @@ class GpuSession {
   void produce(std::uint64_t bytes);
   // Writes all of the dataset, with its marker and guards.
   void lay_out(const Dataset& dataset);
-  Inputs inputs(const Dataset& dataset) const;
+  Reduction::Operands operands(const Dataset& dataset) const;
 
   // Memory for a problem's outputs. It serves until the next call.
   char* results_for(const Problem& problem);
@@ -90,7 +87,7 @@ class GpuSession {
   };
 
   void launch_helper(Helper helper, const HelperArguments& arguments, std::uint64_t units = 0);
-  void poke(char* address, const std::vector<std::uint64_t>& elements, Dtype dtype);
+  void poke(const void* address, const std::vector<std::uint64_t>& elements, Dtype dtype);
   void release(char*& memory);
   void read(const void* from, std::uint64_t bytes);
 

@@ -21,7 +21,7 @@ class RoundRunner {
         oracle_(oracle),
         announce_(announce),
         input_stride_((problem.size() * info(problem.dtype).bytes + 255) / 256 * 256),
-        stride_(input_stride_ * info(problem.op).inputs),
+        stride_(input_stride_ * info(problem.op).operands),
         calls_(calls_per_sample()) {
     for (const Candidate& candidate : candidates) {
       trials_.push_back({.outcome = outcome::ok, .resources = candidate.resources});
@@ -72,15 +72,16 @@ class RoundRunner {
     const Problem problem = problem_.at(recipe.shape);
     session_.lay_out(dataset);
     const Results results = results_of(dataset, problem);
-    Buffers buffers = results.buffers();
-    std::tie(buffers.input, buffers.second_input) = session_.inputs(dataset);
-    buffers.placement = session_.place(recipe.shape);
-    if (problem == problem_) timed_ = buffers;
+    const Reduction reduction{.problem = problem,
+                              .operands = session_.operands(dataset),
+                              .outputs = results.outputs(),
+                              .placement = session_.place(recipe.shape)};
+    if (problem == problem_) timed_ = reduction;
 
     for_each_runner([&](std::size_t i) {
       if (recipe.tenths && !candidates_[i].can_win) return;
       const auto call = [&] {
-        candidates_[i].launch(problem, buffers);
+        candidates_[i].launch(reduction);
         session_.clean_workspace();
       };
       if (const auto fault = results.fault_after(call, session_.stream())) {
@@ -146,9 +147,9 @@ class RoundRunner {
       for (uint64_t call = 0; call < count; ++call) {
         if (follows_kernel) session_.launch_empty_kernel();
         char* first = session_.input() + (is_cold ? call * stride_ : 0);
-        timed_.input = first;
-        timed_.second_input = info(problem_.op).inputs == 2 ? first + input_stride_ : nullptr;
-        candidate.launch(problem_, timed_);
+        for (int k = 0; k < info(problem_.op).operands; ++k)
+          timed_.operands[k] = first + k * input_stride_;
+        candidate.launch(timed_);
       }
     };
     session_.evict_cache();
@@ -187,8 +188,8 @@ class RoundRunner {
   const std::vector<Candidate>& candidates_;
   const Oracle& oracle_;
   const Announce& announce_;
-  Buffers timed_;
-  uint64_t input_stride_;  // between the two inputs of a call
+  Reduction timed_;
+  uint64_t input_stride_;  // between the operands of a call
   uint64_t stride_;        // between the inputs of a sample's calls
   uint64_t calls_;
   std::vector<Trial> trials_;

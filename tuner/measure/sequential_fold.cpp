@@ -10,9 +10,9 @@
 namespace redux::tuner {
 namespace {
 
-// One thread would take a minute over a large input, so that is folded in pieces.
+// One thread would take a minute over a large input, so that is folded in shares.
 constexpr std::uint64_t most_for_one_thread = 1 << 17;
-constexpr unsigned many_pieces = kernel::max_blocks;
+constexpr unsigned many_shares = kernel::max_blocks;
 
 std::array<std::string, 2> sequential_names(const Problem& problem) {
   const std::string prefix = fmt::format("redux_sequential_{}_", info(problem.dtype).name);
@@ -33,8 +33,8 @@ std::vector<std::uint8_t> compile_sequential(const Problem& problem, int arch) {
   const std::string source = operator_source(problem) + kernels +
                              fmt::format(R"(
 using redux::tuner::SequentialArguments;
-extern "C" __global__ void {}(SequentialArguments a) {{ redux::tuner::fold_piece<Op>(a); }}
-extern "C" __global__ void {}(SequentialArguments a) {{ redux::tuner::combine_pieces<Op>(a); }}
+extern "C" __global__ void {}(SequentialArguments a) {{ redux::tuner::fold_share<Op>(a); }}
+extern "C" __global__ void {}(SequentialArguments a) {{ redux::tuner::combine_shares<Op>(a); }}
 )",
                                          fold, combine);
   return compile_for(problem, "sequential", source, arch);
@@ -51,13 +51,13 @@ SequentialFold::SequentialFold(GpuSession& session, const Problem& problem)
 const Expected& SequentialFold::expected(const Dataset& dataset, const Run& run) {
   const std::pair key(dataset.recipe(), run);
   if (!known_.contains(key)) {
-    const unsigned pieces = run.length <= most_for_one_thread ? 1 : many_pieces;
-    known_[key] = fold(dataset, run, pieces, Grouping::from_left);
+    const unsigned shares = run.length <= most_for_one_thread ? 1 : many_shares;
+    known_[key] = fold(dataset, run, shares, Grouping::from_left);
   }
   return known_.at(key);
 }
 
-// With more pieces than elements, some are the identity.
+// With more shares than elements, some are the identity.
 void SequentialFold::check_laws() {
   for (unsigned seed = 1; seed <= 24; ++seed) {
     Recipe recipe{.shape = seed, .seed = seed};
@@ -65,8 +65,8 @@ void SequentialFold::check_laws() {
     const Dataset dataset(problem_, recipe);
     session_.lay_out(dataset);
     const Run all{0, seed};
-    const unsigned pieces = 3 + seed % 4;
-    const Expected usual = fold(dataset, all, pieces, Grouping::from_left);
+    const unsigned shares = 3 + seed % 4;
+    const Expected usual = fold(dataset, all, shares, Grouping::from_left);
     const auto require = [&](const Expected& other, std::string_view law, std::string_view how) {
       const auto fault = usual.fault_in(as_answer(other));
       if (!fault) return;
@@ -75,35 +75,36 @@ void SequentialFold::check_laws() {
           "the GPU's order",
           source_of(problem_.op).value().file, law, seed, info(problem_.dtype).name, how, *fault);
     };
-    require(fold(dataset, all, pieces, Grouping::from_right), "associative",
+    require(fold(dataset, all, shares, Grouping::from_right), "associative",
             "combine(a, combine(b, c)) in place of combine(combine(a, b), c)");
-    require(fold(dataset, all, pieces, Grouping::swapped), "commutative",
+    require(fold(dataset, all, shares, Grouping::swapped), "commutative",
             "combine(b, a) in place of combine(a, b)");
     require(fold(dataset, all, 1, Grouping::from_left), "consistent (check fold and identity)",
             "folding them all in place of combining the folds of their parts");
   }
 }
 
-Expected SequentialFold::fold(const Dataset& dataset, const Run& run, unsigned pieces,
+Expected SequentialFold::fold(const Dataset& dataset, const Run& run, unsigned shares,
                               Grouping grouping) {
   const Answer words = session_.run([&](void* answer, void* scratch) {
-    const SequentialArguments arguments{
-        session_.inputs(dataset).first + run.start * info(problem_.dtype).bytes,
-        run.length,
-        run.stride,
-        pieces,
-        grouping,
-        scratch,
-        static_cast<SequentialAnswer*>(answer)};
+    const SequentialArguments arguments{static_cast<const char*>(session_.operands(dataset)[0]) +
+                                            run.start * info(problem_.dtype).bytes,
+                                        run.length,
+                                        run.stride,
+                                        run.piece,
+                                        shares,
+                                        grouping,
+                                        scratch,
+                                        static_cast<SequentialAnswer*>(answer)};
     constexpr unsigned block_size = 32;
-    launch_kernel(kernels_[0], {(pieces + block_size - 1) / block_size, block_size}, &arguments,
+    launch_kernel(kernels_[0], {(shares + block_size - 1) / block_size, block_size}, &arguments,
                   session_.stream());
     launch_kernel(kernels_[1], {1, 1}, &arguments, session_.stream());
   });
   const Dtype dtype = words[2] != 0 ? REDUX_DTYPE_F64 : REDUX_DTYPE_I64;
   const Number value = decode(dtype, words[0]);
   // We cannot know how the operator rounds, and the sequential order is the one that rounds worst.
-  const Number steps = Number(run.length) / pieces + pieces;
+  const Number steps = Number(run.length) / shares + shares;
   const Number slack = dtype == REDUX_DTYPE_I64 ? 0 : 1e-3L + steps * 0x1p-24L;
   return {dtype,
           {{dtype, value, slack * std::fmax(std::fabs(value), 0.01L)},

@@ -24,7 +24,7 @@ class SequentialFold {
 
  private:
   void check_laws();
-  Expected fold(const Dataset& dataset, const Run& run, unsigned pieces, Grouping grouping);
+  Expected fold(const Dataset& dataset, const Run& run, unsigned shares, Grouping grouping);
 
   GpuSession& session_;
   Problem problem_;

@@ -1,11 +1,14 @@
 #include "tuner/parse/shapes.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <numeric>
 #include <span>
 
+#include "runtime/src/problem/view.hpp"
 #include "tuner/parse/sizes.hpp"
 #include "tuner/parse/values.hpp"
 
@@ -23,12 +26,20 @@ bool could_have_thousands(std::string_view tuple) {
          });
 }
 
-// 4096x1024, or as Python prints a shape: (4096, 1024) or [4096, 1024].
-Dimensions parse_dimensions(std::string_view text) {
+// What stands inside (1, 2), (1,) or [1, 2].
+std::optional<std::string_view> inside_tuple(std::string_view text) {
   const bool is_tuple = text.size() > 2 && ((text.starts_with('(') && text.ends_with(')')) ||
                                             (text.starts_with('[') && text.ends_with(']')));
-  std::string_view listed = is_tuple ? trim(text.substr(1, text.size() - 2)) : text;
-  if (is_tuple && listed.ends_with(',')) listed.remove_suffix(1);
+  if (!is_tuple) return std::nullopt;
+  std::string_view listed = trim(text.substr(1, text.size() - 2));
+  if (listed.ends_with(',')) listed.remove_suffix(1);
+  return listed;
+}
+
+// 4096x1024, or as Python prints a shape: (4096, 1024) or [4096, 1024].
+Dimensions parse_dimensions(std::string_view text) {
+  const bool is_tuple = inside_tuple(text).has_value();
+  const std::string_view listed = inside_tuple(text).value_or(text);
   if (is_tuple && could_have_thousands(listed)) {
     refuse("'{}' is not a shape; write it as 4096x1024, since a comma could mark thousands", text);
   }
@@ -61,15 +72,18 @@ Shape along(const Dimensions& dimensions, int axis) {
   return shape;
 }
 
-}  // namespace
+// One axis keeps even a dimension of size 1, as redux::axis() does.
+Shape along(const Dimensions& dimensions, const std::vector<int>& axes) {
+  if (axes.size() == 1) return along(dimensions, axes.front());
+  return canonical_form({dimensions, axes}, /*sees_indices=*/false).shape;
+}
 
 int parse_axis(std::string_view text) {
   std::string number(trim(text));
   if (const std::string_view minus = "\u2212"; number.starts_with(minus)) {
     number.replace(0, minus.size(), "-");
   }
-  // Spreadsheets and pandas write 1 as 1.0, 1,0 or 1E+00.
-  std::ranges::replace(number, ',', '.');
+  // Spreadsheets and pandas write 1 as 1.0 or 1E+00.
   double value = NAN;
   const char* end = number.data() + number.size();
   if (std::from_chars(number.data(), end, value).ptr != end ||
@@ -79,15 +93,49 @@ int parse_axis(std::string_view text) {
   return int(value);
 }
 
-Shape parse_shape(std::string_view text, std::optional<int> axis) {
+Shape parse_view_label(const std::string& label) {
+  const std::optional<Shape> shape = shape_labelled(label);
+  if (!shape || shape->is_empty() || !is_possible(*shape)) {
+    refuse("'{}' is not a view's label; write a shape and its axes, as 32x256x56x56 and 0,2,3",
+           label);
+  }
+  return *shape;
+}
+
+}  // namespace
+
+std::vector<int> parse_axes(std::string_view text) {
+  const std::string_view listed = inside_tuple(trim(text)).value_or(trim(text));
+  std::vector<int> axes;
+  for (const std::string_view axis : split(listed, listed.find(',') == listed.npos ? " " : ",")) {
+    axes.push_back(parse_axis(axis));
+    enforce(limits::dimensions, axes.size());
+  }
+  return axes;
+}
+
+std::vector<int> parse_axes_cell(std::string_view text) {
+  std::string cell(trim(text));
+  const std::size_t comma = cell.find(',');
+  const bool is_decimal = comma != cell.npos && cell[comma + 1] == '0' && !inside_tuple(cell) &&
+                          cell.find(',', comma + 1) == cell.npos;
+  if (is_decimal) cell[comma] = '.';
+  return parse_axes(cell);
+}
+
+Shape parse_shape(std::string_view text, const std::vector<int>& axes) {
   const std::string lowered = lower_case(trim(text));
   const auto after = [&](Layout layout) -> std::optional<std::string_view> {
     if (!lowered.starts_with(info(layout).name)) return std::nullopt;
     return trim(std::string_view(lowered).substr(info(layout).name.size()));
   };
   if (const auto rest = after(Layout::segments)) {
-    if (axis) refuse("segments have no axis");
+    if (!axes.empty()) refuse("segments have no axis");
     return parse_segments(*rest);
+  }
+  if (lowered.starts_with("view_")) {
+    if (!axes.empty()) refuse("a view's label has its axes in it");
+    return parse_view_label(lowered);
   }
   for (const Layout layout : {Layout::rows, Layout::columns}) {
     const auto rest = after(layout);
@@ -96,13 +144,14 @@ Shape parse_shape(std::string_view text, std::optional<int> axis) {
     if (dimensions.size() < 2)
       refuse("{} need two dimensions, such as 4096x1024", info(layout).name);
     Shape shape = along(dimensions, layout == Layout::rows ? -1 : -2);
-    if (axis && along(dimensions, *axis) != shape) {
-      refuse("axis {} is not that of {}; keep one of the two", *axis, info(layout).name);
+    if (!axes.empty() && along(dimensions, axes) != shape) {
+      refuse("axis {} is not that of {}; keep one of the two", fmt::join(axes, ","),
+             info(layout).name);
     }
     shape.layout = layout;
     return shape;
   }
-  return along(parse_dimensions(lowered), axis.value_or(-1));
+  return along(parse_dimensions(lowered), axes.empty() ? std::vector{-1} : axes);
 }
 
 Shape parse_segments(std::string_view text) {

@@ -163,11 +163,11 @@ class RowReader {
       const std::vector<std::uint64_t> flat = sizes();
       return {flat.begin(), flat.end()};
     }
-    std::optional<int> axis;
-    if (has(cells, Column::axis)) axis = parse(cells, Column::axis, parse_axis);
+    std::vector<int> axes;
+    if (has(cells, Column::axis)) axes = parse(cells, Column::axis, parse_axes_cell);
     const Shape shape = has_segments ? parse(cells, Column::segments, parse_segments)
                                      : parse(cells, Column::shape, [&](std::string_view text) {
-                                         return parse_shape(text, axis);
+                                         return parse_shape(text, axes);
                                        });
     if (has(cells, Column::size) && sizes() != std::vector{shape.size()}) {
       refuse("the shape has {} elements, which is not the size; keep one of the two", shape.size());

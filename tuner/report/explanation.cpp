@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "runtime/src/strategies/geometry.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/json.hpp"
 #include "tuner/report/text_table.hpp"
@@ -12,7 +12,7 @@ namespace {
 
 std::optional<unsigned> blocks_of(const Device& device, const Explanation& explanation) {
   if (device.sm_count == 0) return std::nullopt;
-  return geometry(explanation.choice.config, explanation.problem, device.sm_count).blocks;
+  return geometry(explanation.choice.config, {explanation.problem}, device.sm_count).blocks;
 }
 
 std::string device_label(const Device& device) {

@@ -16,7 +16,7 @@ inline double bytes_moved(const Problem& problem) {
   if (shape.layout == Layout::flat) return double(problem.bytes());
   const int value = info(problem.accumulator).bytes;
   const std::array by_outputs = {value, value + 8, 2 * value, int(sizeof(redux_stats))};
-  const int offset = shape.layout == Layout::segments ? Offsets::bytes_for(shape) : 0;
+  const int offset = shape.has_offsets() ? Offsets::bytes_for(shape) : 0;
   return double(problem.bytes()) +
          double(shape.outputs()) * (by_outputs.at(std::size_t(info(problem.op).outputs)) + offset);
 }

@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "runtime/src/strategies/rule.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/ladder_table.hpp"
 
@@ -92,7 +92,7 @@ class PageData {
 
   Json json(const std::string& source) const {
     std::map<std::string, std::vector<std::string_view>> strategy_names;
-    for (const StrategyInfo& strategy : strategies)
+    for (const StrategyInfo& strategy : strategies())
       strategy_names[std::string(info(strategy.layout).name)].push_back(strategy.name);
     return {{"source", source},
             {"strategies", strategy_names},

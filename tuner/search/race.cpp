@@ -24,7 +24,7 @@ void append_best(std::vector<Config>& list, const std::vector<Config>& standings
 }
 
 void append_best_of_each_strategy(std::vector<Config>& list, const std::vector<Config>& standings) {
-  for (const StrategyInfo& strategy : strategies) {
+  for (const StrategyInfo& strategy : strategies()) {
     append_best(list, standings, 1,
                 [&](const Config& config) { return config.strategy == strategy.id; });
   }

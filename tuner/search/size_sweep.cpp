@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/src/jit/nvrtc.hpp"
-#include "runtime/src/strategies/rule.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 #include "tuner/search/verdict.hpp"
 
 namespace redux::tuner {

@@ -6,20 +6,10 @@
 #include <set>
 #include <tuple>
 
-#include "runtime/src/strategies/geometry.hpp"
-#include "tuner/search/sense.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 
 namespace redux::tuner {
 namespace {
-
-// More would be faster on the lengths that are tuned, but would leave a lone huge segment to one
-// block for too long.
-constexpr int segment_batches = 32;
-
-template <class... Values>
-std::vector<int> list(Values... values) {
-  return {static_cast<int>(values)...};
-}
 
 bool has(const std::vector<int>& values, int value) {
   return std::ranges::count(values, value) > 0;
@@ -34,43 +24,18 @@ int magnitude(int value, const Tunable& tunable) {
   return tunable.name == "blocks_per_sm" && value == 0 ? tunable.most + 1 : value;
 }
 
-std::vector<int> powers_of_two(int most) {
-  std::vector<int> powers;
-  for (int power = 1; power <= most; power *= 2) powers.push_back(power);
-  return powers;
-}
-
 // Halves or doubles a launch argument toward its default, for as long as the launch stays the same.
 // That is the value that serves other shapes best.
 void relax(int Config::*member, Config& config, const Problem& problem, const Gpu& gpu) {
   const auto launch_of = [&](const Config& tried) {
-    const Geometry launch = geometry(tried, problem, gpu.model.sm_count);
-    return std::tuple(launch.blocks, launch.tiling.part_length, launch.tiling.lane_bits);
+    const Geometry launch = geometry(tried, {problem}, gpu.model.sm_count);
+    return std::tuple(launch.blocks, launch.tiling.part_length, launch.tiling.lane_bits,
+                      launch.pieces.along_bits, launch.pieces.across_bits);
   };
   for (Config nearer = config; config.*member != Config{}.*member; config = nearer) {
     nearer.*member = config.*member > Config{}.*member ? config.*member / 2 : config.*member * 2;
     if (launch_of(nearer) != launch_of(config)) return;
   }
-}
-
-// The launch arguments that each kernel opens with.
-std::vector<Config> spread(const Config& kernel) {
-  std::vector<Config> configs;
-  if (kernel.strategy == Strategy::segments) {
-    for (const int threads : {512, 1024, 2048}) {
-      Config& config = configs.emplace_back(kernel);
-      config.blocks_per_sm = std::max(threads / kernel.block_size, 1);
-      config.prefetch_tiles = 1;
-      config.batches = segment_batches;
-    }
-    return configs;
-  }
-  for (const auto& [batches, sweeps] : {std::pair(1, 32), {4, 32}, {16, 16}, {16, 256}}) {
-    Config& config = configs.emplace_back(kernel);
-    config.batches = batches;
-    config.sweeps = sweeps;
-  }
-  return configs;
 }
 
 }  // namespace
@@ -81,82 +46,38 @@ Config settle(Config config, const Problem& problem, const Gpu& gpu) {
   }
   if (gpu.model.arch < 90) config.prefetch_tiles = 0;
   // These keep their cap even where it does nothing, for the sake of larger shapes.
-  if (config.strategy == Strategy::segments) return config;
+  if (problem.shape.has_offsets()) return config;
   const int cap = std::exchange(config.blocks_per_sm, 0);
   if (info(config.strategy).is_multi_block &&
-      geometry(config, problem, 1).tiles > std::uint64_t(cap) * gpu.model.sm_count) {
+      geometry(config, {problem}, 1).tiles > std::uint64_t(cap) * gpu.model.sm_count) {
     config.blocks_per_sm = cap;
   }
   if (needs_lock(config, problem)) config.blocks_per_sm = 1;
   if (config.strategy != Strategy::atomic) config.atomic_scope = AtomicScope::block;
-  for (const auto member : {&Config::batches, &Config::sweeps}) relax(member, config, problem, gpu);
+  for (const auto member : {&Config::batches, &Config::lanes}) relax(member, config, problem, gpu);
   return config;
-}
-
-Space::Space(Effort effort) : effort_(effort), batches_(list(1, 2)) {
-  using enum Strategy;
-  values_ = {
-      {"strategy", list(single, mailbox, ticket, multipass, atomic)},
-      {"block_size", list(64, 128, 256, 512, 1024)},
-      {"unroll", list(1, 2, 4, 8)},
-      {"vector_bytes", list(16)},
-      {"load_hint", list(LoadHint::no_allocate, LoadHint::plain, LoadHint::evict_first)},
-      {"block_stage", list(BlockStage::shuffle)},
-      {"atomic_scope", list(AtomicScope::block)},
-      {"blocks_per_sm", list(0, 1, 2, 3, 4, 6, 8, 12, 16, 32)},
-      {"prefetch_tiles", list(0, 1, 2, 4)},
-      {"sweep", list(Direction::forward, Direction::backward)},
-  };
-  if (effort == Effort::quick) {
-    values_["block_size"] = list(128, 256, 512, 1024);
-    values_["unroll"] = list(2, 4, 8);
-    values_["load_hint"] = list(LoadHint::no_allocate);
-    batches_ = list(1);
-  } else if (effort == Effort::exhaustive) {
-    values_["vector_bytes"] = list(16, 8, 4);
-    values_["block_stage"] = list(BlockStage::shuffle, BlockStage::tree);
-    values_["atomic_scope"] = list(AtomicScope::block, AtomicScope::warp);
-    batches_ = list(1, 2, 4);
-  }
-  tiled_values_ = {
-      {"strategy", list(rows, short_rows, columns, short_columns, segments)},
-      {"block_size", values_["block_size"]},
-      {"unroll", values_["unroll"]},
-      {"vector_bytes", list(16, 8, 4)},
-      {"load_hint", list(LoadHint::evict_first, LoadHint::plain)},
-      {"blocks_per_sm", list(0, 2, 4, 8, 16, 32)},
-      {"prefetch_tiles", list(0, 1, 2)},
-      {"batches", powers_of_two(4096)},
-      {"sweeps", powers_of_two(1024)},
-      {"column_loads", list(ColumnLoads::wide, ColumnLoads::narrow)},
-      {"threads_per_sm", list(0, 1024)},
-      {"segment_stage", list(SegmentStage::sort, SegmentStage::scan)},
-  };
-  if (effort == Effort::quick) tiled_values_["load_hint"] = list(LoadHint::evict_first);
-  if (effort == Effort::exhaustive) tiled_values_["load_hint"] = values_["load_hint"];
 }
 
 void Space::narrow(std::string_view tunable, std::vector<int> values) {
   const std::string_view name = tunable_named(tunable).name;
   // Fewer elements than a wide load brings take narrower loads.
-  if (name == "elements_per_thread") values_["vector_bytes"] = list(16, 8, 4);
-  tiled_values_[name] = values;
-  values_[name] = std::move(values);
+  if (name == "elements_per_thread") narrowed_["vector_bytes"] = {16, 8, 4};
+  narrowed_[name] = std::move(values);
 }
 
 std::vector<int> Space::values(const Tunable& tunable, const Config& config,
                                const Problem& problem) const {
   if (!tunable.applies_to(config)) return {tunable.get(Config{})};
-  if (config.strategy == Strategy::segments) {
-    if (tunable.name == "batches") return {segment_batches};
-    if (tunable.name == "blocks_per_sm") return powers_of_two(32);
+  if (const auto found = narrowed_.find(tunable.name); found != narrowed_.end())
+    return found->second;
+  std::vector<int> listed = tunable.search_values(config.strategy).at(std::size_t(effort_));
+  if (tunable.name == "strategy") {
+    for (const StrategyInfo* strategy : strategies_for(problem.shape.layout))
+      listed.push_back(int(strategy->id));
+  } else if (tunable.name == "elements_per_thread") {
+    for (int& count : listed) count *= config.batch_elements(problem.dtype);
   }
-  const bool is_flat = problem.shape.layout == Layout::flat;
-  const Values& listed = is_flat ? values_ : tiled_values_;
-  if (const auto found = listed.find(tunable.name); found != listed.end()) return found->second;
-  std::vector<int> counts = is_flat ? batches_ : powers_of_two(16);
-  for (int& count : counts) count *= config.batch_elements(problem.dtype);
-  return counts;
+  return listed;
 }
 
 bool Space::contains(const Config& config, const Problem& problem) const {
@@ -167,8 +88,10 @@ bool Space::contains(const Config& config, const Problem& problem) const {
 }
 
 bool Space::is_plausible(const Config& config, const Problem& problem) const {
-  const bool is_forced = config.strategy != Strategy::columns && values_.at("strategy").size() == 1;
-  return is_forced || makes_sense(config, problem);
+  // Columns have a choice of loads that no flag narrows, and only one of them is worth timing.
+  const bool is_forced = narrowed_.contains("strategy") && narrowed_.at("strategy").size() == 1 &&
+                         !tunable_named("column_loads").applies_to(config);
+  return is_forced || info(config.strategy).is_worth_timing(config, problem);
 }
 
 std::vector<Config> Space::vary(const std::vector<Config>& configs, std::string_view name,
@@ -227,13 +150,14 @@ std::vector<Config> Space::tiled_opening(const Problem& problem, const Gpu& gpu)
     const bool is_deep =
         kernel.unroll >= 4 || kernel.takes_short_runs() || problem.bytes() < 1 << 22;
     const bool is_new_corner =
-        is_deep && corners
-                       .emplace(kernel.strategy, kernel.unroll, kernel.vector_bytes,
-                                kernel.column_loads, kernel.segment_stage,
-                                kernel.strategy == Strategy::segments ? kernel.threads_per_sm : 0)
-                       .second;
+        is_deep &&
+        corners
+            .emplace(kernel.strategy, kernel.unroll, kernel.vector_bytes, kernel.column_loads,
+                     kernel.segment_stage, problem.shape.has_offsets() ? kernel.threads_per_sm : 0)
+            .second;
     if (!is_new_size && !is_new_corner && effort_ != Effort::exhaustive) continue;
-    for (const Config& config : spread(kernel)) configs.push_back(settle(config, problem, gpu));
+    for (const Config& config : info(kernel.strategy).openings(kernel))
+      configs.push_back(settle(config, problem, gpu));
   }
   return configs;
 }
@@ -241,12 +165,12 @@ std::vector<Config> Space::tiled_opening(const Problem& problem, const Gpu& gpu)
 std::vector<Config> Space::flat_opening(const Problem& problem, const Gpu& gpu) const {
   std::vector<Config> configs;
   std::set<std::tuple<bool, int, int, int>> corners;
-  const bool lists_elements = values_.contains("elements_per_thread");
+  const bool lists_elements = narrowed_.contains("elements_per_thread");
   for (Config config : kernels(problem)) {
     if (!is_plausible(config, problem)) continue;
     // The likeliest for an exact sum is atomic, which the list has last.
     if (problem.mode == REDUX_MODE_EXACT && config.strategy == Strategy::multipass &&
-        has(values_.at("strategy"), int(Strategy::atomic))) {
+        has(values(tunable_named("strategy"), config, problem), int(Strategy::atomic))) {
       config.strategy = Strategy::atomic;
     }
     // The first kernel of each corner has the likeliest strategy, width and hint.
@@ -274,7 +198,7 @@ std::vector<Config> Space::steps(const Config& config, const Tunable& tunable,
     Config moved = config;
     tunable.set(moved, value);
     if (info(moved.strategy).layout != problem.shape.layout) return config;
-    if (!values_.contains("elements_per_thread") &&
+    if (!narrowed_.contains("elements_per_thread") &&
         moved.batch_elements(dtype) != config.batch_elements(dtype)) {
       moved.elements_per_thread =
           config.elements_per_thread / config.batch_elements(dtype) * moved.batch_elements(dtype);
@@ -312,7 +236,7 @@ std::vector<Config> Space::sample(std::size_t count, std::uint64_t seed, const P
   for (std::size_t draw = 0; !compiled.empty() && drawn.size() < count && draw < 20 * count;
        ++draw) {
     Config config = pick(compiled);
-    for (const char* name : {"blocks_per_sm", "prefetch_tiles", "sweep", "batches", "sweeps"}) {
+    for (const char* name : {"blocks_per_sm", "prefetch_tiles", "sweep", "batches", "lanes"}) {
       config = pick(vary({config}, name, problem));
     }
     drawn.insert(settle(config, problem, gpu));

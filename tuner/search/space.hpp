@@ -14,7 +14,7 @@ namespace redux::tuner {
 
 class Space {
  public:
-  explicit Space(Effort effort);
+  explicit Space(Effort effort) : effort_(effort) {}
 
   // Replaces a tunable's values.
   void narrow(std::string_view tunable, std::vector<int> values);
@@ -48,11 +48,7 @@ class Space {
   std::vector<Config> tiled_opening(const Problem& problem, const Gpu& gpu) const;
 
   Effort effort_;
-  // Of each tunable, the likeliest first for named values.
-  using Values = std::map<std::string_view, std::vector<int>>;
-  Values values_;
-  Values tiled_values_;       // for rows, columns and segments
-  std::vector<int> batches_;  // in a tile, unless elements_per_thread is narrowed
+  std::map<std::string_view, std::vector<int>> narrowed_;
 };
 
 // The same kernel and grid, with the values that make no difference here put to their defaults.

@@ -7,7 +7,7 @@
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/library/sources.hpp"
 #include "runtime/src/problem/cuda_version.hpp"
-#include "runtime/src/strategies/rule.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 #include "tuner/process/interrupt.hpp"
 
 namespace redux::tuner {

@@ -8,11 +8,12 @@ namespace redux::tuner {
 namespace {
 
 // Differences below this share of the time do not count for much.
-constexpr double near = 0.01;
+constexpr double tie_margin = 0.01;
 
 bool clearly_beats(const Timing& a, const Timing& b) {
   if (a.disturbed != b.disturbed) return b.disturbed;
-  return b.time_us - a.time_us > std::max(near * b.time_us, 3 * std::hypot(a.noise_us, b.noise_us));
+  return b.time_us - a.time_us >
+         std::max(tie_margin * b.time_us, 3 * std::hypot(a.noise_us, b.noise_us));
 }
 
 // One winner serves all callers, so the chained time has a say among those near the best.
@@ -46,7 +47,8 @@ std::optional<Config> pick_winner(const Trials& finalists, const std::optional<C
   Trials contenders = finalists;
   std::erase_if(contenders, [&](const auto& tried) {
     const Timing& timing = *tried.second.final;
-    return timing.disturbed != fastest.disturbed || timing.time_us > (1 + near) * fastest.time_us;
+    return timing.disturbed != fastest.disturbed ||
+           timing.time_us > (1 + tie_margin) * fastest.time_us;
   });
   const Trial& best = best_of(contenders, score);
   std::optional<Config> winner;

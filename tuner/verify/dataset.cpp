@@ -12,26 +12,34 @@ using std::uint64_t;
 namespace {
 
 // A small shape of the same layout whose every dimension is odd, so that no row is aligned.
-Shape odd_shape_like(const Shape& shape) {
+Shape odd_shape_like(const Problem& problem) {
   const auto odd = [](uint64_t count, uint64_t most) { return std::min(count, most) | 1; };
+  Shape shape = problem.shape;
   if (shape.layout == Layout::flat) return 70001;
-  if (shape.layout == Layout::segments) return {shape.layout, 1021, 70001, 1, Lengths::power_law};
-  const uint64_t length = odd(shape.length, 1021);
-  if (shape.layout == Layout::columns) return {shape.layout, 3, length, odd(shape.inner, 21)};
-  return {shape.layout, odd(70001 / length, 4099), length};
+  if (shape.has_offsets()) return {shape.layout, 1021, 70001, 1, Lengths::power_law};
+  shape.length = odd(shape.length, 1021);
+  shape.inner = odd(shape.inner, 21);
+  if (shape.piece > 0) {
+    shape.piece = odd(shape.piece, 341);
+    shape.length = shape.piece * odd(shape.length / shape.piece + 2, 1021);
+  }
+  shape.outer = problem.mode == REDUX_MODE_EXACT ? 1
+                : shape.inner > 1                ? 3
+                                                 : odd(70001 / shape.length, 4099);
+  return shape;
 }
 
 }  // namespace
 
 std::vector<Recipe> recipes(const Problem& problem, Phase phase) {
   const Shape& shape = problem.shape;
-  const Shape odd = odd_shape_like(shape);
+  const Shape odd = odd_shape_like(problem);
   const uint64_t last = shape.size() - 1;
   if (phase == Phase::screen) return {{shape, 0, 1, last}, {odd, 1, 2, 0}};
 
   // Between two tiles, for any tile whose size is a power of two.
   const uint64_t edge = std::bit_floor(last);
-  const auto one_run = [&](uint64_t length) { return Shape(shape.layout, 1, length); };
+  const auto one_run = [&](uint64_t length) { return typical_shape(shape.layout, 1, length); };
   std::vector<Recipe> all = {{shape, 0, 3, 0},
                              {shape, 0, 4, edge},
                              {shape, 1, 5, edge},
@@ -49,9 +57,15 @@ std::vector<Recipe> recipes(const Problem& problem, Phase phase) {
   return all;
 }
 
+std::optional<uint64_t> Run::index_of(uint64_t place) const {
+  const uint64_t index = (place - start) / stride * piece + (place - start) % stride;
+  if (place < start || (place - start) % stride >= piece || index >= length) return std::nullopt;
+  return index;
+}
+
 Dataset::Dataset(const Problem& problem, const Recipe& recipe)
     : problem_(problem), recipe_(recipe), pattern_(period), random_(recipe.seed) {
-  if (recipe.shape.layout == Layout::segments) offsets_.emplace(recipe.shape);
+  if (recipe.shape.has_offsets()) offsets_.emplace(recipe.shape);
   const Op op = plain(problem.op);
   const Arithmetic arithmetic = info(op).arithmetic;
   if (arithmetic == Arithmetic::selects || arithmetic == Arithmetic::magnitudes ||
@@ -82,8 +96,7 @@ uint64_t Dataset::second_start() const {
 }
 
 uint64_t Dataset::extent() const {
-  return recipe_.offset + (info(problem_.op).inputs == 2 ? second_start() : 0) +
-         recipe_.shape.size();
+  return recipe_.offset + (info(problem_.op).operands - 1) * second_start() + recipe_.shape.size();
 }
 
 // A tolerance cannot see one element dropped from 1e9, so these sums are exact in any order.
@@ -169,29 +182,43 @@ std::vector<std::pair<uint64_t, uint64_t>> Dataset::outputs_to_check() const {
 Run Dataset::run_of(uint64_t output) const {
   if (offsets_) return {(*offsets_)[output], (*offsets_)[output + 1] - (*offsets_)[output]};
   const Shape& shape = recipe_.shape;
-  return {output / shape.inner * shape.length * shape.inner + output % shape.inner, shape.length,
-          shape.inner};
+  const uint64_t piece = std::max<uint64_t>(shape.piece, 1);
+  return {output / shape.inner * shape.length * shape.inner + output % shape.inner * piece,
+          shape.length, shape.inner * piece, piece};
 }
 
-Expected Dataset::expected(const Run& run) const {
-  const auto number = [&](uint64_t input_start, uint64_t index) {
-    return decode(
-        problem_.dtype,
-        pattern_[(recipe_.offset + input_start + run.start + index * run.stride) % period]);
+Term Dataset::term_at(uint64_t place) const {
+  const auto number = [&](uint64_t operand_start) {
+    return decode(problem_.dtype, pattern_[(recipe_.offset + operand_start + place) % period]);
   };
-  const bool has_other = info(problem_.op).inputs == 2;
+  return {number(0), info(problem_.op).operands == 2 ? number(second_start()) : 0, 0};
+}
+
+// A term stands for all the elements that come from one place in the pattern.
+Expected Dataset::expected(const Run& run) const {
   std::vector<Term> terms;
-  for (uint64_t index = 0; index < std::min(period, run.length); ++index) {
-    terms.push_back({number(0, index), has_other ? number(second_start(), index) : 0,
-                     (run.length - 1 - index) / period + 1, index});
+  std::vector<std::int16_t> term_numbers(period, -1);
+  const auto term_of = [&](uint64_t index) -> Term& {
+    const uint64_t place = run.start + index / run.piece * run.stride + index % run.piece;
+    std::int16_t& number = term_numbers[place % period];
+    if (number < 0) {
+      number = std::int16_t(terms.size());
+      terms.emplace_back(term_at(place)).first = index;
+    }
+    return terms[number];
+  };
+  const auto repeats = [](uint64_t at, uint64_t count) { return (count - 1 - at) / period + 1; };
+  const uint64_t pieces = run.length / run.piece;
+  for (uint64_t piece = 0; piece < std::min(period, pieces); ++piece) {
+    for (uint64_t at = 0; at < std::min(period, run.piece); ++at) {
+      term_of(piece * run.piece + at).repeats += repeats(piece, pieces) * repeats(at, run.piece);
+    }
   }
-  const uint64_t apart = recipe_.marker.value_or(max_size) - run.start;  // wraps, if it is before
-  if (const uint64_t index = apart / run.stride; apart % run.stride == 0 && index < run.length) {
-    Term& replaced = terms[index % period];
-    --replaced.repeats;
-    if (replaced.first == index) replaced.first += period;
+  // Where indices matter the marker wins, so the term that it replaces may keep its index.
+  if (const auto index = run.index_of(recipe_.marker.value_or(max_size))) {
+    --term_of(*index).repeats;
     const Number marker = decode(problem_.dtype, marker_);
-    terms.push_back({marker, has_other ? marker : 0, 1, index});
+    terms.push_back({marker, info(problem_.op).operands == 2 ? marker : 0, 1, *index});
   }
   Expected expected = expected_of(problem_, std::move(terms));
   if (problem_.is_order_sensitive() && info(problem_.op).arithmetic == Arithmetic::sums &&

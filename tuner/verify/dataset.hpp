@@ -27,13 +27,17 @@ struct Recipe {
 // What a candidate must get right in each phase.
 std::vector<Recipe> recipes(const Problem& problem, Phase phase);
 
-// The elements that give one output.
+// The elements that give one output. They lie in pieces, which start `stride` apart.
 struct Run {
   std::uint64_t start = 0;
   std::uint64_t length = 0;
   std::uint64_t stride = 1;
+  std::uint64_t piece = 1;
 
   auto operator<=>(const Run&) const = default;
+
+  // Of the input's element at `place`, if that is in the run.
+  std::optional<std::uint64_t> index_of(std::uint64_t place) const;
 };
 
 class Dataset {
@@ -67,6 +71,7 @@ class Dataset {
   Expected expected(const Run& run) const;
 
  private:
+  Term term_at(std::uint64_t place) const;
   void make_signs();
   void make_odd_integers();
   void make_units();

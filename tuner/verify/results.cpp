@@ -30,12 +30,10 @@ std::vector<Results::Array> Results::arrays() const {
   return all;
 }
 
-Buffers Results::buffers() const {
+Reduction::Outputs Results::outputs() const {
   const std::vector<Array> all = arrays();
-  return {.value = all[0].start,
-          .second = all.size() > 1 ? all[1].start : nullptr,
-          .value_dtype = sample().value_dtype,
-          .second_dtype = sample().second_dtype()};
+  return {{{all[0].start, sample().value_dtype},
+           {all.size() > 1 ? all[1].start : nullptr, sample().second_dtype()}}};
 }
 
 std::vector<Answer> Results::poison_for(const Window& window) const {

@@ -25,8 +25,7 @@ class Results {
   // with the last output.
   Results(char* memory, const Problem& problem, std::vector<Window> windows);
 
-  // With the outputs filled in.
-  Buffers buffers() const;
+  Reduction::Outputs outputs() const;
 
   // Poisons the windows and the place after the last output, runs `work`, and says what is wrong
   // with them, if anything.

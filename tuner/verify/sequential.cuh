@@ -4,7 +4,7 @@
 
 namespace redux::tuner {
 
-// How the pieces' accumulators are put together.
+// How the shares' accumulators are put together.
 enum class Grouping { from_left, from_right, swapped };
 
 struct SequentialAnswer {
@@ -16,8 +16,9 @@ struct SequentialAnswer {
 struct SequentialArguments {
   const void* input;
   unsigned long long size;
-  unsigned long long stride;
-  unsigned pieces;  // that a thread each folds from first to last
+  unsigned long long stride;  // from each piece of the input to the next
+  unsigned long long piece;
+  unsigned shares;  // that a thread each folds from first to last
   Grouping grouping;
   void* accumulators;
   SequentialAnswer* answer;
@@ -26,25 +27,26 @@ struct SequentialArguments {
 #ifdef __CUDACC_RTC__
 
 template <class Op>
-void fold_piece(const SequentialArguments& a) {
-  const unsigned long long piece = blockIdx.x * blockDim.x + threadIdx.x;
-  if (piece >= a.pieces) return;
+void fold_share(const SequentialArguments& a) {
+  const unsigned long long share = blockIdx.x * blockDim.x + threadIdx.x;
+  if (share >= a.shares) return;
+  const auto* input = static_cast<const typename Op::Element*>(a.input);
   typename Op::Accumulator total = Op::identity();
-  for (auto i = a.size * piece / a.pieces, end = a.size * (piece + 1) / a.pieces; i < end; ++i) {
-    total = Op::fold(total, static_cast<const typename Op::Element*>(a.input)[i * a.stride], i);
+  for (auto i = a.size * share / a.shares, end = a.size * (share + 1) / a.shares; i < end; ++i) {
+    total = Op::fold(total, input[i / a.piece * a.stride + i % a.piece], i);
   }
-  static_cast<typename Op::Accumulator*>(a.accumulators)[piece] = total;
+  static_cast<typename Op::Accumulator*>(a.accumulators)[share] = total;
 }
 
 template <class Op>
-void combine_pieces(const SequentialArguments& a) {
-  const auto* pieces = static_cast<const typename Op::Accumulator*>(a.accumulators);
-  const unsigned last = a.pieces - 1;
-  auto total = pieces[a.grouping == Grouping::from_right ? last : 0];
+void combine_shares(const SequentialArguments& a) {
+  const auto* shares = static_cast<const typename Op::Accumulator*>(a.accumulators);
+  const unsigned last = a.shares - 1;
+  auto total = shares[a.grouping == Grouping::from_right ? last : 0];
   for (unsigned i = 1; i <= last; ++i) {
     total = a.grouping == Grouping::from_left
-                ? Op::combine(total, pieces[i])
-                : Op::combine(pieces[a.grouping == Grouping::swapped ? i : last - i], total);
+                ? Op::combine(total, shares[i])
+                : Op::combine(shares[a.grouping == Grouping::swapped ? i : last - i], total);
   }
   constexpr bool is_float = kernel::is_float<typename Op::Result>;
   const auto result = Op::result(total);

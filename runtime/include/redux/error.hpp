@@ -7,7 +7,7 @@
 #include <string>
 
 namespace redux {
-inline namespace v1 {
+inline namespace v1_1 {
 
 class Error : public std::runtime_error {
  public:
@@ -22,5 +22,5 @@ class Error : public std::runtime_error {
   int cuda_error_;
 };
 
-}  // namespace v1
+}  // namespace v1_1
 }  // namespace redux

@@ -59,53 +59,59 @@ typedef enum redux_status REDUX_AS_INT {
   REDUX_ERROR_NOT_TUNED = 9, /* no winner is as good a match as was demanded */
 } redux_status;
 
-typedef enum redux_op REDUX_AS_INT {
-  REDUX_OP_SUM = 0,
-  REDUX_OP_MIN = 1,
-  REDUX_OP_MAX = 2,
-  REDUX_OP_ARGMIN = 3,
-  REDUX_OP_ARGMAX = 4,
-  REDUX_OP_PROD = 5,
-  REDUX_OP_ALL = 6,
-  REDUX_OP_ANY = 7,
-  REDUX_OP_BIT_AND = 8,
-  REDUX_OP_BIT_OR = 9,
-  REDUX_OP_BIT_XOR = 10,
-  REDUX_OP_COUNT_NONZERO = 11,
-  REDUX_OP_ASUM = 12,   /* of the magnitudes */
-  REDUX_OP_ABSMAX = 13, /* the largest magnitude */
-  REDUX_OP_SUMSQ = 14,
-  REDUX_OP_NORM = 15, /* Euclidean */
-  REDUX_OP_DOT = 16,  /* takes a second input */
-  REDUX_OP_MEAN = 17,
-  REDUX_OP_VAR = 18,
-  REDUX_OP_STD = 19,
-  REDUX_OP_LOGSUMEXP = 20,
-  REDUX_OP_MINMAX = 21, /* the maximum is its second output */
-  REDUX_OP_STATS = 22,  /* its value is a redux_stats */
-  /* redux_define_operator() gives others. */
-} redux_op;
+/* Each operator's name in C, its code, its name in C++, and the arrays of its call. The second
+ * output is an index, or the maximum of minmax. redux_define_operator() gives other codes. */
+#define REDUX_PRIVATE_OPS(X)                               \
+  X(REDUX_OP_SUM, 0, sum, ONE_OUTPUT)                      \
+  X(REDUX_OP_MIN, 1, min, ONE_OUTPUT)                      \
+  X(REDUX_OP_MAX, 2, max, ONE_OUTPUT)                      \
+  X(REDUX_OP_ARGMIN, 3, argmin, TWO_OUTPUTS)               \
+  X(REDUX_OP_ARGMAX, 4, argmax, TWO_OUTPUTS)               \
+  X(REDUX_OP_PROD, 5, prod, ONE_OUTPUT)                    \
+  X(REDUX_OP_ALL, 6, all, ONE_OUTPUT)                      \
+  X(REDUX_OP_ANY, 7, any, ONE_OUTPUT)                      \
+  X(REDUX_OP_BIT_AND, 8, bit_and, ONE_OUTPUT)              \
+  X(REDUX_OP_BIT_OR, 9, bit_or, ONE_OUTPUT)                \
+  X(REDUX_OP_BIT_XOR, 10, bit_xor, ONE_OUTPUT)             \
+  X(REDUX_OP_COUNT_NONZERO, 11, count_nonzero, ONE_OUTPUT) \
+  X(REDUX_OP_ASUM, 12, asum, ONE_OUTPUT)                   \
+  X(REDUX_OP_ABSMAX, 13, absmax, ONE_OUTPUT)               \
+  X(REDUX_OP_SUMSQ, 14, sumsq, ONE_OUTPUT)                 \
+  X(REDUX_OP_NORM, 15, norm, ONE_OUTPUT)                   \
+  X(REDUX_OP_DOT, 16, dot, TWO_INPUTS)                     \
+  X(REDUX_OP_MEAN, 17, mean, ONE_OUTPUT)                   \
+  X(REDUX_OP_VAR, 18, var, ONE_OUTPUT)                     \
+  X(REDUX_OP_STD, 19, stddev, ONE_OUTPUT)                  \
+  X(REDUX_OP_LOGSUMEXP, 20, logsumexp, ONE_OUTPUT)         \
+  X(REDUX_OP_MINMAX, 21, minmax, TWO_OUTPUTS)              \
+  X(REDUX_OP_STATS, 22, stats, ONE_OUTPUT)
 
-typedef enum redux_dtype REDUX_AS_INT {
-  REDUX_DTYPE_AUTO = 0,
-  REDUX_DTYPE_F32 = 1,
-  REDUX_DTYPE_F64 = 2,
-  REDUX_DTYPE_F16 = 3,
-  REDUX_DTYPE_BF16 = 4,
-  REDUX_DTYPE_I8 = 5,
-  REDUX_DTYPE_I16 = 6,
-  REDUX_DTYPE_I32 = 7,
-  REDUX_DTYPE_I64 = 8,
-  REDUX_DTYPE_U8 = 9,
-  REDUX_DTYPE_U16 = 10,
-  REDUX_DTYPE_U32 = 11,
-  REDUX_DTYPE_U64 = 12,
-  REDUX_DTYPE_BOOL = 13,   /* a byte, of which any but 0 is true */
-  REDUX_DTYPE_F8E4M3 = 14, /* these two only as input */
-  REDUX_DTYPE_F8E5M2 = 15,
-  REDUX_DTYPE_STATS = 64, /* these two only as a value: a redux_stats, and a redux_exact_state */
-  REDUX_DTYPE_EXACT_STATE = 65,
-} redux_dtype;
+/* The same for each dtype. A bool is a byte, of which any but 0 is true. The 8-bit floats are only
+ * for inputs. The last two are only for values: a redux_stats, and a redux_exact_state. */
+#define REDUX_PRIVATE_DTYPES(X)     \
+  X(REDUX_DTYPE_AUTO, 0, automatic) \
+  X(REDUX_DTYPE_F32, 1, f32)        \
+  X(REDUX_DTYPE_F64, 2, f64)        \
+  X(REDUX_DTYPE_F16, 3, f16)        \
+  X(REDUX_DTYPE_BF16, 4, bf16)      \
+  X(REDUX_DTYPE_I8, 5, i8)          \
+  X(REDUX_DTYPE_I16, 6, i16)        \
+  X(REDUX_DTYPE_I32, 7, i32)        \
+  X(REDUX_DTYPE_I64, 8, i64)        \
+  X(REDUX_DTYPE_U8, 9, u8)          \
+  X(REDUX_DTYPE_U16, 10, u16)       \
+  X(REDUX_DTYPE_U32, 11, u32)       \
+  X(REDUX_DTYPE_U64, 12, u64)       \
+  X(REDUX_DTYPE_BOOL, 13, boolean)  \
+  X(REDUX_DTYPE_F8E4M3, 14, f8e4m3) \
+  X(REDUX_DTYPE_F8E5M2, 15, f8e5m2) \
+  X(REDUX_DTYPE_STATS, 64, stats)   \
+  X(REDUX_DTYPE_EXACT_STATE, 65, exact_state)
+
+#define REDUX_PRIVATE_CODE(name, code, ...) name = (code),
+typedef enum redux_op REDUX_AS_INT { REDUX_PRIVATE_OPS(REDUX_PRIVATE_CODE) } redux_op;
+typedef enum redux_dtype REDUX_AS_INT { REDUX_PRIVATE_DTYPES(REDUX_PRIVATE_CODE) } redux_dtype;
+#undef REDUX_PRIVATE_CODE
 
 typedef struct redux_stats {
   int64_t count;
@@ -154,11 +160,27 @@ typedef enum redux_layout REDUX_AS_INT {
   REDUX_LAYOUT_COLUMNS = 2, /* a matrix of (length, inner) gives `inner` results */
   REDUX_LAYOUT_AXIS = 3,    /* an array of (outer, length, inner) gives (outer, inner) results */
   REDUX_LAYOUT_SEGMENTS =
-      4, /* `outer` segments, within an input of `length` elements, give one each */
+      4,                 /* `outer` segments, within an input of `length` elements, give one each */
+  REDUX_LAYOUT_AXES = 5, /* some axes of `view` give a result for each place in the others */
 } redux_layout;
 
-/* The results lie side by side, and an index counts from the start of its row, column or segment.
- * A field that the layout does not use must be 0. */
+/* An array of up to 64 dimensions, which is read in place. Strides count elements, may be negative
+ * or 0, and are row-major where they are NULL. An index counts in row-major order through the
+ * reduced axes, whatever the strides. A call or a plan keeps no hold on these arrays. */
+typedef struct redux_view {
+  size_t struct_size;
+  size_t rank;
+  const uint64_t* sizes;
+  const int64_t* strides;
+  const int64_t* second_strides; /* of the second input, where NULL means `strides` */
+  size_t axis_count;
+  const int* axes;               /* to reduce; -1 is the last */
+  const int64_t* output_strides; /* one for each other axis; the two outputs share them */
+} redux_view;
+#define REDUX_VIEW_INIT REDUX_PRIVATE_INIT(redux_view)
+
+/* But for a view's, the results lie side by side, and an index counts from the start of its row,
+ * column or segment. A field that the layout does not use must be 0. */
 typedef struct redux_shape {
   size_t struct_size;
   uint64_t outer;
@@ -173,6 +195,9 @@ typedef struct redux_shape {
   redux_layout layout;
   redux_dtype offset_dtype; /* REDUX_DTYPE_I32, REDUX_DTYPE_U32, REDUX_DTYPE_U64, or by default
                                REDUX_DTYPE_I64 */
+  /* For REDUX_LAYOUT_AXES. Segments may have one too, of rank 1 and with no axes: its size is
+   * `length`, its `strides` are the input's, and its `second_strides` are the offsets'. */
+  const redux_view* view;
 } redux_shape;
 #define REDUX_SHAPE_INIT REDUX_PRIVATE_INIT(redux_shape)
 

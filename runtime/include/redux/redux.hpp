@@ -21,7 +21,7 @@
 #undef redux_plan_run
 
 namespace redux {
-inline namespace v1 {
+inline namespace v1_1 {
 
 namespace detail {
 
@@ -88,9 +88,9 @@ using IfOutput = std::enable_if_t<std::is_convertible_v<T, Output>, int>;
 }  // namespace detail
 
 // The one-line calls stand once here, and become both functions and methods of Library. `n` is a
-// count of elements, or rows(), columns(), axis() or segments() for a result from each.
+// count of elements, or rows(), columns(), axis(), axes() or segments() for a result from each.
 //
-//   sum(in, n, out, stream, options)              and each other of REDUX_CALL
+//   sum(in, n, out, stream, options)              and each other operator that redux.h lists
 //   argmax(in, n, value, index, stream, options)  either may be nullptr; likewise argmin
 //   minmax(in, n, min, max, stream, options)
 //   dot(a, b, n, out, stream, options)
@@ -99,17 +99,26 @@ using IfOutput = std::enable_if_t<std::is_convertible_v<T, Output>, int>;
 //   round(state, out, stream)                     of an exact sum that was stored as an ExactState
 //
 // NOLINTBEGIN(bugprone-macro-parentheses): a qualifier takes none
-#define REDUX_CALL(name, qualifier)                                          \
+#define REDUX_ONE_OUTPUT(name, qualifier)                                    \
   inline void name(Input in, const Shape& n, Output out, Stream stream = {}, \
                    const Options& options = {}) qualifier {                  \
     reduce(Op::name, in, n, out, stream, options);                           \
   }
 
-#define REDUX_CALL_2(name, qualifier)                                                         \
+#define REDUX_TWO_OUTPUTS(name, qualifier)                                                    \
   inline void name(Input in, const Shape& n, Output value, Output second, Stream stream = {}, \
                    const Options& options = {}) qualifier {                                   \
     reduce(Op::name, in, n, value, second, stream, options);                                  \
   }
+
+#define REDUX_TWO_INPUTS(name, qualifier)                                            \
+  inline void name(Input a, Input b, const Shape& n, Output out, Stream stream = {}, \
+                   const Options& options = {}) qualifier {                          \
+    reduce(Op::name, detail::pair(a, b), n, out, stream, options);                   \
+  }
+
+#define REDUX_METHOD(in_c, code, name, arrays) REDUX_##arrays(name, const)
+#define REDUX_FUNCTION(in_c, code, name, arrays) REDUX_##arrays(name, )
 
 #define REDUX_CALLS(qualifier, library)                                                           \
   inline void reduce(Op op, Input in, const Shape& n, Output value, Output second, Stream stream, \
@@ -126,36 +135,10 @@ using IfOutput = std::enable_if_t<std::is_convertible_v<T, Output>, int>;
                      Stream stream = {}, const Options& options = {}) qualifier {                 \
     detail::reduce(library, op, in, n, value, second, stream, options);                           \
   }                                                                                               \
-  inline void dot(Input a, Input b, const Shape& n, Output out, Stream stream = {},               \
-                  const Options& options = {}) qualifier {                                        \
-    reduce(Op::dot, detail::pair(a, b), n, out, stream, options);                                 \
-  }                                                                                               \
   inline void round(const ExactState* state, Output out, Stream stream = {}) qualifier {          \
     detail::check(redux_exact_round(library, state, out.data(),                                   \
                                     static_cast<redux_dtype>(out.dtype()), stream.handle()));     \
-  }                                                                                               \
-  REDUX_CALL(sum, qualifier)                                                                      \
-  REDUX_CALL(prod, qualifier)                                                                     \
-  REDUX_CALL(min, qualifier)                                                                      \
-  REDUX_CALL(max, qualifier)                                                                      \
-  REDUX_CALL(absmax, qualifier)                                                                   \
-  REDUX_CALL(all, qualifier)                                                                      \
-  REDUX_CALL(any, qualifier)                                                                      \
-  REDUX_CALL(count_nonzero, qualifier)                                                            \
-  REDUX_CALL(bit_and, qualifier)                                                                  \
-  REDUX_CALL(bit_or, qualifier)                                                                   \
-  REDUX_CALL(bit_xor, qualifier)                                                                  \
-  REDUX_CALL(asum, qualifier)                                                                     \
-  REDUX_CALL(sumsq, qualifier)                                                                    \
-  REDUX_CALL(norm, qualifier)                                                                     \
-  REDUX_CALL(mean, qualifier)                                                                     \
-  REDUX_CALL(var, qualifier)                                                                      \
-  REDUX_CALL(stddev, qualifier)                                                                   \
-  REDUX_CALL(logsumexp, qualifier)                                                                \
-  REDUX_CALL(stats, qualifier)                                                                    \
-  REDUX_CALL_2(argmin, qualifier)                                                                 \
-  REDUX_CALL_2(argmax, qualifier)                                                                 \
-  REDUX_CALL_2(minmax, qualifier)
+  }
 // NOLINTEND(bugprone-macro-parentheses)
 
 // A problem with its kernels loaded. Threads may share one.
@@ -306,6 +289,7 @@ class Library {
 
   // Each one-line call is a method too.
   REDUX_CALLS(const, handle())
+  REDUX_PRIVATE_OPS(REDUX_METHOD)
 
   redux_library* handle() const { return handle_.get(); }
 
@@ -315,6 +299,7 @@ class Library {
 
 // The one-line calls, on the process's default library.
 REDUX_CALLS(, nullptr)
+REDUX_PRIVATE_OPS(REDUX_FUNCTION)
 
 // Rounds an exact sum's state that is in host memory.
 template <class Float>
@@ -334,10 +319,13 @@ inline Op define_operator(const std::string& source, const std::string& name = "
 }
 
 #undef REDUX_CALLS
-#undef REDUX_CALL
-#undef REDUX_CALL_2
+#undef REDUX_METHOD
+#undef REDUX_FUNCTION
+#undef REDUX_ONE_OUTPUT
+#undef REDUX_TWO_OUTPUTS
+#undef REDUX_TWO_INPUTS
 
-}  // namespace v1
+}  // namespace v1_1
 }  // namespace redux
 
 #pragma pop_macro("redux_reduce")

@@ -5,13 +5,19 @@
 
 #include <redux/redux.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <initializer_list>
+#include <iterator>
+#include <memory>
 #include <redux/error.hpp>
 #include <string>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 namespace redux {
-inline namespace v1 {
+inline namespace v1_1 {
 
 // A count or a stride. Made from a whole number of any type, such as 1e6; any other throws.
 class Count {
@@ -37,6 +43,57 @@ class Count {
   std::uint64_t value_;
 };
 
+// Sizes, axes or strides. Made from numbers in braces, or from any container of integers.
+template <class Number>
+class List {
+ public:
+  List() = default;
+  List(std::initializer_list<Number> numbers) : numbers_(numbers) {}
+  template <class Range, class = decltype(std::begin(std::declval<const Range&>()))>
+  List(const Range& range) : numbers_(std::begin(range), std::end(range)) {}
+
+  const std::vector<Number>& numbers() const { return numbers_; }
+
+ private:
+  std::vector<Number> numbers_;
+};
+
+// A stride or an axis. Made from an integer of any type.
+class Step {
+ public:
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+  Step(Integer number) : value_(static_cast<std::int64_t>(number)) {}
+
+  std::int64_t value() const { return value_; }
+
+ private:
+  std::int64_t value_;
+};
+
+namespace detail {
+
+// A redux_view with the arrays that it points to.
+struct View {
+  std::vector<std::uint64_t> sizes;
+  std::vector<int> axes;
+  std::vector<std::int64_t> strides;
+  std::vector<std::int64_t> output_strides;
+  redux_view c = REDUX_VIEW_INIT;
+};
+
+// Null if none are given.
+inline const std::int64_t* take_strides(const List<Step>& given, std::size_t count,
+                                        const char* what, std::vector<std::int64_t>& to) {
+  for (const Step& stride : given.numbers()) to.push_back(stride.value());
+  if (to.empty()) return nullptr;
+  if (to.size() == count) return to.data();
+  throw Error(REDUX_ERROR_INVALID_ARGUMENT, "there are " + std::to_string(to.size()) +
+                                                " strides for the " + std::to_string(count) +
+                                                " dimensions of the " + what);
+}
+
+}  // namespace detail
+
 // What a call reduces. Made from a count of elements, or by one of the functions below.
 class Shape {
  public:
@@ -44,9 +101,14 @@ class Shape {
   template <class Number, std::enable_if_t<std::is_signed_v<Number>, int> = 0>
   Shape(Number size) : Shape(Count(size).value()) {}
   explicit Shape(const redux_shape& shape) : c_(shape) {}
+  explicit Shape(std::shared_ptr<const detail::View> view) : view_(std::move(view)) {
+    c_.layout = REDUX_LAYOUT_AXES;
+    c_.view = &view_->c;
+  }
 
   // How many results it gives.
   std::uint64_t results() const {
+    if (c_.layout == REDUX_LAYOUT_AXES) return results_of(*c_.view);
     const bool has_outer = c_.layout != REDUX_LAYOUT_FLAT && c_.layout != REDUX_LAYOUT_COLUMNS;
     const bool has_inner = c_.layout == REDUX_LAYOUT_COLUMNS || c_.layout == REDUX_LAYOUT_AXIS;
     return (has_outer ? c_.outer : 1) * (has_inner ? c_.inner : 1);
@@ -55,8 +117,41 @@ class Shape {
   const redux_shape* handle() const { return &c_; }
 
  private:
+  static std::uint64_t results_of(const redux_view& view) {
+    const int* const end = view.axes + view.axis_count;
+    const int rank = int(view.rank);
+    std::uint64_t results = 1;
+    for (int axis = 0; axis < rank; ++axis) {
+      if (std::count(view.axes, end, axis) + std::count(view.axes, end, axis - rank) == 0)
+        results *= view.sizes[axis];
+    }
+    return results;
+  }
+
   redux_shape c_ = REDUX_SHAPE_INIT;
+  std::shared_ptr<const detail::View> view_;
 };
+
+// Along some axes of any view, giving a result for each place in the other axes. Strides are in
+// elements and may be negative or 0; without them, the input or the output is row-major. The
+// pointers of a call are to the elements whose indices are all 0.
+inline Shape axes(const List<Count>& sizes, const List<Step>& reduced,
+                  const List<Step>& strides = {}, const List<Step>& output_strides = {}) {
+  const auto view = std::make_shared<detail::View>();
+  for (const Count& size : sizes.numbers()) view->sizes.push_back(size.value());
+  for (const Step& axis : reduced.numbers()) {
+    view->axes.push_back(int(std::clamp<std::int64_t>(axis.value(), INT32_MIN, INT32_MAX)));
+  }
+  redux_view& c = view->c;
+  c.rank = view->sizes.size();
+  c.sizes = view->sizes.data();
+  c.axis_count = view->axes.size();
+  c.axes = view->axes.data();
+  c.strides = detail::take_strides(strides, c.rank, "input", view->strides);
+  c.output_strides = detail::take_strides(output_strides, c.rank - std::min(c.axis_count, c.rank),
+                                          "output", view->output_strides);
+  return Shape(view);
+}
 
 // Along the middle axis of an array of (outer, length, inner), giving (outer, inner) results. The
 // strides are in elements, and 0 means contiguous.
@@ -118,5 +213,5 @@ Shape segments(const Offset* begins, const Offset* ends, Count count, Count tota
   return Shape(c);
 }
 
-}  // namespace v1
+}  // namespace v1_1
 }  // namespace redux

@@ -21,55 +21,15 @@ struct __nv_fp8_e5m2;  // NOLINT(bugprone-reserved-identifier): CUDA's name
 #undef redux_workspace_create
 
 namespace redux {
-inline namespace v1 {
+inline namespace v1_1 {
 
-// define_operator() gives others. `std` is spelt stddev here, as C++ has taken the name.
-enum class Op {
-  sum = REDUX_OP_SUM,
-  min = REDUX_OP_MIN,
-  max = REDUX_OP_MAX,
-  argmin = REDUX_OP_ARGMIN,
-  argmax = REDUX_OP_ARGMAX,
-  prod = REDUX_OP_PROD,
-  all = REDUX_OP_ALL,
-  any = REDUX_OP_ANY,
-  bit_and = REDUX_OP_BIT_AND,
-  bit_or = REDUX_OP_BIT_OR,
-  bit_xor = REDUX_OP_BIT_XOR,
-  count_nonzero = REDUX_OP_COUNT_NONZERO,
-  asum = REDUX_OP_ASUM,
-  absmax = REDUX_OP_ABSMAX,
-  sumsq = REDUX_OP_SUMSQ,
-  norm = REDUX_OP_NORM,
-  dot = REDUX_OP_DOT,
-  mean = REDUX_OP_MEAN,
-  var = REDUX_OP_VAR,
-  stddev = REDUX_OP_STD,
-  logsumexp = REDUX_OP_LOGSUMEXP,
-  minmax = REDUX_OP_MINMAX,
-  stats = REDUX_OP_STATS,
-};
-
-enum class Dtype {
-  automatic = REDUX_DTYPE_AUTO,
-  f32 = REDUX_DTYPE_F32,
-  f64 = REDUX_DTYPE_F64,
-  f16 = REDUX_DTYPE_F16,
-  bf16 = REDUX_DTYPE_BF16,
-  i8 = REDUX_DTYPE_I8,
-  i16 = REDUX_DTYPE_I16,
-  i32 = REDUX_DTYPE_I32,
-  i64 = REDUX_DTYPE_I64,
-  u8 = REDUX_DTYPE_U8,
-  u16 = REDUX_DTYPE_U16,
-  u32 = REDUX_DTYPE_U32,
-  u64 = REDUX_DTYPE_U64,
-  boolean = REDUX_DTYPE_BOOL,
-  f8e4m3 = REDUX_DTYPE_F8E4M3,
-  f8e5m2 = REDUX_DTYPE_F8E5M2,
-  stats = REDUX_DTYPE_STATS,
-  exact_state = REDUX_DTYPE_EXACT_STATE,
-};
+// redux.h lists their names, such as Op::argmax and Dtype::bf16. define_operator() gives other Ops.
+#define REDUX_OP(name, code, in_cpp, arrays) in_cpp = (code),
+#define REDUX_DTYPE(name, code, in_cpp) in_cpp = (code),
+enum class Op { REDUX_PRIVATE_OPS(REDUX_OP) };
+enum class Dtype { REDUX_PRIVATE_DTYPES(REDUX_DTYPE) };
+#undef REDUX_OP
+#undef REDUX_DTYPE
 
 enum class Mode {
   repeatable = REDUX_MODE_REPEATABLE,
@@ -278,7 +238,7 @@ struct Choice {
   std::string reason;
 };
 
-}  // namespace v1
+}  // namespace v1_1
 }  // namespace redux
 
 #pragma pop_macro("redux_workspace_create")

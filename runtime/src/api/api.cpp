@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "runtime/src/api/boundary.hpp"
+#include "runtime/src/api/request.hpp"
 #include "runtime/src/api/shape.hpp"
 #include "runtime/src/cuda/context.hpp"
 #include "runtime/src/cuda/memory.hpp"
@@ -18,10 +19,6 @@ using namespace redux::core;
 static_assert(std::string_view(REDUX_VERSION) ==
                   REDUX_DOTTED(REDUX_VERSION_MAJOR, REDUX_VERSION_MINOR, REDUX_VERSION_PATCH),
               "redux.h must have the version of CMakeLists.txt");
-
-struct redux_library : Library {
-  using Library::Library;
-};
 
 struct redux_plan {
   PlanRange range;
@@ -39,34 +36,9 @@ struct redux_workspace : CallersWorkspace {
 namespace {
 
 // The sizes of the structs in the first release.
-constexpr std::size_t first_problem_size = 64;
 constexpr std::size_t first_buffers_size = 64;
 constexpr std::size_t first_options_size = 40;
 constexpr std::size_t first_choice_size = 40;
-
-Library& library_or_default(redux_library* library) {
-  return library ? *library : Library::process_default();
-}
-
-struct Request {
-  Problem problem;
-  Extras extras;
-  const redux_shape* up_to = nullptr;
-};
-
-Request take_problem(const redux_problem* given, Dtype value = REDUX_DTYPE_AUTO) {
-  const redux_problem c = take_struct(given, first_problem_size, "the problem");
-  if (c.ddof < 0) refuse("ddof is {}; it cannot be negative", c.ddof);
-  if (c.ddof > 0 && info(c.op).header != info(REDUX_OP_VAR).header) {
-    refuse("{} takes no ddof; only var, std and stats do", info(c.op).name);
-  }
-  const Op op = c.skip_nan ? skipping_nan(c.op) : c.op;
-  if (c.shape && c.size != 0) refuse("the problem has both a size and a shape; leave the size 0");
-  const auto [shape, placement] = c.shape ? take_shape(c.shape) : PlacedShape{c.size, {}};
-  return {resolve({op, c.dtype, c.accumulator, c.mode, c.input_state, shape}, value),
-          {unsigned(c.ddof), placement},
-          c.up_to};
-}
 
 redux_buffers take_buffers(const redux_buffers* given) {
   return take_struct(given, first_buffers_size, "the buffers struct");
@@ -80,22 +52,9 @@ Sources sources_in(const redux_library_options& options) {
   return sources;
 }
 
-const void* any_pointer(const redux_buffers& buffers) {
-  if (buffers.input) return buffers.input;
-  return buffers.value ? buffers.value : buffers.second_output;
-}
-
 void run(const Plan& plan, const redux_buffers& buffers, const Extras& extras, const Gpu& gpu,
          CUstream stream) {
   plan.run(buffers, extras, buffers.workspace, gpu, stream);
-}
-
-void reduce(redux_library* library, const Request& request, const redux_buffers& buffers,
-            CUstream stream) {
-  if (request.up_to) refuse("up_to is only for a plan; leave it null");
-  const ContextScope scope(stream, any_pointer(buffers));
-  run(library_or_default(library).recent_plan(request.problem, scope.gpu()), buffers,
-      request.extras, scope.gpu(), stream);
 }
 
 void* take_memory(void* memory, std::size_t bytes, const Gpu& gpu, CUstream stream) {
@@ -106,7 +65,8 @@ void* take_memory(void* memory, std::size_t bytes, const Gpu& gpu, CUstream stre
     refuse("make a workspace over your memory before the capture begins");
   const RelaxedCapture relaxed;
   REDUX_CU(StreamSynchronize, stream);
-  return device_pointer(memory, Workspace::bytes, "workspace", gpu, /*is_captured=*/false);
+  return device_pointer(memory, {to_address(memory), to_address(memory) + Workspace::bytes},
+                        "workspace", gpu, /*is_captured=*/false);
 }
 
 }  // namespace
@@ -167,7 +127,13 @@ redux_status redux_plan_create(redux_library* library, const redux_problem* prob
   return guarded([&] {
     require(plan, "the pointer to receive the plan") = nullptr;
     const auto [least, extras, up_to] = take_problem(problem);
-    const Shape most = up_to ? take_shape(up_to).shape : least.shape;
+    const Shape most = up_to ? take_shape(up_to, info(least.op)).shape : least.shape;
+    // At each size, a view may have another canonical form.
+    if (up_to && (up_to->layout == REDUX_LAYOUT_AXES ||
+                  (problem->shape && problem->shape->layout == REDUX_LAYOUT_AXES))) {
+      fail(REDUX_ERROR_UNSUPPORTED,
+           "a plan cannot range over views; use rows, columns or axis, or make a plan for each");
+    }
     resolve(least.at(most));
     const ContextScope scope(stream);
     Library& source = library_or_default(library);
@@ -189,7 +155,7 @@ redux_status redux_plan_run(const redux_plan* plan, const redux_buffers* buffers
     const redux_buffers taken = take_buffers(buffers);
     const ContextScope scope(stream, any_pointer(taken));
     if (!taken.shape) return run(made.range.only(), taken, made.extras, scope.gpu(), stream);
-    const auto [shape, placement] = take_shape(taken.shape);
+    const auto [shape, placement] = take_shape(taken.shape, info(made.range.least().op));
     run(made.range.at(shape), taken, {made.extras.ddof, placement}, scope.gpu(), stream);
   });
 }

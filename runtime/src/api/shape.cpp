@@ -1,11 +1,14 @@
 #include "runtime/src/api/shape.hpp"
 
 #include "runtime/src/api/boundary.hpp"
+#include "runtime/src/problem/dtype.hpp"
+#include "runtime/src/problem/view.hpp"
 
 namespace redux::core {
 namespace {
 
 constexpr std::size_t first_shape_size = 72;
+constexpr std::size_t first_view_size = 64;
 
 void refuse_unused_fields(const redux_shape& given) {
   constexpr auto names =
@@ -13,7 +16,8 @@ void refuse_unused_fields(const redux_shape& given) {
                                           {REDUX_LAYOUT_ROWS, "REDUX_LAYOUT_ROWS"},
                                           {REDUX_LAYOUT_COLUMNS, "REDUX_LAYOUT_COLUMNS"},
                                           {REDUX_LAYOUT_AXIS, "REDUX_LAYOUT_AXIS"},
-                                          {REDUX_LAYOUT_SEGMENTS, "REDUX_LAYOUT_SEGMENTS"}});
+                                          {REDUX_LAYOUT_SEGMENTS, "REDUX_LAYOUT_SEGMENTS"},
+                                          {REDUX_LAYOUT_AXES, "REDUX_LAYOUT_AXES"}});
   const std::string_view name = row_of(names, given.layout, "layout").name;
   const bool has_rows = given.layout == REDUX_LAYOUT_ROWS || given.layout == REDUX_LAYOUT_AXIS;
   const bool has_columns =
@@ -23,6 +27,8 @@ void refuse_unused_fields(const redux_shape& given) {
     if (value && !is_used) refuse("a shape of layout {} has no {}; leave it 0", name, field);
   };
   check("outer", given.outer, has_rows || has_segments);
+  check("length", given.length, given.layout != REDUX_LAYOUT_AXES);
+  check("view", given.view, has_segments || given.layout == REDUX_LAYOUT_AXES);
   check("inner", given.inner, has_columns);
   check("outer_stride", given.outer_stride, has_rows);
   check("length_stride", given.length_stride, has_columns);
@@ -38,7 +44,9 @@ PlacedShape take_axis(const redux_shape& given) {
     shape.layout = Layout::columns;
   check_shape(shape);
 
-  const Placement placement{given.outer_stride, given.length_stride};
+  Placement placement;
+  if (given.outer_stride != 0) placement.outer_stride = given.outer_stride;
+  if (given.length_stride != 0) placement.length_stride = given.length_stride;
   const auto require_room = [&](std::uint64_t stride, std::uint64_t row, std::uint64_t count) {
     if (stride < row) {
       refuse("{}: a pitch of {} is shorter than the {} elements that it must step over",
@@ -56,28 +64,71 @@ PlacedShape take_axis(const redux_shape& given) {
   return {shape, placement};
 }
 
-PlacedShape take_segments(const redux_shape& given) {
-  const Shape shape(Layout::segments, given.outer, given.length);
-  check_shape(shape);
-  if (!given.begins) return {shape, {}};
+redux_view take_view(const redux_view* given) {
+  const redux_view view = take_struct(given, first_view_size, "the view");
+  if (view.rank > 0) require(view.sizes, "the view's array of sizes");
+  if (view.axis_count > 0) require(view.axes, "the view's array of axes");
+  return view;
+}
+
+PlacedShape take_axes(const redux_view& view, const OpInfo& op) {
+  const std::int64_t* second =
+      op.operands > 1 && view.second_strides ? view.second_strides : view.strides;
+  return canonical_form({{view.sizes, view.rank},
+                         {view.axes, view.axis_count},
+                         {view.strides, second},
+                         view.output_strides},
+                        op.has_index());
+}
+
+// Segments whose elements or offsets are not neighbours have a layout of their own.
+void take_steps(const redux_view& view, const OpInfo& op, PlacedShape& segments) {
+  auto& [shape, placement] = segments;
+  if (view.rank != 1 || view.sizes[0] != shape.length || view.axis_count > 0 ||
+      view.output_strides) {
+    refuse(
+        "the view of segments has one size, which is their length, and no axes or output strides");
+  }
+  const auto step_in = [](const std::int64_t* strides, std::uint64_t count) -> std::int64_t {
+    if (!strides || count <= 1) return 1;
+    if (product(*strides < 0 ? -std::uint64_t(*strides) : *strides, count) <= max_size)
+      return *strides;
+    refuse("a stride of {} is beyond any GPU", *strides);
+  };
+  placement.length_stride = step_in(view.strides, shape.length);
+  placement.offsets.step = step_in(view.second_strides, shape.outer + 1);
+  if (placement.length_stride == 1 && placement.offsets.step == 1) return;
+  if (op.operands > 1)
+    fail(REDUX_ERROR_UNSUPPORTED, "the segments of {} must be contiguous", op.name);
+  shape.layout = Layout::view_segments;
+}
+
+PlacedShape take_segments(const redux_shape& given, const OpInfo& op) {
+  PlacedShape segments{{Layout::segments, given.outer, given.length}, {}};
+  check_shape(segments.shape);
+  if (given.view) take_steps(take_view(given.view), op, segments);
+  if (!given.begins) return segments;
 
   const DtypeInfo& type =
       info(given.offset_dtype == REDUX_DTYPE_AUTO ? REDUX_DTYPE_I64 : given.offset_dtype);
   if (type.is_float() || type.kind == Kind::record || type.bytes < 4) {
     refuse("offsets cannot be {}; use i32, u32, i64 or u64", type.name);
   }
-  const void* ends = given.ends ? given.ends : static_cast<const char*>(given.begins) + type.bytes;
-  return {
-      shape,
-      {.offsets = {given.begins, ends, kernel::u8(type.bytes), type.kind == Kind::signed_integer}}};
+  kernel::Offsets& offsets = segments.placement.offsets;
+  const void* ends =
+      given.ends ? given.ends : static_cast<const char*>(given.begins) + offsets.step * type.bytes;
+  offsets = {given.begins, ends, kernel::u8(type.bytes), type.kind == Kind::signed_integer,
+             offsets.step};
+  return segments;
 }
 
 }  // namespace
 
-PlacedShape take_shape(const redux_shape* given) {
+PlacedShape take_shape(const redux_shape* given, const OpInfo& op) {
   const redux_shape taken = take_struct(given, first_shape_size, "the shape");
   refuse_unused_fields(taken);
-  if (taken.layout == REDUX_LAYOUT_SEGMENTS) return take_segments(taken);
+  if (taken.layout == REDUX_LAYOUT_AXES) return take_axes(take_view(taken.view), op);
+  if (taken.layout == REDUX_LAYOUT_SEGMENTS) return take_segments(taken, op);
   if (taken.layout != REDUX_LAYOUT_FLAT) return take_axis(taken);
   check_shape(taken.length);
   return {taken.length, {}};

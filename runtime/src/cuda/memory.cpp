@@ -116,13 +116,16 @@ const Gpu& owner_of(const void* data) {
   return gpus().at(ordinal < 0 ? 0 : ordinal);
 }
 
-void* device_pointer(const void* data, std::size_t bytes, std::string_view what, const Gpu& gpu,
+void* device_pointer(const void* data, AddressRange range, std::string_view what, const Gpu& gpu,
                      bool is_captured) {
   if (const Mapping mapping(to_address(data)); mapping.on_device != 0) {
-    if (reaches(mapping, to_address(data) + bytes, gpu)) return to_pointer(mapping.on_device);
+    const Mapping first = range.start == to_address(data) ? mapping : Mapping(range.start);
+    if (first.on_device != 0 && reaches(first, range.end, gpu))
+      return to_pointer(mapping.on_device);
     refuse(
-        "the {} ({}) needs {} bytes, but its memory ends before that; check the size and the dtype",
-        what, data, bytes);
+        "the {} ({}) needs {} bytes, but its memory ends before that; check the sizes, strides and "
+        "dtype",
+        what, data, range.end - range.start);
   }
 
   const bool on_host = is_host_memory(data);

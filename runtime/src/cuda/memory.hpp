@@ -12,10 +12,15 @@ namespace redux::core {
 // The GPU that holds `data`, else GPU 0.
 const Gpu& owner_of(const void* data);
 
-// The address at which a kernel in the current context reaches the `bytes` at `data`. Refuses
-// memory that would fault, since that ends CUDA for the whole process, and bytes that leave their
-// allocation. `what` names them in the error.
-void* device_pointer(const void* data, std::size_t bytes, std::string_view what, const Gpu& gpu,
+struct AddressRange {
+  CUdeviceptr start;
+  CUdeviceptr end;
+};
+
+// The address at which a kernel in the current context reaches `data`, of an array that spans
+// `range`. Refuses memory that would fault, since that ends CUDA for the whole process, and a range
+// that leaves its allocation. `what` names the array in the error.
+void* device_pointer(const void* data, AddressRange range, std::string_view what, const Gpu& gpu,
                      bool is_captured);
 
 // It has ended on return, and works during a capture.

@@ -27,8 +27,7 @@ extern "C" __global__ void __launch_bounds__(Tuning::block_size, {})
 {}(const __grid_constant__ {} arguments) {{ Strategy::{}(arguments); }}
 )",
                      std::max(1, config.threads_per_sm / config.block_size), name,
-                     info(config.strategy).layout == Layout::flat ? "Arguments" : "TiledArguments",
-                     method);
+                     info(info(config.strategy).layout).kernel_arguments, method);
 }
 
 std::string family_prefix(const Problem& problem) {
@@ -40,10 +39,13 @@ std::string built_in_operator(const Problem& problem) {
   const OpInfo& op = info(problem.op);
   const DtypeInfo& element = info(problem.dtype);
   const bool is_exact = problem.mode == REDUX_MODE_EXACT;
-  const bool is_widened = !element.widened_type.empty() && op.inputs == 1;
+  const bool is_widened = !element.widened_type.empty();
   const std::string type = fmt::format("{}<{}, {}, {}>", is_exact ? "ExactSum" : op.kernel_template,
                                        is_widened ? element.widened_type : element.kernel_type,
                                        info(problem.accumulator).kernel_type, op.skips_nan);
+  const std::string in_memory = op.operands == 1
+                                    ? std::string(element.kernel_type)
+                                    : fmt::format("Zip<{}, {}>", element.kernel_type, op.operands);
   return fmt::format(
       R"(#include "templates/ops/mapped.cuh"
 #include "templates/ops/{}"
@@ -51,7 +53,7 @@ using namespace redux::kernel;
 using Op = {};
 static_assert({} == {});
 )",
-      op.header, is_widened ? fmt::format("Widened<{}, {}>", element.kernel_type, type) : type,
+      op.header, is_widened ? fmt::format("Widened<{}, {}>", in_memory, type) : type,
       is_exact ? "8 * Op::Tally::words" : "sizeof(Op::Accumulator)", problem.partial_bytes());
 }
 
@@ -83,7 +85,8 @@ std::string hash_templates() {
   for (const auto& [text, since] : nvrtc_options) checksum.add(text, since);
   for (const OpInfo& op : ops) checksum.add(operator_source({.op = op.id}));
   for (const DtypeInfo& element : dtypes) checksum.add(operator_source({.dtype = element.id}));
-  for (const StrategyInfo& row : strategies) checksum.add(kernel_source({}, {.strategy = row.id}));
+  for (const StrategyInfo& row : strategies())
+    checksum.add(kernel_source({}, {.strategy = row.id}));
   return checksum.text();
 }
 
@@ -115,9 +118,10 @@ std::optional<Problem> family_of_kernel(std::string_view name) {
     const Problem usual{*op, element.id, usual_accumulator(*op, element.id)};
     for (const Problem& family :
          {usual, usual.in_mode(REDUX_MODE_EXACT), Problem{*op, element.id, REDUX_DTYPE_F64}}) {
-      for (const StrategyInfo& strategy : strategies) {
+      for (const StrategyInfo& strategy : strategies()) {
         if (!name.starts_with(family_prefix(family) + std::string(strategy.name))) continue;
-        const std::optional known = from_record(to_record(family.at({strategy.layout, 1, 1})));
+        const std::optional known =
+            from_record(to_record(family.at(typical_shape(strategy.layout, 1, 1))));
         return known ? std::optional(known->family()) : std::nullopt;
       }
     }
@@ -132,14 +136,11 @@ std::string operator_source(const Problem& problem) {
 std::string kernel_source(const Problem& problem, const Config& config) {
   const StrategyInfo& strategy = info(config.strategy);
   const std::vector<std::string> names = entry_points(problem, config);
-  const bool is_exact = problem.mode == REDUX_MODE_EXACT;
-  std::string source = fmt::format(
-      "#include \"templates/{}.cuh\"\n{}{}\nusing Strategy = {}{}<Op, Tuning>;\n",
-      is_exact ? "exact/finish"
-               : fmt::format("{}/{}", strategy.layout == Layout::flat ? "finish" : "shapes",
-                             strategy.name),
-      operator_source(problem), tuning_struct(config), is_exact ? "Exact" : "",
-      strategy.kernel_template);
+  const KernelTemplate& kernel =
+      problem.mode == REDUX_MODE_EXACT ? strategy.exact_kernel.value() : strategy.kernel;
+  std::string source =
+      fmt::format("#include \"templates/{}\"\n{}{}\nusing Strategy = {}<Op, Tuning>;\n",
+                  kernel.header, operator_source(problem), tuning_struct(config), kernel.name);
   source += entry_point(names.front(), "run", config);
   if (strategy.has_second_pass) source += entry_point(names.back(), "second_pass", config);
   return source;

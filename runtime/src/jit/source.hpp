@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/src/strategies/config.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 
 namespace redux::core {
 

@@ -25,27 +25,28 @@ kernel::OperatorTraits traits_in(std::span<const std::uint8_t> image) {
   return traits;
 }
 
-// A flat kernel takes only the first part of them.
-kernel::TiledArguments arguments_of(const Geometry& layout, const Buffers& buffers,
-                                    const Scratch& scratch) {
-  const kernel::Arguments common{
+// Fills in the longest kind of arguments, of which each kernel takes as much as it needs.
+void fill(kernel::ViewArguments& arguments, const Geometry& layout, const Reduction& reduction,
+          const Scratch& scratch) {
+  const auto& [value, second] = reduction.outputs;
+  static_cast<kernel::Arguments&>(arguments) = {
       .sweep = layout.sweep,
       .blocks = layout.blocks,
-      .value_encoding = info(buffers.value_dtype).encoding,
-      .second_encoding = info(buffers.second_dtype).encoding,
+      .value_encoding = info(value.dtype).encoding,
+      .second_encoding = info(second.dtype).encoding,
       .state = scratch.state,
       .partials = scratch.partials,
-      .value = buffers.value,
-      .second = buffers.second,
+      .value = value.data,
+      .second = second.data,
       .receipt = scratch.receipt,
-      .second_input = buffers.second_input,
-      .ddof = buffers.ddof,
+      .initial = reduction.initial,
+      .ddof = reduction.ddof,
   };
-  kernel::TiledArguments arguments{common, layout.tiling};
-  // Segments that may go by count are seldom cut, and their last block can join those that are.
-  const bool ends_by_ticket = scratch.state && layout.tiling.segments_each > 0;
-  arguments.tiling.second_blocks = ends_by_ticket ? 0 : layout.second_blocks;
-  return arguments;
+  arguments.tiling = layout.tiling;
+  arguments.tiling.second_blocks =
+      scratch.state && layout.state_spares_second_pass ? 0 : layout.second_blocks;
+  arguments.pieces = layout.pieces;
+  if (reduction.placement.view) arguments.view = *reduction.placement.view;
 }
 
 }  // namespace
@@ -57,10 +58,11 @@ Kernel load_kernel(const Problem& problem, const Config& config,
           info(problem.op).is_custom() ? traits_in(image) : kernel::OperatorTraits{}};
 }
 
-void launch(const Kernel& kernel, const Config& config, const Problem& problem,
-            const Buffers& buffers, const Scratch& scratch, const Target& target) {
-  const Geometry layout = geometry(config, problem, target.gpu.model.sm_count, buffers);
-  const kernel::TiledArguments arguments = arguments_of(layout, buffers, scratch);
+void launch(const Kernel& kernel, const Config& config, const Reduction& reduction,
+            const Scratch& scratch, const Target& target) {
+  const Geometry layout = geometry(config, reduction, target.gpu.model.sm_count);
+  kernel::ViewArguments arguments;  // not cleared, since a plain call passes a tenth of it
+  fill(arguments, layout, reduction, scratch);
   const StrategyInfo& strategy = info(config.strategy);
   Grid grid{.blocks = layout.blocks + (strategy.has_collector ? 1 : 0),
             .block_size = static_cast<unsigned>(config.block_size),

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "runtime/src/cuda/gpu.hpp"
-#include "runtime/src/strategies/geometry.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 
 namespace redux::core {
 
@@ -19,18 +19,6 @@ struct Kernel {
 Kernel load_kernel(const Problem& problem, const Config& config,
                    std::span<const std::uint8_t> image);
 
-// Device addresses and settled dtypes, already checked.
-struct Buffers {
-  const void* input = nullptr;
-  void* value = nullptr;
-  void* second = nullptr;
-  Dtype value_dtype = REDUX_DTYPE_F32;
-  Dtype second_dtype = REDUX_DTYPE_I64;
-  const void* second_input = nullptr;
-  unsigned ddof = 0;
-  Placement placement;
-};
-
 // The memory that a call's blocks share. A stateless config needs only `partials`.
 struct Scratch {
   void* partials = nullptr;
@@ -38,19 +26,13 @@ struct Scratch {
   kernel::Receipt receipt{};
 };
 
-inline Geometry geometry(const Config& config, const Problem& problem, int sm_count,
-                         const Buffers& buffers) {
-  return geometry(config, problem, sm_count, buffers.input, buffers.second_input,
-                  buffers.placement);
-}
-
 struct Target {
   const Gpu& gpu;
   CUstream stream;
   bool is_captured = false;
 };
 
-void launch(const Kernel& kernel, const Config& config, const Problem& problem,
-            const Buffers& buffers, const Scratch& scratch, const Target& target);
+void launch(const Kernel& kernel, const Config& config, const Reduction& reduction,
+            const Scratch& scratch, const Target& target);
 
 }  // namespace redux::core

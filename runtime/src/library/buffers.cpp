@@ -9,10 +9,10 @@ void check_presence(const redux_buffers& given, const Problem& problem) {
   const OpInfo& op = info(problem.op);
   if (!given.input && problem.size() > 0)
     refuse("the input is null, but the size is {}", problem.size());
-  if (op.inputs == 2 && !given.second_input && problem.size() > 0) {
+  if (op.operands == 2 && !given.second_input && problem.size() > 0) {
     refuse("{} needs a second input", op.name);
   }
-  if (op.inputs == 1 && given.second_input && problem != state_rounding) {
+  if (op.operands == 1 && given.second_input && problem != state_rounding) {
     refuse("{} takes only one input", op.name);
   }
   if (!given.value && !given.second_output) refuse("the output is null");
@@ -56,26 +56,35 @@ Dtype resolve_second(const redux_buffers& given, const Plan& plan, const kernel:
 
 // The stretch of memory that one of a call's arrays spans.
 struct Region {
-  std::string_view name;
-  const void* data;  // null if the call has no such array
-  Dtype dtype;
-  std::uint64_t count;
-
-  CUdeviceptr start() const { return to_address(data); }
-  CUdeviceptr end() const { return start() + count * size_of(dtype); }
+  Region(std::string_view its_name, const void* pointer, Dtype dtype, const Extent& extent)
+      : name(its_name),
+        data(extent.count > 0 ? pointer : nullptr),
+        type(info(dtype)),
+        width(size_of(dtype)),
+        start(to_address(data) + extent.first * width),
+        end(start + extent.count * width) {}
 
   bool overlaps(const Region& other) const {
-    return data && other.data && start() < other.end() && other.start() < end();
+    return data && other.data && start < other.end && other.start < end;
   }
 
-  void* on(const Target& target) const {
+  // The GPU's address of the element that lies `shift` from the caller's pointer.
+  void* on(const Target& target, std::int64_t shift = 0) const {
     if (!data) return nullptr;
-    const DtypeInfo& type = info(dtype);
-    if (start() % type.bytes != 0) {
+    if (start % type.bytes != 0) {
       refuse("the {} ({}) is not aligned to the {} bytes of {}", name, data, type.bytes, type.name);
     }
-    return device_pointer(data, end() - start(), name, target.gpu, target.is_captured);
+    return to_pointer(
+        to_address(device_pointer(data, {start, end}, name, target.gpu, target.is_captured)) +
+        shift * width);
   }
+
+  std::string_view name;
+  const void* data;  // null if the call has no such array
+  const DtypeInfo& type;
+  std::uint64_t width;
+  CUdeviceptr start;
+  CUdeviceptr end;
 };
 
 void require_apart(const Region& written, const Region& other) {
@@ -85,65 +94,71 @@ void require_apart(const Region& written, const Region& other) {
 }
 
 // A lone result is stored after the last read, and a pitch's padding is never read.
-bool overwrites(const Region& output, const Region& input, const Shape& shape,
+bool overwrites(const Region& output, const Region& operand, const Shape& shape,
                 const Placement& placement) {
-  if (shape.outputs() == 1 || !output.overlaps(input)) return false;
-  const std::uint64_t width = size_of(input.dtype);
-  const std::uint64_t first = (std::max(output.start(), input.start()) - input.start()) / width;
-  return input.start() + placement.next_element(shape, first) * width < output.end();
+  if (shape.outputs() == 1 || !output.overlaps(operand)) return false;
+  return placement.may_have_element_in(
+      shape, (std::max(output.start, operand.start) - operand.start) / operand.width,
+      divide_up(output.end - operand.start, operand.width));
+}
+
+// As the fields of an array of pairs do.
+bool take_turns(const Region& a, const Region& b, const Placement& placement) {
+  const std::uint64_t apart = std::max(a.start, b.start) - std::min(a.start, b.start);
+  return a.width == b.width && apart % a.width == 0 &&
+         apart / a.width % placement.output_spacing() != 0;
 }
 
 }  // namespace
 
-Buffers check_buffers(const redux_buffers& given, const Placement& placement, const Plan& plan,
-                      const CallersWorkspace* workspace, const Target& target) {
+Reduction check_buffers(const redux_buffers& given, const Placement& placement, const Plan& plan,
+                        const CallersWorkspace* workspace, const Target& target) {
   const Problem& problem = plan.problem;
   const Shape& shape = problem.shape;
   check_presence(given, problem);
   const kernel::Offsets& offsets = placement.offsets;
-  if (shape.layout == Layout::segments && !offsets.begins) {
+  if (shape.has_offsets() && !offsets.begins)
     refuse("the offsets of {} segments are null", shape.outer);
-  }
 
-  const std::uint64_t extent = placement.extent_of(shape);
-  const auto operand = [&](std::string_view name, const void* data) {
-    return Region{name, extent > 0 ? data : nullptr, problem.dtype, extent};
-  };
-  const Region input = operand("input", given.input);
-  const Region second_input = problem == state_rounding
-                                  ? Region{"state", given.second_input, REDUX_DTYPE_EXACT_STATE, 1}
-                                  : operand("second input", given.second_input);
+  const bool is_rounding = problem == state_rounding;
+  const Region input("input", given.input, problem.dtype, placement.operand_extent(shape, 0));
+  const Region other = is_rounding
+                           ? Region("state", given.second_input, REDUX_DTYPE_EXACT_STATE, {0, 1})
+                           : Region("second input", given.second_input, problem.dtype,
+                                    placement.operand_extent(shape, 1));
   const Dtype offset = offsets.bytes == 4 ? REDUX_DTYPE_I32 : REDUX_DTYPE_I64;
-  const Region begins{"array of offsets", offsets.begins, offset, shape.outer};
-  const Region ends{"array of ends", offsets.ends, offset, shape.outer};
-  const Region value{"output", given.value, resolve_first(given, plan), shape.outputs()};
-  const Region second{"second output", given.second_output, resolve_second(given, plan, offsets),
-                      shape.outputs()};
+  Extent of_offsets{0, 1};
+  of_offsets.add(shape.outer, offsets.step);
+  const Region begins("array of offsets", offsets.begins, offset, of_offsets);
+  const Region ends("array of ends", offsets.ends, offset, of_offsets);
+  const Extent of_outputs = placement.output_extent(shape);
+  const Region value("output", given.value, resolve_first(given, plan), of_outputs);
+  const Region second("second output", given.second_output, resolve_second(given, plan, offsets),
+                      of_outputs);
 
-  Buffers buffers{.input = input.on(target),
-                  .value = value.on(target),
-                  .second = second.on(target),
-                  .value_dtype = value.dtype,
-                  .second_dtype = second.dtype,
-                  .second_input = second_input.on(target),
-                  .placement = placement};
-  buffers.placement.offsets.begins = begins.on(target);
-  buffers.placement.offsets.ends = ends.on(target);
+  Reduction reduction{.problem = problem,
+                      .operands = {input.on(target, placement.operand_shifts[0]),
+                                   other.on(target, placement.operand_shifts[1])},
+                      .outputs = {{{value.on(target, placement.output_shift), value.type.id},
+                                   {second.on(target, placement.output_shift), second.type.id}}},
+                      .placement = placement};
+  if (is_rounding) reduction.initial = std::exchange(reduction.operands[1], nullptr);
+  reduction.placement.offsets.begins = begins.on(target);
+  reduction.placement.offsets.ends = ends.on(target);
 
-  require_apart(second, value);
+  if (second.overlaps(value) && !take_turns(value, second, placement)) require_apart(second, value);
   for (const Region* output : {&value, &second}) {
     for (const Region* read : {&begins, &ends}) require_apart(*output, *read);
-    for (const Region* read : {&input, &second_input}) {
+    for (const Region* read : {&input, &other}) {
       if (overwrites(*output, *read, shape, placement)) require_apart(*output, *read);
     }
   }
   if (workspace) {
-    const Region scratch{"workspace", workspace->memory(), REDUX_DTYPE_U8, Workspace::bytes};
-    for (const Region* array : {&input, &second_input, &begins, &ends, &value, &second}) {
+    const Region scratch("workspace", workspace->memory(), REDUX_DTYPE_U8, {0, Workspace::bytes});
+    for (const Region* array : {&input, &other, &begins, &ends, &value, &second})
       require_apart(scratch, *array);
-    }
   }
-  return buffers;
+  return reduction;
 }
 
 }  // namespace redux::core

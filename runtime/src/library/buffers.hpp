@@ -6,7 +6,7 @@
 namespace redux::core {
 
 // `workspace` may be null.
-Buffers check_buffers(const redux_buffers& given, const Placement& placement, const Plan& plan,
-                      const CallersWorkspace* workspace, const Target& target);
+Reduction check_buffers(const redux_buffers& given, const Placement& placement, const Plan& plan,
+                        const CallersWorkspace* workspace, const Target& target);
 
 }  // namespace redux::core

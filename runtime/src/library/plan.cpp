@@ -4,7 +4,7 @@
 #include "runtime/src/cuda/memory.hpp"
 #include "runtime/src/library/buffers.hpp"
 #include "runtime/src/scratch/pools.hpp"
-#include "runtime/src/strategies/geometry.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 
 namespace redux::core {
 namespace {
@@ -13,19 +13,18 @@ namespace {
 struct Call {
   const Plan& plan;
   Target target;
-  Buffers buffers;
+  Reduction reduction;
 
   void with(const Scratch& scratch) const {
-    launch(plan.kernel, plan.config, plan.problem, buffers, scratch, target);
+    launch(plan.kernel, plan.config, reduction, scratch, target);
   }
 
   void stateless_with(void* partials) const {
-    launch(plan.stateless_kernel, stateless(plan.config), plan.problem, buffers, {partials},
-           target);
+    launch(plan.stateless_kernel, stateless(plan.config), reduction, {partials}, target);
   }
 
   std::size_t partials_bytes() const {
-    return geometry(plan.config, plan.problem, target.gpu.model.sm_count, buffers).scratch_bytes;
+    return geometry(plan.config, reduction, target.gpu.model.sm_count).scratch_bytes;
   }
 
   bool needs_scratch() const {
@@ -99,7 +98,7 @@ void Plan::run(const redux_buffers& given, const Extras& extras, CallersWorkspac
   CUgraph graph = capturing_graph(stream);
   const Target target{on, stream, graph != nullptr};
   Call call{*this, target, check_buffers(given, extras.placement, *this, workspace, target)};
-  call.buffers.ddof = extras.ddof;
+  call.reduction.ddof = extras.ddof;
 
   if (!call.needs_scratch()) return call.with({});
   if (!graph) return call.in_a_workspace(workspace);

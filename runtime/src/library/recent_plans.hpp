@@ -30,7 +30,7 @@ class RecentPlans {
     std::uint64_t hash = serial_;
     for (const std::uint64_t part :
          {std::uint64_t(problem.op) << 8 | problem.dtype, problem.shape.outer, problem.shape.length,
-          problem.shape.inner}) {
+          problem.shape.inner + problem.shape.piece}) {
       hash = ((hash ^ hash >> 32) + part) * 0x9e3779b97f4a7c15;
     }
     return slots[hash >> 59];

@@ -37,7 +37,7 @@ struct OpInfo {
   Arithmetic arithmetic;
   int totals = 1;  // values of the accumulator's dtype that it carries
   Outputs outputs = Outputs::value;
-  int inputs = 1;
+  int operands = 1;  // that its map reads
   bool skips_nan = false;
 
   bool has_index() const { return outputs == Outputs::value_and_index; }

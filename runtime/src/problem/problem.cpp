@@ -8,8 +8,8 @@ namespace redux::core {
 
 bool Problem::has_aligned_rows() const {
   const std::uint64_t element_bytes = info(dtype).bytes;
-  return shape.layout == Layout::rows ? shape.length * element_bytes % 16 == 0
-                                      : shape.inner * element_bytes % 8 == 0;
+  if (shape.is_across()) return shape.inner * element_bytes % 8 == 0;
+  return shape.has_offsets() || shape.contiguous_length() * element_bytes % 16 == 0;
 }
 
 int Problem::partial_bytes() const {

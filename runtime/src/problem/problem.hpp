@@ -41,8 +41,8 @@ struct Problem {
   auto operator<=>(const Problem&) const = default;
 
   std::uint64_t size() const { return shape.size(); }
-  // Of its inputs.
-  std::uint64_t bytes() const { return size() * info(dtype).bytes * info(op).inputs; }
+  // Of its operands.
+  std::uint64_t bytes() const { return size() * info(dtype).bytes * info(op).operands; }
 
   // Of rows or columns: whether every row of a dense input starts where a vector may.
   bool has_aligned_rows() const;
@@ -70,7 +70,7 @@ struct Problem {
   Problem in_mode(Mode other) const;
 };
 
-// Given a state as its second input, this sum of no elements rounds it.
+// Given an initial state, this sum of no elements rounds it.
 inline constexpr Problem state_rounding{REDUX_OP_SUM, REDUX_DTYPE_F64, REDUX_DTYPE_F64,
                                         REDUX_MODE_EXACT};
 

@@ -27,6 +27,19 @@ std::set<uint64_t> marks_between(uint64_t least, uint64_t most, int count) {
 
 }  // namespace
 
+Shape pieces_shape(uint64_t outer, uint64_t pieces, uint64_t inner, uint64_t piece) {
+  return {Layout::view_rows, outer, product(pieces, piece), inner, {}, piece};
+}
+
+Shape typical_shape(Layout layout, uint64_t runs, uint64_t length) {
+  Shape shape(layout, runs, length);
+  if (layout == Layout::flat) shape.outer = 1;
+  if (layout == Layout::view_rows) shape.piece = length;
+  if (shape.is_across()) std::swap(shape.outer, shape.inner);
+  if (shape.has_offsets()) shape.length *= runs;
+  return shape;
+}
+
 uint64_t product(uint64_t a, uint64_t b) {
   uint64_t result = 0;
   return __builtin_mul_overflow(a, b, &result) ? max_size + 1 : std::min(result, max_size + 1);
@@ -34,8 +47,7 @@ uint64_t product(uint64_t a, uint64_t b) {
 
 bool is_possible(const Shape& shape) {
   const uint64_t outputs = product(shape.outer, shape.inner);
-  const uint64_t size =
-      shape.layout == Layout::segments ? shape.length : product(outputs, shape.length);
+  const uint64_t size = shape.has_offsets() ? shape.length : product(outputs, shape.length);
   return std::max({size, outputs, shape.outer, shape.length, shape.inner}) <= max_size;
 }
 
@@ -55,28 +67,38 @@ std::string size_label(uint64_t size) {
 }
 
 std::string shape_label(const Shape& shape) {
-  const auto& [layout, length, inner, outer, lengths] = shape;
+  const auto& [layout, length, inner, outer, lengths, piece, is_spaced] = shape;
   if (layout == Layout::flat) return size_label(length);
-  if (layout == Layout::rows) return fmt::format("rows {}x{}", outer, length);
-  if (layout == Layout::segments) {
-    return fmt::format("segments {}:{}:{}", outer, length, info(lengths).name);
-  }
-  return fmt::format("columns {}{}x{}", outer == 1 ? "" : fmt::format("{}x", outer), length, inner);
+  const std::string dimensions =
+      shape.has_offsets()      ? fmt::format("{}:{}:{}", outer, length, info(lengths).name)
+      : layout == Layout::rows ? fmt::format("{}x{}", outer, length)
+      : !shape.is_across()
+          ? fmt::format("{}x{}x{}x{}", outer, length / std::max<uint64_t>(piece, 1), inner, piece)
+      : outer == 1 ? fmt::format("{}x{}", length, inner)
+                   : fmt::format("{}x{}x{}", outer, length, inner);
+  return fmt::format("{} {}{}", info(layout).name, dimensions, is_spaced ? ":spaced" : "");
 }
 
 std::optional<Shape> shape_labelled(const std::string& label) {
+  const std::optional<Layout> layout = id_named(layouts, label.substr(0, label.find(' ')));
+  if (!layout || layout == Layout::flat) return std::nullopt;
   uint64_t a = 0;
   uint64_t b = 0;
   uint64_t c = 0;
-  std::sscanf(label.c_str(), "%*s %" SCNu64 "%*c%" SCNu64 "x%" SCNu64, &a, &b, &c);
-  const Lengths lengths =
-      id_named(length_kinds, label.substr(label.rfind(':') + 1)).value_or(Lengths{});
-  for (const Shape& shape :
-       {Shape(Layout::rows, a, b), Shape(Layout::columns, 1, a, b), Shape(Layout::columns, a, b, c),
-        Shape(Layout::segments, a, b, 1, lengths)}) {
-    if (label.starts_with(info(shape.layout).name) && shape_label(shape) == label) return shape;
+  uint64_t d = 0;
+  const int count = std::sscanf(label.c_str(), "%*s %" SCNu64 "%*c%" SCNu64 "x%" SCNu64 "x%" SCNu64,
+                                &a, &b, &c, &d);
+  const std::string suffix = label.substr(label.rfind(':') + 1);
+
+  Shape shape(*layout, a, b);
+  if (shape.has_offsets()) {
+    shape.lengths = id_named(length_kinds, suffix).value_or(Lengths{});
+  } else {
+    if (shape.is_across()) shape = count == 2 ? Shape(*layout, 1, a, b) : Shape(*layout, a, b, c);
+    if (layout == Layout::view_rows) shape = pieces_shape(a, b, c, d);
+    shape.is_spaced = suffix == "spaced" && layout != info(*layout).plain;
   }
-  return std::nullopt;
+  return shape_label(shape) == label ? std::optional(shape) : std::nullopt;
 }
 
 bool is_between(const Shape& shape, const Shape& least, const Shape& most) {

@@ -15,13 +15,29 @@ namespace redux::core {
 // Far beyond any memory, and far below where a count of bytes overflows.
 inline constexpr std::uint64_t max_size = std::uint64_t{1} << 52;
 
-// Each has kernels of its own. `columns` is any axis whose elements are not neighbours.
-enum class Layout { flat, rows, columns, segments };
+// Each has kernels of its own. `columns` is any axis whose elements are not neighbours. The layouts
+// of views serve what the plain ones cannot: see view.hpp.
+enum class Layout { flat, rows, columns, segments, view_rows, view_columns, view_segments };
 
-inline constexpr auto layouts = std::to_array<Named<Layout>>({{Layout::flat, "flat"},
-                                                              {Layout::rows, "rows"},
-                                                              {Layout::columns, "columns"},
-                                                              {Layout::segments, "segments"}});
+struct LayoutInfo {
+  Layout id;
+  std::string_view name;
+  std::string_view kernel_arguments;  // a struct of templates/core/arguments.cuh
+  Layout plain;                       // what it is with no strides
+};
+
+inline constexpr auto layouts = [] {
+  using enum Layout;
+  return std::to_array<LayoutInfo>({
+      {flat, "flat", "Arguments", flat},
+      {rows, "rows", "TiledArguments", rows},
+      {columns, "columns", "TiledArguments", columns},
+      {segments, "segments", "TiledArguments", segments},
+      {view_rows, "view_rows", "ViewArguments", rows},
+      {view_columns, "view_columns", "ViewArguments", columns},
+      {view_segments, "view_segments", "TiledArguments", segments},
+  });
+}();
 
 // How the lengths of segments vary while they are tuned. A call does not tell, and takes the first.
 enum class Lengths { uniform, equal, power_law, one_huge };
@@ -32,29 +48,38 @@ inline constexpr auto length_kinds =
                                    {Lengths::power_law, "power_law"},
                                    {Lengths::one_huge, "one_huge"}});
 
-inline const Named<Layout>& info(Layout layout) { return row_of(layouts, layout, "layout"); }
+inline const LayoutInfo& info(Layout layout) { return layouts[std::size_t(layout)]; }
 inline const Named<Lengths>& info(Lengths kind) { return row_of(length_kinds, kind, "lengths"); }
 
 struct Shape {
   constexpr Shape(std::uint64_t size = 0) : length(size) {}
   constexpr Shape(Layout kind, std::uint64_t outer_count, std::uint64_t axis_length,
-                  std::uint64_t inner_count = 1, Lengths variation = {})
+                  std::uint64_t inner_count = 1, Lengths variation = {},
+                  std::uint64_t piece_length = 0, bool spaced = false)
       : layout(kind),
         length(axis_length),
         inner(inner_count),
         outer(outer_count),
-        lengths(variation) {}
+        lengths(variation),
+        piece(piece_length),
+        is_spaced(spaced) {}
 
   Layout layout = Layout::flat;
   std::uint64_t length = 0;  // of each run; for segments, of all together
   std::uint64_t inner = 1;
   std::uint64_t outer = 1;  // for segments, their count
   Lengths lengths{};
+  // Of view_rows: a run lies in pieces of this length, and those of `inner` runs lie side by side.
+  std::uint64_t piece = 0;
+  bool is_spaced = false;  // of a view that no vector can be loaded from
 
   auto operator<=>(const Shape&) const = default;
 
   std::uint64_t outputs() const { return outer * inner; }
-  std::uint64_t size() const { return layout == Layout::segments ? length : outputs() * length; }
+  bool has_offsets() const { return info(layout).plain == Layout::segments; }
+  bool is_across() const { return info(layout).plain == Layout::columns; }
+  std::uint64_t size() const { return has_offsets() ? length : outputs() * length; }
+  std::uint64_t contiguous_length() const { return piece > 0 ? piece : length; }
   // With no elements or no outputs, there is nothing to tune.
   bool is_empty() const { return length == 0 || outputs() == 0; }
 };
@@ -63,6 +88,13 @@ struct Shape {
 inline Shape axis_shape(std::uint64_t outer, std::uint64_t length, std::uint64_t inner) {
   return {inner == 1 ? Layout::rows : Layout::columns, outer, length, inner};
 }
+
+// Along axes 1 and 3 of (outer, pieces, inner, piece).
+Shape pieces_shape(std::uint64_t outer, std::uint64_t pieces, std::uint64_t inner,
+                   std::uint64_t piece);
+
+// Runs of about this length and count, in any layout.
+Shape typical_shape(Layout layout, std::uint64_t runs, std::uint64_t length);
 
 // The product, or more than max_size where it would overflow.
 std::uint64_t product(std::uint64_t a, std::uint64_t b);
@@ -74,8 +106,8 @@ void check_shape(const Shape& shape);
 // "1e6" or "2.5e6" for a round size, else its digits.
 std::string size_label(std::uint64_t size);
 
-// A flat shape's size_label(), "rows 4096x1024", "columns 4096x1024", "columns 8x128x768" or
-// "segments 1000:1000000:equal". Files store these.
+// A flat shape's size_label(), "rows 4096x1024", "columns 4096x1024", "columns 8x128x768",
+// "segments 1000:1000000:equal" or "view_rows 1x32x256x3136". Files store these.
 std::string shape_label(const Shape& shape);
 // Takes back just what shape_label() gives for a shape that is not flat.
 std::optional<Shape> shape_labelled(const std::string& label);

@@ -52,9 +52,11 @@ Mode resolve_mode(const Problem& problem) {
          "{} of {} has no mode exact; of the operators that round, only sum has",
          info(problem.op).name, info(problem.dtype).name);
   }
-  if (problem.shape.layout == Layout::flat) return REDUX_MODE_EXACT;
+  const Shape& shape = problem.shape;
+  const bool is_whole_view = shape.layout == Layout::view_rows && shape.outputs() == 1;
+  if (shape.layout == Layout::flat || is_whole_view) return REDUX_MODE_EXACT;
   fail(REDUX_ERROR_UNSUPPORTED, "mode exact is only for a whole array, not for {}; use repeatable",
-       info(problem.shape.layout).name);
+       info(info(shape.layout).plain).name);
 }
 
 Dtype usual_value(const Problem& problem) {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "db/records.hpp"
-#include "runtime/src/strategies/config.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 
 namespace redux::core {
 

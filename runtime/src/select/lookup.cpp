@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "runtime/src/select/nearness.hpp"
-#include "runtime/src/strategies/rule.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 
 namespace redux::core {
 namespace {
@@ -32,7 +32,7 @@ bool is_like(const Problem& tuned, const Problem& wanted) {
          (tuned.input == wanted.input || tuned.input == REDUX_INPUT_COLD) &&
          info(tuned.dtype).bytes == info(wanted.dtype).bytes &&
          tuned.partial_bytes() == wanted.partial_bytes() &&
-         info(tuned.op).inputs == info(wanted.op).inputs;
+         info(tuned.op).operands == info(wanted.op).operands;
 }
 
 // For a flat series, only the nearest entry on each side can be lent.
@@ -51,7 +51,7 @@ Config lend(const Series& series, const Entry& entry, const Problem& wanted) {
     config.sweep = Direction::backward;
   }
   // A smaller input needs as many blocks, so each takes less.
-  if (wanted.shape.layout == Layout::rows || wanted.shape.layout == Layout::columns) {
+  if (wanted.shape.layout != Layout::flat && !wanted.shape.has_offsets()) {
     const std::uint64_t busy = std::min<std::uint64_t>(wanted.at(entry.shape).bytes(), 256 << 20);
     for (std::uint64_t bytes = 2 * wanted.bytes(); bytes <= busy && config.batches > 1;
          bytes *= 2) {

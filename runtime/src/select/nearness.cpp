@@ -10,7 +10,7 @@ using std::uint64_t;
 double ratio(double a, double b) { return std::max({a, b, 1.0}) / std::max(std::min(a, b), 1.0); }
 
 double run_length(const Shape& shape) {
-  const uint64_t runs = shape.layout == Layout::segments ? std::max<uint64_t>(shape.outer, 1) : 1;
+  const uint64_t runs = shape.has_offsets() ? std::max<uint64_t>(shape.outer, 1) : 1;
   return double(shape.length) / double(runs);
 }
 
@@ -18,7 +18,8 @@ double run_length(const Shape& shape) {
 double run_ratio(const Shape& a, const Shape& b) {
   const auto length = [](const Shape& shape) { return std::min(run_length(shape), 65536.0); };
   const auto width = [](const Shape& shape) { return std::min(double(shape.inner), 1024.0); };
-  return ratio(length(a), length(b)) * ratio(width(a), width(b));
+  const auto piece = [](const Shape& shape) { return std::min(double(shape.piece), 256.0); };
+  return ratio(length(a), length(b)) * ratio(width(a), width(b)) * ratio(piece(a), piece(b));
 }
 
 // Below and above these sizes, nothing more changes.
@@ -31,8 +32,9 @@ double bytes_ratio(const Shape& tuned, const Problem& wanted) {
 
 // What it costs to lend between shapes of which only one has aligned rows.
 double alignment_ratio(const Shape& tuned, const Problem& wanted) {
+  if (tuned.is_spaced != wanted.shape.is_spaced) return 64;
   if (wanted.at(tuned).has_aligned_rows() == wanted.has_aligned_rows()) return 1;
-  return tuned.layout == Layout::columns ? 64 : 1.5;
+  return tuned.is_across() ? 64 : 1.5;
 }
 
 }  // namespace
@@ -50,18 +52,7 @@ Distance distance(const Shape& tuned, const Problem& wanted) {
 
 bool is_in_reach(const Shape& tuned, const Config& config, const Problem& wanted) {
   const Shape& shape = wanted.shape;
-  if (!info(config.strategy).is_multi_block && shape.length > tuned.length) {
-    // One block waits out each further round of loads in full.
-    const uint64_t round = uint64_t(config.block_size) * config.batch_elements(wanted.dtype);
-    return (shape.length - 1) / round == (tuned.length - 1) / round;
-  }
-  if (config.takes_short_runs() && shape.length > config.longest_short_run()) {
-    return shape.length == tuned.length;
-  }
-  if (config.column_loads == ColumnLoads::wide && config.strategy == Strategy::columns &&
-      shape.inner * info(wanted.dtype).bytes % config.vector_bytes != 0) {
-    return shape.inner == tuned.inner;
-  }
+  if (!info(config.strategy).suits(config, tuned, wanted)) return false;
   constexpr double reach = 32;
   return bytes_ratio(tuned, wanted) <= reach &&
          (shape.layout == Layout::flat || run_ratio(tuned, shape) <= reach);

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "runtime/src/strategies/config.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 
 namespace redux::core {
 

@@ -6,12 +6,14 @@
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
+#include "runtime/src/strategies/strategy.hpp"
+
 namespace redux::core {
 namespace {
 
 template <auto member>
 Tunable number(std::string_view name, std::string_view prefix, std::string_view kernel_type,
-               int least, int most) {
+               int least, int most, SearchValues search) {
   return {name,
           prefix,
           kernel_type,
@@ -22,63 +24,52 @@ Tunable number(std::string_view name, std::string_view prefix, std::string_view 
           [](Config& config, int value) {
             config.*member = static_cast<std::remove_reference_t<decltype(config.*member)>>(value);
           },
-          {}};
-}
-
-Tunable only(std::vector<Strategy> owners, std::initializer_list<Strategy> others,
-             Tunable tunable) {
-  owners.insert(owners.end(), others);
-  tunable.strategies = std::move(owners);
-  return tunable;
+          std::move(search)};
 }
 
 template <auto member>
 Tunable choice(std::string_view name, std::string_view kernel_type,
-               const std::vector<std::string_view>& value_names) {
-  Tunable tunable = number<member>(name, "", kernel_type, 0, int(value_names.size()) - 1);
+               const std::vector<std::string_view>& value_names, const SearchValues& search) {
+  Tunable tunable = number<member>(name, "", kernel_type, 0, int(value_names.size()) - 1, search);
   tunable.value_names = value_names;
   return tunable;
 }
 
-std::vector<std::string_view> strategy_names() {
-  std::vector<std::string_view> names;
-  names.reserve(strategies.size());
-  for (const StrategyInfo& strategy : strategies) names.push_back(strategy.name);
-  return names;
-}
-
 std::vector<Tunable> list_tunables() {
-  using enum Strategy;
-  const std::vector flat = {single, multipass, atomic, ticket, mailbox};
+  using enum LoadHint;
+  const std::vector sizes = {64, 128, 256, 512, 1024};
+  const SearchValues both = always({0, 1});
+  const SearchValues second_if_exhaustive = {{{0}, {0}, {0, 1}}};
+#define REDUX_NAME(name) #name,
   return {
-      choice<&Config::strategy>("strategy", "", strategy_names()),
-      number<&Config::block_size>("block_size", "b", "int", 64, 1024),
-      only(flat, {short_rows, short_columns},
-           number<&Config::elements_per_thread>("elements_per_thread", "e", "int", 1, 4096)),
+      choice<&Config::strategy>("strategy", "", {REDUX_STRATEGIES(REDUX_NAME)}, {}),
+      number<&Config::block_size>("block_size", "b", "int", 64, 1024,
+                                  {{{128, 256, 512, 1024}, sizes, sizes}}),
+      number<&Config::elements_per_thread>("elements_per_thread", "e", "int", 1, 4096,
+                                           always(powers_of_two(16))),
       // More than 8 would not fit in the registers of the largest block.
-      number<&Config::unroll>("unroll", "u", "int", 1, 8),
-      only(flat, {short_rows, columns},
-           number<&Config::vector_bytes>("vector_bytes", "v", "int", 4, 16)),
-      only(flat, {rows, short_rows, columns, segments},
-           choice<&Config::load_hint>("load_hint", "LoadHint",
-                                      {"plain", "no_allocate", "evict_first"})),
-      only(flat, {},
-           choice<&Config::block_stage>("block_stage", "BlockStage", {"shuffle", "tree"})),
-      only(flat, {},
-           choice<&Config::atomic_scope>("atomic_scope", "AtomicScope", {"block", "warp"})),
-      number<&Config::blocks_per_sm>("blocks_per_sm", "sm", "", 0, 64),
-      only(flat, {rows, short_rows, segments},
-           number<&Config::prefetch_tiles>("prefetch_tiles", "p", "", 0, 16)),
-      only(flat, {}, choice<&Config::sweep>("sweep", "", {"forward", "backward"})),
-      only({}, {rows, columns, segments}, number<&Config::batches>("batches", "x", "", 1, 4096)),
-      only({}, {columns}, number<&Config::lanes>("lanes", "l", "", 1, 1024)),
-      only({}, {columns},
-           choice<&Config::column_loads>("column_loads", "ColumnLoads", {"wide", "narrow"})),
-      only({}, {rows, columns, segments},
-           number<&Config::threads_per_sm>("threads_per_sm", "t", "int", 0, 1024)),
-      only({}, {segments},
-           choice<&Config::segment_stage>("segment_stage", "SegmentStage", {"sort", "scan"})),
+      number<&Config::unroll>("unroll", "u", "int", 1, 8,
+                              {{{2, 4, 8}, powers_of_two(8), powers_of_two(8)}}),
+      number<&Config::vector_bytes>("vector_bytes", "v", "int", 4, 16, always({16, 8, 4})),
+      // no_allocate is slow on rows that are not aligned.
+      choice<&Config::load_hint>("load_hint", "LoadHint", {"plain", "no_allocate", "evict_first"},
+                                 {values(evict_first), values(evict_first, plain),
+                                  values(no_allocate, plain, evict_first)}),
+      choice<&Config::block_stage>("block_stage", "BlockStage", {"shuffle", "tree"},
+                                   second_if_exhaustive),
+      choice<&Config::atomic_scope>("atomic_scope", "AtomicScope", {"block", "warp"},
+                                    second_if_exhaustive),
+      number<&Config::blocks_per_sm>("blocks_per_sm", "sm", "", 0, 64,
+                                     always({0, 2, 4, 8, 16, 32})),
+      number<&Config::prefetch_tiles>("prefetch_tiles", "p", "", 0, 16, always({0, 1, 2})),
+      choice<&Config::sweep>("sweep", "", {"forward", "backward"}, both),
+      number<&Config::batches>("batches", "x", "", 1, 4096, always(powers_of_two(4096))),
+      number<&Config::lanes>("lanes", "l", "", 1, 1024, always(powers_of_two(1024))),
+      choice<&Config::column_loads>("column_loads", "ColumnLoads", {"wide", "narrow"}, both),
+      number<&Config::threads_per_sm>("threads_per_sm", "t", "int", 0, 1024, always({0, 1024})),
+      choice<&Config::segment_stage>("segment_stage", "SegmentStage", {"sort", "scan"}, both),
   };
+#undef REDUX_NAME
 }
 
 int parse_value(const Tunable& tunable, const nlohmann::json& value) {
@@ -121,72 +112,52 @@ std::optional<std::string> tile_objection(const Config& config, Dtype dtype) {
   return std::nullopt;
 }
 
-constexpr int most_shared_bytes = 48 << 10;
-
-std::optional<std::string> layout_objection(const Config& config, const Problem& problem) {
+std::optional<std::string> strategy_objection(const Config& config, const Problem& problem) {
   const StrategyInfo& strategy = info(config.strategy);
   if (strategy.layout != problem.shape.layout) {
     return fmt::format("strategy {} is not for the layout {}", strategy.name,
                        info(problem.shape.layout).name);
   }
-  if (strategy.layout == Layout::flat) return std::nullopt;
-  if (!std::has_single_bit(unsigned(config.block_size)) ||
-      !std::has_single_bit(unsigned(config.lanes))) {
-    return "block_size and lanes must be powers of two for this strategy";
-  }
-  // A longer chain of additions would break the error bound.
-  if (config.takes_short_runs() && config.longest_short_run() > 16) {
-    return "elements_per_thread must be at most 16 times unroll for this strategy";
-  }
-  const int columns = config.block_size * config.vector_bytes / info(problem.dtype).bytes;
-  if (config.strategy == Strategy::columns &&
-      columns * problem.partial_bytes() > most_shared_bytes) {
-    return "block_size times vector_bytes is too large for this operator's columns";
-  }
-  const OpInfo& op = info(problem.op);
-  if (config.segment_stage == SegmentStage::scan &&
-      (config.block_size > 256 || op.is_custom() || op.inputs > 1 ||
-       problem.partial_bytes() > 16)) {
-    return "segment_stage scan takes a block_size of up to 256, and a built-in operator with one "
-           "input and a small accumulator";
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> strategy_objection(const Config& config, const Problem& problem) {
-  const StrategyInfo& strategy = info(config.strategy);
-  if (!strategy.is_multi_block && config.blocks_per_sm != 0) {
-    return "blocks_per_sm must be 0 for a single block";
-  }
-  if (problem.mode == REDUX_MODE_EXACT &&
-      (!strategy.serves_exact || config.block_stage != BlockStage::shuffle ||
-       config.atomic_scope != AtomicScope::block)) {
-    return "mode exact takes strategy single, multipass or atomic, block_stage shuffle and "
-           "atomic_scope block";
-  }
-  if (config.block_stage == BlockStage::tree &&
-      config.block_size * problem.partial_bytes() > most_shared_bytes) {
-    return "block_size is too large for this operator's block_stage tree";
+  if (problem.mode == REDUX_MODE_EXACT && !strategy.exact_kernel) {
+    return "mode exact takes strategy single, multipass or atomic";
   }
   if (!strategy.keeps_order && problem.is_order_sensitive() &&
       problem.mode == REDUX_MODE_REPEATABLE) {
-    return "strategy atomic adds floats in any order, so it serves only mode fast";
+    return fmt::format("strategy {} adds floats in any order, so it serves only mode fast",
+                       strategy.name);
   }
-  const bool is_atomic = config.strategy == Strategy::atomic;
-  const bool takes_lock = is_atomic && !problem.has_native_atomic();
-  if (config.atomic_scope == AtomicScope::warp && (!is_atomic || takes_lock)) {
-    return "atomic_scope warp needs strategy atomic, and an operator with a native atomic";
-  }
-  if (takes_lock && config.blocks_per_sm != 1) {
-    return "blocks_per_sm must be 1 where the blocks queue for a lock";
-  }
-  return std::nullopt;
+  return strategy.objection(config, problem);
 }
 
 }  // namespace
 
+int Config::batch_elements(Dtype dtype) const {
+  static const Tunable& vectors = tunable_named("vector_bytes");
+  const bool loads_elements = takes_short_runs() && !vectors.applies_to(*this);
+  return loads_elements ? unroll : unroll * vector_bytes / info(dtype).bytes;
+}
+
+bool Config::takes_short_runs() const {
+  static const Tunable& elements = tunable_named("elements_per_thread");
+  return info(strategy).layout != Layout::flat && elements.applies_to(*this);
+}
+
+std::vector<int> powers_of_two(int most) {
+  std::vector<int> powers;
+  for (int power = 1; power <= most; power *= 2) powers.push_back(power);
+  return powers;
+}
+
+std::uint64_t Tunable::bit() const { return std::uint64_t{1} << (this - tunables().data()); }
+
 bool Tunable::applies_to(const Config& config) const {
-  return strategies.empty() || std::ranges::count(strategies, config.strategy) > 0;
+  return (info(config.strategy).tunable_bits & bit()) != 0;
+}
+
+const SearchValues& Tunable::search_values(Strategy strategy) const {
+  const std::vector<OwnTunable>& own = info(strategy).tunables;
+  const auto found = std::ranges::find(own, name, &OwnTunable::name);
+  return found != own.end() && found->search ? *found->search : search;
 }
 
 std::string Tunable::label(int value) const {
@@ -209,7 +180,6 @@ const Tunable& tunable_named(std::string_view name) {
 
 std::optional<std::string> objection(const Config& config, const Problem& problem) {
   if (auto found = tile_objection(config, problem.dtype)) return found;
-  if (auto found = layout_objection(config, problem)) return found;
   return strategy_objection(config, problem);
 }
 

@@ -1,6 +1,7 @@
 // A config: one point of the search space. Any valid config is right at any shape of its layout.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <optional>
 #include <span>
@@ -9,7 +10,7 @@
 #include <vector>
 
 #include "runtime/src/problem/problem.hpp"
-#include "runtime/src/strategies/strategy.hpp"
+#include "runtime/src/strategies/strategy_list.hpp"
 #include "templates/core/tuning.cuh"
 
 namespace redux::core {
@@ -43,16 +44,20 @@ struct Config {
   auto operator<=>(const Config&) const = default;
 
   // How many elements `unroll` loads bring.
-  int batch_elements(Dtype dtype) const {
-    return strategy == Strategy::short_columns ? unroll : unroll * vector_bytes / info(dtype).bytes;
-  }
+  int batch_elements(Dtype dtype) const;
 
-  bool takes_short_runs() const {
-    return strategy == Strategy::short_rows || strategy == Strategy::short_columns;
-  }
+  // Whether each thread takes whole runs.
+  bool takes_short_runs() const;
   // That it then takes at full speed.
   std::uint64_t longest_short_run() const { return elements_per_thread / unroll; }
 };
+
+// That the tuner tries at each effort: quick, normal and exhaustive. The likeliest come first.
+using SearchValues = std::array<std::vector<int>, 3>;
+
+inline SearchValues always(const std::vector<int>& values) { return {values, values, values}; }
+std::vector<int> values(auto... named) { return {static_cast<int>(named)...}; }
+std::vector<int> powers_of_two(int most);
 
 // Describes one member of Config, for the code that prints, parses, compiles or searches them all.
 struct Tunable {
@@ -64,10 +69,12 @@ struct Tunable {
   int most;
   int (*get)(const Config&);
   void (*set)(Config&, int);
-  std::vector<Strategy>
-      strategies;  // that have it; empty for all. For the others, it is the default
+  SearchValues search;  // those of elements_per_thread count batches of loads
 
+  std::uint64_t bit() const;
+  // Where the config's strategy lacks it, it stays at its default.
   bool applies_to(const Config& config) const;
+  const SearchValues& search_values(Strategy strategy) const;
   bool is_compiled_into(const Config& config) const {
     return !kernel_type.empty() && applies_to(config);
   }

@@ -3,45 +3,34 @@
 
 #include <cstdint>
 
+#include "runtime/src/problem/reduction.hpp"
 #include "runtime/src/strategies/config.hpp"
-#include "templates/core/arguments.cuh"
 
 namespace redux::core {
 
-// Where a shape's elements lie. Strides are in elements, and 0 means contiguous.
-struct Placement {
-  std::uint64_t outer_stride = 0;
-  std::uint64_t length_stride = 0;
-  kernel::Offsets offsets{};
-
-  std::uint64_t length_stride_in(const Shape& shape) const {
-    return length_stride != 0 ? length_stride : shape.inner;
-  }
-  std::uint64_t outer_stride_in(const Shape& shape) const {
-    return outer_stride != 0 ? outer_stride : shape.length * length_stride_in(shape);
-  }
-
-  // From the first element to the end of the last, with any padding between them.
-  std::uint64_t extent_of(const Shape& shape) const;
-  // The place of the first element at or after `place`, which is within the extent.
-  std::uint64_t next_element(const Shape& shape, std::uint64_t place) const;
-};
-
+// Of the operands, only their alignment to 16 bytes affects it. They are never read.
 struct Geometry {
-  kernel::Sweep sweep;  // of a flat input
-  std::uint64_t tiles;
-  unsigned blocks;              // that read the input: at least 1
-  unsigned second_blocks;       // 0 if there is no second pass
-  std::uint64_t scratch_bytes;  // for the partials; 0 if the blocks share nothing
-  kernel::Tiling tiling;        // of any other
+  std::uint64_t tiles = 0;
+  unsigned blocks = 1;              // that read the input
+  unsigned second_blocks = 0;       // 0 if there is no second pass
+  std::uint64_t scratch_bytes = 0;  // for the partials; 0 if the blocks share nothing
+  bool state_spares_second_pass = false;
+  // Those that the strategy's kernel takes.
+  kernel::Sweep sweep{};
+  kernel::Tiling tiling{};
+  kernel::Pieces pieces{};
 };
 
-// Of the inputs, only their alignment to 16 bytes affects the layout. They are never read.
-Geometry geometry(const Config& config, const Problem& problem, int sm_count,
-                  const void* input = nullptr, const void* second_input = nullptr,
-                  const Placement& placement = {});
+constexpr std::uint64_t kib = 1024;
+constexpr std::uint64_t mib = 1024 * kib;
+
+// What a block may take of shared memory.
+constexpr int most_shared_bytes = 48 << 10;
 
 constexpr std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
+constexpr std::uint64_t divide_to_nearest(std::uint64_t a, std::uint64_t b) {
+  return (a + b / 2) / b;
+}
 
 // The fewest blocks that need no more turns than `most`, so that the last turn is as busy as the
 // others.

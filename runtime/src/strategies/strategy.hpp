@@ -1,59 +1,88 @@
-// The ways to share a problem among blocks and finish it, as the host sees them. Their code is in
-// templates/finish/ for a flat input, and in templates/shapes/ for the others.
+// A strategy is a way to share a problem among blocks and finish it. This is all that the host
+// knows of one, so the rest of the runtime and the tuner never ask which it is.
 #pragma once
 
-#include <array>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
-#include "runtime/src/problem/shape.hpp"
+#include "runtime/src/strategies/geometry.hpp"
 
 namespace redux::core {
 
-enum class Strategy {
-  single,
-  multipass,
-  atomic,
-  ticket,
-  mailbox,
-  rows,
-  short_rows,
-  columns,
-  short_columns,
-  segments
+struct KernelTemplate {
+  std::string_view header;  // under templates/
+  std::string_view name;    // it takes the operator and the Tuning
 };
+
+// A tunable that a strategy has, with any values to search in place of the tunable's own.
+struct OwnTunable {
+  OwnTunable(const char* tunable, std::optional<SearchValues> values = {})
+      : name(tunable), search(std::move(values)) {}
+
+  std::string_view name;
+  std::optional<SearchValues> search;
+};
+
+using Objection = std::optional<std::string>;
 
 struct StrategyInfo {
-  Strategy id;
-  std::string_view name;  // also of its header
-  std::string_view kernel_template;
-  bool is_multi_block;
-  bool keeps_state;  // in the workspace, between calls
-  bool has_second_pass;
-  bool has_collector;  // one more block, which reads no input
-  bool keeps_order;    // combines the blocks in the same order on every run
-  bool serves_exact;
-  Layout layout = Layout::flat;
+  Layout layout;
+  int rank = 0;  // the rule and the search try the lowest of a layout first
+  KernelTemplate kernel;
+  std::optional<KernelTemplate> exact_kernel;
+  bool is_multi_block = true;
+  bool has_second_pass = false;
+  bool keeps_state = false;    // in the workspace, between calls
+  bool has_collector = false;  // one more block, which reads no input
+  bool keeps_order = true;     // combines the blocks in the same order on every run
+  std::vector<OwnTunable> tunables;
+
+  Geometry (*geometry)(const Config&, const Reduction&, int sm_count);
+
+  // What keeps a config from serving the problem, beyond the ranges of its tunables.
+  Objection (*objection)(const Config&, const Problem&) = [](auto&, auto&) { return Objection{}; };
+
+  // A sound config for when nothing like the problem was tuned, unless another strategy is better.
+  std::optional<Config> (*rule)(const Problem&, const Device&) = [](auto&, auto&) {
+    return std::optional<Config>{};
+  };
+
+  // Whether a config that won at `tuned` would keep off its slow paths on the wanted problem.
+  bool (*suits)(const Config&, const Shape& tuned,
+                const Problem& wanted) = [](auto&, auto&, auto&) { return true; };
+
+  // For the search: whether a kernel is worth timing on the problem, and the launch arguments that
+  // it opens with.
+  bool (*is_worth_timing)(const Config&, const Problem&) = [](auto&, auto&) { return true; };
+  std::vector<Config> (*openings)(const Config& kernel) = nullptr;
+
+  // strategies() fills in the rest.
+  Strategy id{};
+  std::string_view name;
+  std::uint64_t tunable_bits = 0;  // by their places in tunables()
 };
 
-inline constexpr auto strategies = std::to_array<StrategyInfo>({
-    {Strategy::single, "single", "Single", false, false, false, false, true, true},
-    {Strategy::multipass, "multipass", "Multipass", true, false, true, false, true, true},
-    {Strategy::atomic, "atomic", "Atomic", true, true, false, false, false, true},
-    {Strategy::ticket, "ticket", "Ticket", true, true, false, false, true, false},
-    {Strategy::mailbox, "mailbox", "Mailbox", true, true, false, true, true, false},
-    {Strategy::rows, "rows", "Rows", true, false, true, false, true, false, Layout::rows},
-    {Strategy::short_rows, "short_rows", "ShortRows", true, false, false, false, true, false,
-     Layout::rows},
-    {Strategy::columns, "columns", "Columns", true, false, true, false, true, false,
-     Layout::columns},
-    {Strategy::short_columns, "short_columns", "ShortColumns", true, false, false, false, true,
-     false, Layout::columns},
-    {Strategy::segments, "segments", "Segments", true, false, true, false, true, false,
-     Layout::segments},
-});
+#define REDUX_DECLARE(name) StrategyInfo name##_strategy();
+REDUX_STRATEGIES(REDUX_DECLARE)
+#undef REDUX_DECLARE
 
-inline const StrategyInfo& info(Strategy strategy) {
-  return row_of(strategies, strategy, "strategy");
+// In the order of their ids.
+const std::vector<StrategyInfo>& strategies();
+inline const StrategyInfo& info(Strategy strategy) { return strategies()[std::size_t(strategy)]; }
+
+// By rank.
+std::vector<const StrategyInfo*> strategies_for(Layout layout);
+
+// The built-in rule. Exported tables count on its kernels as their last resort where nothing may be
+// compiled, so a later rule must leave this one in lookup behind it.
+Config built_in_rule(const Problem& problem, const Device& device);
+
+inline Geometry geometry(const Config& config, const Reduction& reduction, int sm_count) {
+  return info(config.strategy).geometry(config, reduction, sm_count);
 }
 
 }  // namespace redux::core

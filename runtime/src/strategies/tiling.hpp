@@ -1,12 +1,46 @@
-// How a config deals rows, columns or segments out to blocks.
+// What the strategies for rows, columns and segments share: they deal tiles out to blocks.
 #pragma once
 
-#include "runtime/src/strategies/geometry.hpp"
+#include <bit>
+
+#include "runtime/src/strategies/strategy.hpp"
 
 namespace redux::core {
 
-// geometry(), for a problem that is not flat.
-Geometry tiled_geometry(const Config& config, const Problem& problem, int sm_count,
-                        const void* input, const void* second_input, const Placement& placement);
+// A geometry in the making.
+struct Tiler {
+  Tiler(const Config& of_config, const Reduction& reduction, int sm_count);
+
+  // Whether the operands, and any multiple of these counts of elements, fall on whole vectors.
+  bool is_aligned(std::uint64_t counts) const {
+    return (addresses | counts * element_bytes) % config.vector_bytes == 0;
+  }
+
+  // Cuts the `length` of each of `wholes` tiles into parts that are a multiple of `unit` long, as
+  // many as are wanted and have room for their partials.
+  Geometry with_parts(std::uint64_t wholes, std::uint64_t length, std::uint64_t wanted,
+                      std::uint64_t unit);
+
+  const Config& config;
+  std::uint64_t block_size;
+  std::uint64_t element_bytes;
+  std::uint64_t partial_bytes;
+  std::uint64_t most_blocks;
+  std::uint64_t addresses = 0;  // of the operands, ORed together
+  kernel::Tiling tiling{};
+};
+
+inline kernel::u8 bits_of(std::uint64_t power_of_two) {
+  return kernel::u8(std::countr_zero(power_of_two));
+}
+
+Objection tiled_objection(const Config& config, const Problem& problem);
+
+// A spread of `batches` and `lanes`.
+std::vector<Config> tiled_openings(const Config& kernel);
+
+// For those in which a thread takes several whole runs, with whether their quicker path serves.
+StrategyInfo short_runs_strategy(Layout layout, KernelTemplate kernel);
+Geometry short_runs_geometry(Tiler tiler, bool is_simple);
 
 }  // namespace redux::core

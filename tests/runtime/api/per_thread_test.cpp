@@ -52,7 +52,7 @@ TEST_F(PerThreadStreams, ServeAFunctionPointerAndLeaveOtherStreamsAlone) {
 TEST_F(PerThreadStreams, ServeTheCppCalls) {
   float number = 0;
   redux::sum(&number, 1, &number);
-  redux::v1::reduce(redux::Op::argmax, &number, 1, &number, nullptr);
+  redux::v1_1::reduce(redux::Op::argmax, &number, 1, &number, nullptr);
   EXPECT_THAT(streams, ElementsAre(per_thread, per_thread));
 }
 

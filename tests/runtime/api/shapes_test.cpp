@@ -6,7 +6,7 @@
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/select/lookup.hpp"
 #include "runtime/src/select/policy.hpp"
-#include "runtime/src/strategies/rule.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 #include "runtime/src/system/files.hpp"
 #include "tests/runtime/api/api_test.hpp"
 #include "tuner/deploy/required_kernels.hpp"

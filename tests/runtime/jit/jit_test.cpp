@@ -6,7 +6,7 @@
 #include "runtime/src/jit/embedded.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
-#include "runtime/src/strategies/rule.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 #include "runtime/src/system/files.hpp"
 #include "tests/runtime/jit/listing.hpp"
 #include "tests/support/samples.hpp"
@@ -32,7 +32,7 @@ TEST_P(Templates, CompileToWideLoadsWithNoSpills) {
           (!is_light && (int(op.id) + dtype.id + GetParam()) % 5 != 0))
         continue;
       core::Config config =
-          config_of(core::strategies.at(++turn % 5).id, is_light && !dtype.is_f8() ? 1024 : 256);
+          config_of(core::strategies().at(++turn % 5).id, is_light && !dtype.is_f8() ? 1024 : 256);
       config.unroll = is_light ? 8 : 4;
       config.elements_per_thread = config.batch_elements(dtype.id);
       config.load_hint = core::LoadHint::evict_first;

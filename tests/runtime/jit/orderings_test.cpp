@@ -3,7 +3,7 @@
 #include <regex>
 #include <set>
 
-#include "runtime/src/strategies/rule.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 #include "tests/runtime/jit/listing.hpp"
 
 namespace redux::test {

@@ -1,7 +1,7 @@
 // Tables in memory and embedded, what a caller may forbid or demand, and recording.
 #include <unistd.h>
 
-#include "runtime/src/strategies/rule.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 #include "runtime/src/system/files.hpp"
 #include "tests/runtime/api/api_test.hpp"
 

@@ -1,6 +1,5 @@
 // Problems and configs: what is valid, and how they are written.
-#include "runtime/src/strategies/geometry.hpp"
-#include "runtime/src/strategies/rule.hpp"
+#include "runtime/src/strategies/strategy.hpp"
 #include "tests/support/samples.hpp"
 
 namespace redux::test {
@@ -84,8 +83,9 @@ TEST(Problem, LabelsRoundSizesBriefly) {
 
 TEST(Config, SurvivesJsonAndTakesDefaultsForMissingFields) {
   for (const core::Tunable& tunable : core::tunables()) {
-    const Config usual{.strategy = tunable.strategies.empty() ? Config{}.strategy
-                                                              : tunable.strategies.back()};
+    const Config usual{std::ranges::find_if(core::strategies(), [&](const core::StrategyInfo& row) {
+                         return tunable.applies_to({row.id});
+                       })->id};
     Config config = usual;
     tunable.set(config, tunable.get(config) == tunable.most ? tunable.least : tunable.most);
     EXPECT_NE(config, usual);
@@ -124,10 +124,10 @@ TEST(Config, MustMakeWholeTiles) {
 
 TEST(Geometry, EvensOutTheTurnsUnderACap) {
   const std::uint64_t tile = 4096;
-  EXPECT_EQ(core::geometry({}, f32_sum(100 * tile), 132).blocks, 100);
-  EXPECT_EQ(core::geometry({.blocks_per_sm = 1}, f32_sum(140 * tile), 132).blocks, 70);
-  EXPECT_EQ(core::geometry({}, f32_sum(core::max_size), 132).blocks, kernel::max_blocks);
-  EXPECT_EQ(core::geometry({}, f32_sum(0), 132).blocks, 1);
+  EXPECT_EQ(core::geometry({}, {f32_sum(100 * tile)}, 132).blocks, 100);
+  EXPECT_EQ(core::geometry({.blocks_per_sm = 1}, {f32_sum(140 * tile)}, 132).blocks, 70);
+  EXPECT_EQ(core::geometry({}, {f32_sum(core::max_size)}, 132).blocks, kernel::max_blocks);
+  EXPECT_EQ(core::geometry({}, {f32_sum(0)}, 132).blocks, 1);
 }
 
 TEST(Rule, IsValidEverywhereAndUsesMailboxOnlyWhereTested) {

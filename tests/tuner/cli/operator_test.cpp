@@ -76,7 +76,7 @@ TEST_F(OwnOperator, MustBeAssociativeAndCommutativeAndMatchItsSequentialFold) {
 TEST_F(OwnOperator, WithAStructAccumulatorCompilesUnderEveryStrategy) {
   const core::Op op = core::define_operator(
       {"margin.cu", core::read_file(REDUX_ROOT "/examples/operators/margin.cu").value()});
-  for (const core::StrategyInfo& strategy : core::strategies) {
+  for (const core::StrategyInfo& strategy : core::strategies()) {
     const core::Dtype dtype =
         std::array{REDUX_DTYPE_F32, REDUX_DTYPE_F64, REDUX_DTYPE_F16}.at(int(strategy.id) % 3);
     EXPECT_NO_THROW(core::compile_kernel(problem_of(op, dtype, 0), config_of(strategy.id), 90));

@@ -13,33 +13,53 @@ using core::Layout;
 using core::Lengths;
 using testing::HasSubstr;
 
-std::string shape_in(std::string_view text, std::optional<int> axis = std::nullopt) {
-  return core::shape_label(tuner::parse_shape(text, axis));
+std::string shape_in(std::string_view text, std::string_view axes = "") {
+  return core::shape_label(
+      tuner::parse_shape(text, axes.empty() ? std::vector<int>() : tuner::parse_axes(axes)));
 }
 
 TEST(ShapeText, IsReadAlongAnyAxis) {
   EXPECT_EQ(shape_in("4096x1024"), "rows 4096x1024");
-  EXPECT_EQ(shape_in(" 4Ki X 2^10 ", 0), "columns 4096x1024");
+  EXPECT_EQ(shape_in(" 4Ki X 2^10 ", "0"), "columns 4096x1024");
   EXPECT_EQ(shape_in("8\u00d7128\u00d7768"), "rows 1024x768");
-  EXPECT_EQ(shape_in("2x3x5x7", -3), "columns 2x3x35");
-  EXPECT_EQ(shape_in("(4096, 1024)", tuner::parse_axis("0.00E+00")), "columns 4096x1024");
-  EXPECT_EQ(shape_in("[8,128,768]", tuner::parse_axis("\u22122")), "columns 8x128x768");
+  EXPECT_EQ(shape_in("2x3x5x7", "-3"), "columns 2x3x35");
+  EXPECT_EQ(shape_in("(4096, 1024)", "0.00E+00"), "columns 4096x1024");
+  EXPECT_EQ(shape_in("[8,128,768]", "\u22122"), "columns 8x128x768");
   EXPECT_EQ(shape_in("(100,)"), "100");
-  EXPECT_EQ(shape_in("1e6", 0), "1e6");
+  EXPECT_EQ(shape_in("1e6", "0"), "1e6");
   EXPECT_EQ(shape_in("Columns 100x1"), "columns 100x1");
   EXPECT_EQ(shape_in("segments 1k:1e6:Power-Law"), "segments 1000:1000000:power_law");
   EXPECT_EQ(shape_in("segments 10:5"), "segments 10:5:uniform");
+}
+
+TEST(ShapeText, IsReadAlongSeveralAxes) {
+  for (const char* axes : {"0,2,3", "(0, 2, 3)", "[3,0,2]", "0 -1 -2"}) {
+    EXPECT_EQ(shape_in("32x256x56x56", axes), "view_rows 1x32x256x3136") << axes;
+  }
+  EXPECT_EQ(shape_in("32x56x56x256", "0,1,2"), "columns 100352x256");
+  EXPECT_EQ(shape_in("8x5x7x16", "0,2"), "view_columns 5x56x16");
+  EXPECT_EQ(shape_in("4x5", "0,1"), "20");
+  for (const char* label :
+       {"view_rows 2x3x5x7:spaced", "view_columns 9x4", "view_segments 3:9:equal"}) {
+    EXPECT_EQ(shape_in(label), label);
+  }
+  EXPECT_THAT([] { shape_in("4x5x6", "0,-3"); }, throws_with("axis -3 stands twice"));
+  EXPECT_THAT([] { shape_in("4x5x6", "0,3"); }, throws_with("has no axis 3"));
+  EXPECT_THAT([] { shape_in("view_rows 4x5"); }, throws_with("is not a view's label"));
+  EXPECT_EQ(tuner::parse_axes_cell("1,0"), std::vector{1});
+  EXPECT_EQ(tuner::parse_axes_cell("(1,0)"), (std::vector{1, 0}));
+  EXPECT_EQ(tuner::parse_axes_cell("0,2"), (std::vector{0, 2}));
 }
 
 TEST(ShapeText, IsRefusedByItsCause) {
   for (const char* text : {"4096x", "4,096x1,024", "(4,096, 1,024)", "1000:100000", "all"}) {
     EXPECT_THAT([&] { shape_in(text); }, throws_with("is not a shape; write it as 4096x1024"));
   }
-  EXPECT_THAT([] { tuner::parse_axis("0.5"); }, throws_with("is not an axis"));
+  EXPECT_THAT([] { tuner::parse_axes("0.5"); }, throws_with("is not an axis"));
   EXPECT_THAT([] { shape_in("4x0"); }, throws_with("too small"));
-  EXPECT_THAT([] { shape_in("4x4", 2); }, throws_with("has no axis 2; use -2 to 1"));
+  EXPECT_THAT([] { shape_in("4x4", "2"); }, throws_with("has no axis 2; use -2 to 1"));
   EXPECT_THAT([] { shape_in("2^40x2^40x4"); }, throws_with("beyond any GPU"));
-  EXPECT_THAT([] { shape_in("rows 4x4", 0); }, throws_with("axis 0 is not that of rows"));
+  EXPECT_THAT([] { shape_in("rows 4x4", "0"); }, throws_with("axis 0 is not that of rows"));
   EXPECT_THAT([] { shape_in("segments 10"); }, throws_with("is not COUNT:TOTAL"));
   EXPECT_THAT([] { shape_in("segments 1:2:zipf"); }, throws_with("not one of uniform, equal"));
 }
@@ -116,6 +136,23 @@ TEST_F(TuningShapes, ExportsThemWithEveryKernelAndImportsThemBack) {
   EXPECT_EQ(run(explain + folder / "rows.redux").status, 0);
 }
 
+TEST_F(TuningShapes, TakesViewsThroughEveryCommand) {
+  const std::string view = " --shape 6x5x40 --axis 0,2";
+  EXPECT_EQ(tune(view)["shape"], "view_rows 1x6x5x40");
+  EXPECT_EQ(explained(view)["match"], "same_shape");
+  EXPECT_EQ(explained("--shape 7x5x40 --axis 0,2")["match"], "nearest_shape");
+  EXPECT_EQ(run_json("show --layouts view_rows --mode repeatable")["winners"].size(), 1);
+  EXPECT_EQ(run("report -o " + folder / "page.html").status, 0);
+  EXPECT_THAT(core::read_file(folder / "page.html").value(), HasSubstr("view_rows 1x6x5x40"));
+  for (const char* file : {"a.redux", "a.csv"}) run_json("export -o " + folder / file);
+  EXPECT_EQ(run("verify " + folder / "a.redux").status, 0);
+  EXPECT_EQ(run("explain --no-compile --isolated --db " + folder / "a.redux" + view).status, 0);
+  EXPECT_EQ(run_json("--dry-run --workload " + folder / "a.csv")["problems"][0]["shape"],
+            "view_rows 1x6x5x40");
+  EXPECT_THAT(run(small_space + view + " --retime", "drop=_b256_").err,
+              HasSubstr("wrote no result at result 4 for view_rows 1x6x5x40"));
+}
+
 TEST_F(TuningShapes, RejectsACandidateThatWritesTooFewResultsOrTooMany) {
   const std::string arguments = std::string(small_space) + "--shapes 9x500 --retime";
   EXPECT_THAT(run(arguments, "drop=_b256_").err,
@@ -143,7 +180,7 @@ TEST_F(TuningShapes, SaysWhereElementsPerThreadDoesNothing) {
 
 TEST_F(TuningShapes, RefusesFlagsThatDoNotGoTogether) {
   expect_failure("--axis 1", 2, "it needs --shapes");
-  expect_failure("--shapes 4096,1024", 2, "'4096' has one dimension");
+  expect_failure("--shapes 4096,1024", 2, "'4096' is reduced whole");
   expect_failure("--shapes 4x4 --axis 2", 2, "--shapes 4x4: a shape of 2 dimensions has no axis 2");
   expect_failure("--shapes 4x4 --strategies mailbox", 2, "--strategies rows, short_rows");
   expect_failure("--sizes 1e3 --strategies rows", 2, "none of them is for a flat input");

@@ -45,7 +45,7 @@ tuner::Answer answer_of(const Dataset& dataset, std::int64_t first, std::int64_t
     return decode(dataset.problem().dtype, is_outside ? dataset.guard() : inside);
   };
   std::vector<tuner::Term> terms;
-  const bool has_other = core::info(dataset.problem().op).inputs == 2;
+  const bool has_other = core::info(dataset.problem().op).operands == 2;
   for (std::int64_t i = first; i < end; ++i) {
     terms.push_back({element(recipe.offset, i),
                      has_other ? element(recipe.offset + dataset.second_start(), i) : 0, 1,

@@ -1,0 +1,57 @@
+// Where a shape's elements and results lie. No config depends on it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "runtime/src/problem/shape.hpp"
+#include "templates/core/arguments.cuh"
+
+namespace redux::core {
+
+// The elements that an array spans, with any gaps between them, counted from the caller's pointer.
+struct Extent {
+  std::int64_t first = 0;
+  std::uint64_t count = 0;
+
+  // Widens it by a dimension.
+  void add(std::uint64_t size, std::int64_t stride);
+};
+
+// All counts are of elements.
+struct Placement {
+  // Of a plain layout, and the second also of view_segments. Empty means contiguous.
+  std::optional<std::int64_t> outer_stride;
+  std::optional<std::int64_t> length_stride;
+  kernel::Offsets offsets{};
+  std::shared_ptr<const kernel::View> view;  // of view_rows and view_columns
+  // From the caller's pointers to where the kernel starts, which may walk a dimension backward.
+  std::array<std::int64_t, kernel::max_operands> operand_shifts{};
+  std::int64_t output_shift = 0;
+
+  std::int64_t length_stride_in(const Shape& shape) const {
+    return length_stride.value_or(shape.inner);
+  }
+  std::int64_t outer_stride_in(const Shape& shape) const {
+    return outer_stride.value_or(shape.length * length_stride_in(shape));
+  }
+
+  Extent operand_extent(const Shape& shape, int operand) const;
+  Extent output_extent(const Shape& shape) const;
+
+  // Whether an operand may have an element from `first` up to `end`, within its extent. It is false
+  // only in the padding of a pitch.
+  bool may_have_element_in(const Shape& shape, std::uint64_t first, std::uint64_t end) const;
+
+  // A number that divides the distance between any two results.
+  std::uint64_t output_spacing() const;
+};
+
+struct PlacedShape {
+  Shape shape;
+  Placement placement;
+};
+
+}  // namespace redux::core

@@ -1,0 +1,110 @@
+// Strategies `columns` and `view_columns`: a block's threads stand in lines across the columns, and
+// the lines take turns down them.
+#include <algorithm>
+
+#include "runtime/src/strategies/tiling.hpp"
+
+namespace redux::core {
+namespace {
+
+// Whether each vector of neighbouring columns is aligned, in every row and operand.
+bool takes_wide_loads(const Tiler& tiler, const Reduction& reduction) {
+  const kernel::Tiling& tiling = tiler.tiling;
+  const kernel::View* view = reduction.placement.view.get();
+  if (reduction.problem.shape.is_spaced) return false;
+  if (!view) return tiler.is_aligned(tiling.inner | tiling.length_stride | tiling.outer_stride);
+  std::uint64_t counts = tiling.inner;
+  for (std::size_t i = 0; i < view->reduced + view->kept; ++i) {
+    for (const std::int64_t stride : view->loops[i].strides)
+      counts |= i == view->reduced ? 0 : stride;
+  }
+  return tiler.is_aligned(counts);
+}
+
+// A line is no wider than the columns, and there are no more lines than the rows keep busy.
+Geometry columns_geometry(const Config& config, const Reduction& reduction, int sm_count) {
+  Tiler tiler(config, reduction, sm_count);
+  kernel::Tiling& tiling = tiler.tiling;
+  const std::uint64_t width = config.vector_bytes / tiler.element_bytes;
+  const std::uint64_t busy_lines = std::bit_ceil(divide_up(tiling.length, config.unroll));
+  const std::uint64_t lanes =
+      std::min({std::max<std::uint64_t>(config.lanes, tiler.block_size / busy_lines),
+                std::bit_ceil(divide_up(tiling.outputs, width)), tiler.block_size});
+  const std::uint64_t batch_rows = tiler.block_size / lanes * config.unroll;
+  tiling.lane_bits = bits_of(lanes);
+  tiling.is_simple = takes_wide_loads(tiler, reduction);
+  return tiler.with_parts(divide_up(tiling.outputs, lanes * width), tiling.length,
+                          divide_to_nearest(tiling.length, batch_rows * config.batches),
+                          batch_rows);
+}
+
+// Of one thread's columns.
+int totals_bytes(const Config& config, const Problem& problem) {
+  return config.vector_bytes / info(problem.dtype).bytes * problem.partial_bytes();
+}
+
+bool has_whole_vectors(const Config& config, const Problem& problem) {
+  return !problem.shape.is_spaced &&
+         problem.shape.inner * info(problem.dtype).bytes % config.vector_bytes == 0;
+}
+
+Objection columns_objection(const Config& config, const Problem& problem) {
+  if (config.block_size * totals_bytes(config, problem) <= most_shared_bytes)
+    return tiled_objection(config, problem);
+  return "block_size times vector_bytes is too large for this operator's columns";
+}
+
+template <Strategy strategy>
+std::optional<Config> columns_rule(const Problem& problem, const Device& /*device*/) {
+  Config config{.strategy = strategy,
+                .load_hint = LoadHint::evict_first,
+                .batches = problem.bytes() > 32 * mib ? 16 : 4};
+  if (!has_whole_vectors(config, problem)) config.column_loads = ColumnLoads::narrow;
+  // A thread's totals must fit in its registers.
+  while (totals_bytes(config, problem) > 64 &&
+         config.vector_bytes > std::max(4, info(problem.dtype).bytes)) {
+    config.vector_bytes /= 2;
+  }
+  if (totals_bytes(config, problem) > 128) config.block_size = 128;
+  return config;
+}
+
+bool columns_suit(const Config& config, const Shape& tuned, const Problem& wanted) {
+  return config.column_loads == ColumnLoads::narrow || has_whole_vectors(config, wanted) ||
+         (wanted.shape.inner == tuned.inner && wanted.shape.is_spaced == tuned.is_spaced);
+}
+
+bool columns_are_worth_timing(const Config& config, const Problem& problem) {
+  const Shape& shape = problem.shape;
+  if (std::uint64_t(config.unroll) > std::bit_ceil(shape.length)) return false;
+  if (config.column_loads == ColumnLoads::wide) return has_whole_vectors(config, problem);
+  // Wide loads lose only where there is much to store.
+  return config.batch_elements(problem.dtype) <= 32 &&
+         (!problem.has_aligned_rows() || shape.is_spaced || shape.length <= 32);
+}
+
+}  // namespace
+
+StrategyInfo columns_strategy() {
+  return {.layout = Layout::columns,
+          .kernel = {"shapes/columns.cuh", "Columns"},
+          .has_second_pass = true,
+          .tunables = {"vector_bytes", "load_hint", "blocks_per_sm", "batches", "lanes",
+                       "column_loads", "threads_per_sm"},
+          .geometry = columns_geometry,
+          .objection = columns_objection,
+          .rule = columns_rule<Strategy::columns>,
+          .suits = columns_suit,
+          .is_worth_timing = columns_are_worth_timing,
+          .openings = tiled_openings};
+}
+
+StrategyInfo view_columns_strategy() {
+  StrategyInfo row = columns_strategy();
+  row.layout = Layout::view_columns;
+  row.kernel = {"shapes/view_columns.cuh", "ViewColumns"};
+  row.rule = columns_rule<Strategy::view_columns>;
+  return row;
+}
+
+}  // namespace redux::core

@@ -1,0 +1,18 @@
+// Strategy `mailbox`: each block posts a flagged partial, and one extra block polls for them.
+#include "runtime/src/strategies/flat.hpp"
+
+namespace redux::core {
+
+StrategyInfo mailbox_strategy() {
+  StrategyInfo row = flat_strategy({"finish/mailbox.cuh", "Mailbox"}, /*rank=*/1);
+  row.keeps_state = true;
+  row.has_collector = true;
+  // It relies on the order in which blocks start, which we have tested only on sm_90.
+  row.rule = [](const Problem& problem, const Device& device) -> std::optional<Config> {
+    if (problem.mode == REDUX_MODE_EXACT || device.arch != 90) return std::nullopt;
+    return flat_rule(Strategy::mailbox, problem);
+  };
+  return row;
+}
+
+}  // namespace redux::core

@@ -1,0 +1,47 @@
+// Strategy `rows`: a group of threads takes each row, from one thread to several blocks.
+#include <algorithm>
+
+#include "runtime/src/strategies/tiling.hpp"
+
+namespace redux::core {
+namespace {
+
+Geometry rows_geometry(const Config& config, const Reduction& reduction, int sm_count) {
+  Tiler tiler(config, reduction, sm_count);
+  const std::uint64_t length = tiler.tiling.length;
+  const std::uint64_t batch = config.batch_elements(reduction.problem.dtype);
+  const std::uint64_t share = batch * config.batches;
+  const std::uint64_t lanes =
+      std::bit_floor(std::clamp<std::uint64_t>(length * 3 / 2 / share, 1, tiler.block_size));
+  tiler.tiling.lane_bits = bits_of(lanes);
+  return tiler.with_parts(divide_up(tiler.tiling.outputs, tiler.block_size / lanes), length,
+                          divide_to_nearest(length, share * tiler.block_size),
+                          batch * tiler.block_size);
+}
+
+std::optional<Config> rows_rule(const Problem& problem, const Device& /*device*/) {
+  return Config{.strategy = Strategy::rows,
+                .block_size = 128,
+                .load_hint = LoadHint::evict_first,
+                .batches = problem.bytes() > 32 * mib ? 2 : 1};
+}
+
+bool is_longer_than_a_vector(const Config& /*config*/, const Problem& problem) {
+  return problem.shape.length * info(problem.dtype).bytes > 16;
+}
+
+}  // namespace
+
+StrategyInfo rows_strategy() {
+  return {.layout = Layout::rows,
+          .kernel = {"shapes/rows.cuh", "Rows"},
+          .has_second_pass = true,
+          .tunables = {"load_hint", "blocks_per_sm", "prefetch_tiles", "batches", "threads_per_sm"},
+          .geometry = rows_geometry,
+          .objection = tiled_objection,
+          .rule = rows_rule,
+          .is_worth_timing = is_longer_than_a_vector,
+          .openings = tiled_openings};
+}
+
+}  // namespace redux::core

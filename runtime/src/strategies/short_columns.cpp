@@ -1,0 +1,27 @@
+// Strategy `short_columns`: each thread takes several whole columns at once.
+#include <algorithm>
+
+#include "runtime/src/strategies/tiling.hpp"
+
+namespace redux::core {
+
+StrategyInfo short_columns_strategy() {
+  StrategyInfo row =
+      short_runs_strategy(Layout::columns, {"shapes/short_columns.cuh", "ShortColumns"});
+  row.tunables = {"elements_per_thread", "blocks_per_sm"};
+  row.geometry = [](const Config& config, const Reduction& reduction, int sm_count) {
+    return short_runs_geometry({config, reduction, sm_count}, reduction.problem.shape.outer == 1);
+  };
+  row.rule = [](const Problem& problem, const Device&) -> std::optional<Config> {
+    if (problem.shape.length > 8) return std::nullopt;
+    return Config{.strategy = Strategy::short_columns, .unroll = problem.shape.length <= 4 ? 4 : 2};
+  };
+  row.is_worth_timing = [](const Config& config, const Problem& problem) {
+    return config.longest_short_run() ==
+               std::max<std::uint64_t>(std::bit_ceil(problem.shape.length), 2) &&
+           config.elements_per_thread <= 64;
+  };
+  return row;
+}
+
+}  // namespace redux::core

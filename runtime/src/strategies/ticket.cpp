@@ -1,0 +1,16 @@
+// Strategy `ticket`: each block stores a partial, and the last to arrive combines them.
+#include "runtime/src/strategies/flat.hpp"
+
+namespace redux::core {
+
+StrategyInfo ticket_strategy() {
+  StrategyInfo row = flat_strategy({"finish/ticket.cuh", "Ticket"}, /*rank=*/2);
+  row.keeps_state = true;
+  row.rule = [](const Problem& problem, const Device&) -> std::optional<Config> {
+    if (problem.mode == REDUX_MODE_EXACT) return std::nullopt;
+    return flat_rule(Strategy::ticket, problem);
+  };
+  return row;
+}
+
+}  // namespace redux::core

@@ -1,0 +1,121 @@
+// Loads and folds a run of a view that lies in pieces. The vectors of all its pieces are counted
+// through, so that threads share them evenly whatever a piece's length, and so are the edges.
+#pragma once
+
+#include "templates/shapes/tiles.cuh"
+#include "templates/source/view.cuh"
+
+namespace redux::kernel {
+
+template <class Op, class Tuning>
+class PieceFolder {
+ public:
+  using Accumulator = typename Op::Accumulator;
+
+  // This thread is one of `lanes` that share the run of `output`.
+  PieceFolder(const ViewArguments& arguments, u64 output, u32 lane, u32 lanes)
+      : arguments_(arguments),
+        start_(input_of<Op>(arguments) + start_of<Element>(arguments, output)),
+        lane_(lane),
+        lanes_(i32(lanes)) {}
+
+  // Of this thread's share of a part of the run.
+  Accumulator total(u32 part) const {
+    const Pieces& pieces = arguments_.pieces;
+    const Accumulator body = fold<Batch, Loaded, Tuning::unroll>(
+        pieces.vectors, part, FolderOf<Op, Loaded>{},
+        [&](const Spot& spot, bool is_there) { return fetch_vector(spot, is_there); });
+    if (pieces.edges.total == 0) return body;
+    return Op::combine(
+        body, fold<ScalarBatch, Element, edge_unroll>(
+                  pieces.edges, part, EdgeFolder{},
+                  [&](const Spot& spot, bool is_there) { return fetch_edge(spot, is_there); }));
+  }
+
+ private:
+  using Element = typename Op::Element;
+  using Loaded = Vector<Element, Tuning::vector_bytes>;
+
+  // Its indices do not rise evenly through a batch, so such an operator takes a load at a time.
+  static constexpr bool sees_indices = requires(Accumulator total) { Op::index(total); };
+  static constexpr int edge_unroll = lesser(2 * Tuning::unroll, sees_indices ? 4 : 8);
+  using EdgeFolder = If<sees_indices, ScalarFolder<Op>, ScalarFolderOf<Op>>;
+
+  // A vector or an edge.
+  struct Spot {
+    Cursor<Element> piece;
+    u64 within;  // the count of those before it in the piece
+    u64 index;   // of the piece's first element
+
+    u32 head() const { return u32(-piece.address()) % Loaded::bytes / width_of<Element>; }
+  };
+
+  Spot spot_of(const Cover& cover, u64 turn) const {
+    const View& view = arguments_.view;
+    const u64 piece = divide(turn, cover.per_piece);
+    const auto steps = steps_to<Element>(view.loops + 1, view.reduced - 1, piece);
+    return {start_ + steps, turn, u64(view.first_index + steps.place)};
+  }
+
+  template <class Unit>
+  struct Fetched {
+    Unit unit;
+    u64 index;  // of its first element
+  };
+
+  Fetched<Loaded> fetch_vector(const Spot& spot, bool is_there) const {
+    const auto body = (spot.piece + spot.head()).template as<Loaded>();
+    return {(body + spot.within).template load_if<Tuning::load_hint>(is_there),
+            spot.index + spot.head() + spot.within * Loaded::lanes};
+  }
+
+  Fetched<Element> fetch_edge(const Spot& spot, bool is_there) const {
+    const u64 skipped = spot.within < spot.head() ? 0 : arguments_.pieces.body_length;
+    Steps<operands_of<Element>> steps{};
+    steps.add(arguments_.view.loops[0], spot.within + skipped);
+    return {(spot.piece + steps).load_if(is_there), spot.index + steps.place};
+  }
+
+  // The next batch is on its way while one is folded. The addresses of a view take many registers,
+  // which leaves too few threads to hide the wait for each other.
+  template <template <class, int> class BatchOf, class Unit, int count>
+  Accumulator fold(const Cover& cover, u32 part, auto folder, auto fetch) const {
+    struct Turn {
+      Fetched<Unit> fetched[count];
+      i32 left;
+    };
+    const u64 end = lesser((part + 1) * cover.per_part, cover.total);
+    u64 first = part * cover.per_part + lane_;
+    Turn next{};
+    const auto fetch_next = [&] {
+      next.left = left_of(end, first);
+      if (next.left == 0) return;
+#pragma unroll
+      for (int i = 0; i < count; ++i) {
+        next.fetched[i] = fetch(spot_of(cover, first + u32(i * lanes_)), i * lanes_ < next.left);
+      }
+      first += count * lanes_;
+    };
+#pragma unroll 1
+    for (fetch_next(); next.left > 0;) {
+      const Turn now = next;
+      fetch_next();
+      BatchOf<Unit, count> batch{{}, now.left, 0, lanes_};
+#pragma unroll
+      for (int i = 0; i < count; ++i) {
+        const auto& [unit, index] = now.fetched[i];
+        batch.set(i, unit);
+        if (sees_indices && batch.has(i)) folder.add(BatchOf<Unit, 1>{{unit}, 1, index, 1});
+      }
+      if (!sees_indices) folder.add(batch);
+    }
+    return folder.total();
+  }
+
+  const ViewArguments& arguments_;
+  Cursor<Element> start_;
+  u32 lane_;
+  i32 lanes_;
+};
+
+}  // namespace redux::kernel

@@ -1,0 +1,66 @@
+// Strategy `view_rows`, for any view whose innermost dimension is reduced. A group of threads takes
+// each run. Where the pieces of neighbouring runs are short and lie side by side, the groups are
+// interleaved, so that a warp still loads whole cache lines.
+#pragma once
+
+#include "templates/shapes/parts.cuh"
+#include "templates/shapes/pieces.cuh"
+
+namespace redux::kernel {
+
+template <class Op, class Tuning>
+struct ViewRows : Parts<Op, Tuning> {
+  using Accumulator = typename Op::Accumulator;
+
+  static void run(const ViewArguments& arguments) {
+    expect_second_pass(arguments);
+    const u32 along = arguments.pieces.along_bits;
+    const u32 across = arguments.pieces.across_bits;
+    const u32 run_mask = ((1 << across) - 1) << along;
+    const u32 thread = thread_index();
+    const u32 lane = (thread & ((1 << along) - 1)) | thread >> (along + across) << along;
+    for_each_tile<Op>(
+        arguments, [](u64) { return Span{}; },
+        [&](u64 tile) {
+          const auto [whole, part] = ViewRows::of_tile(arguments.tiling, tile);
+          const u64 output = whole << across | (thread & run_mask) >> along;
+          const bool is_there = output < arguments.tiling.outputs;
+          Accumulator total = Op::identity();
+          if (is_there) {
+            total = PieceFolder<Op, Tuning>(arguments, output, lane, Tuning::block_size >> across)
+                        .total(part);
+          }
+          total = reduce_lanes(total, (Tuning::block_size - 1) & ~run_mask);
+          if (is_there && lane == 0) ViewRows::put(arguments, output, part, total);
+        });
+  }
+
+ private:
+  // Combines the values of the threads whose indices differ only in the bits of `lane_mask`. The
+  // first of them gets the total.
+  static Accumulator reduce_lanes(Accumulator value, u32 lane_mask) {
+    const u32 thread = thread_index();
+    if (lane_mask >= warp_size) {
+      auto& values = block_shared<SharedArray<Accumulator, Tuning::block_size>>().at;
+      sync_block();  // the tile before may still be read
+      // Each slot is written once, by the thread that then drops out, so one barrier a level does.
+      bool is_in = true;
+#pragma unroll 1
+      for (u32 bit = Tuning::block_size / 2; bit >= warp_size; bit /= 2) {
+        if ((lane_mask & bit) == 0) continue;
+        if (is_in && (thread & bit) != 0) values[thread] = value;
+        is_in = is_in && (thread & bit) == 0;
+        sync_block();
+        if (is_in) value = Op::combine(value, values[thread | bit]);
+      }
+      if (!is_in) return value;
+    }
+#pragma unroll 1
+    for (u32 bit = warp_size / 2; bit > 0; bit /= 2) {
+      if (lane_mask & bit) value = Op::combine(value, shuffle_value_xor(value, int(bit)));
+    }
+    return value;
+  }
+};
+
+}  // namespace redux::kernel
