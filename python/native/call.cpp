@@ -1,7 +1,7 @@
 #include "python/native/call.hpp"
 
+#include <cstring>
 #include <mutex>
-#include <redux/error.hpp>
 
 namespace redux::python {
 namespace {
@@ -31,10 +31,67 @@ CurrentLibrary& current_library() {
   return current;
 }
 
+constexpr std::size_t heading_words = sizeof(Heading) / sizeof(std::int64_t);
+
+Heading heading_of(const Words& words) {
+  Heading heading{};
+  if (words.size() >= heading_words) std::memcpy(&heading, words.data(), sizeof heading);
+  const std::int64_t output_rank = heading.offset_dtype ? 0 : heading.rank - heading.axis_count;
+  if (words.size() != heading_words + 3 * heading.rank + heading.axis_count + output_rank) {
+    core::refuse("a call's description has the wrong length");
+  }
+  return heading;
+}
+
+// The C structs that the words stand for. They point at each other, and into the words.
+struct Structs {
+  Structs(const Heading& heading, const Words& words, const void* offsets = nullptr) {
+    const std::int64_t* next = words.data() + heading_words;
+    const auto take = [&](std::int64_t count) { return std::exchange(next, next + count); };
+    view.rank = heading.rank;
+    view.sizes = reinterpret_cast<const std::uint64_t*>(take(heading.rank));
+    view.strides = take(heading.rank);
+    view.second_strides = take(heading.rank);
+    axes.assign(next, next + heading.axis_count);
+    view.axis_count = axes.size();
+    view.axes = axes.data();
+    shape.view = &view;
+    if (heading.offset_dtype == REDUX_DTYPE_AUTO) {
+      view.output_strides = next + axes.size();
+      shape.layout = REDUX_LAYOUT_AXES;
+    } else {
+      shape.layout = REDUX_LAYOUT_SEGMENTS;
+      shape.outer = heading.segment_count;
+      shape.length = view.sizes[0];
+      shape.begins = offsets;
+      shape.offset_dtype = redux_dtype(heading.offset_dtype);
+    }
+    problem.op = redux_op(heading.op);
+    problem.dtype = redux_dtype(heading.dtype);
+    problem.mode = heading.is_exact ? REDUX_MODE_EXACT : REDUX_MODE_REPEATABLE;
+    problem.skip_nan = int(heading.skip_nan);
+    problem.ddof = int(heading.ddof);
+    problem.shape = &shape;
+  }
+  Structs(const Structs&) = delete;
+  Structs& operator=(const Structs&) = delete;
+
+  std::vector<int> axes;
+  redux_view view = REDUX_VIEW_INIT;
+  redux_shape shape = REDUX_SHAPE_INIT;
+  redux_problem problem = REDUX_PROBLEM_INIT;
+};
+
+core::Request request_of(const Heading& heading, const Words& words,
+                         const void* offsets = nullptr) {
+  const Structs structs(heading, words, offsets);
+  return core::take_problem(&structs.problem, redux_dtype(heading.value_dtype));
+}
+
 }  // namespace
 
 void check(redux_status status) {
-  if (status != REDUX_OK) throw Error(status, redux_last_error(), redux_last_cuda_error());
+  if (status != REDUX_OK) throw core::Error(status, redux_last_error(), redux_last_cuda_error());
 }
 
 void use_tables(std::span<const redux_table> tables) {
@@ -46,43 +103,21 @@ void use_tables(std::span<const redux_table> tables) {
   current_library().set({library, redux_library_destroy});
 }
 
-redux_shape Call::shape(const void* offsets) const {
-  return {.struct_size = sizeof(redux_shape),
-          .outer = request_.outer,
-          .length = request_.length,
-          .inner = request_.inner,
-          .outer_stride = request_.outer_stride,
-          .length_stride = request_.length_stride,
-          .begins = offsets,
-          .layout = redux_layout(request_.layout),
-          .offset_dtype = redux_dtype(request_.offset_dtype)};
-}
-
-redux_problem Call::problem(const redux_shape& shape) const {
-  return {.struct_size = sizeof(redux_problem),
-          .op = redux_op(request_.op),
-          .dtype = redux_dtype(request_.dtype),
-          .accumulator = redux_dtype(request_.accumulator),
-          .mode = redux_mode(request_.mode),
-          .skip_nan = int(request_.skip_nan),
-          .ddof = int(request_.ddof),
-          .shape = &shape};
-}
+Call::Call(Words words)
+    : words_(std::move(words)),
+      heading_(heading_of(words_)),
+      request_(request_of(heading_, words_)) {}
 
 redux_dtype Call::value_dtype() const {
-  const redux_shape shape = this->shape();
-  const redux_problem problem = this->problem(shape);
-  auto dtype = redux_dtype(request_.value_dtype);
-  check(redux_resolve_dtype(&problem, &dtype));
-  return dtype;
+  return core::resolve_value(problem(), redux_dtype(heading_.value_dtype));
 }
 
 Call Call::planned() const {
-  const redux_shape shape = this->shape();
-  const redux_problem problem = this->problem(shape);
+  Structs structs(heading_, words_);
+  structs.problem.accumulator = problem().accumulator;
   redux_plan* plan = nullptr;
-  check(redux_plan_create(current_library().get().get(), &problem, &plan, nullptr));
-  Call made(request_);
+  check(redux_plan_create(current_library().get().get(), &structs.problem, &plan, nullptr));
+  Call made = *this;
   made.plan_.reset(plan, redux_plan_destroy);
   return made;
 }
@@ -100,19 +135,19 @@ std::array<redux_dtype, 2> Call::outputs() const {
 }
 
 void Call::run(const Addresses& addresses, redux_stream stream) const {
-  const bool has_offsets = request_.layout == REDUX_LAYOUT_SEGMENTS;
-  const bool has_value = request_.value_dtype != REDUX_DTYPE_AUTO;
+  const bool has_offsets = heading_.offset_dtype != REDUX_DTYPE_AUTO;
+  const bool has_value = heading_.value_dtype != REDUX_DTYPE_AUTO;
   const redux_buffers buffers{.struct_size = sizeof(redux_buffers),
                               .input = addresses.input,
                               .second_input = has_offsets ? nullptr : addresses.other,
                               .value = has_value ? addresses.outputs[0] : nullptr,
                               .second_output = addresses.outputs[has_value ? 1 : 0],
-                              .value_dtype = redux_dtype(request_.value_dtype),
-                              .second_output_dtype = redux_dtype(request_.second_dtype)};
+                              .value_dtype = redux_dtype(heading_.value_dtype),
+                              .second_output_dtype = redux_dtype(heading_.second_dtype)};
   if (plan_) return check(redux_plan_run(plan_.get(), &buffers, stream));
-  const redux_shape shape = this->shape(has_offsets ? addresses.other : nullptr);
-  const redux_problem problem = this->problem(shape);
-  check(redux_reduce(current_library().get().get(), &problem, &buffers, stream));
+  const CurrentLibrary::Pointer library = current_library().get();
+  if (!has_offsets) return core::reduce(library.get(), request_, buffers, stream);
+  core::reduce(library.get(), request_of(heading_, words_, addresses.other), buffers, stream);
 }
 
 }  // namespace redux::python

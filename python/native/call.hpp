@@ -1,26 +1,31 @@
 // One call of libredux, with all but its addresses settled.
 #pragma once
 
-#include <redux/redux.h>
-
 #include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
+
+#include "runtime/src/api/request.hpp"
 
 namespace redux::python {
 
-// Throws redux::Error.
+// Throws core::Error.
 void check(redux_status status);
 
 // From now on, calls look in these tables first. Plans that were made before keep their kernels.
 void use_tables(std::span<const redux_table> tables);
 
-// Plain numbers, so that a compiled JAX program can hold them. `Request` in Python has their order.
-struct Request {
-  std::uint64_t op, skip_nan, ddof, mode, dtype, accumulator;
-  std::uint64_t value_dtype, second_dtype;  // REDUX_DTYPE_AUTO for an output that is not wanted
-  std::uint64_t layout, outer, length, inner, outer_stride, length_stride, offset_dtype;
+// A call as plain numbers, so that a compiled JAX program can hold it. It starts with a Heading.
+// Then come the sizes, each input's strides, the axes to reduce, and the output's strides.
+using Words = std::vector<std::int64_t>;
+
+struct Heading {
+  std::int64_t op, skip_nan, ddof, is_exact, dtype;
+  std::int64_t value_dtype, second_dtype;    // REDUX_DTYPE_AUTO for an output that is not wanted
+  std::int64_t offset_dtype, segment_count;  // REDUX_DTYPE_AUTO and 0 for a call along axes
+  std::int64_t rank, axis_count;
 };
 
 struct Addresses {
@@ -31,9 +36,11 @@ struct Addresses {
 
 class Call {
  public:
-  explicit Call(const Request& request) : request_(request) {}
+  // Refuses a call that libredux would.
+  explicit Call(Words words);
 
-  const Request& request() const { return request_; }
+  const Words& words() const { return words_; }
+  const core::Problem& problem() const { return request_.problem; }
 
   // The value's dtype, checked, or the usual one.
   redux_dtype value_dtype() const;
@@ -47,10 +54,9 @@ class Call {
   void run(const Addresses& addresses, redux_stream stream) const;
 
  private:
-  redux_shape shape(const void* offsets = nullptr) const;
-  redux_problem problem(const redux_shape& shape) const;
-
-  Request request_;
+  Words words_;
+  Heading heading_{};
+  core::Request request_;
   std::shared_ptr<redux_plan> plan_;
 };
 

@@ -3,33 +3,48 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include <bit>
-#include <redux/error.hpp>
 
+#include "db/database.hpp"
 #include "python/native/call.hpp"
+#include "python/native/device.hpp"
 #include "python/native/dlpack.hpp"
 #include "python/native/xla.hpp"
-#include "runtime/src/api/table_image.hpp"
+#include "runtime/src/cuda/context.hpp"
+#include "runtime/src/library/sources.hpp"
 
 namespace redux::python {
 namespace {
 
 namespace nb = nanobind;
 
-using RequestFields = std::array<std::uint64_t, sizeof(Request) / sizeof(std::uint64_t)>;
-
 // A call may wait for the compiler, or for room in the stream.
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+const char* name_of(redux_status status) {
+  switch (status) {
+    case REDUX_ERROR_INVALID_ARGUMENT:
+    case REDUX_ERROR_UNSUPPORTED: return "refused";
+    case REDUX_ERROR_NO_DEVICE: return "no_device";
+    case REDUX_ERROR_BAD_TABLE: return "bad_table";
+    case REDUX_ERROR_NO_KERNEL: return "no_kernel";
+    case REDUX_ERROR_OUT_OF_MEMORY: return "out_of_memory";
+    case REDUX_ERROR_CUDA: return "cuda_error";
+    case REDUX_ERROR_NOT_TUNED: return "not_tuned";
+    default: return "internal_error";
+  }
+}
 
 void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
-  } catch (const Error& error) {
+  } catch (const core::Error& error) {
     const nb::object exception =
         nb::module_::import_("redux._errors")
-            .attr("exception_for")(int(error.status()), nb::bytes(error.what()));
+            .attr("exception_for")(name_of(error.status()), nb::bytes(error.what()));
     PyErr_SetObject(exception.type().ptr(), exception.ptr());
   }
 }
@@ -41,27 +56,67 @@ void run(const Call& call, std::uintptr_t stream, std::uintptr_t input, std::uin
            static_cast<redux_stream>(pointer(stream)));
 }
 
+void run_and_wait(const Call& call, int device, std::uintptr_t input, std::uintptr_t other,
+                  std::uintptr_t output, std::uintptr_t second_output) {
+  const core::ContextScope scope(gpu_numbered(device));
+  run(call, 0, input, other, output, second_output);
+  REDUX_CU(StreamSynchronize, nullptr);
+}
+
 void bind_call(nb::module_& module) {
   nb::class_<Call>(module, "Call")
-      .def("__init__",
-           [](Call* call, const RequestFields& fields) {
-             new (call) Call(std::bit_cast<Request>(fields));
-           })
-      .def("__bytes__",
-           [](const Call& call) { return nb::bytes(&call.request(), sizeof(Request)); })
+      .def(nb::init<Words>())
       .def("value_dtype", [](const Call& call) { return int(call.value_dtype()); })
-      .def("planned", &Call::planned, WithoutGil())
+      .def("labels",
+           [](const Call& call) {
+             return std::pair(core::dtype_label(call.problem()),
+                              core::shape_label(call.problem().shape));
+           })
+      .def(
+          "planned",
+          [](const Call& call, int device) {
+            const core::ContextScope scope(gpu_numbered(device));
+            return call.planned();
+          },
+          WithoutGil())
       .def("choice",
            [](const Call& call) {
              const redux_choice choice = call.choice();
-             return nb::make_tuple(choice.config, int(choice.match), choice.source, choice.reason);
+             return nb::make_tuple(choice.config, core::info(choice.match).name, choice.source,
+                                   choice.reason);
+           })
+      .def("for_xla",
+           [](const Call& call, const char* name, const char* source) {
+             const std::string attribute = xla_attribute(call.words(), name, source);
+             return nb::bytes(attribute.data(), attribute.size());
            })
       .def("outputs",
            [](const Call& call) {
              const auto [value, second] = call.outputs();
              return nb::make_tuple(int(value), int(second));
            })
-      .def("run", run, WithoutGil());
+      .def("run", run, WithoutGil())
+      .def("run_and_wait", run_and_wait, WithoutGil());
+}
+
+nb::dict dtype_codes() {
+  nb::dict codes;
+  for (const core::DtypeInfo& row : core::dtypes) codes[nb::cast(row.name)] = int(row.id);
+  for (const core::DtypeInfo& row : core::records) codes[nb::cast(row.name)] = int(row.id);
+  return codes;
+}
+
+nb::list operator_rows() {
+  using enum core::Arithmetic;
+  constexpr std::array outputs = {"value", "index", "two values", "stats"};
+  nb::list rows;
+  for (const core::OpInfo& op : core::ops) {
+    const bool needs_elements = op.arithmetic == selects;
+    const bool has_gradient = !op.has_index() && op.arithmetic != counts && op.arithmetic != tests;
+    rows.append(nb::make_tuple(op.name, int(op.id), outputs.at(int(op.outputs)), op.operands,
+                               needs_elements, has_gradient, op.can_skip_nan()));
+  }
+  return rows;
 }
 
 void use_named_tables(const std::vector<std::pair<std::string, nb::bytes>>& images) {
@@ -76,7 +131,7 @@ void use_named_tables(const std::vector<std::pair<std::string, nb::bytes>>& imag
 nb::bytes table_image(const std::string& file) {
   const std::string image = [&] {
     const nb::gil_scoped_release released;  // a writer may hold the file
-    return core::table_image_of(file);
+    return db::table_image(core::read_source({file}));
   }();
   return nb::bytes(image.data(), image.size());
 }
@@ -95,7 +150,10 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);  // the frameworks' caches hold calls until the process ends
   nb::register_exception_translator(translate_error);
   bind_call(module);
+  bind_device(module);
   bind_dlpack(module);
+  module.attr("DTYPE_CODES") = dtype_codes();
+  module.attr("OPERATORS") = operator_rows();
   module.def("version", redux_version);
   module.def("use_tables", use_named_tables);
   module.def("table_image", table_image);

@@ -1,111 +1,40 @@
-// XLA's foreign function interface is a C ABI whose structs only grow. The few that we need are
-// declared here, as far as we use them, so that the build needs no JAX.
 #include "python/native/xla.hpp"
 
 #include <cstring>
 #include <stdexcept>
-#include <string>
+#include <string_view>
 
-#include "python/native/call.hpp"
+#include "python/native/xla_structs.hpp"
 
 namespace redux::python {
 namespace {
 
-template <class Struct>
-struct Sized {
-  std::size_t struct_size = sizeof(Struct);
-  void* extensions = nullptr;
-};
+using namespace xla;
 
-struct Version : Sized<Version> {
-  int major_number = 0;
-  int minor_number = 1;
-};
+// It changes with the meaning of the words.
+constexpr std::string_view attribute_tag = "redux call 2";
 
-struct NewError : Sized<NewError> {
-  const char* message;
-  int code = 13;  // "internal"
-};
-
-struct StreamQuery : Sized<StreamQuery> {
-  void* context;
-  redux_stream stream = nullptr;
-};
-
-struct Api : Sized<Api> {
-  Version version;
-  void* internals;
-  void* (*make_error)(NewError*);
-  void* unused[3];
-  void* (*get_stream)(StreamQuery*);
-};
-
-struct Buffer : Sized<Buffer> {
-  int dtype;
-  void* data;
-};
-
-struct BufferList : Sized<BufferList> {
-  std::int64_t count;
-  int* kinds;
-  Buffer** buffers;
-
-  void* address(int i) const { return i < count ? buffers[i]->data : nullptr; }
-};
-
-struct Bytes {
-  const char* data;
-  std::size_t size;
-};
-
-struct AttributeList : Sized<AttributeList> {
-  std::int64_t count;
-  int* kinds;
-  Bytes** names;
-  Bytes** values;
-};
-
-struct Frame : Sized<Frame> {
-  const Api* api;
-  void* context;
-  int stage;
-  BufferList inputs;
-  BufferList outputs;
-  AttributeList attributes;
-};
-
-// A frame with this extension only asks what the handler was built for.
-struct MetadataQuery {
-  static constexpr int its_kind = 1;
-
-  struct Metadata {
-    std::size_t struct_size;
-    Version version;
-    std::uint32_t traits;
+Words words_in(const AttributeList& attributes) {
+  const bool is_string = attributes.count == 1 && attributes.kinds[0] == string_attribute;
+  std::string_view rest =
+      is_string ? std::string_view(attributes.values[0]->data, attributes.values[0]->size) : "";
+  const auto take_text = [&] {
+    const std::string text(rest.substr(0, rest.find('\0')));
+    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
+    return text;
   };
-
-  std::size_t struct_size;
-  int kind;
-  void* next;
-  Metadata* metadata;
-};
-
-Request request_in(const AttributeList& attributes) {
-  constexpr int string_kind = 4;
-  if (attributes.count != 1 || attributes.kinds[0] != string_kind ||
-      attributes.values[0]->size <= sizeof(Request)) {
+  const std::string tag = take_text();
+  const std::string name = take_text();
+  const std::string source = take_text();
+  if (tag != attribute_tag || rest.size() < sizeof(Heading)) {
     throw std::invalid_argument("this program was traced with another release of redux");
   }
-  const auto [data, size] = *attributes.values[0];
-  Request request{};
-  std::memcpy(&request, data, sizeof request);
-  const std::string texts(data + sizeof request, data + size);
-  if (const std::size_t source = texts.find('\0') + 1; source < texts.size()) {
-    redux_op op{};
-    check(redux_define_operator(&texts[source], texts.c_str(), &op));
-    request.op = op;
-  }
-  return request;
+  Words words(rest.size() / sizeof(std::int64_t));
+  std::memcpy(words.data(), rest.data(), words.size() * sizeof(std::int64_t));
+  // The code of a user's operator holds only in the process that defined it.
+  if (!source.empty())
+    words[offsetof(Heading, op) / sizeof(std::int64_t)] = core::define_operator({name, source});
+  return words;
 }
 
 // Gives an error, or null.
@@ -118,7 +47,7 @@ void* handle(Frame* frame) try {
     query->metadata->traits = 0;
     return nullptr;
   }
-  const Call call(request_in(frame->attributes));
+  const Call call(words_in(frame->attributes));
   StreamQuery stream{{}, frame->context};
   if (void* error = frame->api->get_stream(&stream)) return error;
   call.run({frame->inputs.address(0),
@@ -132,6 +61,12 @@ void* handle(Frame* frame) try {
 }
 
 }  // namespace
+
+std::string xla_attribute(const Words& words, const std::string& name, const std::string& source) {
+  const std::string_view bytes(reinterpret_cast<const char*>(words.data()),
+                               words.size() * sizeof(std::int64_t));
+  return fmt::format("{1}{0}{2}{0}{3}{0}{4}", '\0', attribute_tag, name, source, bytes);
+}
 
 void* xla_handler() { return reinterpret_cast<void*>(&handle); }
 

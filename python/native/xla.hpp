@@ -1,11 +1,16 @@
-// The function through which a JAX program runs a Call, on XLA's own stream.
+// The custom call by which a JAX program reaches libredux.
 #pragma once
+
+#include <string>
+
+#include "python/native/call.hpp"
 
 namespace redux::python {
 
-// An XLA_FFI_Handler. Its one attribute is the bytes of a Request, the operator's name, a zero, and
-// the source of a user's operator. The source stands in for the Request's `op`, which another
-// process that loads the program may have given to another operator.
+// The call's one attribute. `name` and `source` are those of a user's operator, or else empty.
+std::string xla_attribute(const Words& words, const std::string& name, const std::string& source);
+
+// An XLA_FFI_Handler.
 void* xla_handler();
 
 }  // namespace redux::python

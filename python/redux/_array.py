@@ -6,9 +6,9 @@ import struct
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
-from redux import _driver, _native
-from redux._dtypes import Dtype, dtype_of
-from redux._layout import Ints, Spec
+from redux import _native
+from redux._dtypes import dtype_of
+from redux._spec import Ints, Spec
 
 DLPACK_CUDA = 2
 
@@ -28,21 +28,19 @@ class Array:
     _is_read_only: bool = False
 
     @staticmethod
-    def _empty(dtype: Dtype, shape: Ints, device: int) -> "Array":
-        spec = Spec.dense(dtype, shape)
-        memory = _driver.Memory(spec.extent(), device)
+    def _empty(spec: Spec, device: int) -> "Array":
+        memory = _native.Memory(spec.span().stop, device)
         return Array(memory, memory.address, spec, device)
 
     @staticmethod
     def _from_bytes(data: bytes, dtype: str, shape: Ints, device: int) -> "Array":
-        array = Array._empty(dtype_of(dtype), shape, device)
+        array = Array._empty(Spec.dense(dtype_of(dtype), shape), device)
         array._fill(data)
         return array
 
     def _fill(self, data: bytes) -> None:
         if data:
-            with _driver.on_device(self._device):
-                _driver.upload(self._address, data)
+            _native.upload(self._device, self._address, data)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle or a copy holds the elements, since the address ends with this array."""
@@ -95,24 +93,19 @@ class Array:
 
     def tobytes(self) -> bytes:
         """Copies the elements to the host, in row-major order."""
-        dtype, shape, strides = self._spec
-        if 0 in shape:
+        dtype, span = self._spec.dtype, self._spec.span()
+        if not span:
             return b""
-        reaches = [(size - 1) * step for size, step in zip(shape, strides, strict=True)]
-        low, high = sum(min(r, 0) for r in reaches), sum(max(r, 0) for r in reaches)
-        with _driver.on_device(self._device):
-            data = _driver.download(
-                self._address + low * dtype.itemsize, (high - low + 1) * dtype.itemsize
-            )
+        data = _native.download(self._device, self._address + span.start, len(span))
         elements = memoryview(data).cast({1: "B", 2: "H", 4: "I", 8: "Q"}[dtype.itemsize])  # type: ignore[call-overload]
-        *outer, (length, step) = self._spec.merged(range(len(shape))) or [(1, 1)]
+        *outer, (length, step) = self._spec.merged() or [(1, 1)]
 
         def line(start: int) -> bytes:
             run: bytes = elements[start :: step or 1][: length if step else 1].tobytes()
             return run if step else run * length
 
         starts = itertools.product(*([i * stride for i in range(n)] for n, stride in outer))
-        return b"".join(line(sum(parts) - low) for parts in starts)
+        return b"".join(line(sum(parts) - span.start // dtype.itemsize) for parts in starts)
 
     def _view(self, spec: Spec, skipped: int = 0) -> "Array":
         return replace(self, _spec=spec, _address=self._address + skipped)

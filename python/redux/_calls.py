@@ -2,11 +2,18 @@
 
 from typing import Any
 
+from redux._axes import Axis, plain_axis
 from redux._frameworks import Framework, framework_of
 from redux._frameworks.base import Signature
-from redux._layout import Axis, plain_axis
 from redux._operators import Op, Operator, op_of
-from redux._recipes import AXIS_RECIPES, SEGMENT_RECIPES, require_same_kind
+from redux._recipes import AXIS_RECIPES, SEGMENT_RECIPES
+
+
+def require_same_kind(framework: Framework, array: Any, what: str) -> None:
+    if framework_of(type(array)) is not framework:
+        raise TypeError(
+            f"{what} is a {type(array).__name__}, but the input is one of {framework.name}"
+        )
 
 
 def signature_beside(framework: Framework, other: Any, what: str) -> Signature:
@@ -24,10 +31,6 @@ def check_kinds(framework: Framework, *arrays: Any) -> None:
             framework.check_kind(each)
 
 
-def _dtype_of_out(framework: Framework, out: Any) -> Any:
-    return framework.describe(signature_beside(framework, out, "`out`"))[0].dtype
-
-
 def reduce_axes(
     op: Op,
     x: Any,
@@ -43,13 +46,11 @@ def reduce_axes(
     try:
         signature = framework.signature(x, True)
         beside = None if other is None else signature_beside(framework, other, "the second array")
-        if out is not None and dtype is None:
-            dtype = _dtype_of_out(framework, out)
+        to = None if out is None else signature_beside(framework, out, "`out`")
         if axis is not None and type(axis) is not int:
             axis = plain_axis(axis)
-        key = framework, signature, beside, op, axis, dtype, keepdims, exact, ddof
-        recipe = AXIS_RECIPES.get(key) or AXIS_RECIPES.add(key)
-        return recipe.run(x, other, None) if out is None else recipe.run_into(x, other, out)
+        key = framework, signature, beside, to, op, axis, dtype, keepdims, exact, ddof
+        return (AXIS_RECIPES.get(key) or AXIS_RECIPES.add(key)).run(x, other, out)
     except Exception:
         check_kinds(framework, x, other, out)
         raise
@@ -88,11 +89,9 @@ def segment_reduce(
     try:
         signature = framework.signature(x, True)
         cuts = signature_beside(framework, offsets, "`offsets`")
-        if out is not None and dtype is None:
-            dtype = _dtype_of_out(framework, out)
-        key = framework, signature, cuts, op_of(op), dtype, ddof
-        recipe = SEGMENT_RECIPES.get(key) or SEGMENT_RECIPES.add(key)
-        return recipe.run(x, offsets, None) if out is None else recipe.run_into(x, offsets, out)
+        to = None if out is None else signature_beside(framework, out, "`out`")
+        key = framework, signature, cuts, to, op_of(op), dtype, ddof
+        return (SEGMENT_RECIPES.get(key) or SEGMENT_RECIPES.add(key)).run(x, offsets, out)
     except Exception:
         check_kinds(framework, x, offsets, out)
         raise

@@ -1,22 +1,29 @@
 """The dtypes, under the names that Python, libredux and DLPack give them."""
 
+import functools
 import importlib
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+
+from redux import _native
 
 
 @dataclass(frozen=True, eq=False)
 class Dtype:
     name: str  # in NumPy, PyTorch and JAX
     label: str  # in redux-tune
-    code: int  # a redux_dtype
     dlpack_code: int
     kind: str  # as in NumPy: "f", "i", "u" or "b"
     itemsize: int
 
     def __str__(self) -> str:
         return self.name
+
+    @functools.cached_property
+    def code(self) -> int:
+        """A redux_dtype."""
+        return _native.DTYPE_CODES[self.label]
 
     @property
     def dlpack(self) -> tuple[int, int]:
@@ -32,21 +39,21 @@ class Dtype:
 
 
 DTYPES = (
-    FLOAT32 := Dtype("float32", "f32", 1, 2, "f", 4),
-    FLOAT64 := Dtype("float64", "f64", 2, 2, "f", 8),
-    Dtype("float16", "f16", 3, 2, "f", 2),
-    Dtype("bfloat16", "bf16", 4, 4, "f", 2),
-    Dtype("int8", "i8", 5, 0, "i", 1),
-    Dtype("int16", "i16", 6, 0, "i", 2),
-    INT32 := Dtype("int32", "i32", 7, 0, "i", 4),
-    INT64 := Dtype("int64", "i64", 8, 0, "i", 8),
-    Dtype("uint8", "u8", 9, 1, "u", 1),
-    Dtype("uint16", "u16", 10, 1, "u", 2),
-    Dtype("uint32", "u32", 11, 1, "u", 4),
-    Dtype("uint64", "u64", 12, 1, "u", 8),
-    Dtype("bool", "bool", 13, 6, "b", 1),
-    Dtype("float8_e4m3fn", "f8e4m3", 14, 10, "f", 1),
-    Dtype("float8_e5m2", "f8e5m2", 15, 12, "f", 1),
+    FLOAT32 := Dtype("float32", "f32", 2, "f", 4),
+    FLOAT64 := Dtype("float64", "f64", 2, "f", 8),
+    Dtype("float16", "f16", 2, "f", 2),
+    Dtype("bfloat16", "bf16", 4, "f", 2),
+    Dtype("int8", "i8", 0, "i", 1),
+    Dtype("int16", "i16", 0, "i", 2),
+    INT32 := Dtype("int32", "i32", 0, "i", 4),
+    INT64 := Dtype("int64", "i64", 0, "i", 8),
+    Dtype("uint8", "u8", 1, "u", 1),
+    Dtype("uint16", "u16", 1, "u", 2),
+    Dtype("uint32", "u32", 1, "u", 4),
+    Dtype("uint64", "u64", 1, "u", 8),
+    Dtype("bool", "bool", 6, "b", 1),
+    Dtype("float8_e4m3fn", "f8e4m3", 10, "f", 1),
+    Dtype("float8_e5m2", "f8e5m2", 12, "f", 1),
 )
 
 BY_CODE = {dtype.code: dtype for dtype in DTYPES}

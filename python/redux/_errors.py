@@ -23,19 +23,10 @@ class Error(RuntimeError):
         self.status = status
 
 
-# Both by redux_status.
-_BUILT_IN: dict[int, type[Exception]] = {1: ValueError, 2: ValueError, 6: MemoryError}
-_STATUSES: dict[int, Status] = {
-    3: "no_device",
-    4: "bad_table",
-    5: "no_kernel",
-    7: "cuda_error",
-    8: "internal_error",
-    9: "not_tuned",
-}
+_BUILT_IN: dict[str, type[Exception]] = {"refused": ValueError, "out_of_memory": MemoryError}
 
 
-def exception_for(status: int, message: bytes) -> Exception:
+def exception_for(status: Status, message: bytes) -> Exception:
     """The native module raises this for a failed call of libredux."""
     text = message.decode(errors="replace")
-    return _BUILT_IN[status](text) if status in _BUILT_IN else Error(text, _STATUSES[status])
+    return _BUILT_IN[status](text) if status in _BUILT_IN else Error(text, status)

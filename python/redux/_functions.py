@@ -2,10 +2,46 @@
 
 from typing import Any, Protocol, TypeVar
 
+from redux._axes import Axis
 from redux._calls import reduce_axes
-from redux._layout import Axis
 from redux._operators import OPS
 from redux._recipes import Stats
+
+__all__ = [
+    "absmax",
+    "all",
+    "any",
+    "argmax",
+    "argmin",
+    "asum",
+    "bit_and",
+    "bit_or",
+    "bit_xor",
+    "count_nonzero",
+    "dot",
+    "logsumexp",
+    "max",
+    "mean",
+    "min",
+    "minmax",
+    "nanargmax",
+    "nanargmin",
+    "nanmax",
+    "nanmean",
+    "nanmin",
+    "nanprod",
+    "nanstd",
+    "nansum",
+    "nanvar",
+    "norm",
+    "prod",
+    "stats",
+    "std",
+    "sum",
+    "sumsq",
+    "var",
+    "vecdot",
+]
 
 A = TypeVar("A")
 F = TypeVar("F")

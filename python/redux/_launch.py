@@ -1,179 +1,94 @@
-"""One launch of libredux: what it is asked, and the arrays that it fills."""
+"""Describes a call's arrays to libredux, which does all the planning."""
 
-import dataclasses
-import functools
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from redux import _driver, _native, _nvrtc
-from redux._dtypes import BY_CODE, FLOAT64, INT32, INT64, Dtype
-from redux._layout import FLAT, Ints, Layout
+from redux import _native
+from redux._dtypes import Dtype
 from redux._operators import Op
+from redux._spec import Ints, Spec, dense_strides
 
-if TYPE_CHECKING:
-    from redux._frameworks import Framework
-
-_EXACT = 2  # a redux_mode
-_STATS_RECORD = 64  # a redux_dtype
 STATS_FIELDS = 5  # of 8 bytes each
 
 
-class Request(NamedTuple):
-    """The start of the native struct. A Layout and the offsets' dtype follow."""
-
-    op: int
-    skip_nan: int
-    ddof: int
-    mode: int
-    dtype: int
-    accumulator: int
-    value_dtype: int
-    second_dtype: int
-
-    def at(self, layout: Layout, offsets: Dtype | None = None) -> _native.Call:
-        return _native.Call((*self, *layout, offsets.code if offsets else 0))
-
-
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     """What is to be computed, whatever the arrays' shapes."""
 
     op: Op
     dtype: Dtype  # of the input
-    result: Dtype | None = None  # as asked for
+    results: tuple[Dtype, ...]
+    codes: tuple[int, int]  # of the dtypes of libredux's two outputs; 0 for one that is not wanted
     exact: bool = False
     ddof: int = 0
-    combines_parts: bool = False  # of an earlier pass
-
-    @property
-    def is_wide(self) -> bool:
-        """Whether floats are added in f64 for the result's sake."""
-        return self.dtype.kind == "f" and self.dtype is not FLOAT64 and self.result is FLOAT64
-
-    @property
-    def dtype_label(self) -> str:
-        """As redux-tune writes it."""
-        return f"{self.dtype.label}:f64" if self.is_wide else self.dtype.label
 
     @property
     def has_gradient(self) -> bool:
-        return self.op.has_gradient and (self.result is None or self.result.kind == "f")
+        return self.op.has_gradient and self.results[0].kind == "f"
 
-    def request(self, value: int = 0, second: int = 0) -> Request:
-        return Request(
-            op=self.op.code,
-            skip_nan=int(self.op.skips_nan),
-            ddof=self.ddof,
-            mode=_EXACT if self.exact else 0,
-            dtype=self.dtype.code,
-            accumulator=FLOAT64.code if self.is_wide else 0,
-            value_dtype=value,
-            second_dtype=second,
-        )
-
-    def usual_dtype(self) -> Dtype:
-        """What libredux gives where nothing is asked for."""
-        return BY_CODE[self._checked(None)]
-
-    def result_dtype(self, framework: "Framework") -> Dtype:
-        """NumPy's, as far as the framework has it."""
-        if self.op.outputs == "stats":
-            if self.result not in (None, FLOAT64):
-                raise TypeError(f"stats are float64, and cannot be had as {self.result}")
-            return framework.require(FLOAT64)
-        if self.op.outputs == "index":
-            if self.result not in (None, INT32, INT64):
-                raise TypeError(f"an index is int64 or int32, and cannot be had as {self.result}")
-            return framework.require(self.result) if self.result else framework.nearest(INT64)
-        if self.result is None:
-            is_integer_dot = self.op.inputs == 2 and self.dtype.kind != "f"
-            result = self.dtype if is_integer_dot else framework.nearest(self.usual_dtype())
-        else:
-            result = framework.require(self.result)
-        if self.could_wrap():
-            raise TypeError(
-                f"{self.op.name} of {self.dtype} works in 64-bit integers, which could wrap on the "
-                f"way to a {result}; convert the input first"
-            )
-        return BY_CODE[self._checked(result)]
-
-    def could_wrap(self) -> bool:
-        """Where NumPy cannot, since it converts each integer to the float type first."""
-        is_float_of_integers = self.result and self.result.kind == "f" and self.dtype.kind != "f"
-        bits = 8 * self.dtype.itemsize * (1 if self.op.name.endswith("sum") else 2)  # of a term
-        is_safe = self.combines_parts or (bits <= 32 and not self.op.name.endswith("prod"))
-        return bool(self.op.wraps and is_float_of_integers and not is_safe)
-
-    def _checked(self, result: Dtype | None) -> int:
-        plain = dataclasses.replace(self, exact=False, ddof=0)
-        try:
-            return plain.request(result.code if result else 0).at(Layout(FLAT)).value_dtype()
-        except ValueError as error:
-            raise TypeError(*error.args) from None
+    def call(self, *view: int) -> _native.Call:
+        """python/native/call.hpp has the order of the numbers."""
+        op = self.op
+        job = op.code, op.skips_nan, self.ddof, self.exact, self.dtype.code, *self.codes
+        return _native.Call((*map(int, job), *view))
 
 
-@functools.lru_cache(1024)
-def _prepared(framework: "Framework", job: Job, index: Dtype) -> tuple[Request, tuple[Dtype, ...]]:
-    """A launch's request and its results' dtypes. `index` changes with JAX's 64-bit switch."""
-    _nvrtc.preload()
-    result = job.result_dtype(framework)
-    dtypes, value, second = {
-        "value": ((result,), result.code, 0),
-        "index": ((result,), 0, result.code),
-        "value and index": ((result, index), result.code, index.code),
-        "two values": ((result, result), result.code, result.code),
-        "stats": ((result,), _STATS_RECORD, 0),
-    }[job.op.outputs]
-    return job.request(value, second), dtypes
+class AlongAxes(NamedTuple):
+    inputs: list[Spec]  # all of one shape
+    axes: Ints
+    keepdims: bool
+
+    def shown(self, numbers: Ints, reduced: int) -> Ints:
+        """Of the input's sizes or strides, those that the result has an axis for."""
+        if self.keepdims:
+            return tuple([reduced if a in self.axes else n for a, n in enumerate(numbers)])
+        return tuple([n for a, n in enumerate(numbers) if a not in self.axes])
+
+    def result(self) -> tuple[Ints, Ints]:
+        """Its shape and strides. It lies in the input's memory order, as NumPy's does."""
+        _, shape, strides = self.inputs[0]
+        sizes = self.shown(shape, 1)
+        return sizes, dense_strides(sizes, self.shown(strides, 0) if len(sizes) > 1 else ())
+
+    def view(self, result_strides: Ints) -> Ints:
+        (_, shape, strides), axes = self.inputs[0], self.axes
+        if self.keepdims:
+            result_strides = tuple([n for a, n in enumerate(result_strides) if a not in axes])
+        counts = 0, 0, len(shape), len(axes)
+        return *counts, *shape, *strides, *self.inputs[-1].strides, *axes, *result_strides
 
 
-_OWN_OUTPUTS: dict[tuple[int, Dtype], tuple[int, int]] = {}
+class OverSegments(NamedTuple):
+    inputs: list[Spec]  # the elements and the offsets
+
+    def result(self) -> tuple[Ints, Ints]:
+        return (self.inputs[1].shape[0] - 1,), (1,)
+
+    def view(self, result_strides: Ints) -> Ints:
+        x, offsets = self.inputs
+        counts = offsets.dtype.code, offsets.shape[0] - 1, 1, 0
+        return *counts, *x.shape, *x.strides, *offsets.strides
 
 
-def _fitted_to_its_source(framework: "Framework", job: Job, layout: Layout, device: int) -> Job:
-    """Only the compiled operator tells whether it has an index, and what type its result is."""
-    key = job.op.code, job.dtype
-    if key not in _OWN_OUTPUTS:
-        _nvrtc.preload()
-        with _driver.on_device(device):
-            _OWN_OUTPUTS[key] = job.request().at(layout).planned().outputs()
-    value, index = _OWN_OUTPUTS[key]
-    if job.op.outputs == "value and index" and not index:
-        raise ValueError(f"{job.op.name} was made with index=True, but its struct has no index()")
-    own = BY_CODE[value]
-    would_round = own.kind != "f" and own.itemsize >= framework.nearest(FLOAT64).itemsize
-    if job.result is not None or not would_round:
-        return job
-    if framework.nearest(own) is not own:
-        raise TypeError(f"{job.op.name} gives {own}, which {framework.name} lack; name a `dtype`")
-    return dataclasses.replace(job, result=own)
+Runs = AlongAxes | OverSegments
 
 
 @dataclass(eq=False, slots=True)
 class Launch:
     job: Job
-    layout: Layout
+    runs: Runs
+    device: int
     call: _native.Call
-    shape: Ints  # of each result
-    dtypes: tuple[Dtype, ...]
+    results: list[Spec]  # that it fills
 
     @staticmethod
-    def of(
-        framework: "Framework",
-        job: Job,
-        layout: Layout,
-        shape: Ints,
-        device: int,
-        offsets: Dtype | None = None,
-    ) -> "Launch":
-        if job.op.source is not None:
-            job = _fitted_to_its_source(framework, job, layout, device)
-        request, dtypes = _prepared(framework, job, framework.nearest(INT64))
-        call = request.at(layout, offsets)
-        call.value_dtype()  # refuses a bad ddof or mode now, before any step has run
-        fields = (STATS_FIELDS,) if job.op.outputs == "stats" else ()
-        return Launch(job, layout, call, shape + fields, dtypes)
+    def of(job: Job, runs: Runs, device: int, out: Spec | None = None) -> "Launch":
+        shape, strides = runs.result() if out is None else out[1:]
+        call = job.call(*runs.view(strides))
+        if job.op.outputs == "stats":
+            shape, strides = (*shape, STATS_FIELDS), (*[STATS_FIELDS * s for s in strides], 1)
+        results = [Spec(dtype, shape, strides) for dtype in job.results]
+        return Launch(job, runs, device, call, results)
 
-    def planned(self, device: int) -> "Launch":
-        with _driver.on_device(device):
-            return dataclasses.replace(self, call=self.call.planned())
+    def apart(self) -> "Launch":
+        """The same with a result of its own, for an `out` that lies in an input."""
+        return Launch.of(self.job, self.runs, self.device)

@@ -1,18 +1,31 @@
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
+
+DTYPE_CODES: dict[str, int]  # by redux-tune's labels
+
+# The name, the code, the outputs and the count of inputs; and whether it needs elements, has a
+# gradient, and can skip NaN.
+OPERATORS: list[
+    tuple[str, int, Literal["value", "index", "two values", "stats"], int, bool, bool, bool]
+]
 
 class Call:
-    """One call of libredux, from the fields of a `Request`."""
+    """One call of libredux, from the numbers that python/native/call.hpp lists."""
 
-    def __init__(self, fields: Sequence[int], /) -> None: ...
-    def __bytes__(self) -> bytes: ...
+    def __init__(self, words: Sequence[int], /) -> None: ...
+    def labels(self) -> tuple[str, str]:
+        """Its dtype and its shape, as redux-tune writes them."""
+
+    def for_xla(self, name: str, source: str, /) -> bytes:
+        """The attribute of a custom call. The texts are those of a user's operator."""
+
     def value_dtype(self) -> int:
         """Checks the call, and gives the code of the value's dtype, or of the usual one."""
 
-    def planned(self) -> Call:
-        """A copy with its kernels loaded, for the current context's GPU."""
+    def planned(self, device: int, /) -> Call:
+        """A copy with its kernels loaded."""
 
-    def choice(self) -> tuple[str, int, str, str]:
+    def choice(self) -> tuple[str, str, str, str]:
         """Of such a copy: the config as JSON, the match, the source and the reason."""
 
     def outputs(self) -> tuple[int, int]:
@@ -21,6 +34,24 @@ class Call:
     def run(self, stream: int, input: int, other: int, output: int, second_output: int, /) -> None:
         """Launches. `other` is the second input or the offsets, and 0 stands for no address."""
 
+    def run_and_wait(
+        self, device: int, input: int, other: int, output: int, second_output: int, /
+    ) -> None:
+        """The same on the GPU's legacy stream."""
+
+class Memory:
+    """Device memory that is freed with the object."""
+
+    address: int
+    def __init__(self, size: int, device: int, /) -> None: ...
+
+def device_of(address: int, /) -> int:
+    """Negative for memory that no GPU holds."""
+
+def wait_for_stream(device: int, stream: int, /) -> None: ...
+def wait_for_all_streams(device: int, /) -> None: ...
+def download(device: int, address: int, size: int, /) -> bytes: ...
+def upload(device: int, address: int, data: bytes, /) -> None: ...
 def version() -> str: ...
 def use_tables(images: Sequence[tuple[str, bytes]], /) -> None:
     """Reads all the sources afresh, with these named tables first."""

@@ -4,22 +4,19 @@ import json
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from redux._calls import check_kinds, signature_beside
+from redux._axes import Axis, plain_axis
+from redux._calls import check_kinds, require_same_kind, signature_beside
 from redux._frameworks import framework_of
 from redux._frameworks.base import Signature
-from redux._launch import Launch
-from redux._layout import Axis, plain_axis
 from redux._operators import Operator, op_of
-from redux._recipes import Recipe, make_axis_recipe, require_same_kind
-
-_MATCHES = ("same_shape", "nearest_shape", "like_problem", "same_architecture", "built_in_rule")
+from redux._recipes import Recipe, make_axis_recipe, recipe_into
 
 _MOST_OTHERS = 64  # signatures that a plan remembers, besides its own
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Choice:
-    """The kernel of one launch, and where it came from."""
+    """The kernel of a call, and where it came from. Print it."""
 
     problem: str
     config: dict[str, int | str]
@@ -27,28 +24,10 @@ class Choice:
     source: str  # the table that held the winner, "shipped", or ""
     reason: str
 
-    @staticmethod
-    def _of(launch: Launch) -> "Choice":
-        config, match, source, reason = launch.call.choice()
-        problem = f"{launch.job.op.name} {launch.job.dtype_label} at {launch.layout}"
-        return Choice(problem, json.loads(config), _MATCHES[match], source, reason)
-
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         config = ", ".join(f"{name} {value}" for name, value in self.config.items())
         source = f" ({self.source})" if self.source else ""
         return f"{self.problem}\n  config: {config}\n  why: {self.reason}{source}"
-
-
-@dataclass(frozen=True, repr=False)
-class Explanation:
-    """What a call does. Print it."""
-
-    copies: bool  # whether the input is copied first
-    choices: tuple[Choice, ...]  # one for each launch
-
-    def __repr__(self) -> str:
-        first = ["the input is copied first, since its layout cannot be read in place"]
-        return "\n".join([*first[: self.copies], *map(str, self.choices)])
 
 
 def recipe_for(
@@ -68,7 +47,7 @@ def recipe_for(
     other = signature if chosen.inputs == 2 else None
     axis = plain_axis(axis)
     return make_axis_recipe(
-        framework, signature, other, chosen, axis, dtype, keepdims, exact, ddof, loads_kernels
+        framework, signature, other, None, chosen, axis, dtype, keepdims, exact, ddof, loads_kernels
     )
 
 
@@ -90,41 +69,41 @@ class Plan:
         ddof: int = 0,
     ) -> None:
         self._recipe = recipe_for(x, op, axis, dtype, keepdims, exact, ddof, loads_kernels=True)
-        self._framework, self._op = self._recipe.framework, op_of(op)
+        self._framework, self._op = framework_of(type(x)), op_of(op)
         self._kind, self._signature = type(x), self._framework.signature(x, True)
         self._takes_two = self._op.inputs == 2
         self._options = plain_axis(axis), dtype, keepdims, exact, ddof
-        self._others: dict[tuple[Signature, Signature | None], Recipe] = {}
+        self._others: dict[tuple[Signature | None, ...], Recipe] = {}
 
     def __call__(self, x: Any, y: Any = None, /, *, out: Any = None) -> Any:
         try:
             if type(x) is not self._kind:
                 require_same_kind(self._framework, x, "this array")
-            recipe, signature = self._recipe, self._framework.signature(x, True)
-            if signature != self._signature or y is not None or self._takes_two:
-                recipe = self._recipe_for(signature, y)
-            # Mixed precision has no say in a call with `out`.
-            return recipe.run(x, y, None) if out is None else self._recipe.run_into(x, y, out)
+            signature = self._framework.signature(x, True)
+            if signature == self._signature and y is out is None and not self._takes_two:
+                return self._recipe.run(x, None, None)
+            beside = None if y is None else signature_beside(self._framework, y, "this array")
+            to = None if out is None else signature_beside(self._framework, out, "`out`")
+            key = signature, beside, to
+            return (self._others.get(key) or self._add(*key)).run(x, y, out)
         except Exception:
             check_kinds(self._framework, x, y, out)
             raise
 
-    def _recipe_for(self, x: Signature, y: Any) -> Recipe:
+    def _add(self, x: Signature, y: Signature | None, out: Signature | None) -> Recipe:
         """Arrays like the plan's may differ in whether they need a gradient, or are autocast."""
         if (y is not None) != self._takes_two:
             raise TypeError(f"this plan takes {'two arrays' if y is None else 'one array'}")
-        framework, op = self._framework, self._op
-        beside = None if y is None else signature_beside(framework, y, "this array")
-        if (recipe := self._others.get((x, beside))) is None:
-            for each in filter(None, (x, beside)):
-                self._check(each)
-            recipe = self._recipe
-            if framework.cast(op, x) is not framework.cast(op, self._signature):
-                recipe = make_axis_recipe(framework, x, beside, op, *self._options, True)
-            if len(self._others) >= _MOST_OTHERS:
-                self._others.clear()
-            self._others[x, beside] = recipe
-        return recipe
+        for each in filter(None, (x, y)):
+            self._check(each)
+        framework, recipe = self._framework, self._recipe
+        if out:  # mixed precision has no say then
+            recipe = recipe_into(framework, recipe.launch, out)
+        elif framework.cast(self._op, x) is not framework.cast(self._op, self._signature):
+            recipe = make_axis_recipe(framework, x, y, None, self._op, *self._options, True)
+        if len(self._others) >= _MOST_OTHERS:
+            self._others.clear()
+        return self._others.setdefault((x, y, out), recipe)
 
     def _check(self, signature: Signature) -> None:
         given, wanted = map(self._framework.describe, (signature, self._signature))
@@ -133,7 +112,7 @@ class Plan:
                 f"the plan is for {wanted[0]} on GPU {wanted[1]}, but this is {given[0]} on GPU "
                 f"{given[1]}; make a plan for each"
             )
-        if self._recipe.steps.launches[0].job.has_gradient:
+        if self._recipe.launch.job.has_gradient:
             self._framework.check_no_gradient(signature)
 
     def __copy__(self) -> "Plan":
@@ -148,9 +127,10 @@ class Plan:
             "one in each process"
         )
 
-    def explain(self) -> Explanation:
-        steps = self._recipe.steps
-        return Explanation(steps.copies, tuple(map(Choice._of, steps.launches)))
+    def explain(self) -> Choice:
+        call = self._recipe.launch.call
+        (dtype, shape), (config, *origin) = call.labels(), call.choice()
+        return Choice(f"{self._op.name} {dtype} at {shape}", json.loads(config), *origin)
 
 
 def explain(
@@ -162,6 +142,6 @@ def explain(
     keepdims: bool = False,
     exact: bool = False,
     ddof: int = 0,
-) -> Explanation:
-    """Which kernels a call would run, why those, and whether it would copy `x`."""
+) -> Choice:
+    """Which kernel a call would run, and why."""
     return Plan(x, op, axis, dtype=dtype, keepdims=keepdims, exact=exact, ddof=ddof).explain()

@@ -3,14 +3,15 @@
 import functools
 from typing import Any, NamedTuple
 
+from redux._axes import Axis, reduced_axes
 from redux._cache import Cache
-from redux._dtypes import INT32, INT64, Dtype, dtype_of
-from redux._frameworks import Framework, Run, framework_of
+from redux._dtypes import INT32, INT64
+from redux._frameworks import Framework, Run
 from redux._frameworks.base import Signature
-from redux._launch import Job
-from redux._layout import Axis, Ints, Spec, reduced_axes
+from redux._jobs import job_for
+from redux._launch import AlongAxes, Launch, OverSegments
 from redux._operators import Op
-from redux._steps import Chooser, Steps, Task
+from redux._spec import Spec
 
 
 class Stats(NamedTuple):
@@ -23,61 +24,25 @@ class Stats(NamedTuple):
     max: Any
 
 
-class Recipe:
-    """All that a call does, for inputs of one signature."""
+class Recipe(NamedTuple):
+    """All that a call does, for arrays of certain signatures."""
 
-    __slots__ = ("framework", "device", "steps", "shape", "run", "_filled")
-
-    def __init__(self, chooser: Chooser, steps: Steps, shape: Ints) -> None:
-        self.framework, self.device = chooser.framework, chooser.device
-        self.steps, self.shape = steps, shape
-        self.run = _with_results_finished(self.framework, steps)
-        self._filled: dict[tuple[type, Signature], bool] = {}
-
-    def run_into(self, x: Any, other: Any, out: Any) -> Any:
-        kind = type(out)
-        if kind is not type(x):
-            require_same_kind(self.framework, out, "`out`")
-        key = kind, self.framework.signature(out, False)
-        if (can_fill := self._filled.get(key)) is None:
-            can_fill = self._filled[key] = self._can_fill(key[1])
-        if can_fill:
-            self.steps.run(x, other, out)
-        else:
-            self.framework.assign(out, self.steps.run(x, other, None))
-        return out
-
-    def _can_fill(self, signature: Signature) -> bool:
-        spec, device = self.framework.describe(signature)
-        self.framework.check_no_gradient(signature)
-        last = self.steps.launches[-1]
-        if last.job.op.outputs not in ("value", "index"):
-            raise TypeError(f"{last.job.op.name} gives several results, so it takes no `out`")
-        if spec.shape != self.shape:
-            raise ValueError(f"`out` has the shape {spec.shape}, but the result has {self.shape}")
-        if device != self.device:
-            raise ValueError(f"`out` is on GPU {device}, but the input is on GPU {self.device}")
-        if spec.dtype is not last.dtypes[0]:
-            raise TypeError(f"`out` is of {spec.dtype}, but the `dtype` is {last.dtypes[0]}")
-        if spec.may_overlap_itself():
-            raise ValueError(
-                f"`out` has the strides {spec.strides}, so its elements may share memory, as those "
-                "of a broadcast array do; pass a contiguous one"
-            )
-        return self.steps.fills_out and spec.is_contiguous()
+    run: Run
+    launch: Launch
 
 
-def _with_results_finished(framework: Framework, steps: Steps) -> Run:
-    is_stats = steps.launches[-1].job.op.outputs == "stats"
-    finish = framework.finisher()
+def _finished(framework: Framework, launch: Launch) -> Run:
+    """What gives a launch's results as the caller expects them."""
+    fill, finish = framework.runner(launch), framework.finisher()
+    is_stats = launch.job.op.outputs == "stats"
     if not is_stats and finish is None:
-        return steps.run
+        return fill
 
     def run(x: Any, other: Any, _: Any) -> Any:
         def each(result: Any) -> Any:
             return finish(x, result) if finish else result
 
-        made = steps.run(x, other, None)
+        made = fill(x, other, None)
         if is_stats:
             return Stats(*map(each, framework.fields(made)))
         return tuple(map(each, made)) if isinstance(made, tuple) else each(made)
@@ -85,18 +50,41 @@ def _with_results_finished(framework: Framework, steps: Steps) -> Run:
     return run
 
 
-def require_same_kind(framework: Framework, array: Any, what: str) -> None:
-    if framework_of(type(array)) is not framework:
-        raise TypeError(
-            f"{what} is a {type(array).__name__}, but the input is one of {framework.name}"
+def _describe_out(framework: Framework, launch: Launch, out: Signature) -> Spec:
+    (spec, device), result, op = framework.describe(out), launch.results[0], launch.job.op
+    framework.check_no_gradient(out)
+    if op.outputs not in ("value", "index"):
+        raise TypeError(f"{op.name} gives several results, so it takes no `out`")
+    if spec.shape != result.shape:
+        raise ValueError(f"`out` has the shape {spec.shape}, but the result has {result.shape}")
+    if device != launch.device:
+        raise ValueError(f"`out` is on GPU {device}, but the input is on GPU {launch.device}")
+    if spec.dtype is not result.dtype:
+        raise TypeError(f"`out` is of {spec.dtype}, but the `dtype` is {result.dtype}")
+    if spec.may_overlap_itself():
+        raise ValueError(
+            f"`out` has the strides {spec.strides}, so its elements may share memory, as those "
+            "of a broadcast array do; pass a contiguous one"
         )
+    return spec
 
 
-@functools.lru_cache(1024)
-def _job(op: Op, of: Dtype, dtype: Any, exact: bool, ddof: int) -> Job:
-    if not 0 <= ddof < 2**31 or ddof % 1:
-        raise ValueError(f"ddof is {ddof}; use a whole number from 0 up")
-    return Job(op, of, None if dtype is None else dtype_of(dtype), bool(exact), int(ddof))
+def recipe_into(framework: Framework, launch: Launch, out: Signature) -> Recipe:
+    """For the same call with an `out`. A plan's kernel serves one that lies as its result does."""
+    spec = _describe_out(framework, launch, out)
+    if spec.is_like(launch.results[0]):
+        return Recipe(framework.runner(launch), launch)
+    if isinstance(launch.runs, AlongAxes):
+        launch = Launch.of(launch.job, launch.runs, launch.device, spec)
+        return Recipe(framework.runner(launch), launch)
+    run = framework.runner(launch)  # the results of segments lie side by side
+    return Recipe(lambda x, other, to: framework.assign(to, run(x, other, None)), launch)
+
+
+def _recipe(framework: Framework, launch: Launch, out: Signature | None) -> Recipe:
+    if out is None:
+        return Recipe(_finished(framework, launch), launch)
+    return recipe_into(framework, launch, out)
 
 
 _reduced_axes = functools.lru_cache(1024)(reduced_axes)
@@ -114,10 +102,19 @@ def _describe(
     return [spec, other_spec], device
 
 
+def _asked_dtype(
+    framework: Framework, op: Op, x: Signature, out: Signature | None, dtype: Any
+) -> Any:
+    if dtype is not None or op.outputs == "stats":
+        return dtype
+    return framework.describe(out)[0].dtype if out else framework.cast(op, x)
+
+
 def make_axis_recipe(
     framework: Framework,
     x: Signature,
     other: Signature | None,
+    out: Signature | None,
     op: Op,
     axis: Axis,
     dtype: Any,
@@ -136,22 +133,28 @@ def make_axis_recipe(
         raise ValueError(f"the arrays' shapes differ: {spec.shape} and {inputs[-1].shape}")
     if op.outputs == "index" and isinstance(axis, tuple):
         raise TypeError(f"{op.name} takes one axis or None, not {axis}")
-    job = _job(op, spec.dtype, framework.cast(op, x) if dtype is None else dtype, exact, ddof)
+    runs = AlongAxes(inputs, _reduced_axes(axis, len(spec.shape)), keepdims)
+    dtype = _asked_dtype(framework, op, x, out, dtype)
+    job = job_for(framework, op, runs, device, dtype, exact, ddof)
     if job.has_gradient:
         framework.check_no_gradient(x)
         framework.check_no_gradient(other or x)
-    axes = _reduced_axes(axis, len(spec.shape))
-    chooser = Chooser(framework, device, loads_kernels)
-    if steps := chooser.of_dense(job, inputs, axes, keepdims):
-        return Recipe(chooser, steps, steps.launches[0].shape)
-    task = Task(job, inputs, axes, keepdims)
-    if op.needs_elements and 0 in spec.sizes(task.axes):
+    if op.needs_elements and 0 in spec.shape and any(spec.shape[a] == 0 for a in runs.axes):
         raise ValueError(f"zero-size array to reduction operation {op.name}, which has no identity")
-    return Recipe(chooser, chooser.along_axes(task), task.sizes(task.shown))
+    launch = Launch.of(job, runs, device)
+    if loads_kernels:
+        launch.call = launch.call.planned(device)
+    return _recipe(framework, launch, out)
 
 
 def make_segment_recipe(
-    framework: Framework, x: Signature, offsets: Signature, op: Op, dtype: Any, ddof: int
+    framework: Framework,
+    x: Signature,
+    offsets: Signature,
+    out: Signature | None,
+    op: Op,
+    dtype: Any,
+    ddof: int,
 ) -> Recipe:
     (spec, cuts), device = _describe(framework, x, offsets)
     if op.inputs != 1:
@@ -162,11 +165,12 @@ def make_segment_recipe(
         raise ValueError(f"n segments take a 1-D array of n + 1 offsets, not one of {cuts.shape}")
     if cuts.dtype.kind not in "iu" or cuts.dtype.itemsize < INT32.itemsize:
         raise TypeError(f"offsets cannot be {cuts.dtype}; use {INT32} or {INT64}")
-    job = _job(op, spec.dtype, framework.cast(op, x) if dtype is None else dtype, False, ddof)
+    runs = OverSegments([spec, cuts])
+    dtype = _asked_dtype(framework, op, x, out, dtype)
+    job = job_for(framework, op, runs, device, dtype, False, ddof)
     if job.has_gradient:
         framework.check_no_gradient(x)
-    chooser = Chooser(framework, device)
-    return Recipe(chooser, chooser.over_segments(job, spec, cuts), (cuts.shape[0] - 1,))
+    return _recipe(framework, Launch.of(job, runs, device), out)
 
 
 AXIS_RECIPES = Cache(make_axis_recipe, 8192)

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from redux import _tables, _tuner
+from redux._axes import Axis
 from redux._dtypes import dtype_of, refuse_ambiguous
 from redux._errors import Error
-from redux._layout import FLAT, Axis
 from redux._operators import Op, Operator, op_of
 from redux._plans import recipe_for
 
@@ -47,11 +47,7 @@ def tune(
         if x is None:
             mode = _flags({"axis": axis, "mode": "exact" if exact else None})
             return [[*_op_flags([op_of(each) for each in chosen], Path(folder)), *mode, *shared]]
-        return [
-            [*run, *shared]
-            for each in chosen
-            for run in _runs_for(x, each, axis, result_dtype, exact, folder)
-        ]
+        return [[*_run_for(x, each, axis, result_dtype, exact, folder), *shared] for each in chosen]
 
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -81,21 +77,20 @@ def _check_dtypes(given: Any) -> None:
             refuse_ambiguous(name)
 
 
-def _runs_for(
+def _run_for(
     x: Any, op: str | Operator, axis: Axis, dtype: Any, exact: bool, folder: str
-) -> Iterator[list[str]]:
-    recipe = recipe_for(x, op, axis, dtype, exact=exact)
-    for launch in recipe.steps.launches:
-        job, layout = launch.job, launch.layout
-        if layout.length == 0 or 0 in launch.shape:
-            raise ValueError("an array with no elements has nothing to tune")
-        problem = {
-            "device": recipe.device,
-            "dtypes": job.dtype_label,
-            "sizes" if layout.kind == FLAT else "shapes": str(layout),
-            "mode": "exact" if job.exact else None,
-        }
-        yield [*_op_flags([job.op], Path(folder)), *_flags(problem)]
+) -> list[str]:
+    launch = recipe_for(x, op, axis, dtype, exact=exact).launch
+    if 0 in launch.runs.inputs[0].shape:
+        raise ValueError("an array with no elements has nothing to tune")
+    dtypes, shape = launch.call.labels()
+    problem = {
+        "device": launch.device,
+        "dtypes": dtypes,
+        "sizes" if shape[0].isdigit() else "shapes": shape,
+        "mode": "exact" if exact else None,
+    }
+    return [*_op_flags([launch.job.op], Path(folder)), *_flags(problem)]
 
 
 def _op_flags(ops: list[Op], folder: Path) -> Iterator[str]:

@@ -37,7 +37,7 @@ ALLOWED = {
     "tuner": [ANY_OUTSIDE, "runtime/*", "templates/*", "db/*"],
     "bench": [ANY_OUTSIDE, PUBLIC],
     "examples": [ANY_OUTSIDE, PUBLIC],
-    "python": [ANY_OUTSIDE, PUBLIC, "runtime/src/api/table_image.hpp"],
+    "python": [ANY_OUTSIDE, PUBLIC, "runtime/src/*", "db/*"],
 }
 
 # The pure folders know no files, clocks, threads or chance.
@@ -118,7 +118,7 @@ def test_folders_form_no_cycle(top):
         ("runtime/src/select/a.cpp", '"db/database.hpp"'),
         ("runtime/src/jit/a.cpp", '"tuner/trial.hpp"'),
         ("bench/a.cpp", "<runtime/src/system/files.hpp>"),
-        ("python/native/a.cpp", '"db/records.hpp"'),
+        ("python/native/a.cpp", '"tuner/trial.hpp"'),
     ],
 )
 def test_a_wrong_include_is_found(file, header):

@@ -9,15 +9,14 @@ import numpy as np
 import pytest
 
 import redux
-from redux import _driver
+from redux import _native
 from redux._dtypes import dtype_of
-from redux._layout import Spec
+from redux._spec import Spec
 
 
 def has_gpu():
     try:
-        with _driver.on_device(0):
-            return True
+        return bool(_native.Memory(1, 0))
     except redux.Error:
         return False
 
@@ -64,9 +63,8 @@ class Interface(Backend):
 
     def upload(self, view):
         data, offset = memory_of(view)
-        memory = _driver.Memory(data.size, 0)
-        with _driver.on_device(0):
-            _driver.upload(memory.address, data.tobytes())
+        memory = _native.Memory(data.size, 0)
+        _native.upload(0, memory.address, data.tobytes())
         return memory, memory.address + offset
 
     def put(self, view):

@@ -21,12 +21,10 @@ from array import array
 from pathlib import Path
 
 import redux
-from redux import _driver, _dtypes
 
-x = redux.Array._empty(_dtypes.FLOAT32, (1000,), 0)
-_driver.upload(x._address, array("f", range(1000)).tobytes())
+x = redux.Array._from_bytes(array("f", range(1000)).tobytes(), "float32", (1000,), 0)
 redux.load("tuned.db")
-assert redux.explain(x).choices[0].match == "same_shape"
+assert redux.explain(x).match == "same_shape"
 assert array("f", redux.max(x).tobytes())[0] == 999
 maps = Path("/proc/self/maps").read_text()
 assert {"site-packages/nvidia" in line for line in maps.splitlines() if "libnvrtc" in line} == {True}

@@ -1,5 +1,6 @@
 """What each argument does, and what a bad one is told."""
 
+import ctypes
 import inspect
 import math
 import pickle
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 
 import redux
-from backends import only
+from backends import Interface, is_scripted, only
 
 MATRIX = np.arange(24, dtype=np.float32).reshape(4, 6).copy()
 BOX = np.arange(120, dtype=np.float32).reshape(2, 3, 4, 5).copy()
@@ -19,28 +20,59 @@ changeable = only("interface", "dlpack", "torch", "cupy")
 
 @changeable
 @pytest.mark.parametrize(
-    ("view", "op", "axis", "problems"),
+    ("view", "op", "axis", "shape"),
     [
-        (MATRIX.T, "sum", None, ["24"]),
-        (MATRIX.T, "argmax", 0, ["rows 4x6"]),
-        (MATRIX.T, "var", 1, ["columns 4x6"]),
-        (MATRIX[::2], "var", 1, ["rows 2x6"]),
-        (MATRIX[1:, :4], "argmax", 0, ["columns 3x4"]),
-        (MATRIX[:, 2], "argmax", None, ["columns 4x1"]),
-        (MATRIX[:, :4], "sum", None, ["rows 4x4", "4"]),
-        (BOX, "mean", (0, 2, 3), ["rows 6x20", "columns 2x3"]),
-        (BOX.transpose(3, 1, 0, 2), "var", 3, ["columns 6x4x5"]),
+        (MATRIX.T, "sum", None, "24"),
+        (MATRIX.T, "argmax", 0, "rows 4x6"),
+        (MATRIX.T, "var", 1, "columns 4x6"),
+        (MATRIX[::2], "var", 1, "rows 2x6"),
+        (MATRIX[1:, :4], "argmax", 0, "columns 3x4"),
+        (BOX.transpose(3, 1, 0, 2), "var", 3, "columns 6x4x5"),
+        (MATRIX[:, 2], "argmax", None, "view_rows 1x1x1x4:spaced"),
+        (MATRIX[:, :4], "sum", None, "view_rows 1x4x1x4"),
+        (BOX, "mean", (0, 2, 3), "view_rows 1x2x3x20"),
+        (BOX, "stats", (0, 2), "view_columns 3x8x5"),
     ],
 )
-def test_views_run_in_place(gpu, view, op, axis, problems):
-    explanation = redux.explain(gpu.put(view), op, axis)
-    assert not explanation.copies
-    assert [choice.problem.partition(" at ")[2] for choice in explanation.choices] == problems
+def test_explain_names_a_views_canonical_form(gpu, view, op, axis, shape):
+    assert redux.explain(gpu.put(view), op, axis).problem == f"{op} f32 at {shape}"
+
+
+@only("interface")
+@pytest.mark.parametrize("op", ["argmax", "var", "prod", "sum"])
+def test_a_call_allocates_its_result_and_launches_one_reduction(gpu, op):
+    if not is_scripted():
+        pytest.skip("only the scripted driver counts calls")
+    calls = ctypes.CDLL("libcuda.so.1").fake_cuda_calls
+    names = b"MemAlloc", b"LaunchKernelEx", b"MemcpyDtoHAsync", b"MemcpyHtoDAsync"
+    for view in (BOX.T, BOX[::-1, :, ::2], np.broadcast_to(MATRIX, (3, 4, 6))):
+        x = gpu.put(view)
+        redux.reduce(x, op)
+        before = np.array([calls(name) for name in names])
+        redux.reduce(x, op)
+        assert list([calls(name) for name in names] - before) == [1, 1, 0, 0]
+
+
+@only("torch", "cupy")
+def test_a_broadcast_view_may_be_larger_than_the_gpus_memory(gpu):
+    row = np.ones(2**20, np.int32)
+    assert gpu.get(redux.sum(gpu.put(np.broadcast_to(row, (60_000, 2**20))))) == 60_000 * 2**20
 
 
 @changeable
-def test_explain_owns_up_to_a_copy(gpu):
-    assert "is copied first" in str(redux.explain(gpu.put(MATRIX.T), "argmax"))
+def test_results_lie_in_the_inputs_order_as_numpys_do(gpu):
+    view = BOX.transpose(3, 1, 0, 2)
+    result = redux.sum(gpu.put(view), 3)
+    spec = redux._frameworks.framework_of(type(result)).signature(result, False)
+    strides = redux._frameworks.framework_of(type(result)).describe(spec)[0].strides
+    assert tuple(4 * step for step in strides) == view.sum(3).strides
+
+
+def test_a_view_that_leaves_its_memory_is_refused():
+    x = Interface().put(np.ones(6, np.float32))
+    x.__cuda_array_interface__ |= {"shape": (3, 2), "strides": (2**40, 4)}
+    with pytest.raises(ValueError, match="its memory ends before"):
+        redux.sum(x, 1)
 
 
 @changeable
@@ -100,7 +132,7 @@ def test_integers_do_not_wrap_on_their_way_to_a_float(gpu, name):
             np.testing.assert_array_equal(gpu.get(total), getattr(np, name)(view, axis, float))
 
 
-def test_two_passes_give_integers_as_floats(gpu):
+def test_views_give_integers_as_floats(gpu):
     assert gpu.get(redux.sum(gpu.put(BOX > 3), (0, 2), dtype="f4")).sum() == 116
 
 
@@ -146,6 +178,27 @@ def test_stats_has_five_fields(gpu):
 def test_dot_takes_arrays_of_different_strides(gpu):
     x, y = MATRIX[:, 1], MATRIX[0, :4]
     assert gpu.get(redux.dot(gpu.put(x), gpu.put(y))) == x @ y
+
+
+def test_a_dot_of_integers_as_a_float_does_not_wrap(gpu):
+    x = gpu.put(np.full(8, 2**30, np.int32))
+    assert gpu.get(redux.dot(x, x, dtype="f4")) == 2.0**63
+
+
+def test_segments_take_any_strides():
+    gpu = Interface()
+    offsets = gpu.put(np.array([4, 9, 1, 9, 0], np.int32)[::-2])
+    out = gpu.put(np.zeros(4, np.float32)[::-2])
+    redux.segment_reduce(gpu.put(MATRIX[::-1, 1]), offsets, out=out)
+    assert gpu.get(out).tolist() == [19, 13 + 7 + 1]
+
+
+def test_an_out_of_no_framework_may_be_strided_or_lie_in_the_input():
+    gpu = Interface()
+    x = gpu.put(MATRIX)
+    column = Interface.Array(x, x.__cuda_array_interface__ | {"shape": (4,), "strides": (24,)})
+    redux.sum(x, 1, out=column)
+    np.testing.assert_array_equal(gpu.get(x), np.c_[MATRIX.sum(1), MATRIX[:, 1:]])
 
 
 def test_empty_segments_give_the_identity(gpu):
@@ -200,7 +253,6 @@ def test_threads_may_call_at_once(gpu):
         (lambda x, put: redux.vecdot(x, put(MATRIX[1:])), ValueError, "shapes differ"),
         (lambda x, put: redux.vecdot(x, put(MATRIX.astype("i4"))), TypeError, "dtypes differ"),
         (lambda _, put: redux.max(put(MATRIX[:0]), 0), ValueError, "zero-size array"),
-        (lambda _, put: redux.dot(*[put(np.ones(3, "i4"))] * 2, dtype="f4"), TypeError, "wrap"),
         (lambda _, put: redux.sum(put(np.ones(3, "c8"))), TypeError, "no dtype"),
         (lambda x, put: redux.sum(x, 0, out=put(MATRIX[:, 0])), ValueError, r"\(4,\).*\(6,\)"),
         (lambda x, put: redux.reduce(x, "minmax", out=put(MATRIX[0])), TypeError, "no `out`"),

@@ -58,8 +58,8 @@ def test_jax_maps_and_refuses_what_it_cannot_do():
         redux.sum(jax.device_put(x, jax.devices("cpu")[0]))
     with pytest.raises(ValueError, match="cannot be differentiated"):
         jax.grad(redux.sum)(x)
-    with pytest.raises(RuntimeError, match=r"broken.cu\(1\)"):
-        redux.reduce(x, redux.Operator("struct Operator { ? };", "broken.cu")).block_until_ready()
+    with pytest.raises(ValueError, match=r"broken.cu\(1\)"):
+        redux.reduce(x, redux.Operator("struct Operator { ? };", "broken.cu"))
 
 
 def test_jax_differentiates_around_a_result_with_no_gradient():
@@ -76,18 +76,16 @@ def test_jax_without_64_bits_refuses_an_index_that_may_not_fit():
         redux.argmax(jax.numpy.zeros(2**31 + 1, "int8")).block_until_ready()
 
 
-@pytest.mark.parametrize("op", ["sum", "var"])
-def test_a_cupy_graph_keeps_its_temporaries_from_the_pool(op):
+def test_a_cupy_graph_keeps_its_temporary_from_the_pool():
     cupy = framework("cupy")
-    x = cupy.ones((100, 101), "float32")[:, :100]  # summed in two passes, and copied for `var`
-    expected = redux.reduce(x, op).item()
+    x = cupy.ones((100, 100), "float32")
     with cupy.cuda.Stream(non_blocking=True) as stream:
         stream.begin_capture()
-        result = redux.reduce(x, op)
+        redux.sum(x, 1, out=x[0])  # by way of a result of its own
         graph = stream.end_capture()
-        later = [cupy.full(size, 7, "float32") for size in [10_000] * 8 + [100] * 200]
+        later = [cupy.full(100, 7, "float32") for _ in range(200)]
         graph.launch()
-        assert result.item() == expected
+        assert (x[0] == 100).all()
         assert all((each == 7).all() for each in later)
 
 

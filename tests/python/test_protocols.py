@@ -60,6 +60,12 @@ def test_dlpack_goes_before_an_interface_that_names_no_stream():
     assert redux.sum(stale).item() == 3
 
 
+def test_the_interface_goes_before_a_dlpack_that_tells_of_the_host():
+    managed = Interface().put(np.ones(3, np.float32))
+    managed.__dlpack__, managed.__dlpack_device__ = None, lambda: (1, 0)
+    assert redux.sum(managed).item() == 3
+
+
 def test_version_2_of_the_interface_waits_for_every_stream():
     if not is_scripted():
         pytest.skip("only the scripted driver counts calls")

@@ -1,15 +1,12 @@
 """The cost of meeting many shapes, counted in recipes made and in functions called."""
 
-import itertools
 import sys
 
 import numpy as np
-import pytest
 
 import redux
 from backends import Interface
-from redux import _layout, _recipes
-from redux._dtypes import FLOAT32
+from redux import _recipes
 
 
 def prefixes(lengths):
@@ -59,12 +56,3 @@ def test_a_full_cache_stays_bounded_and_keeps_most_of_a_longer_cycle():
             assert (cache.get((key,)) or cache.add((key,))) == "made"
         assert len(cache.entries) == 1000
     assert len(made) < 300
-
-
-@pytest.mark.parametrize(("first", "end"), list(itertools.combinations(range(4), 2)))
-def test_the_quick_layout_is_the_general_one(first, end):
-    reduced, kept = tuple(range(first, end)), (*range(first), *range(end, 3))
-    for shape in itertools.product([0, 1, 2, 5], repeat=3):
-        general = _layout.layout_of(_layout.Spec.dense(FLOAT32, shape), kept, reduced)
-        allowed = [general] if min(shape) > 1 else [general, None]
-        assert _layout.dense_layout(shape, first, end) in allowed

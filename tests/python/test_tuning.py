@@ -24,13 +24,13 @@ NARROW = {"effort": "quick", "block_sizes": [128], "unrolls": 4, "quiet": True}
 @only("interface", "torch")
 def test_calls_use_what_was_tuned_for_an_array(gpu, tmp_path):
     x = gpu.put(np.ones((301, 203), np.float32)[:, :201])
-    results = redux.tune(x, "sum", db=tmp_path / "mine.db", **NARROW)
-    assert [result["size"] for result in results] == [301 * 201, 301]
+    (result,) = redux.tune(x, "sum", db=tmp_path / "mine.db", **NARROW)
+    assert result["shape"] == "view_rows 1x301x1x201"
     (tmp_path / "mine.db").unlink()
     redux._tables.refresh()
-    for choice, result in zip(redux.explain(x).choices, results, strict=True):
-        assert (choice.match, choice.source) == ("same_shape", str(tmp_path / "mine.db"))
-        assert choice.config == result["config"]
+    choice = redux.explain(x)
+    assert (choice.match, choice.source) == ("same_shape", str(tmp_path / "mine.db"))
+    assert choice.config == result["config"]
     assert gpu.get(redux.sum(x)) == 301 * 201
 
 
@@ -38,9 +38,9 @@ def test_calls_use_what_was_tuned_for_an_array(gpu, tmp_path):
 def test_the_default_database_is_read_again(gpu, tmp_path, monkeypatch):
     monkeypatch.setenv("REDUX_DB", str(tmp_path / "default.db"))
     x = gpu.put(np.ones(1234, np.int16))
-    assert redux.explain(x, "max").choices[0].match != "same_shape"
+    assert redux.explain(x, "max").match != "same_shape"
     redux.tune(op="max", dtypes=[np.int16], sizes=[1234.0], budget=60, **NARROW)
-    assert redux.explain(x, "max").choices[0].source == str(tmp_path / "default.db")
+    assert redux.explain(x, "max").source == str(tmp_path / "default.db")
 
 
 def test_a_bad_flag_is_the_tuners_error():
@@ -105,7 +105,7 @@ def test_a_database_is_loaded_with_its_journal_or_log(gpu, tmp_path, journal_mod
     redux.load(copy / "mine.db")
     shutil.rmtree(copy)
     redux._tables.refresh()
-    (choice,) = redux.explain(gpu.put(np.ones(size, np.float32))).choices
+    choice = redux.explain(gpu.put(np.ones(size, np.float32)))
     assert (choice.match, choice.source) == ("same_shape", str(copy / "mine.db"))
 
 
@@ -124,7 +124,7 @@ def test_exclusive_process_mode_gives_a_command_that_works(gpu, tmp_path, monkey
     subprocess.run(str(failure.value).splitlines()[-1], shell=True, check=True)
     redux.load(tmp_path / "my $winners.db")
     for each in (op, "min"):
-        assert redux.explain(x, each).choices[0].match == "same_shape"
+        assert redux.explain(x, each).match == "same_shape"
 
 
 def test_an_operator_of_ones_own_runs(gpu):
@@ -138,7 +138,7 @@ def test_an_operator_of_ones_own_is_tuned(gpu, tmp_path):
     op = redux.Operator((ROOT / "examples/operators/plain_sum.cu").read_text(), "mine.cu")
     x = gpu.put(np.ones(777, np.float32))
     redux.tune(x, op, db=tmp_path / "mine.db", **NARROW)
-    assert redux.explain(x, op).choices[0].match == "same_shape"
+    assert redux.explain(x, op).match == "same_shape"
 
 
 @only("interface")

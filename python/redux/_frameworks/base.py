@@ -6,10 +6,10 @@ from typing import Any
 
 from redux._dtypes import Dtype
 from redux._launch import Launch
-from redux._layout import Ints, Spec
 from redux._operators import Op
+from redux._spec import Spec
 
-# Takes the input, the second input or the offsets, and a contiguous array to fill; the last two
+# Takes the input, the second input or the offsets, and an array to fill; the last two
 # may be None. Gives the result, or a tuple of them.
 Run = Callable[[Any, Any, Any], Any]
 
@@ -31,17 +31,11 @@ class Framework(ABC):
         """The Spec and the GPU. Refuses an array that redux cannot read."""
 
     @abstractmethod
-    def runner(self, launch: Launch, device: int, inputs: list[Spec]) -> Run: ...
+    def runner(self, launch: Launch) -> Run: ...
 
     @abstractmethod
-    def transposed(self, x: Any, order: Ints) -> Any: ...
-
-    @abstractmethod
-    def contiguous(self, x: Any) -> Any: ...
-
-    @abstractmethod
-    def assign(self, out: Any, result: Any) -> None:
-        """For an `out` that a launch cannot fill."""
+    def assign(self, out: Any, result: Any) -> Any:
+        """Fills an `out` that a launch cannot, and gives it."""
 
     @abstractmethod
     def fields(self, stats: Any) -> list[Any]:
@@ -62,10 +56,6 @@ class Framework(ABC):
     def cast(self, op: Op, signature: Signature) -> Dtype | None:
         """The `dtype` that the framework's mixed precision gives a call that names none."""
         return None
-
-    def hold(self, temporary: Any, result: Any) -> None:
-        """Keeps an array's memory from other uses, if a captured graph will come back to it."""
-        return
 
     def nearest(self, dtype: Dtype) -> Dtype:
         """What the framework gives where NumPy gives this."""

@@ -8,11 +8,11 @@ from typing import Any
 
 import cupy
 
-from redux._dtypes import Dtype, dtype_of
+from redux._dtypes import dtype_of
 from redux._frameworks.base import Signature
 from redux._frameworks.eager import Eager
 from redux._launch import STATS_FIELDS
-from redux._layout import Ints, Spec
+from redux._spec import Spec
 
 _dtype_of = functools.cache(dtype_of)
 
@@ -34,27 +34,20 @@ class CuPy(Eager):
         dtype, shape, strides, device = signature
         return Spec.of_byte_strides(_dtype_of(dtype), shape, strides), device
 
-    def allocator(self, dtype: Dtype, shape: Ints) -> Callable[[], Any]:
-        return functools.partial(cupy.ndarray, shape, cupy.dtype(dtype.name))
+    def allocator(self, spec: Spec) -> Callable[[], Any]:
+        shape, dtype = spec.shape, cupy.dtype(spec.dtype.name)
+        if spec.is_contiguous():
+            return functools.partial(cupy.ndarray, shape, dtype)
+        size, strides = spec.span().stop, tuple(step * dtype.itemsize for step in spec.strides)
+        return lambda: cupy.ndarray(shape, dtype, cupy.cuda.alloc(size), strides)
 
-    def transposed(self, x: Any, order: Ints) -> Any:
-        return x.transpose(order)
-
-    def contiguous(self, x: Any) -> Any:
-        with x.device:
-            return cupy.ascontiguousarray(x)
-
-    def assign(self, out: Any, result: Any) -> None:
+    def assign(self, out: Any, result: Any) -> Any:
         with out.device:
             out[...] = result
-        self.hold(result, out)
-
-    def hold(self, temporary: Any, result: Any) -> None:
-        # CuPy's pool knows nothing of graphs. A graph can be launched only while its results live.
-        for each in result if isinstance(result, tuple) else (result,):
-            if cupy.cuda.get_current_stream(each.data.device_id).is_capturing():
-                owner = each if each.base is None else each.base
-                weakref.finalize(owner, lambda _: None, temporary)
+            # CuPy's pool knows nothing of graphs. A graph can be launched only while `out` lives.
+            if cupy.cuda.get_current_stream().is_capturing():
+                weakref.finalize(out if out.base is None else out.base, lambda _: None, result)
+        return out
 
     def fields(self, stats: Any) -> list[Any]:
         return [stats.view(cupy.int64)[..., 0], *(stats[..., i] for i in range(1, STATS_FIELDS))]

@@ -9,7 +9,7 @@ from redux import _native
 from redux._dtypes import Dtype, dtype_of
 from redux._frameworks.base import Framework, Run, Signature, not_on_gpu
 from redux._launch import STATS_FIELDS, Launch
-from redux._layout import Ints, Spec
+from redux._spec import Spec
 
 _TARGET = "redux_reduce"
 jax.ffi.register_ffi_target(_TARGET, _native.xla_handler(), platform="CUDA")
@@ -29,16 +29,17 @@ class Jax(Framework):
         device = min(devices or jax.local_devices(), key=lambda each: int(each.id))
         if device.platform not in ("gpu", "cuda"):
             raise not_on_gpu(f"an array on {device}", "move it with jax.device_put")
+        # XLA gives a custom call its operands in row-major order.
         return Spec.dense(dtype_of(dtype), shape), device.local_hardware_id
 
     def nearest(self, dtype: Dtype) -> Dtype:
         return dtype_of(jax.dtypes.canonicalize_dtype(dtype.name))
 
-    def runner(self, launch: Launch, device: int, inputs: list[Spec]) -> Run:
-        results = [jax.ShapeDtypeStruct(launch.shape, jnp.dtype(d.name)) for d in launch.dtypes]
+    def runner(self, launch: Launch) -> Run:
+        results = [jax.ShapeDtypeStruct(r.shape, jnp.dtype(r.dtype.name)) for r in launch.results]
         call = jax.ffi.ffi_call(_TARGET, results, vmap_method="sequential")
         op = launch.job.op
-        request = bytes(launch.call) + f"{op.name}\0{op.source or ''}".encode()
+        request = launch.call.for_xla(op.name, op.source or "")
 
         def traced(*arrays: Any) -> Any:
             inputs = arrays if launch.job.has_gradient else jax.lax.stop_gradient(arrays)
@@ -54,13 +55,7 @@ class Jax(Framework):
 
         return run
 
-    def transposed(self, x: Any, order: Ints) -> Any:
-        return jnp.transpose(x, order)
-
-    def contiguous(self, x: Any) -> Any:
-        return x  # XLA gives a custom call its operands in row-major order
-
-    def assign(self, out: Any, result: Any) -> None:
+    def assign(self, out: Any, result: Any) -> Any:
         raise TypeError(_NO_OUT)
 
     def fields(self, stats: Any) -> list[Any]:

@@ -7,14 +7,16 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from redux import _driver, _native
+from redux import _native
 from redux._array import DLPACK_CUDA, Array
 from redux._dtypes import DTYPES, INT64, look_up
 from redux._frameworks.base import Framework, Run, Signature, not_on_gpu
-from redux._launch import STATS_FIELDS, Launch
-from redux._layout import Ints, Spec
+from redux._launch import STATS_FIELDS, AlongAxes, Job, Launch
+from redux._operators import OPS
+from redux._spec import Spec
 
-_DLPACK_MANAGED = 13
+_LEGACY_STREAM = 1
+_DLPACK_KINDS = (DLPACK_CUDA, 13)  # and managed memory
 _DLPACK_VERSION = (1, 1)
 
 _BY_DLPACK = {dtype.dlpack: dtype for dtype in DTYPES}
@@ -26,28 +28,25 @@ _BY_TYPESTR = {
 def _from_interface(x: Any, interface: dict[str, Any]) -> Array:
     dtype, shape = look_up(_BY_TYPESTR, interface["typestr"]), tuple(interface["shape"])
     strides = interface.get("strides")
-    if any(step % dtype.itemsize for step in strides or ()):
-        raise ValueError(f"the strides {strides} are not whole numbers of {dtype} elements")
     spec = Spec.of_byte_strides(dtype, shape, strides) if strides else Spec.dense(dtype, shape)
     address = interface["data"][0] or 0
-    device = _driver.device_of(address)
+    if (device := _native.device_of(address)) < 0:
+        raise TypeError("the array is not in a GPU's memory; move it there first")
     if stream := interface.get("stream"):
-        with _driver.on_device(device):
-            _driver.wait(stream)
+        _native.wait_for_stream(device, stream)
     elif interface.get("version", 0) < 3:  # it cannot name the stream that fills it
-        with _driver.on_device(device):
-            _driver.wait_for_all_streams()
+        _native.wait_for_all_streams(device)
     return Array(x, address, spec, device)
 
 
 def _from_dlpack(x: Any) -> Array:
     kind, device = x.__dlpack_device__()
-    if kind not in (DLPACK_CUDA, _DLPACK_MANAGED):
+    if kind not in _DLPACK_KINDS:
         raise not_on_gpu(f"a {_name_of(x)} that lies elsewhere", "copy it to the GPU first")
     try:
-        capsule = x.__dlpack__(stream=_driver.LEGACY_STREAM, max_version=_DLPACK_VERSION)
+        capsule = x.__dlpack__(stream=_LEGACY_STREAM, max_version=_DLPACK_VERSION)
     except TypeError:  # the protocol's way to tell a producer from before DLPack 1.0
-        capsule = x.__dlpack__(stream=_driver.LEGACY_STREAM)
+        capsule = x.__dlpack__(stream=_LEGACY_STREAM)
     owner, address, shape, strides, dtype, lanes, is_read_only = _native.read_dlpack(capsule)
     if lanes != 1:
         raise TypeError(
@@ -65,11 +64,26 @@ def _take(x: Any) -> Array:
     if interface.get("mask") is not None:
         raise TypeError("redux takes no masked arrays; fill in the masked elements first")
     # DLPack always puts our work after the producer's; the interface only if it names a stream.
-    if hasattr(x, "__dlpack__") and not interface.get("stream"):
-        return _from_dlpack(x)
-    if interface:
+    # A NumPy array over managed memory has both, but its DLPack tells only of the host.
+    has_dlpack = hasattr(x, "__dlpack__")
+    if interface and not (
+        has_dlpack and not interface.get("stream") and x.__dlpack_device__()[0] in _DLPACK_KINDS
+    ):
         return _from_interface(x, interface)
+    if has_dlpack:
+        return _from_dlpack(x)
     raise not_on_gpu(f"a {_name_of(x)}", "pass one with DLPack or __cuda_array_interface__")
+
+
+def _writable(out: Any) -> Array:
+    array, interface = _take(out), getattr(out, "__cuda_array_interface__", None)
+    if array._is_read_only or (interface and interface["data"][1]):
+        raise ValueError("`out` is read-only; pass a writable array, or no `out`")
+    return array
+
+
+def _meet(a: Array, b: Array) -> bool:
+    return b._address - a._address in a._spec.distances_to_meet(b._spec)
 
 
 def _name_of(x: Any) -> str:
@@ -95,42 +109,30 @@ class Other(Framework):
         spec, device = signature
         return spec, device
 
-    def runner(self, launch: Launch, device: int, inputs: list[Spec]) -> Run:
+    def runner(self, launch: Launch) -> Run:
         def run(x: Any, other: Any, out: Any) -> Any:
-            arrays = [_take(each) for each in (x, other) if each is not None]
-            results = [Array._empty(dtype, launch.shape, device) for dtype in launch.dtypes]
-            addresses = [[*(each._address for each in pair), 0][:2] for pair in (arrays, results)]
-            with _driver.on_device(device):
-                launch.call.run(_driver.LEGACY_STREAM, *addresses[0], *addresses[1])
-                _driver.wait(_driver.LEGACY_STREAM)
+            inputs = [_take(each) for each in (x, other) if each is not None]
+            if out is None:
+                results = [Array._empty(spec, launch.device) for spec in launch.results]
+            else:
+                results = [_writable(out)]
+                if any(_meet(each, results[0]) for each in inputs):
+                    return self.assign(out, self.runner(launch.apart())(x, other, None))
+            addresses = [[*(each._address for each in pair), 0][:2] for pair in (inputs, results)]
+            launch.call.run_and_wait(launch.device, *addresses[0], *addresses[1])
             if out is not None:
-                self.assign(out, results[0])
                 return out
             return results[0] if len(results) == 1 else tuple(results)
 
         return run
 
-    def transposed(self, x: Any, order: Ints) -> Array:
-        array = _take(x)
-        dtype, _, strides = array._spec
-        return array._view(Spec(dtype, array._spec.sizes(order), tuple(strides[i] for i in order)))
-
-    def contiguous(self, x: Any) -> Array:
-        array = _take(x)
-        if array._spec.is_contiguous():
-            return array
-        copy = Array._empty(array._spec.dtype, array.shape, array._device)
-        self.assign(copy, array)
-        return copy
-
-    def assign(self, out: Any, result: Any) -> None:
-        to = _take(out)
-        if not to._spec.is_contiguous():
-            raise ValueError(f"for {self.name}, `out` must be contiguous")
-        interface = getattr(out, "__cuda_array_interface__", None)
-        if to._is_read_only or (interface and interface["data"][1]):
-            raise ValueError("`out` is read-only; pass a writable array, or no `out`")
-        to._fill(result.tobytes())
+    def assign(self, out: Any, result: Any) -> Any:
+        """The maximum along no axis is the element itself."""
+        to, dtype = _writable(out), result._spec.dtype
+        job = Job(OPS["max"], dtype, (dtype,), (dtype.code, 0))
+        launch = Launch.of(job, AlongAxes([result._spec], (), False), to._device, to._spec)
+        launch.call.run_and_wait(to._device, result._address, 0, to._address, 0)
+        return out
 
     def fields(self, stats: Any) -> list[Any]:
         real, shape, strides = stats._spec

@@ -15,8 +15,8 @@ from redux._dtypes import FLOAT32, Dtype, dtype_of
 from redux._frameworks import torch_refusals
 from redux._frameworks.base import Signature, not_on_gpu
 from redux._frameworks.eager import Eager
-from redux._layout import Ints, Spec, dense_strides
 from redux._operators import Op
+from redux._spec import Ints, Spec
 
 _HALVES = frozenset((torch.float16, torch.bfloat16))
 
@@ -95,21 +95,15 @@ class Torch(Eager):
     def cast(self, op: Op, signature: Signature) -> Dtype | None:
         return FLOAT32 if signature[-1] and op.name in _AUTOCAST and op.source is None else None
 
-    def allocator(self, dtype: Dtype, shape: Ints) -> Callable[[], Any]:
-        strides = dense_strides(tuple(size or 1 for size in shape) if 0 in shape else shape)
+    def allocator(self, spec: Spec) -> Callable[[], Any]:
+        dtype, shape, strides = spec
         return functools.partial(self._empty, shape, strides, getattr(torch, dtype.name))
 
     # So that a backward pass that saved it fails, rather than uses the new values.
     note_write = staticmethod(increment_version)
 
-    def transposed(self, x: Any, order: Ints) -> Any:
-        return x.permute(order)
-
-    def contiguous(self, x: Any) -> Any:
-        return x.contiguous()
-
-    def assign(self, out: Any, result: Any) -> None:
-        out.copy_(result)
+    def assign(self, out: Any, result: Any) -> Any:
+        return out.copy_(result)
 
     def fields(self, stats: Any) -> list[Any]:
         return [stats.view(torch.int64)[..., 0], *stats.unbind(-1)[1:]]

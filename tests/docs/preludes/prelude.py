@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 
 import redux
-from redux import _driver, _tuner
+from redux import _native, _tuner
 
 FEWER_ROWS = 512  # times, since the scripted driver is slow
 
@@ -30,7 +30,7 @@ class OnGpu(np.ndarray):
 def tensor(data, *, device):
     assert device == "cuda"
     data = np.asarray(data)
-    memory = _driver.Memory(data.nbytes, 0)
+    memory = _native.Memory(data.nbytes, 0)
     buffer = (ctypes.c_char * data.nbytes).from_address(memory.address)
     buffer.owner = memory
     made = OnGpu(data.shape, data.dtype, buffer)
