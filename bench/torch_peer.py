@@ -6,16 +6,15 @@ python3 bench/torch_peer.py ours.json
 
 import json
 import math
-import statistics
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
+from graph_time import MOST_CALLS, replay_us
 
-MOST_CALLS = 100
-SAMPLES = 9
 ARENA_FLOATS = 2_100_000_000
 
 Call = Callable[[torch.Tensor, torch.Tensor], object]
@@ -45,38 +44,23 @@ CALLS: dict[str, Call] = {
 }
 
 
-def time_us(call: Call, size: int, arena: torch.Tensor, evictor: torch.Tensor) -> float:
+def time_us(call: Call, size: int, arena: torch.Tensor) -> float:
     """The median time of a call, where each of a graph's calls reads different memory."""
     stride = (size + 63) // 64 * 64
     count = max(1, min(MOST_CALLS, 1_000_000_000 // stride))
     starts = [2 * i * stride for i in range(count)]
-    inputs = [(arena[at:][:size], arena[at + stride :][:size]) for at in starts]
-    call(*inputs[0])
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        for pair in inputs:
-            call(*pair)
-
-    start, stop = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
-    times = []
-    for _ in range(SAMPLES):
-        evictor.sum()
-        torch.cuda._sleep(1_000_000)  # the gate: long enough to queue all that follows
-        start.record()
-        graph.replay()
-        stop.record()
-        stop.synchronize()
-        times.append(1e3 * float(start.elapsed_time(stop)) / count)
-    return statistics.median(times)
+    return replay_us(
+        [partial(call, arena[at:][:size], arena[at + stride :][:size]) for at in starts]
+    )
 
 
-def compare_flat(all_series: list[dict[str, Any]], evictor: torch.Tensor) -> None:
+def compare_flat(all_series: list[dict[str, Any]]) -> None:
     arena = torch.rand(ARENA_FLOATS, device="cuda")
     for series in all_series:
         if series["method"] != "graph" or series["dtype"] != "f32" or series["op"] not in CALLS:
             continue
         ratios = [
-            time_us(CALLS[series["op"]], point["size"], arena, evictor) / point["redux_us"]
+            time_us(CALLS[series["op"]], point["size"], arena) / point["redux_us"]
             for point in series["points"]
         ]
         print(f"{series['op']:14}" + "".join(f"{ratio:8.3f}" for ratio in ratios), flush=True)
@@ -88,7 +72,7 @@ def along_axis(op: str, layout: str, length: int) -> Call:
     return lambda x, _: reduce(x.view(shape), axis)
 
 
-def compare_shaped(points: list[dict[str, Any]], evictor: torch.Tensor) -> None:
+def compare_shaped(points: list[dict[str, Any]]) -> None:
     floats = torch.rand(ARENA_FLOATS, device="cuda")
     arenas = {"f32": floats, "f16": floats.half()}
     for point in points:
@@ -97,21 +81,20 @@ def compare_shaped(points: list[dict[str, Any]], evictor: torch.Tensor) -> None:
             continue
         length = int(point["lengths"])
         call = along_axis(op, layout, length)
-        ratio = time_us(call, length * point["outputs"], arenas[dtype], evictor) / point["redux_us"]
+        ratio = time_us(call, length * point["outputs"], arenas[dtype]) / point["redux_us"]
         print(f"{op:7}{dtype:4}{layout:8}{length:10}{point['outputs']:10}{ratio:8.3f}", flush=True)
 
 
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    evictor = torch.rand(3 * torch.cuda.get_device_properties(0).L2_cache_size // 4, device="cuda")
     print(f"PyTorch {torch.__version__}: its time over redux's")
     for file in sys.argv[1:]:
         ours = json.loads(Path(file).read_text())
         if "series" in ours:
-            compare_flat(ours["series"], evictor)
+            compare_flat(ours["series"])
         else:
-            compare_shaped(ours["points"], evictor)
+            compare_shaped(ours["points"])
 
 
 if __name__ == "__main__":

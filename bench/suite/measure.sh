@@ -4,7 +4,7 @@
 # With no part named it runs them all. It neither reads nor changes your own winners.
 set -euo pipefail
 
-every_part=(flat operators exact shapes small python tuning untuned)
+every_part=(flat operators exact shapes small views host python tuning untuned)
 
 die() {
   echo "measure.sh: $*" >&2
@@ -74,6 +74,10 @@ measure_small() {
   bench_torch small "$results"/small-*.json
   bench_shapes few-segments --layouts segments --size 24576 --lengths 768,8192 --ops sum --dtypes f32
 }
+
+measure_views() { save views.md python3 "$benchmarks/views.py"; }
+
+measure_host() { save host.txt "$bin/redux-host-time"; }
 
 measure_python() { save python.txt python3 "$benchmarks/python_calls.py"; }
 
