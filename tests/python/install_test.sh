@@ -11,7 +11,8 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 "$1" -m venv env
-env/bin/pip install --quiet "git+file://$root"
+# Unoptimised, since that builds in a third of the time.
+SKBUILD_CMAKE_BUILD_TYPE=None env/bin/pip install --quiet "git+file://$root"
 env/bin/pip install --quiet "redux-cuda[cu13]"  # adds only the extra
 
 export REDUX_CACHE=$work/cache

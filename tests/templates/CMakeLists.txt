@@ -8,10 +8,15 @@ set(generated hosted_1.cpp hosted_2.cpp)
 list(TRANSFORM generated PREPEND "${CMAKE_CURRENT_BINARY_DIR}/")
 add_custom_command(OUTPUT ${generated} COMMAND write-hosted ${generated} DEPENDS write-hosted VERBATIM)
 
+# Most of the tests' time is in here, so it is optimised, and has no sanitizer.
+add_library(redux_fibers STATIC fibers.cpp)
+target_compile_options(redux_fibers PRIVATE -O2)
+target_link_libraries(redux_fibers PRIVATE redux_options GTest::gtest)
+
 redux_add_tests(template-tests
-  SOURCES emulated.cpp exact_test.cpp fibers.cpp kernels_test.cpp ladder_test.cpp shapes_test.cpp
+  SOURCES emulated.cpp exact_test.cpp kernels_test.cpp ladder_test.cpp shapes_test.cpp
           ${generated}
-  LIBRARIES redux_hosted
+  LIBRARIES redux_hosted redux_fibers
   ENVIRONMENT "${with_fake_cuda}")
 add_dependencies(template-tests fake_cuda)
 # These define CUDA's words as macros.

@@ -52,12 +52,8 @@ class Scheduler {
       : launch_(launch), kernel_(kernel), random_(launch.seed) {}
 
   Ending run() {
-    constexpr long most_turns = 3'000'000;
     admit_blocks();
-    for (long turn = 0; turn < most_turns && !runnable_.empty(); ++turn) {
-      std::swap(runnable_[random_() % runnable_.size()], runnable_.back());
-      current_ = runnable_.back();
-      runnable_.pop_back();
+    while (pick_next()) {
       swapcontext(&home_, &current_->context);
       if (current_->has_ended) retire(*current_);
     }
@@ -68,7 +64,7 @@ class Scheduler {
 
   void yield() {
     runnable_.push_back(current_);
-    swapcontext(&current_->context, &home_);
+    suspend();
   }
 
   const std::vector<std::uint32_t>& meet(Meeting& meeting, unsigned size, std::uint32_t word) {
@@ -79,7 +75,7 @@ class Scheduler {
       meeting.last = meeting.brought;
       for (Thread* thread : std::exchange(meeting.waiting, {})) runnable_.push_back(thread);
     }
-    swapcontext(&current_->context, &home_);
+    suspend();
     return meeting.last;
   }
 
@@ -87,6 +83,22 @@ class Scheduler {
   bool has_triggered = false;
 
  private:
+  // False if no thread can run, or if they have run for too long.
+  bool pick_next() {
+    constexpr long most_turns = 3'000'000;
+    if (runnable_.empty() || ++turns_ > most_turns) return false;
+    std::swap(runnable_[random_() % runnable_.size()], runnable_.back());
+    current_ = runnable_.back();
+    runnable_.pop_back();
+    return true;
+  }
+
+  // Straight to the next thread, since each switch costs a system call.
+  void suspend() {
+    Thread* const from = current_;
+    swapcontext(&from->context, pick_next() ? &current_->context : &home_);
+  }
+
   static void enter() {
     active->kernel_();
     EXPECT_TRUE(active->current_->has_waited) << "a thread ended before the kernel ahead of it had";
@@ -130,6 +142,7 @@ class Scheduler {
   std::list<Block> blocks_;
   std::vector<Thread*> runnable_;
   Thread* current_ = nullptr;
+  long turns_ = 0;
   unsigned next_block_ = 0;
   ucontext_t home_{};
 };
