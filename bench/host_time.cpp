@@ -70,6 +70,6 @@ void report_all() {
 }  // namespace bench
 
 int main() try { bench::report_all(); } catch (const std::exception& error) {
-  fmt::print(stderr, "redux-host-time: {}\n", error.what());
+  std::fprintf(stderr, "redux-host-time: %s\n", error.what());
   return 1;
 }

@@ -57,7 +57,7 @@ std::vector<double> Stopwatch::time(const Race& race, const Method& method, int 
 // Gives what queues a sample, and runs it once: a kernel that is loaded behind a gate would hang.
 std::function<void()> Stopwatch::prepare(const Call& call, std::uint64_t calls,
                                          const Method& method) {
-  const auto queue = [=, this] {
+  auto queue = [=, this] {
     for (std::uint64_t i = 0; i < calls; ++i) {
       if (method.follows_kernel) launch_empty(stream());
       call(i);
@@ -73,7 +73,7 @@ std::function<void()> Stopwatch::prepare(const Call& call, std::uint64_t calls,
   create(captured, [&](cudaGraph_t* made) { return cudaStreamEndCapture(stream(), made); });
   create(instance,
          [&](cudaGraphExec_t* made) { return cudaGraphInstantiate(made, captured.get(), 0); });
-  const auto replay = [this, graph = std::shared_ptr(std::move(instance))] {
+  auto replay = [this, graph = std::shared_ptr(std::move(instance))] {
     check(cudaGraphLaunch(graph.get(), stream()));
   };
   replay();

@@ -46,11 +46,9 @@ list(FILTER sources EXCLUDE REGEX "/(machine|recipes|per_thread)_test\\.cpp$")  
 redux_add_tests(host-tests SOURCES ${sources}
   LIBRARIES redux::redux "${REDUX_NVRTC_LIBRARY}"
   ENVIRONMENT "${with_fake_cuda}")
-target_compile_definitions(host-tests PRIVATE "REDUX_ROOT=\"${PROJECT_SOURCE_DIR}\"")
 string(COMPARE NOTEQUAL "${REDUX_SANITIZE}" "" is_sanitized)
-set_source_files_properties(tuner/cli/everyday_test.cpp tuner/cli/limits_test.cpp PROPERTIES
-  COMPILE_DEFINITIONS "REDUX_IS_SANITIZED=${is_sanitized}")
-set_target_properties(host-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
+target_compile_definitions(host-tests PRIVATE
+  "REDUX_ROOT=\"${PROJECT_SOURCE_DIR}\"" "REDUX_IS_SANITIZED=${is_sanitized}")
 add_dependencies(host-tests fake_cuda redux-tune)
 
 add_library(stand_in_nvrtc MODULE fake_cuda/nvrtc.cpp)

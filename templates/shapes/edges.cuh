@@ -123,7 +123,7 @@ class PaddedEdges {
       return {bit_cast<Loaded>(load_scalars<lanes>(Cursor<Element>{{from}}, count, 0, 1).elements),
               at, count};
     }
-    from -= bytes_into_vector(at) / sizeof(Element);
+    from -= bytes_into_vector(at) / width_of<Element>;
     return {load_vector_if<Tuning::load_hint>(true, reinterpret_cast<const Loaded*>(from)), at,
             count};
   }

@@ -58,6 +58,7 @@ ContextScope::ContextScope(CUstream stream, const void* data) {
 
 ContextScope::ContextScope(const Gpu& gpu) : gpu_(&gpu) { enter(primary_context(gpu)); }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the driver is open by now
 ContextScope::~ContextScope() {
   if (is_pushed_) driver().CtxPopCurrent(nullptr);
 }

@@ -32,6 +32,7 @@ class RelaxedCapture {
   RelaxedCapture() { REDUX_CU(ThreadExchangeStreamCaptureMode, &mode_); }
   RelaxedCapture(const RelaxedCapture&) = delete;
   RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): the driver is open by now
   ~RelaxedCapture() { driver().ThreadExchangeStreamCaptureMode(&mode_); }
 
  private:
@@ -45,6 +46,7 @@ class SideStream {
   SideStream() { REDUX_CU(StreamCreate, &stream_, CU_STREAM_NON_BLOCKING); }
   SideStream(const SideStream&) = delete;
   SideStream& operator=(const SideStream&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): the driver is open by now
   ~SideStream() { driver().StreamDestroy(stream_); }
 
   CUstream get() const { return stream_; }

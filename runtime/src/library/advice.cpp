@@ -30,7 +30,7 @@ std::optional<std::string> file_with(Op op, const OperatorSource& source) try {
   if (holds(source.file, source.text)) return source.file;
   const auto cache = compile_cache_path();
   if (!cache) return std::nullopt;
-  const std::string copy = std::filesystem::absolute(*cache / fmt::format("{}.cu", info(op).name));
+  std::string copy = std::filesystem::absolute(*cache / fmt::format("{}.cu", info(op).name));
   std::filesystem::create_directories(*cache);
   if (!holds(copy, source.text)) replace_file(copy, source.text + "\n");
   return copy;

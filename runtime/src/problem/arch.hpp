@@ -4,7 +4,7 @@
 namespace redux::core {
 
 // Those of Xavier, Orin and Thor, which NVIDIA's promise of binary compatibility leaves out.
-constexpr bool is_tegra(int arch) { return arch == 72 || arch == 87 || arch == 101; }
+constexpr bool is_tegra(int arch) { return arch == 72 || arch == 87 || arch == 101 || arch == 110; }
 
 // A cubin runs on its own architecture, and on the later ones of the same major version.
 constexpr bool runs_on(int cubin_arch, int gpu_arch) {

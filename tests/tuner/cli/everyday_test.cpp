@@ -30,8 +30,8 @@ TEST_F(Everyday, AHeaderMayStartWithAHash) {
       run_json("--dry-run" + workload("op,dtype,size,mode\nsum,f32,1e3,\nmax,f16,20,fast\n"));
   for (const char* text : {
            "#,op,dtype,size,mode\n1,sum,f32,1e3\n2,max,f16,20,fast\n",
-           "Our calls\n\"#\";\"op\";\"dtype\";\"size\";mode\n# "
-           "hot\n1;sum;f32;1e3\n2;max;f16;20;fast\n",
+           ("Our calls\n\"#\";\"op\";\"dtype\";\"size\";mode\n"
+            "# hot\n1;sum;f32;1e3\n2;max;f16;20;fast\n"),
            "#\t\"op\"\tdtype\tsize\tmode\n1\tsum\tf32\t1e3\n2\tmax\tf16\t20\tfast\n",
            "# size op dtype mode\n1e3 sum f32\n20 max f16 fast\n",
            "#op,dtype,size,mode\nsum,f32,1e3,\nmax,f16,20,fast\n",
