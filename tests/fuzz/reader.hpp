@@ -28,7 +28,7 @@ inline void require(bool holds, const std::string& property) {
 
 // What `read` gives, or nothing if it refuses with this status and a message.
 template <class Read>
-auto unless_refused(redux_status status, Read read) -> std::optional<decltype(read())> {
+auto unless_refused(redux_status status, const Read& read) -> std::optional<decltype(read())> {
   try {
     return read();
   } catch (const core::Error& error) {
@@ -40,7 +40,7 @@ auto unless_refused(redux_status status, Read read) -> std::optional<decltype(re
 
 // What `read` gives, or nothing if it refuses the file by name.
 template <class Read>
-auto unless_refused(const std::string& file, Read read) -> std::optional<decltype(read())> {
+auto unless_refused(const std::string& file, const Read& read) -> std::optional<decltype(read())> {
   try {
     return read();
   } catch (const db::Error& error) {

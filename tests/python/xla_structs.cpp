@@ -35,7 +35,7 @@ SAME(Frame, context, CallFrame, ctx);
 SAME(Frame, inputs, CallFrame, args);
 SAME(Frame, outputs, CallFrame, rets);
 SAME(Frame, attributes, CallFrame, attrs);
-SAME(MetadataQuery, kind, Extension_Base, type);
+SAME(MetadataQuery, kind, Metadata_Extension, extension_base.type);
 SAME(MetadataQuery, metadata, Metadata_Extension, metadata);
 SAME(MetadataQuery::Metadata, version, Metadata, api_version);
 SAME(MetadataQuery::Metadata, traits, Metadata, traits);
