@@ -6,10 +6,19 @@
 
 namespace redux::kernel {
 
-struct Unspace {
-  template <class T, int bytes>
-  static auto apply(const Vector<Spaced<T>, bytes>& vector) {
-    return bit_cast<Vector<T, bytes>>(vector);
+// The element that is loaded in place of an operator's own, and the map back to that.
+template <class Element>
+struct Spacing {
+  template <class T>
+  static Spaced<T> spaced(T);
+  template <class T, int count>
+  static Zip<Spaced<T>, count> spaced(Zip<T, count>);
+
+  using Loaded = decltype(spaced(Element{}));
+
+  template <int bytes>
+  static auto apply(const Vector<Loaded, bytes>& vector) {
+    return bit_cast<Vector<Element, bytes>>(vector);
   }
 };
 
@@ -19,7 +28,7 @@ struct Sorting : Tuning {
   static constexpr auto segment_stage = SegmentStage::sort;
 };
 
-template <class Op, class Tuning>
-using ViewSegments = Segments<Mapped<Spaced<typename Op::Element>, Unspace, Op>, Sorting<Tuning>>;
+template <class Op, class Tuning, class Map = Spacing<typename Op::Element>>
+using ViewSegments = Segments<Mapped<typename Map::Loaded, Map, Op>, Sorting<Tuning>>;
 
 }  // namespace redux::kernel

@@ -38,6 +38,8 @@ template <class T>
 inline constexpr bool is_spaced = false;
 template <class T>
 inline constexpr bool is_spaced<Spaced<T>> = true;
+template <class T, int count>
+inline constexpr bool is_spaced<Zip<T, count>> = is_spaced<T>;
 
 // What each operand holds of an element or a vector.
 template <class Unit>
@@ -110,7 +112,7 @@ struct Cursor {
   }
 
   Cursor operator+(auto units) const {
-    if constexpr (is_spaced<Unit>) return {{at[0] + i64(units) * spacing}, spacing};
+    if constexpr (is_spaced<Unit>) return each([&](int k) { return at[k] + i64(units) * spacing; });
     return each([&](int k) { return at[k] + units; });
   }
   Cursor operator+(const Steps<operands>& steps) const {

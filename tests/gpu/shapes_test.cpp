@@ -82,7 +82,6 @@ TEST_P(EveryOperatorOnShapes, GivesTheRightAnswers) {
   const Library library;
   std::mt19937_64 random(op.id);
   for (const Layout layout : tiled_layouts) {
-    if (layout == Layout::view_segments && op.operands > 1) continue;
     std::size_t turn = 3 * op.id + int(layout);
     while (!core::takes(op.id, core::dtypes[turn % core::dtypes.size()].id)) ++turn;
     const core::Op variant = op.can_skip_nan() && turn % 2 == 0 ? core::skipping_nan(op.id) : op.id;

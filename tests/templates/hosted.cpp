@@ -146,7 +146,7 @@ std::vector<Hosted> tiled_kernels() {
       {tiled(named("stats bf16"), view_rows, 0), tiled(named("argmin i8"), view_rows, 1),
        tiled(named("nanvar f32"), view_columns, 1), tiled(named("minmax u8"), view_columns, 0),
        tiled(named("sum f32", REDUX_MODE_EXACT), view_rows, 0),
-       tiled(named("sum f32"), view_segments, 0), tiled(named("argmax f16"), view_segments, 1)});
+       tiled(named("dot f32"), view_segments, 0), tiled(named("argmax f16"), view_segments, 1)});
   for (const Strategy strategy :
        {rows, short_rows, columns, short_columns, segments, view_rows, view_columns}) {
     all.insert(all.end(),

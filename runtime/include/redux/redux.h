@@ -196,7 +196,7 @@ typedef struct redux_shape {
   redux_dtype offset_dtype; /* REDUX_DTYPE_I32, REDUX_DTYPE_U32, REDUX_DTYPE_U64, or by default
                                REDUX_DTYPE_I64 */
   /* For REDUX_LAYOUT_AXES. Segments may have one too, of rank 1 and with no axes: its size is
-   * `length`, its `strides` are the input's, and its `second_strides` are the offsets'. */
+   * `length`, its `strides` are each input's, and its `second_strides` are the offsets'. */
   const redux_view* view;
 } redux_shape;
 #define REDUX_SHAPE_INIT REDUX_PRIVATE_INIT(redux_shape)

@@ -82,7 +82,7 @@ PlacedShape take_axes(const redux_view& view, const OpInfo& op) {
 }
 
 // Segments whose elements or offsets are not neighbours have a layout of their own.
-void take_steps(const redux_view& view, const OpInfo& op, PlacedShape& segments) {
+void take_steps(const redux_view& view, PlacedShape& segments) {
   auto& [shape, placement] = segments;
   if (view.rank != 1 || view.sizes[0] != shape.length || view.axis_count > 0 ||
       view.output_strides) {
@@ -98,15 +98,13 @@ void take_steps(const redux_view& view, const OpInfo& op, PlacedShape& segments)
   placement.length_stride = step_in(view.strides, shape.length);
   placement.offsets.step = step_in(view.second_strides, shape.outer + 1);
   if (placement.length_stride == 1 && placement.offsets.step == 1) return;
-  if (op.operands > 1)
-    fail(REDUX_ERROR_UNSUPPORTED, "the segments of {} must be contiguous", op.name);
   shape.layout = Layout::view_segments;
 }
 
-PlacedShape take_segments(const redux_shape& given, const OpInfo& op) {
+PlacedShape take_segments(const redux_shape& given) {
   PlacedShape segments{{Layout::segments, given.outer, given.length}, {}};
   check_shape(segments.shape);
-  if (given.view) take_steps(take_view(given.view), op, segments);
+  if (given.view) take_steps(take_view(given.view), segments);
   if (!given.begins) return segments;
 
   const DtypeInfo& type =
@@ -128,7 +126,7 @@ PlacedShape take_shape(const redux_shape* given, const OpInfo& op) {
   const redux_shape taken = take_struct(given, first_shape_size, "the shape");
   refuse_unused_fields(taken);
   if (taken.layout == REDUX_LAYOUT_AXES) return take_axes(take_view(taken.view), op);
-  if (taken.layout == REDUX_LAYOUT_SEGMENTS) return take_segments(taken, op);
+  if (taken.layout == REDUX_LAYOUT_SEGMENTS) return take_segments(taken);
   if (taken.layout != REDUX_LAYOUT_FLAT) return take_axis(taken);
   check_shape(taken.length);
   return {taken.length, {}};

@@ -24,8 +24,9 @@ double run_ratio(const Shape& a, const Shape& b) {
 
 // Below and above these sizes, nothing more changes.
 double bytes_ratio(const Shape& tuned, const Problem& wanted) {
+  const int width = info(wanted.dtype).bytes * info(wanted.op).operands;
   const auto bytes = [&](const Shape& of) {
-    return double(std::clamp<uint64_t>(wanted.at(of).bytes(), 4 << 10, 256 << 20));
+    return double(std::clamp<uint64_t>(of.size() * width, 4 << 10, 256 << 20));
   };
   return ratio(bytes(tuned), bytes(wanted.shape));
 }

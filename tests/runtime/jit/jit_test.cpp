@@ -70,6 +70,15 @@ TEST_P(Templates, CompileForEveryLayoutWithNoSpills) {
   }
 }
 
+// Two operands of one byte each take the most paths through the loads.
+TEST(Operands, CompileAPairOfBytesUnderEveryStrategy) {
+  for (const core::StrategyInfo& strategy : core::strategies()) {
+    const core::Problem problem = problem_of(REDUX_OP_DOT, REDUX_DTYPE_F8E5M2, 0);
+    const core::Config config{.strategy = strategy.id, .block_size = 64, .unroll = 1};
+    EXPECT_NO_THROW(core::compile_kernel(problem, config, 90)) << strategy.name;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Nvrtc, Templates, testing::Values(70, 75, 90, 120),
                          testing::PrintToStringParamName());
 
