@@ -60,7 +60,10 @@ def _describe_out(framework: Framework, launch: Launch, out: Signature) -> Spec:
     if device != launch.device:
         raise ValueError(f"`out` is on GPU {device}, but the input is on GPU {launch.device}")
     if spec.dtype is not result.dtype:
-        raise TypeError(f"`out` is of {spec.dtype}, but the `dtype` is {result.dtype}")
+        raise TypeError(
+            f"`out` is of {spec.dtype}, but the `dtype` is {result.dtype}; give the call or the "
+            f"plan dtype={spec.dtype.name!r}"
+        )
     if spec.may_overlap_itself():
         raise ValueError(
             f"`out` has the strides {spec.strides}, so its elements may share memory, as those "
@@ -131,8 +134,6 @@ def make_axis_recipe(
         raise TypeError(f"the arrays' dtypes differ: {spec.dtype} and {inputs[-1].dtype}")
     if inputs[-1].shape != spec.shape:
         raise ValueError(f"the arrays' shapes differ: {spec.shape} and {inputs[-1].shape}")
-    if op.outputs == "index" and isinstance(axis, tuple):
-        raise TypeError(f"{op.name} takes one axis or None, not {axis}")
     runs = AlongAxes(inputs, _reduced_axes(axis, len(spec.shape)), keepdims)
     dtype = _asked_dtype(framework, op, x, out, dtype)
     job = job_for(framework, op, runs, device, dtype, exact, ddof)

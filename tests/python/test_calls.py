@@ -180,6 +180,14 @@ def test_dot_takes_arrays_of_different_strides(gpu):
     assert gpu.get(redux.dot(gpu.put(x), gpu.put(y))) == x @ y
 
 
+@pytest.mark.parametrize("axes", [(0,), (0, 2), (3, 1), (1, 2, 3)])
+def test_an_index_counts_through_several_axes_in_row_major_order(gpu, axes):
+    view = (BOX * 7 % 11).transpose(3, 1, 0, 2)
+    last = np.moveaxis(view, sorted(axes), range(-len(axes), 0))
+    expected = last.reshape(*last.shape[: -len(axes)], -1).argmax(-1)
+    np.testing.assert_array_equal(gpu.get(redux.argmax(gpu.put(view), axes)), expected)
+
+
 def test_a_dot_of_integers_as_a_float_does_not_wrap(gpu):
     x = gpu.put(np.full(8, 2**30, np.int32))
     assert gpu.get(redux.dot(x, x, dtype="f4")) == 2.0**63
@@ -235,7 +243,6 @@ def test_threads_may_call_at_once(gpu):
         (lambda x, _: [redux.sum(x, 1), redux.sum(x, True)], TypeError, "not a bool"),
         (lambda x, _: redux.norm(x, 1), TypeError, "positional"),
         (lambda x, _: redux.segment_reduce(x, [0, 2]), TypeError, "`offsets`.* a list"),
-        (lambda x, _: redux.argmax(x, (0, 1)), TypeError, "one axis"),
         (lambda x, _: redux.sum(x, dtype="int32"), TypeError, "cannot be stored as i32"),
         (lambda x, _: redux.sum(x, dtype=complex), TypeError, "no dtype complex"),
         (lambda x, _: redux.argmax(x, dtype="float32"), TypeError, "an index is int64"),

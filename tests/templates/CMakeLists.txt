@@ -24,5 +24,5 @@ set_source_files_properties(ladder_test.cpp ${generated} PROPERTIES SKIP_UNITY_B
 # The stand-ins for the GPU's own headers come first.
 target_include_directories(template-tests BEFORE PRIVATE host)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-target_compile_options(template-tests PRIVATE ${sanitizers} -fno-strict-aliasing)
+target_compile_options(template-tests PRIVATE ${sanitizers} -fno-strict-aliasing -Wno-psabi)
 target_link_options(template-tests PRIVATE ${sanitizers})

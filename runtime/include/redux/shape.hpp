@@ -87,9 +87,9 @@ inline const std::int64_t* take_strides(const List<Step>& given, std::size_t cou
   for (const Step& stride : given.numbers()) to.push_back(stride.value());
   if (to.empty()) return nullptr;
   if (to.size() == count) return to.data();
-  throw Error(REDUX_ERROR_INVALID_ARGUMENT, "there are " + std::to_string(to.size()) +
-                                                " strides for the " + std::to_string(count) +
-                                                " dimensions of the " + what);
+  throw Error(REDUX_ERROR_INVALID_ARGUMENT,
+              std::string("the ") + what + " has " + std::to_string(count) +
+                  " dimensions, but the count of its strides is " + std::to_string(to.size()));
 }
 
 }  // namespace detail

@@ -122,6 +122,12 @@ void* device_pointer(const void* data, AddressRange range, std::string_view what
     const Mapping first = range.start == to_address(data) ? mapping : Mapping(range.start);
     if (first.on_device != 0 && reaches(first, range.end, gpu))
       return to_pointer(mapping.on_device);
+    if (range.start < mapping.start) {
+      refuse(
+          "the {} ({}) has negative strides that lead out of its memory; point at the element "
+          "whose indices are all 0",
+          what, data);
+    }
     refuse(
         "the {} ({}) needs {} bytes, but its memory ends before that; check the sizes, strides and "
         "dtype",

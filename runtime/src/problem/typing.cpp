@@ -55,7 +55,8 @@ Mode resolve_mode(const Problem& problem) {
   const Shape& shape = problem.shape;
   const bool is_whole_view = shape.layout == Layout::view_rows && shape.outputs() == 1;
   if (shape.layout == Layout::flat || is_whole_view) return REDUX_MODE_EXACT;
-  fail(REDUX_ERROR_UNSUPPORTED, "mode exact is only for a whole array, not for {}; use repeatable",
+  fail(REDUX_ERROR_UNSUPPORTED,
+       "mode exact is only for a whole array, not for {}; leave the mode at its default",
        info(info(shape.layout).plain).name);
 }
 
@@ -93,7 +94,9 @@ std::optional<std::string_view> advice(const Problem& problem, const DtypeInfo& 
                     "use a type that has every magnitude, such as an unsigned one");
     default: break;
   }
-  if (is_too_narrow(problem, result)) return "ask for an f64 accumulator";
+  if (is_too_narrow(problem, result))
+    return "its usual accumulator is too narrow for that, so ask for an f64 accumulator in the "
+           "plan's problem";
   if (total.is_float()) return unless(result.is_float(), "use a float type");
   // Of bools, a sum is not zero if any is true, and a product if all are.
   const bool is_logical = problem.dtype == REDUX_DTYPE_BOOL && op.arithmetic != Arithmetic::counts;

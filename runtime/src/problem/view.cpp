@@ -85,7 +85,7 @@ uint64_t mask_of(const View& view) {
     if (axis < -rank || axis >= rank) refuse("a shape of {} dimensions has no axis {}", rank, axis);
     const uint64_t bit = uint64_t{1} << (axis + rank) % rank;
     if ((mask & bit) != 0)
-      refuse("axis {} stands twice among {}", axis, fmt::join(view.axes, ", "));
+      refuse("axis {} is named twice in the axes {}", axis, fmt::join(view.axes, ", "));
     mask |= bit;
   }
   return mask;

@@ -46,13 +46,17 @@ TEST_F(Views, AreRefusedByNameBeforeAnyLaunch) {
   EXPECT_THAT(summing(input, axes({10, 10}, {0, 1}, {111, 1})),
               throws_with<Error>("its memory ends before"));
   EXPECT_THAT(summing(input + 8, axes({10}, {0}, {-1})),
-              throws_with<Error>("its memory ends before"));
+              throws_with<Error>("negative strides that lead out"));
   EXPECT_THAT(summing(input, axes({3, 4}, {1}, {}, {3})),
               throws_with<Error>("its memory ends before"));
   EXPECT_THAT(summing(input, axes({3, 4}, {1}, {}, {0})),
               throws_with<Error>("two results in one place"));
-  EXPECT_THAT(summing(input, axes({3, 4}, {0, 0})), throws_with<Error>("axis 0 stands twice"));
-  EXPECT_THAT([] { axes({3, 4}, {0}, {1}); }, throws_with<Error>("1 strides for the 2 dimensions"));
+  EXPECT_THAT(summing(input, axes({3, 4}, {0, 0})), throws_with<Error>("axis 0 is named twice"));
+  EXPECT_THAT(
+      [] {
+        axes({3, 4}, {0}, {1});
+      },
+      throws_with<Error>("2 dimensions, but the count of its strides is 1"));
   EXPECT_THAT(
       [&] {
         sum(input, axes({2, 3, 4}, {0, 2}), input + 5);

@@ -40,7 +40,11 @@ TEST(CanonicalForm, MergesNothingThatWouldChangeAnIndex) {
 }
 
 TEST(CanonicalForm, RefusesByName) {
-  EXPECT_THAT([] { form_of({4, 6}, {1, -1}); }, throws_with("axis -1 stands twice among 1, -1"));
+  EXPECT_THAT(
+      [] {
+        form_of({4, 6}, {1, -1});
+      },
+      throws_with("axis -1 is named twice in the axes 1, -1"));
   EXPECT_THAT([] { form_of({4, 6}, {2}); }, throws_with("2 dimensions has no axis 2"));
   EXPECT_THAT([] { form_of({}, {0}); }, throws_with("0 dimensions has no axis 0"));
   EXPECT_THAT([] { form_of({4, 6}, {0}, {INT64_MIN, 1}); }, throws_with("beyond any GPU"));

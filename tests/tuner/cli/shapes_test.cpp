@@ -43,7 +43,7 @@ TEST(ShapeText, IsReadAlongSeveralAxes) {
        {"view_rows 2x3x5x7:spaced", "view_columns 9x4", "view_segments 3:9:equal"}) {
     EXPECT_EQ(shape_in(label), label);
   }
-  EXPECT_THAT([] { shape_in("4x5x6", "0,-3"); }, throws_with("axis -3 stands twice"));
+  EXPECT_THAT([] { shape_in("4x5x6", "0,-3"); }, throws_with("axis -3 is named twice"));
   EXPECT_THAT([] { shape_in("4x5x6", "0,3"); }, throws_with("has no axis 3"));
   EXPECT_THAT([] { shape_in("view_rows 4x5"); }, throws_with("is not a view's label"));
   EXPECT_EQ(tuner::parse_axes_cell("1,0"), std::vector{1});
