@@ -30,7 +30,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
 
 include(GNUInstallDirs)
 include(cmake/Embed.cmake)

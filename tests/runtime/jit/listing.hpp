@@ -23,8 +23,10 @@ struct Listing {
     nvrtcCreateProgram(&program, core::kernel_source(problem, config).c_str(), "kernel.cu",
                        int(texts.size()), texts.data(), paths.data());
     const std::string target = "-arch=sm_" + std::to_string(arch);
-    std::vector options = {target.c_str(), "-std=c++20", "-default-device", "--ptxas-options=-v"};
-    if (core::nvrtc_version(arch) >= 12090) options.push_back("-no-cache");
+    std::vector options = {target.c_str(), "--ptxas-options=-v"};
+    for (const auto& [text, since] : core::nvrtc_options) {
+      if (core::nvrtc_version(arch) >= since) options.push_back(text.data());
+    }
     const nvrtcResult result = nvrtcCompileProgram(program, int(options.size()), options.data());
     log = text_of(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
     ptx = text_of(program, nvrtcGetPTXSize, nvrtcGetPTX);
