@@ -5,7 +5,9 @@ project(consumer LANGUAGES C CXX)
 
 if(REDUX_GIT)
   include(FetchContent)
-  FetchContent_Declare(redux GIT_REPOSITORY "${REDUX_GIT}" GIT_TAG main)
+  # Laid out as a checkout and its build are, so that a compiler cache knows the files.
+  FetchContent_Declare(redux GIT_REPOSITORY "${REDUX_GIT}" GIT_TAG main
+    SOURCE_DIR "${PROJECT_BINARY_DIR}/redux" BINARY_DIR "${PROJECT_BINARY_DIR}/redux/build")
   FetchContent_MakeAvailable(redux)
 else()
   find_package(redux 1.0 REQUIRED)

@@ -83,10 +83,12 @@ case $way in
     git init -q -b main origin
     (cd "$here/../.." && git ls-files -z --cached --others --exclude-standard |
       tar -c --null --ignore-failed-read -T -) | tar -x -C origin
-    git -C origin add -A
+    install -D /dev/null origin/build/keep  # the clone must bring the folder that it is built in
+    git -C origin add -A --force
     git -C origin -c user.name=test -c user.email=test@localhost commit -q -m redux
     make_table "$build/bin/redux-tune"
-    build_and_run -DREDUX_GIT="file://$work/origin"
+    CCACHE_BASEDIR=$work build_and_run -DREDUX_GIT="file://$work/origin" \
+      -DREDUX_WERROR="${REDUX_WERROR:-OFF}"
     ;;
   *) echo "no such way: $way" && exit 2 ;;
 esac

@@ -11,8 +11,10 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 "$1" -m venv env
-# Unoptimised, since that builds in a third of the time.
-SKBUILD_CMAKE_BUILD_TYPE=None env/bin/pip install --quiet "git+file://$root"
+# Unoptimised by default, since that builds sooner. The rest lets a compiler cache know the files.
+TMPDIR=$work CCACHE_BASEDIR=$work env/bin/pip install --quiet "git+file://$root" \
+  --config-settings cmake.build-type="${CMAKE_BUILD_TYPE:-None}" --config-settings build-dir=build \
+  --config-settings cmake.define.REDUX_WERROR="${REDUX_WERROR:-OFF}"
 env/bin/pip install --quiet "redux-cuda[cu13]"  # adds only the extra
 
 export REDUX_CACHE=$work/cache
