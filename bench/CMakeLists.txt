@@ -14,6 +14,7 @@ endfunction()
 
 redux_add_gpu_bench(redux-first-call first_call.cpp)
 redux_add_gpu_bench(redux-host-time host_time.cpp)
+redux_add_gpu_bench(redux-host-results host_results.cu)
 
 # The peer is called through the interface that CUB has had since CUDA 12.9.
 if(CUDAToolkit_VERSION VERSION_LESS 12.9)

@@ -50,6 +50,9 @@ void report_all() {
   report("1e3 floats", [&](int) { sum(in, 1000, out, streams[0]); });
   report("2e5 floats", [&](int) { sum(in, size, out, streams[0]); });
   report("rows", [&](int) { sum(in, rows(100, 100), out, streams[0]); });
+  report("a map of two arrays and a scalar", [&](int) {
+    sum(redux::map("a * b * s", {{"a", in}, {"b", in}, {"s", 0.5F}}), 1000, out, streams[0]);
+  });
   report("5,000 lengths in turn", [&](int turn) { sum(in, 1 + turn % 5000, out, streams[0]); });
   report("1,000 heights in turn",
          [&](int turn) { sum(in, rows(1 + turn % 1000, 100), out, streams[0]); });

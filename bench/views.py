@@ -5,13 +5,12 @@ python3 bench/views.py
 A read is our flat sum of f32 over as many bytes as the job's input and results have.
 """
 
-import statistics
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 import torch
-from graph_time import MOST_CALLS, replay_us
+from graph_time import Times, print_table, time_on
 from torch import Tensor
 
 import redux
@@ -48,13 +47,6 @@ JOBS = [
 ]
 
 
-def time_on(call: Callable[[Tensor], object], arena: Tensor, shape: tuple[int, ...]) -> float:
-    size = torch.Size(shape).numel()
-    stride = (size + 127) // 128 * 128
-    starts = range(0, len(arena) - size, stride)[:MOST_CALLS]
-    return replay_us([partial(call, arena[at:][:size].view(shape)) for at in starts])
-
-
 def check(job: Job, ours: Any, x: Tensor) -> None:
     theirs = PEERS[job.op](x.double(), job.axes)
     if job.op == "stats":
@@ -63,8 +55,7 @@ def check(job: Job, ours: Any, x: Tensor) -> None:
         torch.testing.assert_close(ours, theirs.to(x.dtype))
 
 
-def measure(job: Job, arena: Tensor) -> tuple[float, float, float, float]:
-    """The µs of a read, of redux, of eager PyTorch and of torch.compile."""
+def measure(job: Job, arena: Tensor) -> Times:
     ours, eager = (
         partial(redux.reduce, op=job.op, axis=job.axes),
         partial(PEERS[job.op], axes=job.axes),
@@ -74,28 +65,20 @@ def measure(job: Job, arena: Tensor) -> tuple[float, float, float, float]:
     check(job, results, x)
     moved = x.nbytes + sum(each.nbytes for each in (results if job.op == "stats" else [results]))
     torch.compiler.reset()
-    return (
-        time_on(redux.sum, arena.view(torch.float32), (moved // 4,)),
-        time_on(ours, arena, job.shape),
-        time_on(eager, arena, job.shape),
-        time_on(torch.compile(eager), arena, job.shape),
+    arrays = [(torch.bfloat16, job.shape)]
+    return Times(
+        time_on(redux.sum, arena, [(torch.float32, (moved // 4,))]),
+        *(time_on(call, arena, arrays) for call in (ours, eager, torch.compile(eager))),
     )
+
+
+def label_of(job: Job) -> str:
+    return f"{job.op} of {'x'.join(map(str, job.shape))} over {', '.join(map(str, job.axes))}"
 
 
 def main() -> None:
     arena = torch.randn(ARENA_ELEMENTS, device="cuda", dtype=torch.bfloat16)
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, µs a call\n")
-    print("| job | call | a read | redux | eager PyTorch | torch.compile |\n" + "|---" * 6 + "|")
-    over_read, over_compiled = [], []
-    for job in JOBS:
-        read, ours, _, compiled = times = measure(job, arena)
-        over_read.append(ours / read)
-        over_compiled.append(ours / compiled)
-        call = f"{job.op} of {'x'.join(map(str, job.shape))} over {', '.join(map(str, job.axes))}"
-        print(f"| {job.name} | {call} | {' | '.join(f'{t:.1f}' for t in times)} |", flush=True)
-    for name, ratios in {"a read": over_read, "torch.compile": over_compiled}.items():
-        mean = statistics.geometric_mean(ratios)
-        print(f"\nredux over {name}: {mean:.2f} as a geometric mean, {max(ratios):.2f} at most")
+    print_table(["job", "call"], (([job.name, label_of(job)], measure(job, arena)) for job in JOBS))
 
 
 if __name__ == "__main__":

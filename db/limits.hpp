@@ -26,6 +26,14 @@ inline constexpr Limit run_problems{250'000, "250,000 problems; tune them in sev
 inline constexpr Limit operator_source{mib, "1 MiB in an operator's source"};
 inline constexpr Limit utf16_file{16 * mib, "16 MiB in a UTF-16 file; save it as UTF-8"};
 
+// Maps.
+inline constexpr Limit expression{2000, "2,000 characters in an expression"};
+inline constexpr Limit expression_nesting{64, "64 levels of brackets in an expression"};
+inline constexpr Limit operand_name{64, "64 characters in an operand's name"};
+inline constexpr Limit map_arrays{8, "8 arrays in a map"};
+inline constexpr Limit map_scalars{16, "16 scalars in a map"};
+inline constexpr Limit map_results{32, "32 results from one read"};
+
 // Workloads.
 inline constexpr Limit workload_file{64 * mib, "64 MiB in a workload; split the file"};
 inline constexpr Limit workload_lines{1'000'000, "1,000,000 lines in a workload; split the file"};

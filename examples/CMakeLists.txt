@@ -22,6 +22,9 @@ target_link_libraries(example-sum PRIVATE redux::redux CUDA::cudart_static)
 
 if(CMAKE_CUDA_COMPILER)
   add_subdirectory(sort)
+  add_executable(example-conjugate-gradient conjugate_gradient.cu)
+  target_compile_features(example-conjugate-gradient PRIVATE cuda_std_17)
+  target_link_libraries(example-conjugate-gradient PRIVATE redux::redux CUDA::cudart_static)
 endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)

@@ -10,7 +10,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/redux")
 nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
-  native/call.cpp native/device.cpp native/dlpack.cpp native/module.cpp native/xla.cpp)
+  native/call.cpp native/device.cpp native/dlpack.cpp native/map_call.cpp native/module.cpp native/xla.cpp)
 target_link_libraries(_native PRIVATE redux::redux_static redux_core)
 target_link_options(_native PRIVATE "LINKER:--exclude-libs,ALL")
 set_target_properties(_native PROPERTIES UNITY_BUILD ON EXPORT_COMPILE_COMMANDS ON

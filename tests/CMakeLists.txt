@@ -10,7 +10,7 @@ include(GoogleTest)
 
 # Tests are many and small, so their time is in compiling.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>")
-add_library(redux_reference STATIC support/reference.cpp)
+add_library(redux_reference STATIC support/formula.cpp support/map_reference.cpp support/reference.cpp)
 target_compile_options(redux_reference PRIVATE -O2)
 target_link_libraries(redux_reference PUBLIC redux_tuner)
 add_library(redux_test_support STATIC support/cases.cpp support/exact_cases.cpp support/process.cpp
@@ -114,7 +114,7 @@ if(REDUX_HAS_NVCC)
   redux_add_tests(gpu-tests
     SOURCES gpu/callers_test.cpp gpu/exact_test.cpp gpu/format_1_test.cpp gpu/green_context_test.cpp
             gpu/kernels.cu gpu/ladder_test.cpp gpu/operators_test.cpp gpu/shapes_test.cpp
-            gpu/values_test.cpp gpu/consumers_test.cpp gpu/memory_test.cpp
+            gpu/values_test.cpp gpu/consumers_test.cpp gpu/memory_test.cpp gpu/maps_test.cpp
     LIBRARIES redux::redux CUDA::cudart_static sorts_80 sorts_90
     ENVIRONMENT "REDUX_REPOSITORY=${PROJECT_SOURCE_DIR}")
   add_dependencies(gpu-tests redux-tune)

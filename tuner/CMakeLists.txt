@@ -3,7 +3,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(app|main)\\.cpp$")
 add_library(redux_tuner STATIC ${sources})
 redux_embed_text(redux_tuner embedded_helpers "${CMAKE_CURRENT_SOURCE_DIR}/measure/helpers.cuh"
-  "${CMAKE_CURRENT_SOURCE_DIR}/verify/sequential.cuh")
+  "${CMAKE_CURRENT_SOURCE_DIR}/verify/sequential.cuh" "${CMAKE_CURRENT_SOURCE_DIR}/verify/write_out.cuh")
 file(GLOB ladder CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/templates/ladder/*.cuh")
 redux_embed_text(redux_tuner embedded_ladder ${ladder})
 file(GLOB_RECURSE page CONFIGURE_DEPENDS report/page/*.html report/page/*.css report/page/*.js)

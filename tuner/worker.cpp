@@ -5,6 +5,8 @@
 #include "runtime/src/cuda/blame.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "tuner/ladder/kernels.hpp"
+#include "tuner/measure/map_subject.hpp"
+#include "tuner/measure/plain_subject.hpp"
 #include "tuner/measure/protocol.hpp"
 #include "tuner/measure/round_runner.hpp"
 #include "tuner/measure/sequential_fold.hpp"
@@ -32,10 +34,10 @@ class Worker {
     announce(std::nullopt);
     try {
       std::ranges::move(rungs_of(request), std::back_inserter(candidates));
-      const Oracle oracle = oracle_for(request.problem);
+      const std::unique_ptr<Subject> subject = subject_for(request.problem);
       return {.kind = Reply::Kind::done,
               .trials = run_round(session_, request.problem, request.round.phase,
-                                  request.round.samples, candidates, oracle, announce)};
+                                  request.round.samples, candidates, *subject, announce)};
     } catch (const Error& error) {
       if (error.status() != REDUX_ERROR_OUT_OF_MEMORY) throw;
       return {.kind = Reply::Kind::no_room, .reason = error.what()};
@@ -47,6 +49,14 @@ class Worker {
     if (!ladder_ && request.round.rungs.empty()) return {};
     if (!ladder_) ladder_.emplace(session_.gpu());
     return ladder_->candidates(session_, request.problem, request.round);
+  }
+
+  std::unique_ptr<Subject> subject_for(const Problem& problem) {
+    if (!info(problem.op).map)
+      return std::make_unique<PlainSubject>(session_, problem, oracle_for(problem));
+    MapReference& reference =
+        maps_.try_emplace({problem.op, problem.mode}, session_, problem).first->second;
+    return std::make_unique<MapSubject>(session_, problem, reference);
   }
 
   Oracle oracle_for(const Problem& problem) {
@@ -61,6 +71,7 @@ class Worker {
   std::map<std::string, Kernel> kernels_;
   std::optional<ladder::Kernels> ladder_;
   std::map<std::pair<Op, Dtype>, SequentialFold> folds_;
+  std::map<std::pair<Op, Mode>, MapReference> maps_;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 # With no part named it runs them all. It neither reads nor changes your own winners.
 set -euo pipefail
 
-every_part=(flat operators exact shapes small views host python tuning untuned)
+every_part=(flat operators exact shapes small views maps host python tuning untuned)
 
 die() {
   echo "measure.sh: $*" >&2
@@ -77,7 +77,12 @@ measure_small() {
 
 measure_views() { save views.md python3 "$benchmarks/views.py"; }
 
-measure_host() { save host.txt "$bin/redux-host-time"; }
+measure_maps() { save maps.md python3 "$benchmarks/maps.py"; }
+
+measure_host() {
+  save host.txt "$bin/redux-host-time"
+  save host-results.md "$bin/redux-host-results"
+}
 
 measure_python() { save python.txt python3 "$benchmarks/python_calls.py"; }
 

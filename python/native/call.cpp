@@ -26,9 +26,9 @@ class CurrentLibrary {
   Pointer library_;
 };
 
-CurrentLibrary& current_library() {
-  static auto& current = *new CurrentLibrary;  // never freed: other threads may call during exit
-  return current;
+CurrentLibrary& current() {
+  static auto& library = *new CurrentLibrary;  // never freed: other threads may call during exit
+  return library;
 }
 
 constexpr std::size_t heading_words = sizeof(Heading) / sizeof(std::int64_t);
@@ -100,8 +100,10 @@ void use_tables(std::span<const redux_table> tables) {
   options.table_count = tables.size();
   redux_library* library = nullptr;
   check(redux_library_create(&options, &library));
-  current_library().set({library, redux_library_destroy});
+  current().set({library, redux_library_destroy});
 }
+
+std::shared_ptr<redux_library> current_library() { return current().get(); }
 
 Call::Call(Words words)
     : words_(std::move(words)),
@@ -116,7 +118,7 @@ Call Call::planned() const {
   Structs structs(heading_, words_);
   structs.problem.accumulator = problem().accumulator;
   redux_plan* plan = nullptr;
-  check(redux_plan_create(current_library().get().get(), &structs.problem, &plan, nullptr));
+  check(redux_plan_create(current_library().get(), &structs.problem, &plan, nullptr));
   Call made = *this;
   made.plan_.reset(plan, redux_plan_destroy);
   return made;
@@ -145,7 +147,7 @@ void Call::run(const Addresses& addresses, redux_stream stream) const {
                               .value_dtype = redux_dtype(heading_.value_dtype),
                               .second_output_dtype = redux_dtype(heading_.second_dtype)};
   if (plan_) return check(redux_plan_run(plan_.get(), &buffers, stream));
-  const CurrentLibrary::Pointer library = current_library().get();
+  const auto library = current_library();
   if (!has_offsets) return core::reduce(library.get(), request_, buffers, stream);
   core::reduce(library.get(), request_of(heading_, words_, addresses.other), buffers, stream);
 }

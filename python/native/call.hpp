@@ -17,6 +17,9 @@ void check(redux_status status);
 // From now on, calls look in these tables first. Plans that were made before keep their kernels.
 void use_tables(std::span<const redux_table> tables);
 
+// Null stands for the process's default.
+std::shared_ptr<redux_library> current_library();
+
 // A call as plain numbers, so that a compiled JAX program can hold it. It starts with a Heading.
 // Then come the sizes, each input's strides, the axes to reduce, and the output's strides.
 using Words = std::vector<std::int64_t>;

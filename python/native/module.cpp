@@ -7,11 +7,13 @@
 #include <nanobind/stl/vector.h>
 
 #include <bit>
+#include <cstring>
 
 #include "db/database.hpp"
 #include "python/native/call.hpp"
 #include "python/native/device.hpp"
 #include "python/native/dlpack.hpp"
+#include "python/native/map_call.hpp"
 #include "python/native/xla.hpp"
 #include "runtime/src/cuda/context.hpp"
 #include "runtime/src/library/sources.hpp"
@@ -63,15 +65,78 @@ void run_and_wait(const Call& call, int device, std::uintptr_t input, std::uintp
   REDUX_CU(StreamSynchronize, nullptr);
 }
 
+template <class AnyCall>
+std::pair<std::string, std::string> labels(const AnyCall& call) {
+  return {core::dtype_label(call.problem()), core::shape_label(call.problem().shape)};
+}
+
+using Numbers = std::vector<std::uintptr_t>;
+
+// `scalars` has 8 bytes for each.
+void run_map(const MapCall& call, std::uintptr_t stream, const Numbers& inputs,
+             const nb::bytes& scalars, const Numbers& outputs) {
+  std::array<std::uint64_t, limits::map_scalars.most> bits{};
+  std::memcpy(bits.data(), scalars.data(), std::min(scalars.size(), sizeof bits));
+  const auto pointers = [](const Numbers& addresses) {
+    return std::span(reinterpret_cast<void* const*>(addresses.data()), addresses.size());
+  };
+  const nb::gil_scoped_release released;
+  call.run(pointers(inputs), bits, pointers(outputs), std::bit_cast<redux_stream>(stream));
+}
+
+void run_map_and_wait(const MapCall& call, int device, const Numbers& inputs,
+                      const nb::bytes& scalars, const Numbers& outputs) {
+  const core::ContextScope scope(gpu_numbered(device));
+  run_map(call, 0, inputs, scalars, outputs);
+  const nb::gil_scoped_release released;
+  REDUX_CU(StreamSynchronize, nullptr);
+}
+
+void bind_map_call(nb::module_& module) {
+  const auto map_of = [](const MapCall& call) { return core::info(call.problem().op).map; };
+  nb::class_<MapCall>(module, "MapCall")
+      .def(nb::init<std::string>())
+      .def("labels", labels<MapCall>)
+      .def("text", [=](const MapCall& call) { return to_text(*map_of(call)); })
+      .def("element_dtype",
+           [=](const MapCall& call, std::size_t result) {
+             return int(map_of(call)->results.at(result).dtype);
+           })
+      .def(
+          "planned",
+          [](const MapCall& call, int device) {
+            const core::ContextScope scope(gpu_numbered(device));
+            return call.planned(scope.gpu());
+          },
+          WithoutGil())
+      .def("choice",
+           [](const MapCall& call) {
+             const auto& [config, match, source, reason] = call.choice();
+             return nb::make_tuple(config, core::info(match).name, source, reason);
+           })
+      .def("run", run_map)
+      .def("run_and_wait", run_map_and_wait);
+}
+
+nb::dict role_codes() {
+  nb::dict codes;
+  codes["array"] = int{REDUX_ROLE_ARRAY};
+  codes["scalar"] = int{REDUX_ROLE_SCALAR};
+  codes["table"] = int{REDUX_ROLE_TABLE};
+  codes["mask"] = int{REDUX_ROLE_MASK};
+  codes["device_scalar"] = int{REDUX_ROLE_DEVICE_SCALAR};
+  return codes;
+}
+
+int promoted(int a, int b) {
+  return core::promoted(core::info(redux_dtype(a)), core::info(redux_dtype(b)));
+}
+
 void bind_call(nb::module_& module) {
   nb::class_<Call>(module, "Call")
       .def(nb::init<Words>())
       .def("value_dtype", [](const Call& call) { return int(call.value_dtype()); })
-      .def("labels",
-           [](const Call& call) {
-             return std::pair(core::dtype_label(call.problem()),
-                              core::shape_label(call.problem().shape));
-           })
+      .def("labels", labels<Call>)
       .def(
           "planned",
           [](const Call& call, int device) {
@@ -150,10 +215,13 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);  // the frameworks' caches hold calls until the process ends
   nb::register_exception_translator(translate_error);
   bind_call(module);
+  bind_map_call(module);
   bind_device(module);
   bind_dlpack(module);
   module.attr("DTYPE_CODES") = dtype_codes();
   module.attr("OPERATORS") = operator_rows();
+  module.attr("ROLE_CODES") = role_codes();
+  module.def("promoted", promoted);
   module.def("version", redux_version);
   module.def("use_tables", use_named_tables);
   module.def("table_image", table_image);

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "python/native/map_call.hpp"
 #include "python/native/xla_structs.hpp"
 
 namespace redux::python {
@@ -14,10 +15,18 @@ using namespace xla;
 // It changes with the meaning of the words.
 constexpr std::string_view attribute_tag = "redux call 2";
 
-Words words_in(const AttributeList& attributes) {
+std::string_view attribute_in(const AttributeList& attributes) {
   const bool is_string = attributes.count == 1 && attributes.kinds[0] == string_attribute;
-  std::string_view rest =
-      is_string ? std::string_view(attributes.values[0]->data, attributes.values[0]->size) : "";
+  return is_string ? std::string_view(attributes.values[0]->data, attributes.values[0]->size) : "";
+}
+
+std::vector<void*> addresses_in(const auto& buffers) {
+  std::vector<void*> addresses(buffers.count);
+  for (std::size_t i = 0; i < addresses.size(); ++i) addresses[i] = buffers.address(i);
+  return addresses;
+}
+
+Words words_in(std::string_view rest) {
   const auto take_text = [&] {
     const std::string text(rest.substr(0, rest.find('\0')));
     rest.remove_prefix(std::min(text.size() + 1, rest.size()));
@@ -47,9 +56,15 @@ void* handle(Frame* frame) try {
     query->metadata->traits = 0;
     return nullptr;
   }
-  const Call call(words_in(frame->attributes));
   StreamQuery stream{{}, frame->context};
   if (void* error = frame->api->get_stream(&stream)) return error;
+  const std::string_view attribute = attribute_in(frame->attributes);
+  if (attribute.starts_with('{')) {
+    MapCall(std::string(attribute))
+        .run(addresses_in(frame->inputs), {}, addresses_in(frame->outputs), stream.stream);
+    return nullptr;
+  }
+  const Call call(words_in(attribute));
   call.run({frame->inputs.address(0),
             frame->inputs.address(1),
             {frame->outputs.address(0), frame->outputs.address(1)}},

@@ -2,6 +2,7 @@
 
 >>> redux.sum(x)
 >>> redux.argmax(x, axis=1)
+>>> redux.mean(redux.map("(a - b) * (a - b)", a=a, b=b))
 >>> redux.segment_reduce(x, offsets, "max")
 """
 
@@ -10,6 +11,7 @@ from redux._array import Array
 from redux._calls import reduce, segment_reduce
 from redux._errors import Error
 from redux._functions import *  # noqa: F403
+from redux._maps import Map, map, table
 from redux._operators import Operator
 from redux._plans import Choice, Plan, explain
 from redux._recipes import Stats
@@ -18,6 +20,6 @@ from redux._tuning import tune
 
 __version__ = _native.version()
 
-__all__ = ["Array", "Choice", "Error", "Operator", "Plan", "Stats"]
-__all__ += ["explain", "load", "reduce", "segment_reduce", "tune"]
+__all__ = ["Array", "Choice", "Error", "Map", "Operator", "Plan", "Stats"]
+__all__ += ["explain", "load", "map", "reduce", "segment_reduce", "table", "tune"]
 __all__ += _functions.__all__

@@ -3,32 +3,13 @@
 from typing import Any
 
 from redux._axes import Axis, plain_axis
-from redux._frameworks import Framework, framework_of
-from redux._frameworks.base import Signature
-from redux._operators import Op, Operator, op_of
+from redux._frameworks import framework_of
+from redux._kinds import check_kinds, signature_beside
+from redux._map_calls import reduce_map
+from redux._map_recipes import Request
+from redux._maps import Map
+from redux._operators import Op, Operators, ops_of
 from redux._recipes import AXIS_RECIPES, SEGMENT_RECIPES
-
-
-def require_same_kind(framework: Framework, array: Any, what: str) -> None:
-    if framework_of(type(array)) is not framework:
-        raise TypeError(
-            f"{what} is a {type(array).__name__}, but the input is one of {framework.name}"
-        )
-
-
-def signature_beside(framework: Framework, other: Any, what: str) -> Signature:
-    require_same_kind(framework, other, what)
-    try:
-        return framework.signature(other, False)
-    except TypeError as error:
-        raise TypeError(f"{what}: {error}") from None
-
-
-def check_kinds(framework: Framework, *arrays: Any) -> None:
-    """Raises a plainer error than the one that an array with no memory has caused."""
-    for each in arrays:
-        if framework_of(type(each)) is framework:
-            framework.check_kind(each)
 
 
 def reduce_axes(
@@ -41,7 +22,12 @@ def reduce_axes(
     out: Any,
     exact: bool,
     ddof: int,
+    where: Any,
 ) -> Any:
+    if where is not None or type(x) is Map or type(other) is Map:
+        return reduce_map(
+            x, other, where, None, out, Request(op, axis, dtype, keepdims, exact, ddof)
+        )
     framework = framework_of(type(x))
     try:
         signature = framework.signature(x, True)
@@ -58,7 +44,7 @@ def reduce_axes(
 
 def reduce(
     x: Any,
-    op: str | Operator,
+    op: Operators,
     axis: Axis = None,
     *,
     dtype: Any = None,
@@ -66,31 +52,44 @@ def reduce(
     out: Any = None,
     exact: bool = False,
     ddof: int = 0,
+    where: Any = None,
 ) -> Any:
-    """Reduces by an operator's name, such as "nanmax", or by an `Operator` of your own."""
-    return reduce_axes(op_of(op), x, None, axis, dtype, keepdims, out, exact, ddof)
+    """Reduces by an operator's name, such as "nanmax", or by an `Operator` of your own.
+
+    A tuple of them gives a tuple of results, all from one read.
+    """
+    ops = ops_of(op)
+    if isinstance(ops, tuple):
+        return reduce_map(
+            x, None, where, None, out, Request(ops, axis, dtype, keepdims, exact, ddof)
+        )
+    return reduce_axes(ops, x, None, axis, dtype, keepdims, out, exact, ddof, where)
 
 
 def segment_reduce(
     x: Any,
     offsets: Any,
-    op: str | Operator = "sum",
+    op: Operators = "sum",
     *,
     dtype: Any = None,
     out: Any = None,
     ddof: int = 0,
+    where: Any = None,
 ) -> Any:
     """Reduces each `x[offsets[i]:offsets[i + 1]]` of a 1-D array. The offsets stay on the GPU.
 
     An empty segment gives the operator's identity, or the index -1. An index counts from the start
     of its segment.
     """
+    ops = ops_of(op)
+    if where is not None or type(x) is Map or isinstance(ops, tuple):
+        return reduce_map(x, None, where, offsets, out, Request(ops, dtype=dtype, ddof=ddof))
     framework = framework_of(type(x))
     try:
         signature = framework.signature(x, True)
         cuts = signature_beside(framework, offsets, "`offsets`")
         to = None if out is None else signature_beside(framework, out, "`out`")
-        key = framework, signature, cuts, to, op_of(op), dtype, ddof
+        key = framework, signature, cuts, to, ops, dtype, ddof
         return (SEGMENT_RECIPES.get(key) or SEGMENT_RECIPES.add(key)).run(x, offsets, out)
     except Exception:
         check_kinds(framework, x, offsets, out)

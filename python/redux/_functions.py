@@ -4,6 +4,7 @@ from typing import Any, Protocol, TypeVar
 
 from redux._axes import Axis
 from redux._calls import reduce_axes
+from redux._maps import Map
 from redux._operators import OPS
 from redux._recipes import Stats
 
@@ -50,24 +51,26 @@ F = TypeVar("F")
 class Reduction(Protocol):
     def __call__(
         self,
-        x: A,
+        x: A | Map,
         axis: Axis = None,
         *,
         dtype: Any = None,
         keepdims: bool = False,
         out: A | None = None,
+        where: Any = None,
     ) -> A: ...
 
 
 class Sum(Protocol):
     def __call__(
         self,
-        x: A,
+        x: A | Map,
         axis: Axis = None,
         *,
         dtype: Any = None,
         keepdims: bool = False,
         out: A | None = None,
+        where: Any = None,
         exact: bool = False,
     ) -> A: ...
 
@@ -75,18 +78,19 @@ class Sum(Protocol):
 class Spread(Protocol):
     def __call__(
         self,
-        x: A,
+        x: A | Map,
         axis: Axis = None,
         *,
         dtype: Any = None,
         keepdims: bool = False,
         out: A | None = None,
+        where: Any = None,
         ddof: int = 0,
     ) -> A: ...
 
 
 def _named(function: F, name: str, summary: str) -> F:
-    doc = f"{summary}\n\nOver all of a GPU array, or along `axis`, as in NumPy."
+    doc = f"{summary}\n\nOver all of a GPU array or a map, or along `axis`, and `where` it is true."
     for key, value in dict(name=name, qualname=name, module="redux", doc=doc).items():
         setattr(function, f"__{key}__", value)
     return function
@@ -102,8 +106,9 @@ def _reduction(name: str, summary: str) -> Reduction:
         dtype: Any = None,
         keepdims: bool = False,
         out: Any = None,
+        where: Any = None,
     ) -> Any:
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, False, 0)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, False, 0, where)
 
     return _named(function, name, summary)
 
@@ -118,9 +123,10 @@ def _sum(name: str, summary: str) -> Sum:
         dtype: Any = None,
         keepdims: bool = False,
         out: Any = None,
+        where: Any = None,
         exact: bool = False,
     ) -> Any:
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, exact, 0)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, exact, 0, where)
 
     return _named(function, name, f"{summary} With `exact`, it is the true sum, rounded once.")
 
@@ -135,9 +141,10 @@ def _spread(name: str, summary: str) -> Spread:
         dtype: Any = None,
         keepdims: bool = False,
         out: Any = None,
+        where: Any = None,
         ddof: int = 0,
     ) -> Any:
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, False, ddof)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, False, ddof, where)
 
     return _named(function, name, f"{summary} The divisor is the count less `ddof`.")
 
@@ -174,35 +181,54 @@ nanstd = _spread("nanstd", "The standard deviation of the elements that are not 
 
 
 def norm(
-    x: A, *, axis: Axis = None, dtype: Any = None, keepdims: bool = False, out: A | None = None
+    x: A | Map,
+    *,
+    axis: Axis = None,
+    dtype: Any = None,
+    keepdims: bool = False,
+    out: A | None = None,
+    where: Any = None,
 ) -> A:
     """The Euclidean norm. `axis` is a keyword, since NumPy's second argument is the order."""
-    result: A = reduce_axes(OPS["norm"], x, None, axis, dtype, keepdims, out, False, 0)
+    result: A = reduce_axes(OPS["norm"], x, None, axis, dtype, keepdims, out, False, 0, where)
     return result
 
 
-def minmax(x: A, axis: Axis = None, *, dtype: Any = None, keepdims: bool = False) -> tuple[A, A]:
+def minmax(
+    x: A | Map, axis: Axis = None, *, dtype: Any = None, keepdims: bool = False, where: Any = None
+) -> tuple[A, A]:
     """The least and the greatest element, from one read."""
-    both: tuple[A, A] = reduce_axes(OPS["minmax"], x, None, axis, dtype, keepdims, None, False, 0)
+    both: tuple[A, A] = reduce_axes(
+        OPS["minmax"], x, None, axis, dtype, keepdims, None, False, 0, where
+    )
     return both
 
 
-def stats(x: Any, axis: Axis = None, *, keepdims: bool = False, ddof: int = 0) -> Stats:
+def stats(
+    x: Any, axis: Axis = None, *, keepdims: bool = False, ddof: int = 0, where: Any = None
+) -> Stats:
     """The count, mean, variance, least and greatest element, from one read."""
-    made: Stats = reduce_axes(OPS["stats"], x, None, axis, None, keepdims, None, False, ddof)
+    made: Stats = reduce_axes(OPS["stats"], x, None, axis, None, keepdims, None, False, ddof, where)
     return made
 
 
 def vecdot(
-    x: A, y: A, axis: Axis = -1, *, dtype: Any = None, keepdims: bool = False, out: A | None = None
+    x: A | Map,
+    y: A | Map,
+    axis: Axis = -1,
+    *,
+    dtype: Any = None,
+    keepdims: bool = False,
+    out: A | None = None,
+    where: Any = None,
 ) -> A:
     """The sum of the products of two arrays of one shape and dtype. `axis=None` takes them whole."""
-    result: A = reduce_axes(OPS["dot"], x, y, axis, dtype, keepdims, out, False, 0)
+    result: A = reduce_axes(OPS["dot"], x, y, axis, dtype, keepdims, out, False, 0, where)
     return result
 
 
-def dot(x: A, y: A, *, dtype: Any = None, out: A | None = None) -> A:
+def dot(x: A | Map, y: A | Map, *, dtype: Any = None, out: A | None = None, where: Any = None) -> A:
     """The dot product of two 1-D arrays."""
     if len(getattr(x, "shape", (0,))) != 1:
         raise ValueError("dot takes 1-D arrays, and multiplies no matrices; see vecdot")
-    return vecdot(x, y, dtype=dtype, out=out)
+    return vecdot(x, y, None, dtype=dtype, out=out, where=where)

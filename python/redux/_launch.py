@@ -25,6 +25,12 @@ class Job(NamedTuple):
     def has_gradient(self) -> bool:
         return self.op.has_gradient and self.results[0].kind == "f"
 
+    def specs(self, shape: Ints, strides: Ints) -> list[Spec]:
+        """Of the arrays that it fills, for results that lie so."""
+        if self.op.outputs == "stats":
+            shape, strides = (*shape, STATS_FIELDS), (*[STATS_FIELDS * s for s in strides], 1)
+        return [Spec(dtype, shape, strides) for dtype in self.results]
+
     def call(self, *view: int) -> _native.Call:
         """python/native/call.hpp has the order of the numbers."""
         op = self.op
@@ -49,12 +55,23 @@ class AlongAxes(NamedTuple):
         sizes = self.shown(shape, 1)
         return sizes, dense_strides(sizes, self.shown(strides, 0) if len(sizes) > 1 else ())
 
+    def kept(self, result_strides: Ints) -> Ints:
+        """Without those of the axes that `keepdims` adds."""
+        if not self.keepdims:
+            return result_strides
+        return tuple([n for a, n in enumerate(result_strides) if a not in self.axes])
+
     def view(self, result_strides: Ints) -> Ints:
         (_, shape, strides), axes = self.inputs[0], self.axes
-        if self.keepdims:
-            result_strides = tuple([n for a, n in enumerate(result_strides) if a not in axes])
         counts = 0, 0, len(shape), len(axes)
-        return *counts, *shape, *strides, *self.inputs[-1].strides, *axes, *result_strides
+        return (
+            *counts,
+            *shape,
+            *strides,
+            *self.inputs[-1].strides,
+            *axes,
+            *self.kept(result_strides),
+        )
 
 
 class OverSegments(NamedTuple):
@@ -84,10 +101,7 @@ class Launch:
     def of(job: Job, runs: Runs, device: int, out: Spec | None = None) -> "Launch":
         shape, strides = runs.result() if out is None else out[1:]
         call = job.call(*runs.view(strides))
-        if job.op.outputs == "stats":
-            shape, strides = (*shape, STATS_FIELDS), (*[STATS_FIELDS * s for s in strides], 1)
-        results = [Spec(dtype, shape, strides) for dtype in job.results]
-        return Launch(job, runs, device, call, results)
+        return Launch(job, runs, device, call, job.specs(shape, strides))
 
     def apart(self) -> "Launch":
         """The same with a result of its own, for an `out` that lies in an input."""

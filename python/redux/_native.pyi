@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 DTYPE_CODES: dict[str, int]  # by redux-tune's labels
+ROLE_CODES: dict[str, int]  # of a map's operands
 
 # The name, the code, the outputs and the count of inputs; and whether it needs elements, has a
 # gradient, and can skip NaN.
@@ -38,6 +39,30 @@ class Call:
         self, device: int, input: int, other: int, output: int, second_output: int, /
     ) -> None:
         """The same on the GPU's legacy stream."""
+
+class MapCall:
+    """One call of a map, from its description in JSON."""
+
+    def __init__(self, description: str, /) -> None: ...
+    def labels(self) -> tuple[str, str]: ...
+    def text(self) -> str:
+        """As redux-tune's --map takes it."""
+
+    def element_dtype(self, result: int, /) -> int:
+        """The code of the dtype in which a result's operator takes its values."""
+
+    def planned(self, device: int, /) -> MapCall: ...
+    def choice(self) -> tuple[str, str, str, str]: ...
+    def run(
+        self, stream: int, inputs: Sequence[int], scalars: bytes, outputs: Sequence[int], /
+    ) -> None:
+        """Launches. The inputs are the arrays, then any offsets. Each scalar is 8 bytes."""
+
+    def run_and_wait(
+        self, device: int, inputs: Sequence[int], scalars: bytes, outputs: Sequence[int], /
+    ) -> None: ...
+
+def promoted(dtype: int, other: int, /) -> int: ...
 
 class Memory:
     """Device memory that is freed with the object."""

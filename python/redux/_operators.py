@@ -1,6 +1,6 @@
 """The operators: those that are built in, and the user's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -61,3 +61,15 @@ def op_of(given: str | Operator) -> Op:
     if given not in OPS:
         raise ValueError(f"there is no operator {given!r}; use one of {', '.join(OPS)}")
     return OPS[given]
+
+
+Operators = str | Operator | Sequence[str | Operator]
+
+
+def ops_of(given: Operators) -> Op | tuple[Op, ...]:
+    """A tuple, if the call is to give one."""
+    if not isinstance(given, tuple | list):
+        return op_of(given)  # type: ignore[arg-type]
+    if not given:
+        raise ValueError("name at least one operator")
+    return tuple(op_of(each) for each in given)

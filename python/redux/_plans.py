@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from redux._axes import Axis, plain_axis
-from redux._calls import check_kinds, require_same_kind, signature_beside
 from redux._frameworks import framework_of
 from redux._frameworks.base import Signature
-from redux._operators import Operator, op_of
+from redux._kinds import check_kinds, require_same_kind, signature_beside
+from redux._map_calls import Arguments, check_operands
+from redux._map_recipes import MapKey, MapRecipe, Request, make_map_recipe
+from redux._maps import Map
+from redux._operators import Operator, Operators, op_of, ops_of
 from redux._recipes import Recipe, make_axis_recipe, recipe_into
 
 _MOST_OTHERS = 64  # signatures that a plan remembers, besides its own
@@ -28,6 +31,10 @@ class Choice:
         config = ", ".join(f"{name} {value}" for name, value in self.config.items())
         source = f" ({self.source})" if self.source else ""
         return f"{self.problem}\n  config: {config}\n  why: {self.reason}{source}"
+
+
+def is_map_call(x: Any, op: Operators, where: Any) -> bool:
+    return isinstance(x, Map) or where is not None or isinstance(op, tuple | list)
 
 
 def recipe_for(
@@ -55,18 +62,25 @@ class Plan:
     """A reduction with its kernels loaded, for arrays of the dtype, shape, strides and GPU of `x`.
 
     It keeps no hold on `x`. Run it as `plan(x)` or `plan(x, out=y)`, and for "dot" as `plan(x, y)`.
+    With a map or a mask, run it with others that are like them: `plan(x, where=mask)`.
     """
+
+    def __new__(
+        cls, x: Any, op: Operators = "sum", *_: Any, where: Any = None, **__: Any
+    ) -> "Plan":
+        return super().__new__(_MapPlan if is_map_call(x, op, where) else cls)
 
     def __init__(
         self,
         x: Any,
-        op: str | Operator = "sum",
+        op: Any = "sum",
         axis: Axis = None,
         *,
         dtype: Any = None,
         keepdims: bool = False,
         exact: bool = False,
         ddof: int = 0,
+        where: Any = None,
     ) -> None:
         self._recipe = recipe_for(x, op, axis, dtype, keepdims, exact, ddof, loads_kernels=True)
         self._framework, self._op = framework_of(type(x)), op_of(op)
@@ -75,7 +89,9 @@ class Plan:
         self._options = plain_axis(axis), dtype, keepdims, exact, ddof
         self._others: dict[tuple[Signature | None, ...], Recipe] = {}
 
-    def __call__(self, x: Any, y: Any = None, /, *, out: Any = None) -> Any:
+    def __call__(self, x: Any, y: Any = None, /, *, out: Any = None, where: Any = None) -> Any:
+        if where is not None:
+            raise TypeError("this plan was made with no `where`; make one with a mask like this")
         try:
             if type(x) is not self._kind:
                 require_same_kind(self._framework, x, "this array")
@@ -133,15 +149,54 @@ class Plan:
         return Choice(f"{self._op.name} {dtype} at {shape}", json.loads(config), *origin)
 
 
+class _MapPlan(Plan):
+    def __init__(
+        self, x: Any, op: Operators = "sum", axis: Axis = None, *, where: Any = None, **options: Any
+    ) -> None:
+        check_operands(x, where)
+        self._request = Request(ops_of(op), axis, **options)
+        self._key = Arguments.of(x, None, where).key(None, None, self._request)
+        self._map_recipe = make_map_recipe(*self._key, True)
+        self._recipes: dict[MapKey, MapRecipe] = {self._key: self._map_recipe}
+
+    def __call__(self, x: Any, y: Any = None, /, *, out: Any = None, where: Any = None) -> Any:
+        try:
+            arguments = Arguments.of(x, y, where)
+            key = arguments.key(None, out, self._request)
+            return arguments.run(self._recipes.get(key) or self._add_map(key), None, out)
+        except Exception:
+            check_operands(x, y, where, out)
+            raise
+
+    def _add_map(self, key: MapKey) -> MapRecipe:
+        given, wanted = make_map_recipe(*key).launch, self._map_recipe.launch
+        if given.device != wanted.device or given.sources != wanted.sources:
+            raise ValueError(
+                f"the plan is for {wanted.sources} on GPU {wanted.device}, but this is "
+                f"{given.sources} on GPU {given.device}; make a plan for each"
+            )
+        if len(self._recipes) >= _MOST_OTHERS:
+            self._recipes.clear()
+        return self._recipes.setdefault(key, make_map_recipe(*key, True))
+
+    def explain(self) -> Choice:
+        call = self._map_recipe.launch.call
+        config, *origin = call.choice()
+        return Choice(f"{call.text()}, at {call.labels()[1]}", json.loads(config), *origin)
+
+
 def explain(
     x: Any,
-    op: str | Operator = "sum",
+    op: Operators = "sum",
     axis: Axis = None,
     *,
     dtype: Any = None,
     keepdims: bool = False,
     exact: bool = False,
     ddof: int = 0,
+    where: Any = None,
 ) -> Choice:
     """Which kernel a call would run, and why."""
-    return Plan(x, op, axis, dtype=dtype, keepdims=keepdims, exact=exact, ddof=ddof).explain()
+    return Plan(
+        x, op, axis, dtype=dtype, keepdims=keepdims, exact=exact, ddof=ddof, where=where
+    ).explain()

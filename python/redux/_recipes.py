@@ -31,34 +31,35 @@ class Recipe(NamedTuple):
     launch: Launch
 
 
+def presented(framework: Framework, op: Op, x: Any, made: Any) -> Any:
+    """An operator's array, or its two, as the caller expects them. `x` is an input."""
+    finish = framework.finisher()
+
+    def each(result: Any) -> Any:
+        return finish(x, result) if finish else result
+
+    if op.outputs == "stats":
+        return Stats(*map(each, framework.fields(made)))
+    return tuple(map(each, made)) if isinstance(made, tuple) else each(made)
+
+
 def _finished(framework: Framework, launch: Launch) -> Run:
-    """What gives a launch's results as the caller expects them."""
-    fill, finish = framework.runner(launch), framework.finisher()
-    is_stats = launch.job.op.outputs == "stats"
-    if not is_stats and finish is None:
+    fill, op = framework.runner(launch), launch.job.op
+    if op.outputs != "stats" and framework.finisher() is None:
         return fill
-
-    def run(x: Any, other: Any, _: Any) -> Any:
-        def each(result: Any) -> Any:
-            return finish(x, result) if finish else result
-
-        made = fill(x, other, None)
-        if is_stats:
-            return Stats(*map(each, framework.fields(made)))
-        return tuple(map(each, made)) if isinstance(made, tuple) else each(made)
-
-    return run
+    return lambda x, other, _: presented(framework, op, x, fill(x, other, None))
 
 
-def _describe_out(framework: Framework, launch: Launch, out: Signature) -> Spec:
-    (spec, device), result, op = framework.describe(out), launch.results[0], launch.job.op
+def describe_out(framework: Framework, out: Signature, op: Op, result: Spec, on: int) -> Spec:
+    """Refuses an `out` that cannot take the result of a call on that GPU."""
+    spec, device = framework.describe(out)
     framework.check_no_gradient(out)
     if op.outputs not in ("value", "index"):
         raise TypeError(f"{op.name} gives several results, so it takes no `out`")
     if spec.shape != result.shape:
         raise ValueError(f"`out` has the shape {spec.shape}, but the result has {result.shape}")
-    if device != launch.device:
-        raise ValueError(f"`out` is on GPU {device}, but the input is on GPU {launch.device}")
+    if device != on:
+        raise ValueError(f"`out` is on GPU {device}, but the input is on GPU {on}")
     if spec.dtype is not result.dtype:
         raise TypeError(
             f"`out` is of {spec.dtype}, but the `dtype` is {result.dtype}; give the call or the "
@@ -74,7 +75,7 @@ def _describe_out(framework: Framework, launch: Launch, out: Signature) -> Spec:
 
 def recipe_into(framework: Framework, launch: Launch, out: Signature) -> Recipe:
     """For the same call with an `out`. A plan's kernel serves one that lies as its result does."""
-    spec = _describe_out(framework, launch, out)
+    spec = describe_out(framework, out, launch.job.op, launch.results[0], launch.device)
     if spec.is_like(launch.results[0]):
         return Recipe(framework.runner(launch), launch)
     if isinstance(launch.runs, AlongAxes):
@@ -105,12 +106,27 @@ def _describe(
     return [spec, other_spec], device
 
 
-def _asked_dtype(
+def asked_dtype(
     framework: Framework, op: Op, x: Signature, out: Signature | None, dtype: Any
 ) -> Any:
     if dtype is not None or op.outputs == "stats":
         return dtype
     return framework.describe(out)[0].dtype if out else framework.cast(op, x)
+
+
+def check_has_elements(op: Op, runs: AlongAxes) -> None:
+    if op.needs_elements and any(runs.inputs[0].shape[axis] == 0 for axis in runs.axes):
+        raise ValueError(f"zero-size array to reduction operation {op.name}, which has no identity")
+
+
+def over_segments(spec: Spec, cuts: Spec) -> OverSegments:
+    if len(spec.shape) != 1:
+        raise ValueError(f"segments are of a 1-D array, but this one has the shape {spec.shape}")
+    if len(cuts.shape) != 1 or cuts.shape[0] == 0:
+        raise ValueError(f"n segments take a 1-D array of n + 1 offsets, not one of {cuts.shape}")
+    if cuts.dtype.kind not in "iu" or cuts.dtype.itemsize < INT32.itemsize:
+        raise TypeError(f"offsets cannot be {cuts.dtype}; use {INT32} or {INT64}")
+    return OverSegments([spec, cuts])
 
 
 def make_axis_recipe(
@@ -135,13 +151,13 @@ def make_axis_recipe(
     if inputs[-1].shape != spec.shape:
         raise ValueError(f"the arrays' shapes differ: {spec.shape} and {inputs[-1].shape}")
     runs = AlongAxes(inputs, _reduced_axes(axis, len(spec.shape)), keepdims)
-    dtype = _asked_dtype(framework, op, x, out, dtype)
+    dtype = asked_dtype(framework, op, x, out, dtype)
     job = job_for(framework, op, runs, device, dtype, exact, ddof)
     if job.has_gradient:
         framework.check_no_gradient(x)
         framework.check_no_gradient(other or x)
-    if op.needs_elements and 0 in spec.shape and any(spec.shape[a] == 0 for a in runs.axes):
-        raise ValueError(f"zero-size array to reduction operation {op.name}, which has no identity")
+    if 0 in spec.shape:
+        check_has_elements(op, runs)
     launch = Launch.of(job, runs, device)
     if loads_kernels:
         launch.call = launch.call.planned(device)
@@ -160,14 +176,8 @@ def make_segment_recipe(
     (spec, cuts), device = _describe(framework, x, offsets)
     if op.inputs != 1:
         raise ValueError(f"{op.name} takes two arrays, and segment_reduce only one")
-    if len(spec.shape) != 1:
-        raise ValueError(f"segments are of a 1-D array, but this one has the shape {spec.shape}")
-    if len(cuts.shape) != 1 or cuts.shape[0] == 0:
-        raise ValueError(f"n segments take a 1-D array of n + 1 offsets, not one of {cuts.shape}")
-    if cuts.dtype.kind not in "iu" or cuts.dtype.itemsize < INT32.itemsize:
-        raise TypeError(f"offsets cannot be {cuts.dtype}; use {INT32} or {INT64}")
-    runs = OverSegments([spec, cuts])
-    dtype = _asked_dtype(framework, op, x, out, dtype)
+    runs = over_segments(spec, cuts)
+    dtype = asked_dtype(framework, op, x, out, dtype)
     job = job_for(framework, op, runs, device, dtype, False, ddof)
     if job.has_gradient:
         framework.check_no_gradient(x)

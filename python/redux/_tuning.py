@@ -11,7 +11,12 @@ from redux import _tables, _tuner
 from redux._axes import Axis
 from redux._dtypes import dtype_of, refuse_ambiguous
 from redux._errors import Error
-from redux._operators import Op, Operator, op_of
+from redux._launch import Launch, Runs
+from redux._map_calls import Arguments, check_operands
+from redux._map_launch import MapLaunch
+from redux._map_recipes import Request, make_map_recipe
+from redux._maps import Map
+from redux._operators import Op, Operator, op_of, ops_of
 from redux._plans import recipe_for
 
 Ops = str | Operator | Iterable[str | Operator]
@@ -24,6 +29,7 @@ def tune(
     *,
     result_dtype: Any = None,
     exact: bool = False,
+    where: Any = None,
     db: str | os.PathLike[str] | None = None,
     quiet: bool = False,
     **flags: Any,
@@ -33,6 +39,7 @@ def tune(
         redux.tune(x, "argmax", axis=1)    # for the calls on arrays like this one
         redux.tune(op=["sum", "max"], dtypes=[torch.float16], sizes="1e3..1e9", budget="60s")
 
+    With a map or `where`, several operators are tuned as one call, as `reduce` takes them.
     `result_dtype` is the `dtype` of the calls on `x`. Any other keyword is a flag of redux-tune; a
     list stands for a list with commas. The winners go to `db`, or else to the default database.
     Gives the results of `redux-tune --json`.
@@ -47,6 +54,9 @@ def tune(
         if x is None:
             mode = _flags({"axis": axis, "mode": "exact" if exact else None})
             return [[*_op_flags([op_of(each) for each in chosen], Path(folder)), *mode, *shared]]
+        if isinstance(x, Map) or where is not None:
+            request = Request(ops_of(chosen), axis, result_dtype, exact=exact)
+            return [[*_run_for_map(x, where, request, folder), *shared]]
         return [[*_run_for(x, each, axis, result_dtype, exact, folder), *shared] for each in chosen]
 
     try:
@@ -81,16 +91,32 @@ def _run_for(
     x: Any, op: str | Operator, axis: Axis, dtype: Any, exact: bool, folder: str
 ) -> list[str]:
     launch = recipe_for(x, op, axis, dtype, exact=exact).launch
-    if 0 in launch.runs.inputs[0].shape:
+    return [*_op_flags([launch.job.op], Path(folder)), *_problem_flags(launch, launch.runs, exact)]
+
+
+def _run_for_map(x: Any, where: Any, request: Request, folder: str) -> list[str]:
+    check_operands(x, where)
+    launch = make_map_recipe(*Arguments.of(x, None, where).key(None, None, request)).launch
+    own = [job.op for job in launch.jobs if job.op.source is not None]
+    files = _op_flags(own, Path(folder)) if own else ()
+    return [
+        *files,
+        f"--map={launch.call.text()}",
+        *_problem_flags(launch, launch.sources.runs, request.exact),
+    ]
+
+
+def _problem_flags(launch: Launch | MapLaunch, runs: Runs, exact: bool) -> Iterator[str]:
+    if 0 in runs.inputs[0].shape:
         raise ValueError("an array with no elements has nothing to tune")
     dtypes, shape = launch.call.labels()
     problem = {
         "device": launch.device,
-        "dtypes": dtypes,
+        "dtypes": dtypes if isinstance(launch, Launch) else None,
         "sizes" if shape[0].isdigit() else "shapes": shape,
         "mode": "exact" if exact else None,
     }
-    return [*_op_flags([launch.job.op], Path(folder)), *_flags(problem)]
+    return _flags(problem)
 
 
 def _op_flags(ops: list[Op], folder: Path) -> Iterator[str]:

@@ -8,9 +8,10 @@ namespace redux::kernel {
 // Stored with every cubin. Raise it when anything in this file changes meaning.
 inline constexpr int abi_version = 2;
 
-inline constexpr int max_operands = 2;
+inline constexpr int max_inputs = 2;    // of a call that has no map
+inline constexpr int max_operands = 9;  // that move along the runs: a map's arrays, and its mask
 inline constexpr u32 max_blocks = 8192;
-inline constexpr u32 max_partial_bytes = 64;  // but for an exact sum, which takes fewer blocks
+inline constexpr u32 max_partial_bytes = 64;  // an exact sum and a map may have longer ones
 inline constexpr u32 max_cell_bytes = 576;
 inline constexpr u32 partials_bytes = 960 << 10;  // so that a workspace fits in a page of 2 MiB
 static_assert(partials_bytes >= max_blocks * max_partial_bytes);
@@ -60,7 +61,7 @@ struct StatsRecord {
 // is cut into tiles of vectors. The host works this out, which spares every thread doing so
 // before its first load.
 struct Sweep {
-  const void* bodies[max_operands];  // only the first is sure to be aligned
+  const void* bodies[max_inputs];  // only the first is sure to be aligned
   u64 vectors;
   u64 origin;  // the vector that starts the first tile to be read
   i32 step;    // vectors from one tile to the next: negative going backward, 0 with no body
@@ -95,7 +96,7 @@ struct Offsets {
 // How rows, columns or segments are dealt out to blocks. Element i of output q is at
 // q / inner * outer_stride + q % inner + i * length_stride.
 struct Tiling {
-  const void* operands[max_operands];
+  const void* operands[max_inputs];
   u64 outputs;
   u64 length;  // of each output's run; for segments, of the whole input
   u64 inner;
@@ -129,14 +130,16 @@ struct Divisor {
 };
 
 // One dimension of a view.
+template <int operands>
 struct Loop {
   Divisor size;
-  i64 strides[max_operands];
   i64 place_stride;  // in the outputs, or if the dimension is reduced, in the index
+  i64 strides[operands];
 };
 
-// No more than 52 dimensions can be longer than 1, and a run always has a loop.
-inline constexpr int max_loops = 53;
+// No more than 52 dimensions can be longer than 1, and a run always has a loop. With more operands,
+// fewer loops fit.
+inline constexpr u32 loops_bytes = 53 * sizeof(Loop<max_inputs>);
 
 // The vectors or the single elements of a run, counted through all its pieces.
 struct Cover {
@@ -160,13 +163,48 @@ struct View {
   u32 reduced;
   u32 kept;
   i64 first_index;
-  Loop loops[max_loops];
+  alignas(8) u8 loops[loops_bytes];
 };
 
 // Its tiling has no strides.
 struct ViewArguments : TiledArguments {
   Pieces pieces;
   View view;
+};
+
+// How one of a map's operands lies.
+enum class Access {
+  dense,     // along the innermost dimension, its elements are neighbours
+  repeated,  // the same, but it is broadcast along another dimension
+  spaced,    // along the innermost dimension, they are further apart
+  fixed,     // along the innermost dimension, it is broadcast
+  counter,   // no array, but only the place of each element
+  uniform,   // an array that is broadcast along every dimension
+  table,     // the expression indexes it
+  device_scalar,
+  scalar,
+};
+
+// One of a map's operands.
+struct Binding {
+  u64 bits;    // an address, which for a bitmask counts bits; or a scalar's value
+  i64 stride;  // along the innermost dimension
+  u64 length;  // of a table
+};
+
+// Where one of several results goes.
+struct Destination {
+  void* value;
+  void* second;
+  Encoding value_encoding;
+  Encoding second_encoding;
+};
+
+// The arguments of a map's kernel. In `Base`, the one operand is the map's first.
+template <class Base, int operands, int results>
+struct WithMap : Base {
+  Binding bindings[operands];
+  Destination destinations[results];
 };
 
 // What a block leaves of the two long segments that it shares with its neighbours.

@@ -12,6 +12,7 @@
 //   fold_vector(vector)                  a faster way to fold all the elements of one load
 //   fold_scalars(scalars)                a faster way to fold a ScalarBatch; see vector.cuh
 //   folds_in_order                       fold() must see rising indices, starting from identity()
+//   reads_indices                        true if the elements' indices matter, even with no index()
 //   padding()                            -> an element that sways no result; see shapes/edges.cuh
 //   Folder<Loaded>                       replaces the Folder below
 //   ScalarFolder                         replaces the ScalarFolder below
@@ -24,6 +25,12 @@
 #include "templates/core/combine.cuh"
 
 namespace redux::kernel {
+
+template <class Op>
+concept SeesIndices = requires(typename Op::Accumulator total) {
+  Op::index(total);
+}
+|| requires { requires Op::reads_indices; };
 
 // Folds a batch of loads at the accumulator's width, and chains the batches.
 template <class Op, class Loaded>

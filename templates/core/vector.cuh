@@ -46,8 +46,6 @@ struct Batch {
 template <class T, int most>
 struct ScalarBatch {
   static constexpr int count = most;
-  template <class Other>
-  using Of = ScalarBatch<Other, most>;
 
   T elements[count];
   i32 left;  // indices from the first of them to the run's end
@@ -57,7 +55,36 @@ struct ScalarBatch {
 
   void set(int i, T element) { elements[i] = element; }
   bool has(int i) const { return i == 0 || is_full || i * stride < left; }
+  bool is_first(int i) const { return i == 0; }
+  bool has_any() const { return true; }
   u64 index(int i) const { return first_index + u32(i * stride); }
+
+  // With room for other elements in the same places.
+  template <class Other>
+  ScalarBatch<Other, most> like() const {
+    return {{}, left, first_index, stride, is_full};
+  }
+};
+
+// The same, but any of its elements may be absent, as those that a mask hides are.
+template <class T, int most>
+struct SparseBatch {
+  static constexpr int count = most;
+
+  T elements[count];
+  u32 present;  // a bit for each
+  u64 first_index;
+  i32 stride;
+
+  bool has(int i) const { return (present >> i & 1) != 0; }
+  bool is_first(int i) const { return (present & ((2U << i) - 1)) == 1U << i; }
+  bool has_any() const { return present != 0; }
+  u64 index(int i) const { return first_index + u32(i * stride); }
+
+  template <class Other>
+  SparseBatch<Other, most> like() const {
+    return {{}, present, first_index, stride};
+  }
 };
 
 // A word is 32 bits of elements, or one element of 64.

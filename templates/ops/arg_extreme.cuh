@@ -48,13 +48,14 @@ struct ArgExtreme {
 #pragma unroll
       for (int i = 0; i < ScalarBatch::count; ++i) {
         const Number number = to_number(scalars.elements[i]);
-        if ((i == 0 && is_empty_) | both(scalars.has(i), Ranks::beats(number, best_))) {
+        const bool opens = scalars.is_first(i) && is_empty_;
+        if (opens | both(scalars.has(i), Ranks::beats(number, best_))) {
           best_ = number;
           which = i;
         }
       }
       if (is_empty_ || which >= 0) index_ = scalars.index(which);
-      is_empty_ = false;
+      if (scalars.has_any()) is_empty_ = false;
     }
 
     Accumulator total() const {

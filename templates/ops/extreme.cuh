@@ -36,7 +36,7 @@ struct Extreme {
         const auto number = bit_cast<u32>(to_number(scalars.elements[i]));
         if (scalars.has(i)) best_ = extreme_packed<f32, largest, skips_nan>(best_, number);
       }
-      is_empty_ = false;
+      if (scalars.has_any()) is_empty_ = false;
     }
 
     Rank total() const { return is_empty_ ? 0 : Ranks::of(from_number<T>(bit_cast<f32>(best_))); }

@@ -21,8 +21,7 @@ struct Mapped : Inner {
 
   template <class ScalarBatch>
   static auto mapped(const ScalarBatch& scalars) {
-    typename ScalarBatch::template Of<typename Inner::Element> changed{
-        {}, scalars.left, scalars.first_index, scalars.stride, scalars.is_full};
+    auto changed = scalars.template like<typename Inner::Element>();
 #pragma unroll
     for (int i = 0; i < ScalarBatch::count; ++i) {
       changed.elements[i] = Map::apply(alone(scalars.elements[i]))[0];

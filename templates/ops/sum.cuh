@@ -29,6 +29,13 @@ struct FloatSum {
   static Total fold_vector(const Loaded& vector) {
     return add_pairwise<Loaded::lanes>([&](int lane) { return Total(to_number(vector[lane])); });
   }
+
+  // These may be the lanes of a vector, and so must keep to the same bound.
+  template <int count>
+  static Total fold_scalars(const SparseBatch<T, count>& scalars) {
+    return add_pairwise<count>(
+        [&](int i) { return scalars.has(i) ? Total(to_number(scalars.elements[i])) : 0; });
+  }
 };
 
 // Accumulates unsigned, where wrapping is defined.

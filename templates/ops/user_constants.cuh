@@ -1,5 +1,7 @@
-// The constants that a C programmer would get from headers, which NVRTC lacks.
+// The constants and overloads that a C++ programmer would get from headers, which NVRTC lacks.
 #pragma once
+
+#include "templates/core/types.cuh"
 
 #define INFINITY (__int_as_float(0x7f800000))
 #define NAN (__int_as_float(0x7fc00000))
@@ -32,3 +34,26 @@ inline constexpr double M_PI = 3.141592653589793, M_E = 2.718281828459045;
 inline constexpr double M_LN2 = 0.6931471805599453, M_SQRT2 = 1.4142135623730951;
 
 }  // namespace user_constants
+
+// Without these, an integer would suit the overloads for float and double equally well.
+#define REDUX_OF_INTEGERS(name)                                                    \
+  template <class Integer>                                                         \
+  requires(!redux::kernel::is_float<Integer>) inline double name(Integer number) { \
+    return name(double(number));                                                   \
+  }
+REDUX_OF_INTEGERS(fabs)
+REDUX_OF_INTEGERS(sqrt)
+REDUX_OF_INTEGERS(exp)
+REDUX_OF_INTEGERS(log)
+REDUX_OF_INTEGERS(log2)
+REDUX_OF_INTEGERS(log10)
+REDUX_OF_INTEGERS(sin)
+REDUX_OF_INTEGERS(cos)
+
+#define REDUX_OF_MIXED(name)                                                                      \
+  template <class A, class B>                                                                     \
+  requires(redux::kernel::is_float<A> != redux::kernel::is_float<B>) inline auto name(A a, B b) { \
+    return name(decltype(a + b)(a), decltype(a + b)(b));                                          \
+  }
+REDUX_OF_MIXED(min)
+REDUX_OF_MIXED(max)

@@ -63,7 +63,7 @@ class RunningMoments {
     for (int i = 0; i < ScalarBatch::count; ++i) {
       const auto number = to_number(scalars.elements[i]);
       if (!scalars.has(i) || (skips_nan && is_nan(number))) continue;
-      moments_.add(f64(number), (i == 0 || skips_nan) && count_ == 0);
+      moments_.add(f64(number), (scalars.is_first(i) || skips_nan) && count_ == 0);
       ++count_;
     }
     if (++batches_ % 64 == 0) move_pivot();

@@ -4,6 +4,7 @@
 // apart, so that loads of single elements, and the stores, fall side by side.
 #pragma once
 
+#include "templates/shapes/lanes.cuh"
 #include "templates/shapes/parts.cuh"
 
 namespace redux::kernel {
@@ -61,6 +62,7 @@ struct Columns : Parts<Op, Tuning> {
    private:
     using Column = ScalarBatch<Element, unroll>;
     using Start = decltype(start_of<Element>(Arguments{}, 0));
+    using Constants = RunConstants<If<is_wide, Loaded, Element>>;
 
     i32 lines() const { return Tuning::block_size >> line_.bits; }
 
@@ -73,7 +75,8 @@ struct Columns : Parts<Op, Tuning> {
       if (at < columns_) Columns::put(arguments_, first_ + at, part_, total);
     }
 
-    EachColumn<Column> load(const EachColumn<Start>& starts, Column blank) const {
+    EachColumn<Column> load(const EachColumn<Start>& starts, const EachColumn<Constants>& constants,
+                            Column blank) const {
       EachColumn<Column> columns;
 #pragma unroll
       for (Column& scalars : columns.at) scalars = blank;
@@ -81,15 +84,18 @@ struct Columns : Parts<Op, Tuning> {
       go_down(arguments_, input_of<Op>(arguments_), blank.first_index, lines(), rows);
 #pragma unroll
       for (int i = 0; i < unroll; ++i) {
-        Loaded vector;
         if constexpr (is_wide) {
           const auto from = (rows[i] + starts.at[0]).template as<Loaded>();
-          vector = from.template load_if<Tuning::load_hint>(blank.has(i));
-        }
+          const Loaded vector =
+              constants.at[0].fill(from.template load_if<Tuning::load_hint>(blank.has(i)));
 #pragma unroll
-        for (int c = 0; c < width; ++c) {
-          columns.at[c].elements[i] =
-              is_wide ? vector[c] : (rows[i] + starts.at[c]).load_if(blank.has(i));
+          for (int c = 0; c < width; ++c) columns.at[c].elements[i] = vector[c];
+        } else {
+#pragma unroll
+          for (int c = 0; c < width; ++c) {
+            columns.at[c].elements[i] =
+                constants.at[c].fill((rows[i] + starts.at[c]).load_if(blank.has(i)));
+          }
         }
       }
       return columns;
@@ -100,15 +106,18 @@ struct Columns : Parts<Op, Tuning> {
       const u64 end = column(0) < columns_ ? part.start + part.length : 0;
       // A column past the last reads the thread's first again, which is cheaper than a test.
       EachColumn<Start> starts;
+      EachColumn<Constants> constants;
 #pragma unroll
       for (int c = 0; c < (is_wide ? 1 : width); ++c) {
         starts.at[c] = c == 0 || column(c) < columns_
                            ? start_of<Element>(arguments_, first_ + column(c))
                            : starts.at[0];
+        const auto start = input_of<Op>(arguments_) + starts.at[c];
+        constants.at[c] = Constants::at(start.template as<If<is_wide, Loaded, Element>>(), end > 0);
       }
       ScalarFolderOf<Op> folders[width];
       const auto add = [&](Column blank) {
-        const EachColumn<Column> columns = load(starts, blank);
+        const EachColumn<Column> columns = load(starts, constants, blank);
         if (!all_loads_are_issued(arguments_)) return;
 #pragma unroll
         for (int c = 0; c < width; ++c) folders[c].add(columns.at[c]);
@@ -123,6 +132,17 @@ struct Columns : Parts<Op, Tuning> {
 #pragma unroll
       for (int c = 0; c < width; ++c) totals.at[c] = folders[c].total();
       return totals;
+    }
+
+    // A column at a time, since shared memory has no room for them all.
+    void combine_lines(EachColumn<Accumulator> totals) const
+        requires(sizeof(Accumulator) > max_partial_bytes) {
+#pragma unroll 1
+      for (int c = 0; c < width; ++c) {
+        const Accumulator total = reduce_lanes<Op, Tuning::block_size>(
+            totals.at[c], (Tuning::block_size - 1) & ~(line_.lanes() - 1));
+        if (line_.index() == 0) put(column(c), total);
+      }
     }
 
     // First the lines within each warp, and then those that are left, through shared memory.

@@ -43,9 +43,13 @@ struct Parts {
     return {start, lesser(tiling.length - start, tiling.part_length)};
   }
 
+  static void store(const auto& arguments, u64 output, Accumulator total) {
+    store_total<Op>({arguments, place_of<typename Op::Element>(arguments, output)}, total);
+  }
+
   static void put(const auto& arguments, u64 output, u32 part, Accumulator total) {
     const u32 parts = arguments.tiling.parts;
-    if (parts == 1) return store_total<Op>({arguments, place_of(arguments, output)}, total);
+    if (parts == 1) return store(arguments, output, total);
     static_cast<Accumulator*>(arguments.partials)[u32(output) * parts + part] = total;
   }
 
@@ -70,8 +74,7 @@ struct Parts {
       chain.add(combine_pairwise<Op, depth>(fetched));
     }
     const auto total = reduce_groups<Op, Tuning::block_size>(chain.total(), group.bits);
-    if (parts > 0 && group.lane() == 0)
-      store_total<Op>({arguments, place_of(arguments, output)}, total);
+    if (parts > 0 && group.lane() == 0) store(arguments, output, total);
     end_second_pass(arguments);
   }
 };

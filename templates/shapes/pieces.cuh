@@ -37,7 +37,7 @@ class PieceFolder {
   using Loaded = Vector<Element, Tuning::vector_bytes>;
 
   // Its indices do not rise evenly through a batch, so such an operator takes a load at a time.
-  static constexpr bool sees_indices = requires(Accumulator total) { Op::index(total); };
+  static constexpr bool sees_indices = SeesIndices<Op>;
   static constexpr int edge_unroll = lesser(2 * Tuning::unroll, sees_indices ? 4 : 8);
   using EdgeFolder = If<sees_indices, ScalarFolder<Op>, ScalarFolderOf<Op>>;
 
@@ -53,7 +53,7 @@ class PieceFolder {
   Spot spot_of(const Cover& cover, u64 turn) const {
     const View& view = arguments_.view;
     const u64 piece = divide(turn, cover.per_piece);
-    const auto steps = steps_to<Element>(view.loops + 1, view.reduced - 1, piece);
+    const auto steps = steps_to(loops_of<Element>(view) + 1, view.reduced - 1, piece);
     return {start_ + steps, turn, u64(view.first_index + steps.place)};
   }
 
@@ -72,7 +72,7 @@ class PieceFolder {
   Fetched<Element> fetch_edge(const Spot& spot, bool is_there) const {
     const u64 skipped = spot.within < spot.head() ? 0 : arguments_.pieces.body_length;
     Steps<operands_of<Element>> steps{};
-    steps.add(arguments_.view.loops[0], spot.within + skipped);
+    steps.add(*loops_of<Element>(arguments_.view), spot.within + skipped);
     return {(spot.piece + steps).load_if(is_there), spot.index + steps.place};
   }
 
@@ -86,6 +86,7 @@ class PieceFolder {
     };
     const u64 end = lesser((part + 1) * cover.per_part, cover.total);
     u64 first = part * cover.per_part + lane_;
+    const auto constants = RunConstants<Unit>::at(start_.template as<Unit>(), first < end);
     Turn next{};
     const auto fetch_next = [&] {
       next.left = left_of(end, first);
@@ -103,7 +104,8 @@ class PieceFolder {
       BatchOf<Unit, count> batch{{}, now.left, 0, lanes_};
 #pragma unroll
       for (int i = 0; i < count; ++i) {
-        const auto& [unit, index] = now.fetched[i];
+        const Unit unit = constants.fill(now.fetched[i].unit);
+        const u64 index = now.fetched[i].index;
         batch.set(i, unit);
         if (sees_indices && batch.has(i)) folder.add(BatchOf<Unit, 1>{{unit}, 1, index, 1});
       }

@@ -36,19 +36,14 @@ inline void prefetch_within(const void* start, u64 bytes) {
 
 template <class Op>
 inline Cursor<typename Op::Element> input_of(const TiledArguments& arguments) {
-  return Cursor<typename Op::Element>::to(arguments.tiling.operands,
-                                          i64(arguments.tiling.length_stride));
+  return Cursor<typename Op::Element>::at_start(arguments);
 }
 
 template <class Op>
 inline void prefetch_input(const TiledArguments& arguments, Span span) {
-  using Element = typename Op::Element;
-  if constexpr (!is_spaced<Element>) {
-#pragma unroll
-    for (const auto* start : (input_of<Op>(arguments) + span.start).at) {
-      prefetch_within(start, span.length * width_of<Element>);
-    }
-  }
+  (input_of<Op>(arguments) + span.start).for_each_stream([&](int, const void* start, u32 width) {
+    prefetch_within(start, span.length * width);
+  });
 }
 
 // Loads the elements that lie `stride` apart, within `left` of the first.

@@ -3,6 +3,7 @@
 // interleaved, so that a warp still loads whole cache lines.
 #pragma once
 
+#include "templates/shapes/lanes.cuh"
 #include "templates/shapes/parts.cuh"
 #include "templates/shapes/pieces.cuh"
 
@@ -30,36 +31,9 @@ struct ViewRows : Parts<Op, Tuning> {
             total = PieceFolder<Op, Tuning>(arguments, output, lane, Tuning::block_size >> across)
                         .total(part);
           }
-          total = reduce_lanes(total, (Tuning::block_size - 1) & ~run_mask);
+          total = reduce_lanes<Op, Tuning::block_size>(total, (Tuning::block_size - 1) & ~run_mask);
           if (is_there && lane == 0) ViewRows::put(arguments, output, part, total);
         });
-  }
-
- private:
-  // Combines the values of the threads whose indices differ only in the bits of `lane_mask`. The
-  // first of them gets the total.
-  static Accumulator reduce_lanes(Accumulator value, u32 lane_mask) {
-    const u32 thread = thread_index();
-    if (lane_mask >= warp_size) {
-      auto& values = block_shared<SharedArray<Accumulator, Tuning::block_size>>().at;
-      sync_block();  // the tile before may still be read
-      // Each slot is written once, by the thread that then drops out, so one barrier a level does.
-      bool is_in = true;
-#pragma unroll 1
-      for (u32 bit = Tuning::block_size / 2; bit >= warp_size; bit /= 2) {
-        if ((lane_mask & bit) == 0) continue;
-        if (is_in && (thread & bit) != 0) values[thread] = value;
-        is_in = is_in && (thread & bit) == 0;
-        sync_block();
-        if (is_in) value = Op::combine(value, values[thread | bit]);
-      }
-      if (!is_in) return value;
-    }
-#pragma unroll 1
-    for (u32 bit = warp_size / 2; bit > 0; bit /= 2) {
-      if (lane_mask & bit) value = Op::combine(value, shuffle_value_xor(value, int(bit)));
-    }
-    return value;
   }
 };
 

@@ -28,7 +28,10 @@ struct Sorting : Tuning {
   static constexpr auto segment_stage = SegmentStage::sort;
 };
 
+// A user's map comes with its own spacing.
 template <class Op, class Tuning, class Map = Spacing<typename Op::Element>>
-using ViewSegments = Segments<Mapped<typename Map::Loaded, Map, Op>, Sorting<Tuning>>;
+using ViewSegments =
+    Segments<If<is_spaced<typename Op::Element>, Op, Mapped<typename Map::Loaded, Map, Op>>,
+             Sorting<Tuning>>;
 
 }  // namespace redux::kernel

@@ -14,7 +14,10 @@ inline u64 start_of(const TiledArguments& arguments, u64 output) {
 }
 
 // Where its result goes.
-inline u64 place_of(const TiledArguments&, u64 output) { return output; }
+template <class Element>
+inline u64 place_of(const TiledArguments&, u64 output) {
+  return output;
+}
 
 // From the start of a run to its elements at `first`, `first + apart`, and so on.
 template <class Element, int count>

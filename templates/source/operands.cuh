@@ -61,6 +61,11 @@ inline constexpr u32 width_of = sizeof(typename PartsOf<Unit>::Part);
 template <class Unit>
 inline constexpr int operands_of = sizeof(Unit) / width_of<Unit>;
 
+template <class T>
+inline constexpr bool is_zip = false;
+template <class T, int count>
+inline constexpr bool is_zip<Zip<T, count>> = true;
+
 // A vector whose first lane is `element`.
 template <class T>
 inline auto alone(T element) {
@@ -80,7 +85,7 @@ struct Steps {
   i64 in_operand[operands];
   i64 place;  // in the outputs, or in the index
 
-  void add(const Loop& loop, u64 turns) {
+  void add(const Loop<operands>& loop, u64 turns) {
 #pragma unroll
     for (int k = 0; k < operands; ++k) in_operand[k] += i64(turns) * loop.strides[k];
     place += i64(turns) * loop.place_stride;
@@ -101,6 +106,11 @@ struct Cursor {
 #pragma unroll
     for (int k = 0; k < operands; ++k) cursor.at[k] = static_cast<const Part*>(addresses[k]);
     return cursor;
+  }
+
+  static Cursor at_body(const Arguments& arguments) { return to(arguments.sweep.bodies); }
+  static Cursor at_start(const TiledArguments& arguments) {
+    return to(arguments.tiling.operands, i64(arguments.tiling.length_stride));
   }
 
   template <class Other>
@@ -124,6 +134,14 @@ struct Cursor {
 
   // Of the first operand.
   u64 address() const { return reinterpret_cast<u64>(at[0]); }
+
+  // Calls visit(k, address, width) for each operand whose elements are worth a prefetch.
+  void for_each_stream(auto visit) const {
+    if constexpr (!is_spaced<Unit>) {
+#pragma unroll
+      for (int k = 0; k < operands; ++k) visit(k, at[k], u32{sizeof(Part)});
+    }
+  }
 
   // Whether a vector that is aligned in the first operand can be loaded from them all.
   bool has_vectors_of(u32 bytes) const {
@@ -167,6 +185,14 @@ struct Cursor {
       return unit;
     }
   }
+};
+
+// The operands that are the same all along a run. They are loaded once, from the run's start, and
+// fill() puts them into what a cursor loads. Only a map has any.
+template <class Unit>
+struct RunConstants {
+  static RunConstants at(const Cursor<Unit>&, bool) { return {}; }
+  const Unit& fill(const Unit& unit) const { return unit; }
 };
 
 }  // namespace redux::kernel

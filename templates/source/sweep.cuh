@@ -14,7 +14,8 @@ class Loader {
   using Loaded = Vector<T, Tuning::vector_bytes>;
 
   explicit Loader(const Arguments& arguments)
-      : sweep_(arguments.sweep),
+      : arguments_(arguments),
+        sweep_(arguments.sweep),
         stride_(i64{sweep_.step} * i32(arguments.blocks)),
         start_(sweep_.origin + i64{sweep_.step} * i32(block_index())),
         from_((body() + start_ + thread_index()).computed_now()),
@@ -27,7 +28,9 @@ class Loader {
     u64 start = start_;
 #pragma unroll 1
     for (u32 i = 0; i < sweep_.prefetch_tiles && start < sweep_.vectors; ++i, start += stride_) {
-      prefetch_to_l2((body() + start).at[0], tile_length(start) * Tuning::vector_bytes);
+      (body() + start).for_each_stream([&](int k, const void* address, u32 width) {
+        if (k == 0) prefetch_to_l2(address, tile_length(start) * width);
+      });
     }
   }
 
@@ -57,7 +60,7 @@ class Loader {
   static constexpr i32 batch_vectors = Tuning::block_size * Tuning::unroll;
   static_assert(tile_vectors > 0 && tile_vectors % batch_vectors == 0);
 
-  Cursor<Loaded> body() const { return Cursor<Loaded>::to(sweep_.bodies); }
+  Cursor<Loaded> body() const { return Cursor<Loaded>::at_body(arguments_); }
   i32 tile_length(u64 start) const {
     return i32(lesser<u64>(sweep_.vectors - start, tile_vectors));
   }
@@ -66,7 +69,7 @@ class Loader {
   // Head and tail have at most 62 elements, so the first threads of block 0 take one each.
   Cursor<T> find_edge() const {
     if (block_index() != 0 || thread_index() >= sweep_.edges) return {};
-    return Cursor<T>::to(sweep_.bodies) + -i32{sweep_.head} + edge_index();
+    return Cursor<T>::at_body(arguments_) + -i32{sweep_.head} + edge_index();
   }
 
   // A short tile takes the same predicated code as a full one: its loads are then all in flight
@@ -75,13 +78,13 @@ class Loader {
   void feed_batch(Folder& folder, i32 ahead) const {
     const u64 first_index = sweep_.head + (start_ + ahead + thread_index()) * Loaded::lanes;
     Batch<Loaded, Tuning::unroll> batch{{}, left_ - ahead, first_index, Tuning::block_size};
-    if (from_.has_vectors_of(Loaded::bytes)) {
+    if (!is_zip<T> || from_.has_vectors_of(Loaded::bytes)) {
 #pragma unroll
       for (int i = 0; i < batch.count; ++i) {
         const Cursor<Loaded> from = from_ + ahead + i * Tuning::block_size;
         batch.vectors[i] = from.template load_if<Tuning::load_hint>(batch.has(i));
       }
-    } else if constexpr (operands_of<T> > 1) {
+    } else if constexpr (is_zip<T>) {
       load_skewed(from_ + ahead, batch);
     }
     // An empty body needs no test. This one is here as a branch that the assembler cannot see
@@ -118,6 +121,7 @@ class Loader {
     }
   }
 
+  const Arguments& arguments_;
   const Sweep& sweep_;
   i64 stride_;
   u64 start_;            // the current tile's first vector

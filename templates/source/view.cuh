@@ -12,9 +12,14 @@ inline u64 divide(u64& number, const Divisor& divisor) {
   return quotient;
 }
 
+template <class Element>
+inline auto loops_of(const View& view) {
+  return reinterpret_cast<const Loop<operands_of<Element>>*>(view.loops);
+}
+
 // Adds the steps to each of several turns of a nest of loops, of which the first is the innermost.
 template <int operands, int count>
-inline void descend(const Loop* loop, u32 depth, u64 (&turns)[count],
+inline void descend(const Loop<operands>* loop, u32 depth, u64 (&turns)[count],
                     Steps<operands> (&steps)[count]) {
 #pragma unroll 1
   for (; depth > 1; --depth, ++loop) {
@@ -30,10 +35,10 @@ inline void descend(const Loop* loop, u32 depth, u64 (&turns)[count],
   for (int i = 0; i < count; ++i) steps[i].add(*loop, turns[i]);
 }
 
-template <class Element>
-inline auto steps_to(const Loop* loop, u32 depth, u64 turn) {
+template <int operands>
+inline Steps<operands> steps_to(const Loop<operands>* loop, u32 depth, u64 turn) {
   u64 turns[] = {turn};
-  Steps<operands_of<Element>> steps[1] = {};
+  Steps<operands> steps[1] = {};
   descend(loop, depth, turns, steps);
   return steps[0];
 }
@@ -41,11 +46,12 @@ inline auto steps_to(const Loop* loop, u32 depth, u64 turn) {
 template <class Element>
 inline auto start_of(const ViewArguments& arguments, u64 output) {
   const View& view = arguments.view;
-  return steps_to<Element>(view.loops + view.reduced, view.kept, output);
+  return steps_to(loops_of<Element>(view) + view.reduced, view.kept, output);
 }
 
+template <class Element>
 inline u64 place_of(const ViewArguments& arguments, u64 output) {
-  return start_of<u8>(arguments, output).place;
+  return start_of<Element>(arguments, output).place;
 }
 
 template <class Element, int count>
@@ -55,7 +61,7 @@ inline void go_down(const ViewArguments& arguments, Cursor<Element> start, u64 f
   Steps<operands_of<Element>> steps[count] = {};
 #pragma unroll
   for (int i = 0; i < count; ++i) turns[i] = first + u32(i * apart);
-  descend(arguments.view.loops, arguments.view.reduced, turns, steps);
+  descend(loops_of<Element>(arguments.view), arguments.view.reduced, turns, steps);
 #pragma unroll
   for (int i = 0; i < count; ++i) to[i] = start + steps[i];
 }

@@ -54,11 +54,13 @@ std::map<std::string, int> calls;
 std::map<CUdeviceptr, std::size_t> allocations;
 std::set<CUdeviceptr> reservations;  // the allocations that are only addresses
 std::map<CUdeviceptr, std::size_t> mappings;
+std::set<void*> registered;
 std::size_t allocated = 0;
 std::deque<CUkern_st> kernels;
 CUctx_st primary;
 CUctx_st green;
 CUlib_st any_library;
+thread_local const void* last_image = nullptr;
 thread_local std::vector<CUcontext> contexts;
 unsigned long long streams_made = 0;
 double now_us = 0;
@@ -184,6 +186,15 @@ CUresult MemSetAccess(CUdeviceptr, size_t, const CUmemAccessDesc*, size_t) { ret
 CUresult MemHostAlloc(void** memory, size_t bytes, unsigned) {
   return give(memory, std::malloc(bytes));
 }
+CUresult MemHostRegister(void* memory, size_t, unsigned) {
+  return registered.insert(memory).second ? ok : CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+}
+CUresult MemHostUnregister(void* memory) {
+  return registered.erase(memory) > 0 ? ok : CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
+}
+CUresult MemHostGetDevicePointer(CUdeviceptr* address, void* memory, unsigned) {
+  return registered.contains(memory) ? give(address, to_address(memory)) : CUDA_ERROR_INVALID_VALUE;
+}
 CUresult MemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream) {
   std::memcpy(to, to_pointer(from), bytes);
   return ok;
@@ -245,7 +256,9 @@ CUresult CtxFromGreenCtx(CUcontext* context, void* green_context) {
 CUresult StreamGetId(CUstream stream, unsigned long long* id) {
   return give(id, to_address(stream) > 2 ? stream->id : 0);
 }
-CUresult StreamSynchronize(CUstream) { return give(&is_gated, false); }
+CUresult StreamSynchronize(CUstream) {
+  return setting("late_fault") ? CUDA_ERROR_ILLEGAL_ADDRESS : give(&is_gated, false);
+}
 
 // Capture is left to the tests that have a GPU.
 CUresult StreamGetCaptureInfo(CUstream, CUstreamCaptureStatus* status, cuuint64_t*, CUgraph*,
@@ -269,12 +282,14 @@ CUresult EventElapsedTime(float* ms, CUevent start, CUevent stop) {
 
 CUresult LibraryLoadData(CUlibrary* library, const void* image, CUjit_option*, void**, unsigned,
                          CUlibraryOption*, void**, unsigned) {
+  last_image = image;
   return std::memcmp(image, "\177ELF", 4) == 0 ? give(library, &any_library)
                                                : CUDA_ERROR_INVALID_IMAGE;
 }
 CUresult LibraryUnload(CUlibrary) { return ok; }
 CUresult LibraryGetKernel(CUkernel* kernel, CUlibrary, const char* name) {
   if (applies("unloadable", name)) return scripted_error(CUDA_ERROR_INVALID_IMAGE);
+  if (!runner && std::strstr(name, "_map_")) learn_map(last_image);
   return give(kernel, &kernels.emplace_back(CUkern_st{name}));
 }
 CUresult KernelGetFunction(CUfunction* function, CUkernel kernel) {

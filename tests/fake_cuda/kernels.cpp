@@ -1,19 +1,22 @@
 #include "tests/fake_cuda/kernels.hpp"
 
+#include <elf.h>
 #include <unistd.h>
 
 #include <cmath>
 #include <csignal>
 #include <cstring>
 #include <map>
+#include <numeric>
 #include <vector>
 
 #include "runtime/src/jit/source.hpp"
 #include "templates/core/arguments.cuh"
 #include "tests/fake_cuda/script.hpp"
-#include "tests/support/reference.hpp"
+#include "tests/support/map_reference.hpp"
 #include "tuner/measure/helpers.cuh"
 #include "tuner/verify/sequential.cuh"
+#include "tuner/verify/write_out.cuh"
 
 namespace redux::test::fake {
 namespace {
@@ -31,13 +34,6 @@ void run_helper(const std::string& name, const tuner::HelperArguments& arguments
   }
 }
 
-// The user's own operator is played as a sum.
-core::Problem as_played(core::Problem problem) {
-  if (!core::info(problem.op).is_custom()) return problem;
-  return core::resolve(
-      {REDUX_OP_SUM, problem.dtype, REDUX_DTYPE_AUTO, problem.mode, problem.input, problem.shape});
-}
-
 void run_sequential(const std::string& name, const tuner::SequentialArguments& arguments) {
   const std::size_t start = std::string_view("redux_sequential_").size();
   const auto dtype = core::id_named(core::dtypes, name.substr(start, name.rfind('_') - start));
@@ -46,11 +42,38 @@ void run_sequential(const std::string& name, const tuner::SequentialArguments& a
   const bool differs = number("unlawful", -1) == int(arguments.grouping);
   Places places;
   for (std::uint64_t i = 0; i < arguments.size; ++i) {
+    if (arguments.shown && !arguments.shown[i]) continue;
     places[0].push_back(std::int64_t(i / arguments.piece * arguments.stride + i % arguments.piece));
   }
   const Number sum =
-      reduce_gathered(problem, {arguments.input}, places).words[0].value + (differs ? 1 : 0);
+      reduce_gathered(problem, {arguments.elements}, places).words[0].value + (differs ? 1 : 0);
   *arguments.answer = {tuner::encode(REDUX_DTYPE_F64, sum), -1, 1};
+}
+
+// Its bindings follow so many bytes of the arguments.
+std::span<const kernel::Binding> bindings_in(const void* arguments, std::size_t skipped,
+                                             const core::Map& map) {
+  return {reinterpret_cast<const kernel::Binding*>(static_cast<const char*>(arguments) + skipped),
+          map.operands.size()};
+}
+
+void run_write_out(const std::string& name, const tuner::WriteOutArguments& arguments) {
+  const core::Map& map =
+      *core::info(core::op_named(name.substr(name.find(core::map_prefix))).value()).map;
+  const auto bindings = bindings_in(&arguments, sizeof arguments, map);
+  const Places places = places_in_pieces(map, bindings, arguments.size, arguments.piece);
+  const MapRun run{map, bindings, places};
+  tuner::Cell* cell = arguments.cells;
+  for (const core::MapResult& result : map.results) {
+    const std::size_t width = core::info(result.dtype).bytes;
+    for (std::size_t i = 0; i < arguments.size; ++i, ++cell) {
+      arguments.shown[i] = run.is_shown(i);
+      for (const std::size_t k : {0, 1}) {
+        const std::uint64_t bits = tuner::encode(result.dtype, run.value(result, k, i));
+        std::memcpy(cell->bytes + k * width, &bits, width);
+      }
+    }
+  }
 }
 
 const core::Problem& family_of(const std::string& name) {
@@ -111,21 +134,58 @@ void store_answer(const kernel::Arguments& arguments, std::uint64_t at, const Ex
   }
 }
 
-void compute(const std::string& name, const Reduction& reduction,
-             const kernel::Arguments& arguments) {
-  const core::Problem& problem = reduction.problem;
-  const bool drops = applies("drop", name) && problem.size() > 0;
-  const Expected answer = reduce_on_host(problem.at(problem.size() - (drops ? 1 : 0)),
-                                         reduction.input, reduction.other, arguments.ddof);
-  store_answer(arguments, 0, answer);
-  if (arguments.receipt.to) *arguments.receipt.to = arguments.receipt.number;
-}
-
 // The elements that give one output, and its place.
 struct Run {
   Places elements;
   std::int64_t place;
 };
+
+// From the places of a plain array's elements, gives those of each of the map's.
+Places with_own_strides(const std::vector<std::int64_t>& elements, const core::Map& map,
+                        std::span<const kernel::Binding> bindings) {
+  Places places;
+  for (int k = 0; k < map.moving_operands(); ++k) {
+    const core::Access access = map.operands[k].access;
+    const std::int64_t stride = access == core::Access::spaced  ? bindings[k].stride
+                                : access == core::Access::fixed ? 0
+                                                                : 1;
+    for (const std::int64_t element : elements) places.at(k).push_back(element * stride);
+  }
+  return places;
+}
+
+void store_map(const core::Problem& family, const kernel::Arguments& arguments, Run run) {
+  const core::Map& map = *core::info(family.op).map;
+  const core::LayoutInfo& layout = core::info(family.shape.layout);
+  const auto bindings = bindings_in(&arguments, layout.arguments_bytes, map);
+  if (layout.kernel_arguments != "ViewArguments")
+    run.elements = with_own_strides(run.elements[0], map, bindings);
+  const auto* to = reinterpret_cast<const kernel::Destination*>(bindings.data() + bindings.size());
+  for (const core::MapResult& result : map.results) {
+    const auto [value, second, value_encoding, second_encoding] = *to++;
+    store_answer({.value_encoding = value_encoding,
+                  .second_encoding = second_encoding,
+                  .value = value,
+                  .second = second},
+                 run.place,
+                 MapRun{map, bindings, run.elements}.expected(result, family.mode, arguments.ddof));
+  }
+}
+
+void compute(const std::string& name, const Reduction& reduction,
+             const kernel::Arguments& arguments) {
+  const bool drops = applies("drop", name) && reduction.problem.size() > 0;
+  const core::Problem problem = reduction.problem.at(reduction.problem.size() - (drops ? 1 : 0));
+  if (core::info(problem.op).map) {
+    Run run{{std::vector<std::int64_t>(problem.size())}, 0};
+    std::iota(run.elements[0].begin(), run.elements[0].end(), 0);
+    store_map(problem, arguments, run);
+  } else {
+    store_answer(arguments, 0,
+                 reduce_on_host(problem, reduction.input, reduction.other, arguments.ddof));
+  }
+  if (arguments.receipt.to) *arguments.receipt.to = arguments.receipt.number;
+}
 
 Run run_of_matrix(const kernel::Tiling& tiling, bool has_offsets, std::int64_t output) {
   const auto offset = [&](const void* offsets) {
@@ -146,34 +206,45 @@ Run run_of_matrix(const kernel::Tiling& tiling, bool has_offsets, std::int64_t o
   return {{elements, elements}, output};
 }
 
-Run run_of_view(const kernel::View& view, std::uint64_t length, std::uint64_t output) {
-  // The operands' offsets, and then the place.
-  const auto walk = [](std::span<const kernel::Loop> loops, std::uint64_t count) {
-    std::array<std::int64_t, 3> sums{};
-    for (const kernel::Loop& loop : loops) {
+Run run_of_view(const kernel::View& view, int operands, std::uint64_t length,
+                std::uint64_t output) {
+  core::Loops loops{operands, view.reduced, view.first_index,
+                    std::vector<core::Loop>(view.reduced + view.kept)};
+  for (std::size_t i = 0; i < loops.all.size(); ++i) {
+    std::memcpy(&loops.all[i], view.loops + i * loops.loop_bytes(), loops.loop_bytes());
+  }
+  // Gives the sums of the steps, as the strides of a loop.
+  const auto walk = [](std::span<const core::Loop> some, std::uint64_t count) {
+    core::Loop sums{};
+    for (const core::Loop& loop : some) {
       const auto step =
           std::int64_t(std::exchange(count, count / loop.size.value) % loop.size.value);
-      sums = {sums[0] + step * loop.strides[0], sums[1] + step * loop.strides[1],
-              sums[2] + step * loop.place_stride};
+      sums.place_stride += step * loop.place_stride;
+      for (int k = 0; k < kernel::max_operands; ++k) sums.strides[k] += step * loop.strides[k];
     }
     return sums;
   };
-  const std::span reduced(view.loops, view.reduced);
-  const bool has_indices = std::ranges::any_of(reduced, &kernel::Loop::place_stride);
-  const auto start = walk({view.loops + view.reduced, view.kept}, output);
-  Run run{{std::vector<std::int64_t>(length), std::vector<std::int64_t>(length)}, start[2]};
+  const bool has_indices = std::ranges::any_of(loops.reduced(), &core::Loop::place_stride);
+  const core::Loop start = walk(loops.kept(), output);
+  Run run{{}, start.place_stride};
+  for (int k = 0; k < operands; ++k) run.elements.at(k).resize(length);
   for (std::uint64_t i = 0; i < length; ++i) {
-    const auto at = walk(reduced, i);
-    for (const int k : {0, 1})
-      run.elements[k].at(has_indices ? view.first_index + at[2] : i) = start[k] + at[k];
+    const core::Loop at = walk(loops.reduced(), i);
+    for (int k = 0; k < operands; ++k) {
+      run.elements.at(k).at(has_indices ? view.first_index + at.place_stride : i) =
+          start.strides[k] + at.strides[k];
+    }
   }
   return run;
 }
 
 // The first pass does all the work. Blocks of 256 are best.
 double run_tiled(const std::string& name, const kernel::ViewArguments& given, bool is_timed) {
-  const kernel::Tiling& tiling = given.tiling;
+  kernel::Tiling tiling = given.tiling;
   const core::Problem family = family_of(name);
+  const core::Map* map = core::info(family.op).map;
+  const int operands = map ? map->moving_operands() : core::info(family.op).operands;
+  if (map && family.shape.has_offsets()) tiling.length_stride = 1;
   const bool has_offsets = family.shape.has_offsets();
   const bool is_view = core::info(family.shape.layout).kernel_arguments == "ViewArguments";
   const std::uint64_t width = core::info(family.dtype).bytes;
@@ -186,17 +257,30 @@ double run_tiled(const std::string& name, const kernel::ViewArguments& given, bo
       tiling.outputs + (applies("overrun", name) ? 1 : 0) - (applies("drop", name) ? 1 : 0);
   for (std::uint64_t at = 0; at < outputs && !is_timed; ++at) {
     const auto output = std::int64_t(std::min<std::uint64_t>(at, tiling.outputs - 1));
-    const Run run = is_view ? run_of_view(given.view, tiling.length, output)
-                            : run_of_matrix(tiling, has_offsets, output);
-    store_answer(given, run.place + (at - output),
-                 reduce_gathered(family, {tiling.operands[0], tiling.operands[1]}, run.elements,
-                                 given.ddof));
+    Run run = is_view ? run_of_view(given.view, operands, tiling.length, output)
+                      : run_of_matrix(tiling, has_offsets, output);
+    run.place += std::int64_t(at) - output;
+    if (map) {
+      store_map(family, given, run);
+    } else {
+      store_answer(given, run.place,
+                   reduce_gathered(family, {tiling.operands[0], tiling.operands[1]}, run.elements,
+                                   given.ddof));
+    }
   }
   const std::uint64_t elements = tiling.length * (has_offsets ? 1 : tiling.outputs);
   return (name.find("_b256_") == std::string::npos ? 3 : 2) + 1e-6 * double(elements * width);
 }
 
 }  // namespace
+
+void learn_map(const void* cubin) {
+  constexpr std::string_view label = "redux map: ";
+  Elf64_Ehdr header{};
+  std::memcpy(&header, cubin, sizeof header);
+  const std::string_view image(static_cast<const char*>(cubin), header.e_shoff);
+  core::define_map(core::parse_map(image.data() + image.find(label) + label.size()));
+}
 
 double run_kernel(const std::string& name, const void* arguments, bool is_timed) {
   if (name.starts_with("redux_helper")) {
@@ -205,6 +289,10 @@ double run_kernel(const std::string& name, const void* arguments, bool is_timed)
   }
   if (name.starts_with("redux_sequential")) {
     run_sequential(name, *static_cast<const tuner::SequentialArguments*>(arguments));
+    return 0;
+  }
+  if (name.starts_with("redux_write_out")) {
+    run_write_out(name, *static_cast<const tuner::WriteOutArguments*>(arguments));
     return 0;
   }
   if (applies("crash", name)) std::raise(SIGALRM);  // deadly, and leaves no core

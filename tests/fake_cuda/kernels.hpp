@@ -8,4 +8,7 @@ namespace redux::test::fake {
 // Returns the made-up microseconds that it took. While `is_timed`, a reduction does no work.
 double run_kernel(const std::string& name, const void* arguments, bool is_timed);
 
+// From the text that its cubin holds.
+void learn_map(const void* cubin);
+
 }  // namespace redux::test::fake

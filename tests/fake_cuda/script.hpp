@@ -19,6 +19,7 @@
 //   holder=PID             the GPUs are in exclusive-process mode, and that process has them
 //   busy=1                 another process shares the GPU
 //   stall=1                launches are queued, and never run
+//   late_fault=1           waiting for a stream fails, as after a kernel's fault
 #pragma once
 
 #include <cstdlib>

@@ -38,7 +38,7 @@ Shape shape_of(const ShapedCase& given, const void* begins, const void* ends, re
   redux_shape c = REDUX_SHAPE_INIT;
   c.view = &view;
   if (given.view) {
-    const auto [sizes, axes, strides, output_strides] = given.view->view(2);
+    const auto [sizes, axes, strides, output_strides, operands] = given.view->view(2);
     view = {sizeof view, sizes.size(), sizes.data(), strides[0],
             strides[1],  axes.size(),  axes.data(),  output_strides};
     c.layout = REDUX_LAYOUT_AXES;

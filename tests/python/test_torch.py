@@ -224,3 +224,18 @@ def test_a_dtensor_is_named(torch):
         assert redux.sum(x.to_local()).item() == 5
     finally:
         torch.distributed.destroy_process_group()
+
+
+def test_a_storage_that_has_shrunk_is_refused():
+    x = ones(1000)
+    half, total = x[500:], x[-1]
+    assert redux.sum(half) == 500
+    x.untyped_storage().resize_(3996)
+    for call in (
+        lambda: redux.sum(half),
+        lambda: redux.dot(x.new_ones(500), half),
+        lambda: redux.sum(x.new_ones(3), out=total),
+        lambda: redux.sum(redux.map("x * 2", x=half)),
+    ):
+        with pytest.raises(ValueError, match="reaches past its storage"):
+            call()

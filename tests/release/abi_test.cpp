@@ -41,6 +41,8 @@ TEST(Abi, ExportsTheseFunctionsAndNothingElse) {
       FUNCTION(redux_forget_table, void(const redux_table*)),
       FUNCTION(redux_reduce, redux_status(redux_library*, const redux_problem*,
                                           const redux_buffers*, redux_stream)),
+      FUNCTION(redux_reduce_to_host, redux_status(redux_library*, const redux_problem*,
+                                                  const redux_buffers*, redux_stream)),
       FUNCTION(redux_resolve_dtype, redux_status(const redux_problem*, redux_dtype*)),
       FUNCTION(redux_exact_round, redux_status(redux_library*, const redux_exact_state*, void*,
                                                redux_dtype, redux_stream)),
@@ -114,7 +116,7 @@ TEST(Abi, LaysOutView) {
 }
 
 TEST(Abi, LaysOutProblem) {
-  EXPECT_STRUCT(redux_problem, 64);
+  EXPECT_STRUCT(redux_problem, 72);
   EXPECT_FIELD(struct_size, 0, size_t);
   EXPECT_FIELD(size, 8, uint64_t);
   EXPECT_FIELD(op, 16, redux_op);
@@ -127,10 +129,50 @@ TEST(Abi, LaysOutProblem) {
   EXPECT_FIELD(reserved, 44, int);
   EXPECT_FIELD(shape, 48, const redux_shape*);
   EXPECT_FIELD(up_to, 56, const redux_shape*);
+  EXPECT_FIELD(map, 64, const redux_map*);
+}
+
+TEST(Abi, LaysOutOperand) {
+  EXPECT_STRUCT(redux_operand, 56);
+  EXPECT_FIELD(name, 0, const char*);
+  EXPECT_FIELD(data, 8, const void*);
+  EXPECT_FIELD(dtype, 16, redux_dtype);
+  EXPECT_FIELD(role, 20, redux_role);
+  EXPECT_FIELD(rank, 24, size_t);
+  EXPECT_FIELD(sizes, 32, const uint64_t*);
+  EXPECT_FIELD(strides, 40, const int64_t*);
+  EXPECT_FIELD(first_bit, 48, uint64_t);
+  expect_values<redux_role>({{REDUX_ROLE_ARRAY, 0},
+                             {REDUX_ROLE_SCALAR, 1},
+                             {REDUX_ROLE_TABLE, 2},
+                             {REDUX_ROLE_MASK, 3},
+                             {REDUX_ROLE_BITMASK, 4},
+                             {REDUX_ROLE_DEVICE_SCALAR, 5}});
+}
+
+TEST(Abi, LaysOutResult) {
+  EXPECT_STRUCT(redux_result, 32);
+  EXPECT_FIELD(op, 0, redux_op);
+  EXPECT_FIELD(skip_nan, 4, int);
+  EXPECT_FIELD(value, 8, void*);
+  EXPECT_FIELD(second_output, 16, void*);
+  EXPECT_FIELD(value_dtype, 24, redux_dtype);
+  EXPECT_FIELD(second_output_dtype, 28, redux_dtype);
+}
+
+TEST(Abi, LaysOutMap) {
+  EXPECT_STRUCT(redux_map, 56);
+  EXPECT_FIELD(struct_size, 0, size_t);
+  EXPECT_FIELD(expressions, 8, const char* const*);
+  EXPECT_FIELD(expression_count, 16, size_t);
+  EXPECT_FIELD(operands, 24, const redux_operand*);
+  EXPECT_FIELD(operand_count, 32, size_t);
+  EXPECT_FIELD(results, 40, const redux_result*);
+  EXPECT_FIELD(result_count, 48, size_t);
 }
 
 TEST(Abi, LaysOutBuffers) {
-  EXPECT_STRUCT(redux_buffers, 64);
+  EXPECT_STRUCT(redux_buffers, 72);
   EXPECT_FIELD(struct_size, 0, size_t);
   EXPECT_FIELD(input, 8, const void*);
   EXPECT_FIELD(second_input, 16, const void*);
@@ -140,6 +182,7 @@ TEST(Abi, LaysOutBuffers) {
   EXPECT_FIELD(value_dtype, 48, redux_dtype);
   EXPECT_FIELD(second_output_dtype, 52, redux_dtype);
   EXPECT_FIELD(shape, 56, const redux_shape*);
+  EXPECT_FIELD(map, 64, const redux_map*);
 }
 
 TEST(Abi, LaysOutTable) {

@@ -72,7 +72,8 @@ core::View RandomView::view(int operand_count) const {
   return {sizes,
           axes,
           {operands[0].strides.data(), operands[operand_count - 1].strides.data()},
-          output.strides.data()};
+          output.strides.data(),
+          operand_count};
 }
 
 std::vector<int64_t> RandomView::along(const Strided& operand) const {

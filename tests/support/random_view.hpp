@@ -29,7 +29,7 @@ struct RandomView {
 
   std::vector<std::uint64_t> sizes;
   std::vector<int> axes;
-  std::array<Strided, kernel::max_operands> operands;
+  std::array<Strided, kernel::max_inputs> operands;
   Strided output;
 
  private:

@@ -36,6 +36,12 @@ Expected reduce_gathered(const core::Problem& family, const core::Reduction::Ope
   return tuner::expected_of(problem, std::move(terms), ddof);
 }
 
+core::Problem as_played(const core::Problem& problem) {
+  if (!core::info(problem.op).is_custom()) return problem;
+  return core::resolve(
+      {REDUX_OP_SUM, problem.dtype, REDUX_DTYPE_AUTO, problem.mode, problem.input, problem.shape});
+}
+
 tuner::Answer answer_from(const Expected& expected) {
   tuner::Answer answer{};
   for (std::size_t i = 0; i < expected.words.size(); ++i) {

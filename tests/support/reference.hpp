@@ -22,6 +22,9 @@ using Places = std::array<std::vector<std::int64_t>, kernel::max_operands>;
 Expected reduce_gathered(const core::Problem& family, const core::Reduction::Operands& operands,
                          const Places& places, unsigned ddof = 0);
 
+// The scripted driver plays a user's own operator as a sum.
+core::Problem as_played(const core::Problem& problem);
+
 // What a right kernel would write.
 tuner::Answer answer_from(const Expected& expected);
 

@@ -49,7 +49,7 @@ class ShapedCaseMaker : public Dice {
   }
 
  private:
-  ShapedCase filled(const std::array<Strided, kernel::max_operands>& arrays) {
+  ShapedCase filled(const std::array<Strided, kernel::max_inputs>& arrays) {
     made_.ddof = below(2);
     core::Reduction::Operands starts{};
     uint64_t skew = below(2) * below(16 / width_);

@@ -25,7 +25,7 @@ struct ShapedCase {
   core::Problem problem;
   core::Placement placement;  // but for the addresses of its offsets
   std::optional<RandomView> view;
-  std::array<Stored, kernel::max_operands> operands;
+  std::array<Stored, kernel::max_inputs> operands;
   Stored begins;
   Stored ends;  // empty where `begins` has them too
   core::Dtype offset_dtype = REDUX_DTYPE_I32;

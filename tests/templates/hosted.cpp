@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "tests/support/map_samples.hpp"
+
 namespace redux::test {
 namespace {
 
@@ -164,12 +166,24 @@ std::vector<Hosted> own_kernels() {
           tiled(floats, Strategy::segments, 0)};
 }
 
+std::vector<Hosted> map_kernels() {
+  std::vector<Hosted> all;
+  for (const MapSample& sample : map_samples()) {
+    const core::Problem problem = sample.problem();
+    const int variant = int(all.size() % 2) * 4;
+    all.push_back(problem.shape.layout == core::Layout::flat
+                      ? flat(problem, sample.strategy, variant / 2)
+                      : tiled(problem, sample.strategy, variant));
+  }
+  return all;
+}
+
 std::vector<Hosted> hosted_kernels() {
   std::vector<Hosted> all;
   for (const std::vector<Hosted>& some :
-       {flat_kernels(), tiled_kernels(), own_kernels(), exact_kernels(REDUX_DTYPE_F16),
-        exact_kernels(REDUX_DTYPE_BF16), exact_kernels(REDUX_DTYPE_F32),
-        exact_kernels(REDUX_DTYPE_F64)}) {
+       {flat_kernels(), tiled_kernels(), own_kernels(), map_kernels(),
+        exact_kernels(REDUX_DTYPE_F16), exact_kernels(REDUX_DTYPE_BF16),
+        exact_kernels(REDUX_DTYPE_F32), exact_kernels(REDUX_DTYPE_F64)}) {
     all.insert(all.end(), some.begin(), some.end());
   }
   return all;

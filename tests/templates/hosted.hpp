@@ -22,6 +22,8 @@ std::vector<Hosted> exact_kernels(core::Dtype dtype);
 std::vector<Hosted> tiled_kernels();
 // A sum of each dtype that a user wrote. That of f32 has an accumulator aligned to 32 bytes.
 std::vector<Hosted> own_kernels();
+// Of map_samples().
+std::vector<Hosted> map_kernels();
 
 std::vector<Hosted> hosted_kernels();
 

@@ -20,7 +20,7 @@ class Shapes : public testing::TestWithParam<Hosted> {
     std::array outputs = {given.blank(0), given.blank(1)};
     core::Reduction reduction{.ddof = given.ddof, .placement = given.placement};
     const std::int64_t width = core::info(given.problem.dtype).bytes;
-    for (int k = 0; k < kernel::max_operands; ++k) {
+    for (int k = 0; k < kernel::max_inputs; ++k) {
       reduction.operands[k] =
           address_in(given.operands[k], given.placement.operand_shifts[k] * width);
     }

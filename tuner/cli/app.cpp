@@ -76,9 +76,12 @@ class Command {
     option("--timeout", &Flags::timeout, "TIME", "When a kernel counts as hung [10s]");
   }
 
-  void op_files() {
+  void own_operators() {
     app_.add_option("--op-file", flags_.op_files, "An operator of your own, as CUDA source")
         ->type_name("FILE")
+        ->allow_extra_args(false);
+    app_.add_option("--map", flags_.maps, "A map, as in 'sum f32 of a * b; a: f16; b: f16'")
+        ->type_name("TEXT")
         ->allow_extra_args(false);
   }
 
@@ -86,7 +89,7 @@ class Command {
     option("--ops,--op", &Flags::ops, "LIST",
            fmt::format("{}, or every;\nnansum and the like skip NaN [{}]", wrapped_names(ops),
                        default_ops));
-    op_files();
+    own_operators();
     option("--dtypes,--dtype", &Flags::dtypes, "LIST",
            fmt::format("{}, or every;\nf32:f64 names a wider accumulator [{}]",
                        wrapped_names(dtypes), default_dtypes));
@@ -167,7 +170,7 @@ void declare_explain(CLI::App& app, Flags& flags) {
   redux-tune explain --op argmax --dtype f16 --shape 8x50257 --db tuned.db --device H100
   redux-tune explain --workload calls.csv --db h100.redux --arch sm_80 --no-compile)");
   command.option("--op", &Flags::ops, "NAME", wrapped_names(ops) + " [sum]");
-  command.op_files();
+  command.own_operators();
   command.option("--dtype", &Flags::dtypes, "NAME", wrapped_names(dtypes) + " [f32]");
   command.option("--size", &Flags::sizes, "SIZE", "The number of elements");
   command.shapes();

@@ -20,9 +20,10 @@ namespace redux::tuner {
 namespace {
 
 Problem chosen_problem(const Flags& flags) {
-  if (flags.op_files.size() + (flags.ops ? 1 : 0) > 1) refuse("--op-file: name just one operator");
-  const Op op = flags.op_files.empty() ? parse_flag("--op", flags.ops.value_or("sum"), parse_op)
-                                       : chosen_operators(flags).front();
+  const std::vector<Op> own = chosen_operators(flags);
+  if (own.size() + (flags.ops ? 1 : 0) > 1)
+    refuse("{}: name just one operator", flags.maps.empty() ? "--op-file" : "--map");
+  const Op op = own.empty() ? parse_flag("--op", flags.ops.value_or("sum"), parse_op) : own.front();
   const Mode mode = parse_flag("--mode", flags.mode.value_or("repeatable"), parse_mode);
   const InputState input = parse_flag("--input", flags.input.value_or("cold"), parse_input_state);
   const std::vector<Shape> shapes =

@@ -53,7 +53,7 @@ std::set<Problem> named_families(Flags flags) {
   std::set<Problem> families;
   if (!flags.workloads.empty()) {
     for (const Problem& problem : chosen_problems(flags)) families.insert(problem.family());
-  } else if (flags.arch && (!flags.op_files.empty() || (flags.ops && flags.dtypes))) {
+  } else if (flags.arch && (flags.has_own_operators() || (flags.ops && flags.dtypes))) {
     for (const Problem& family : chosen_families(flags)) families.insert(family);
   }
   return families;
@@ -64,14 +64,13 @@ bool is_conversion(const Flags& flags, const std::filesystem::path& file) {
   return std::ranges::none_of(
              std::array{flags.device, flags.ops, flags.dtypes, flags.mode, flags.layouts},
              narrows) &&
-         !flags.arch && flags.op_files.empty() && flags.workloads.empty() && is_table(file);
+         !flags.arch && !flags.has_own_operators() && flags.workloads.empty() && is_table(file);
 }
 
 std::vector<db::Operator> operators_in(const Coverage& coverage) {
   std::map<std::string, std::string> sources;
   for (const auto& [family, arch] : coverage) {
-    if (const auto source = source_of(family.op))
-      sources.emplace(info(family.op).name, source->text);
+    for (const auto& [name, text] : sources_to_store(family.op)) sources.emplace(name, text);
   }
   std::vector<db::Operator> operators;
   operators.reserve(sources.size());

@@ -6,6 +6,7 @@
 #include "db/forms/json.hpp"
 #include "db/forms/source.hpp"
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/problem/map.hpp"
 #include "runtime/src/system/environment.hpp"
 #include "tuner/parse/text.hpp"
 #include "tuner/parse/text_file.hpp"
@@ -66,10 +67,10 @@ bool is_table(const std::filesystem::path& file) {
 
 void define_operators(const std::filesystem::path& file,
                       const std::vector<db::Operator>& operators) {
-  for (const auto& [name, source] : operators) {
-    if (info(define_operator({name, source})).name != name) {
-      throw db::Error(file,
-                      "the source of " + name + " was changed; tune the new one with --op-file");
+  for (const db::Operator& stored : operators) {
+    if (info(define_stored(stored)).name != stored.name) {
+      throw db::Error(file, "the source of " + stored.name +
+                                " was changed; tune the new one with --op-file or --map");
     }
   }
 }

@@ -9,6 +9,7 @@
 
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/library/sources.hpp"
+#include "runtime/src/problem/map.hpp"
 #include "runtime/src/system/environment.hpp"
 #include "tuner/cli/files.hpp"
 #include "tuner/parse/shapes.hpp"
@@ -194,6 +195,12 @@ std::vector<Op> chosen_operators(const Flags& flags) {
       known[file] = define_operator({file, read_text_file(file, limits::operator_source)});
     defined.push_back(known[file]);
   }
+  for (const std::string& text : flags.maps) {
+    const Op map = parse_flag("--map", text,
+                              [](std::string_view given) { return define_map(parse_map(given)); });
+    for (const Op inner : custom_ops_in(map)) std::erase(defined, inner);
+    defined.push_back(map);
+  }
   return defined;
 }
 
@@ -236,7 +243,7 @@ std::vector<Problem> chosen_families(const Flags& flags) {
   const bool is_lenient =
       is_every(flags.ops.value_or("")) || !flags.dtypes || is_every(*flags.dtypes);
   return parse_flag(
-      "--dtypes", flags.dtypes.value_or(flags.op_files.empty() ? "f32,f64,f16,i32" : "f32"),
+      "--dtypes", flags.dtypes.value_or(flags.has_own_operators() ? "f32" : "f32,f64,f16,i32"),
       [&](std::string_view text) {
         std::set<Problem> families;
         std::string cause;

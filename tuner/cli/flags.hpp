@@ -25,6 +25,7 @@ struct Flags {
 
   Flag ops;
   std::vector<std::string> op_files;
+  std::vector<std::string> maps;
   Flag dtypes;
   Flag sizes;
   Flag shapes;
@@ -55,6 +56,8 @@ struct Flags {
   bool isolated = false;
   bool shipped = false;
   bool replace = false;
+
+  bool has_own_operators() const { return !op_files.empty() || !maps.empty(); }
 };
 
 // --db, else the default.
@@ -72,7 +75,7 @@ std::vector<const Gpu*> chosen_gpus(const Flags& flags);
 // --arch as a list of architectures that NVRTC serves.
 std::set<int> chosen_archs(const Flags& flags);
 
-// Defines the operators of --op-file.
+// Defines the operators of --op-file and --map. Gives them all, but those that a map has in it.
 std::vector<Op> chosen_operators(const Flags& flags);
 
 // Each of --ops and --op-file for each of --dtypes, and --layouts, with --mode and --input.

@@ -39,11 +39,12 @@ uint64_t evictor_bytes(const Gpu& gpu) { return 3 * gpu.model.l2_bytes; }
 
 }  // namespace
 
-const char* embedded_helper(std::string_view name) {
-  return std::ranges::find_if(
-             embedded_helpers(),
-             [&](const EmbeddedFile& file) { return std::string_view(file.path).ends_with(name); })
-      ->text;
+std::string embedded_helper(std::string_view name) {
+  constexpr std::string_view pragma = "#pragma once";
+  std::string text = std::ranges::find_if(embedded_helpers(), [&](const EmbeddedFile& file) {
+                       return std::string_view(file.path).ends_with(name);
+                     })->text;
+  return text.erase(text.find(pragma), pragma.size());
 }
 
 std::vector<std::uint8_t> compile_helpers(int arch) {
@@ -88,15 +89,14 @@ void GpuSession::reserve(uint64_t bytes) {
 
 char* GpuSession::input() const { return arena_ + margin; }
 
-void GpuSession::use_pattern(const Dataset& dataset) {
-  const Dtype dtype = dataset.problem().dtype;
-  poke(pattern_, dataset.pattern(), dtype);
+void GpuSession::use_pattern(const std::vector<uint64_t>& pattern, Dtype dtype) {
+  poke(pattern_, pattern, dtype);
   pattern_bytes_ = Dataset::period * info(dtype).bytes;
 }
 
-void GpuSession::produce(uint64_t bytes) {
+void GpuSession::produce(uint64_t bytes, uint64_t skipped) {
   const uint64_t units = bytes / unit + 1;
-  launch_helper(Helper::fill, {input(), pattern_, units, pattern_bytes_ / unit}, units);
+  launch_helper(Helper::fill, {input() + skipped, pattern_, units, pattern_bytes_ / unit}, units);
 }
 
 void GpuSession::poke(const void* address, const std::vector<uint64_t>& elements, Dtype dtype) {
@@ -113,7 +113,7 @@ void GpuSession::lay_out(const Dataset& dataset) {
   const Dtype dtype = dataset.problem().dtype;
   const uint64_t width = info(dtype).bytes;
   reserve(dataset.extent() * width);
-  use_pattern(dataset);
+  use_pattern(dataset.pattern(), dtype);
   produce(dataset.extent() * width);
   const std::vector<uint64_t> guards(Dataset::guards, dataset.guard());
   for (const void* operand : operands(dataset)) {
@@ -132,8 +132,8 @@ Reduction::Operands GpuSession::operands(const Dataset& dataset) const {
   return {first, info(problem.op).operands == 2 ? first + dataset.second_start() * width : nullptr};
 }
 
-char* GpuSession::results_for(const Problem& problem) {
-  if (const uint64_t bytes = Results::bytes_for(problem); bytes > results_bytes_) {
+char* GpuSession::results(uint64_t bytes) {
+  if (bytes > results_bytes_) {
     release(results_);
     results_bytes_ = 0;
     require_room(reserved_ + bytes, capacity());
@@ -143,8 +143,8 @@ char* GpuSession::results_for(const Problem& problem) {
   return results_;
 }
 
-Placement GpuSession::place(const Shape& shape) {
-  if (!shape.has_offsets()) return dense_placement(shape);
+Placement GpuSession::place(const Shape& shape, int operands) {
+  if (!shape.has_offsets()) return dense_placement(shape, operands);
   const int width = Offsets::bytes_for(shape);
   const auto kept = std::ranges::find(offsets_, shape, &std::pair<Shape, char*>::first);
   if (kept != offsets_.end()) {

@@ -16,7 +16,7 @@
 
 namespace redux::tuner {
 
-// What a heat verifies and times.
+// What a round verifies and times.
 struct Candidate {
   std::function<void(const Reduction&)> launch;  // all the passes of one call
   db::Resources resources;
@@ -39,17 +39,17 @@ class GpuSession {
   char* input() const;
 
   // Sets the pattern that produce() repeats.
-  void use_pattern(const Dataset& dataset);
-  // Writes the start of the input with a kernel.
-  void produce(std::uint64_t bytes);
+  void use_pattern(const std::vector<std::uint64_t>& pattern, Dtype dtype);
+  // Writes the input with a kernel, from a multiple of 16 bytes on, and up to 16 bytes too far.
+  void produce(std::uint64_t bytes, std::uint64_t skipped = 0);
   // Writes all of the dataset, with its marker and guards.
   void lay_out(const Dataset& dataset);
   Reduction::Operands operands(const Dataset& dataset) const;
 
-  // Memory for a problem's outputs. It serves until the next call.
-  char* results_for(const Problem& problem);
+  // Memory for outputs. It serves until the next call.
+  char* results(std::uint64_t bytes);
   // Where the shape's elements lie. For segments, it copies their offsets to the GPU.
-  Placement place(const Shape& shape);
+  Placement place(const Shape& shape, int operands);
 
   // Memory for the candidates' own use. It serves until the next call.
   void* scratch(std::uint64_t bytes);
@@ -111,8 +111,8 @@ class GpuSession {
   std::uint64_t reserved_ = 0;
 };
 
-// The text of a .cuh file of this folder.
-const char* embedded_helper(std::string_view name);
+// The text of one of the tuner's .cuh files, to stand in a source.
+std::string embedded_helper(std::string_view name);
 
 // The cubin of helpers.cuh.
 std::vector<std::uint8_t> compile_helpers(int arch);

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "runtime/src/problem/map.hpp"
+
 // Both ends are the same program, so plain structs travel as their bytes.
 namespace redux::tuner {
 namespace {
@@ -30,10 +32,15 @@ void send(const Channel& channel, const Request& request) {
   for (const Rung& rung : request.round.rungs) rungs.push_back(pack(rung));
   json cubins = json::object();
   for (const auto& [name, image] : request.cubins) cubins[name] = json::binary(image);
-  const OperatorSource source = source_of(request.problem.op).value_or(OperatorSource{});
+  json sources = json::array();
+  for (const Op op : custom_ops_in(request.problem.op)) {
+    if (const auto source = source_of(op))
+      sources.push_back(json::array({source->file, source->text}));
+  }
+  const Map* map = info(request.problem.op).map;
   channel.send(json::array({pack(request.problem), request.round.phase, request.round.samples,
-                            std::move(candidates), std::move(cubins), source.file, source.text,
-                            std::move(rungs)}));
+                            std::move(candidates), std::move(cubins), std::move(sources),
+                            map ? to_text(*map) : "", std::move(rungs)}));
 }
 
 std::optional<Request> receive_request(const Channel& channel) {
@@ -48,9 +55,11 @@ std::optional<Request> receive_request(const Channel& channel) {
     request.cubins[cubin.key()] = cubin.value().get_binary();
   }
   for (const json& rung : message->at(7)) unpack(rung, request.round.rungs.emplace_back());
-  // The user's operator has another id in this process.
-  const OperatorSource source{message->at(5), message->at(6)};
-  if (!source.text.empty()) request.problem.op = define_operator(source);
+  // The user's operators and maps have other ids in this process.
+  for (const json& source : message->at(5))
+    request.problem.op = define_operator({source.at(0), source.at(1)});
+  if (const std::string map = message->at(6); !map.empty())
+    request.problem.op = define_map(parse_map(map));
   return request;
 }
 

@@ -12,16 +12,14 @@ using std::uint64_t;
 class RoundRunner {
  public:
   RoundRunner(GpuSession& session, const Problem& problem, Phase phase,
-              const std::vector<Candidate>& candidates, const Oracle& oracle,
-              const Announce& announce)
+              const std::vector<Candidate>& candidates, Subject& subject, const Announce& announce)
       : session_(session),
         problem_(problem),
         phase_(phase),
         candidates_(candidates),
-        oracle_(oracle),
+        subject_(subject),
         announce_(announce),
-        input_stride_((problem.size() * info(problem.dtype).bytes + 255) / 256 * 256),
-        stride_(input_stride_ * info(problem.op).operands),
+        stride_(subject.call_bytes()),
         calls_(calls_per_sample()) {
     for (const Candidate& candidate : candidates) {
       trials_.push_back({.outcome = outcome::ok, .resources = candidate.resources});
@@ -29,14 +27,11 @@ class RoundRunner {
   }
 
   std::vector<Trial> run(int samples) {
-    const std::vector<Recipe> checks = recipes(problem_, phase_);
-    session_.reserve(timed_bytes());
-    // Room for the most outputs at once, so that they stay in place for the timed calls.
-    for (const Recipe& recipe : checks) session_.results_for(problem_.at(recipe.shape));
-    for (const Recipe& recipe : checks) verify(Dataset(problem_, recipe));
+    const uint64_t inputs = problem_.input == REDUX_INPUT_COLD ? calls_ : 1;
+    session_.reserve(inputs * stride_);
+    for (const Recipe& recipe : subject_.recipes(phase_)) verify(recipe);
 
-    session_.use_pattern(Dataset(problem_, {problem_.shape}));
-    session_.produce(timed_bytes());
+    timed_ = subject_.lay_out_timed(inputs);
     // A disturbance is often brief, so it gets a second try.
     if (!time(samples)) time(samples);
     for (Trial& trial : trials_) refuse_if_impossible(trial);
@@ -56,40 +51,26 @@ class RoundRunner {
     announce_(std::nullopt);
   }
 
-  Results results_of(const Dataset& dataset, const Problem& problem) {
-    std::vector<Window> windows;
-    for (const auto& [first, count] : dataset.outputs_to_check()) {
-      Window& window = windows.emplace_back(Window{first, {}});
-      for (uint64_t output = first; output < first + count; ++output) {
-        window.answers.push_back(oracle_(dataset, dataset.run_of(output)));
-      }
+  std::optional<std::string> fault_of(const Candidate& candidate, const Check& check) {
+    for (const Results& results : check.results) results.poison(session_.stream());
+    candidate.launch(check.reduction);
+    session_.clean_workspace();
+    for (const Results& results : check.results) {
+      if (auto fault = results.fault(session_.stream())) return fault;
     }
-    return {session_.results_for(problem), problem, std::move(windows)};
+    return std::nullopt;
   }
 
-  void verify(const Dataset& dataset) {
-    const Recipe& recipe = dataset.recipe();
-    const Problem problem = problem_.at(recipe.shape);
-    session_.lay_out(dataset);
-    const Results results = results_of(dataset, problem);
-    const Reduction reduction{.problem = problem,
-                              .operands = session_.operands(dataset),
-                              .outputs = results.outputs(),
-                              .placement = session_.place(recipe.shape)};
-    if (problem == problem_) timed_ = reduction;
-
+  void verify(const Recipe& recipe) {
+    const Check check = subject_.lay_out(recipe);
     for_each_runner([&](std::size_t i) {
       if (recipe.tenths && !candidates_[i].can_win) return;
-      const auto call = [&] {
-        candidates_[i].launch(reduction);
-        session_.clean_workspace();
-      };
-      if (const auto fault = results.fault_after(call, session_.stream())) {
+      if (const auto fault = fault_of(candidates_[i], check)) {
         trials_[i].outcome = outcome::wrong;
         const bool is_flat = recipe.shape.layout == Layout::flat;
         trials_[i].detail = fmt::format(
             "{} for {} at offset {}", *fault,
-            is_flat ? fmt::format("{} elements", problem.size()) : shape_label(recipe.shape),
+            is_flat ? fmt::format("{} elements", recipe.shape.size()) : shape_label(recipe.shape),
             recipe.offset);
       }
     });
@@ -137,7 +118,6 @@ class RoundRunner {
 
   // With `follows_kernel`, an ordinary kernel comes before each call, as in an application.
   double sample(const Candidate& candidate, bool follows_kernel) {
-    const bool is_cold = problem_.input == REDUX_INPUT_COLD;
     const uint64_t count = std::min(calls_, candidate.most_calls);
     const auto set_input_state = [&] {
       if (problem_.input == REDUX_INPUT_PRODUCED) session_.produce(stride_);
@@ -146,10 +126,7 @@ class RoundRunner {
     const auto calls = [&] {
       for (uint64_t call = 0; call < count; ++call) {
         if (follows_kernel) session_.launch_empty_kernel();
-        char* first = session_.input() + (is_cold ? call * stride_ : 0);
-        for (int k = 0; k < info(problem_.op).operands; ++k)
-          timed_.operands[k] = first + k * input_stride_;
-        candidate.launch(timed_);
+        candidate.launch(timed_[call % timed_.size()]);
       }
     };
     session_.evict_cache();
@@ -163,10 +140,6 @@ class RoundRunner {
     const double guess_us = 3.5 + 1e-3 * double(problem_.bytes()) / peak_gbs;
     const auto wanted = uint64_t((phase_ == Phase::screen ? 80 : 400) / guess_us);
     return std::clamp<uint64_t>(std::min(wanted, session_.capacity() / 2 / stride_), 1, 50);
-  }
-
-  uint64_t timed_bytes() const {
-    return problem_.input == REDUX_INPUT_COLD ? calls_ * stride_ : stride_;
   }
 
   std::optional<Timing>& timing_of(Trial& trial) const {
@@ -186,11 +159,10 @@ class RoundRunner {
   const Problem& problem_;
   Phase phase_;
   const std::vector<Candidate>& candidates_;
-  const Oracle& oracle_;
+  Subject& subject_;
   const Announce& announce_;
-  Reduction timed_;
-  uint64_t input_stride_;  // between the operands of a call
-  uint64_t stride_;        // between the inputs of a sample's calls
+  std::vector<Reduction> timed_;
+  uint64_t stride_;  // between the inputs of a sample's calls
   uint64_t calls_;
   std::vector<Trial> trials_;
 };
@@ -198,9 +170,9 @@ class RoundRunner {
 }  // namespace
 
 std::vector<Trial> run_round(GpuSession& session, const Problem& problem, Phase phase, int samples,
-                             const std::vector<Candidate>& candidates, const Oracle& oracle,
+                             const std::vector<Candidate>& candidates, Subject& subject,
                              const Announce& announce) {
-  return RoundRunner(session, problem, phase, candidates, oracle, announce).run(samples);
+  return RoundRunner(session, problem, phase, candidates, subject, announce).run(samples);
 }
 
 }  // namespace redux::tuner

@@ -28,9 +28,7 @@ Answer as_answer(const Expected& expected) {
 
 std::vector<std::uint8_t> compile_sequential(const Problem& problem, int arch) {
   const auto [fold, combine] = sequential_names(problem);
-  std::string kernels = embedded_helper("sequential.cuh");
-  kernels.erase(kernels.find("#pragma once"), std::string_view("#pragma once").size());
-  const std::string source = operator_source(problem) + kernels +
+  const std::string source = operator_source(problem) + embedded_helper("sequential.cuh") +
                              fmt::format(R"(
 using redux::tuner::SequentialArguments;
 extern "C" __global__ void {}(SequentialArguments a) {{ redux::tuner::fold_share<Op>(a); }}
@@ -50,11 +48,17 @@ SequentialFold::SequentialFold(GpuSession& session, const Problem& problem)
 
 const Expected& SequentialFold::expected(const Dataset& dataset, const Run& run) {
   const std::pair key(dataset.recipe(), run);
-  if (!known_.contains(key)) {
-    const unsigned shares = run.length <= most_for_one_thread ? 1 : many_shares;
-    known_[key] = fold(dataset, run, shares, Grouping::from_left);
-  }
+  if (!known_.contains(key)) known_[key] = expected(input_of(dataset, run));
   return known_.at(key);
+}
+
+Expected SequentialFold::expected(const SequentialInput& input) {
+  return fold(input, input.size <= most_for_one_thread ? 1 : many_shares, Grouping::from_left);
+}
+
+SequentialInput SequentialFold::input_of(const Dataset& dataset, const Run& run) const {
+  const char* elements = static_cast<const char*>(session_.operands(dataset)[0]);
+  return {elements + run.start * info(problem_.dtype).bytes, run.length, run.stride, run.piece};
 }
 
 // With more shares than elements, some are the identity.
@@ -64,9 +68,9 @@ void SequentialFold::check_laws() {
     if (seed % 4 < 2) recipe.marker = seed / 3;  // without one, there are ties
     const Dataset dataset(problem_, recipe);
     session_.lay_out(dataset);
-    const Run all{0, seed};
+    const SequentialInput all = input_of(dataset, {0, seed});
     const unsigned shares = 3 + seed % 4;
-    const Expected usual = fold(dataset, all, shares, Grouping::from_left);
+    const Expected usual = fold(all, shares, Grouping::from_left);
     const auto require = [&](const Expected& other, std::string_view law, std::string_view how) {
       const auto fault = usual.fault_in(as_answer(other));
       if (!fault) return;
@@ -75,26 +79,18 @@ void SequentialFold::check_laws() {
           "the GPU's order",
           source_of(problem_.op).value().file, law, seed, info(problem_.dtype).name, how, *fault);
     };
-    require(fold(dataset, all, shares, Grouping::from_right), "associative",
+    require(fold(all, shares, Grouping::from_right), "associative",
             "combine(a, combine(b, c)) in place of combine(combine(a, b), c)");
-    require(fold(dataset, all, shares, Grouping::swapped), "commutative",
+    require(fold(all, shares, Grouping::swapped), "commutative",
             "combine(b, a) in place of combine(a, b)");
-    require(fold(dataset, all, 1, Grouping::from_left), "consistent (check fold and identity)",
+    require(fold(all, 1, Grouping::from_left), "consistent (check fold and identity)",
             "folding them all in place of combining the folds of their parts");
   }
 }
 
-Expected SequentialFold::fold(const Dataset& dataset, const Run& run, unsigned shares,
-                              Grouping grouping) {
+Expected SequentialFold::fold(const SequentialInput& input, unsigned shares, Grouping grouping) {
   const Answer words = session_.run([&](void* answer, void* scratch) {
-    const SequentialArguments arguments{static_cast<const char*>(session_.operands(dataset)[0]) +
-                                            run.start * info(problem_.dtype).bytes,
-                                        run.length,
-                                        run.stride,
-                                        run.piece,
-                                        shares,
-                                        grouping,
-                                        scratch,
+    const SequentialArguments arguments{input, shares, grouping, scratch,
                                         static_cast<SequentialAnswer*>(answer)};
     constexpr unsigned block_size = 32;
     launch_kernel(kernels_[0], {(shares + block_size - 1) / block_size, block_size}, &arguments,
@@ -104,7 +100,7 @@ Expected SequentialFold::fold(const Dataset& dataset, const Run& run, unsigned s
   const Dtype dtype = words[2] != 0 ? REDUX_DTYPE_F64 : REDUX_DTYPE_I64;
   const Number value = decode(dtype, words[0]);
   // We cannot know how the operator rounds, and the sequential order is the one that rounds worst.
-  const Number steps = Number(run.length) / shares + shares;
+  const Number steps = Number(input.size) / shares + shares;
   const Number slack = dtype == REDUX_DTYPE_I64 ? 0 : 1e-3L + steps * 0x1p-24L;
   return {dtype,
           {{dtype, value, slack * std::fmax(std::fabs(value), 0.01L)},

@@ -21,10 +21,12 @@ class SequentialFold {
 
   // The dataset must be laid out in the session.
   const Expected& expected(const Dataset& dataset, const Run& run);
+  Expected expected(const SequentialInput& input);
 
  private:
   void check_laws();
-  Expected fold(const Dataset& dataset, const Run& run, unsigned shares, Grouping grouping);
+  SequentialInput input_of(const Dataset& dataset, const Run& run) const;
+  Expected fold(const SequentialInput& input, unsigned shares, Grouping grouping);
 
   GpuSession& session_;
   Problem problem_;

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <span>
 
+#include "runtime/src/problem/map.hpp"
+
 namespace redux::tuner {
 namespace {
 
@@ -84,6 +86,7 @@ std::vector<Op> parse_ops(std::string_view text) {
 }
 
 Op parse_op(std::string_view text) {
+  if (text.find(" of ") != std::string_view::npos) return define_map(parse_map(text));
   const std::optional<Op> op = op_named(lower_case(trim(text)));
   return op ? *op : parse_name(ops, text);
 }

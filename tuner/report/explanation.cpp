@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "runtime/src/problem/map.hpp"
 #include "runtime/src/strategies/strategy.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/json.hpp"
@@ -38,6 +39,7 @@ Json explanation_json(const Device& device, const Explanation& explanation) {
                {"kernel", code_label(explanation)},
                {"hole", as_json(explanation.hole)},
                {"winner", nullptr}});
+  if (const Map* map = info(explanation.problem.op).map) json["map"] = to_text(*map);
   if (choice.entry) {
     json["winner"] = as_json(to_record(choice.series->problem.at(choice.entry->shape)));
     json["winner"].update({{"device", as_json(choice.series->device)},
@@ -53,6 +55,7 @@ void print_explanation(const Device& device, const Explanation& explanation, boo
   if (as_json) return print_explanations(device, {explanation}, as_json);
   const Choice& choice = explanation.choice;
   TextTable table({"<problem", "<" + describe(explanation.problem)});
+  if (const Map* map = info(explanation.problem.op).map) table.add({"map", to_text(*map)});
   table.add({"device", device_label(device)});
   table.add({"match", fmt::format("{}: {}", info(choice.match).name, reason(choice))});
   if (choice.entry) {

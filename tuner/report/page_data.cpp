@@ -75,8 +75,7 @@ class PageData {
  public:
   void add(const Finding& finding) {
     const Problem& problem = finding.problem;
-    if (const auto source = source_of(problem.op))
-      operators_[std::string(info(problem.op).name)] = source->text;
+    for (const auto& [name, source] : sources_to_store(problem.op)) operators_[name] = source;
     findings_.emplace_back(subject(finding.device, problem, finding.toolchain))
         .update({{"tried", finding.trials.size()},
                  {"otherTrials", finding.other_trials},

@@ -7,6 +7,7 @@
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/library/sources.hpp"
 #include "runtime/src/problem/cuda_version.hpp"
+#include "runtime/src/problem/map.hpp"
 #include "runtime/src/strategies/strategy.hpp"
 #include "tuner/process/interrupt.hpp"
 
@@ -20,8 +21,7 @@ bool is_disturbed(const Trial& trial) {
 }
 
 void add_operator(db::Table& table, Op op) {
-  if (const auto source = source_of(op))
-    table.operators.push_back({std::string(info(op).name), source->text});
+  std::ranges::move(sources_to_store(op), std::back_inserter(table.operators));
 }
 
 }  // namespace
@@ -31,6 +31,7 @@ TrialStore::TrialStore(const std::filesystem::path& file, Device device, db::Too
       device_(std::move(device)),
       toolchain_(std::move(toolchain)) {
   db::Table table = database_.table();
+  define_maps(table.operators);
   for (const db::Winner& winner : table.winners) {
     const std::optional<Problem> problem = from_record(winner.problem);
     if (!problem || winner.device != device_) continue;

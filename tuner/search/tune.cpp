@@ -8,7 +8,7 @@
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/problem/cuda_version.hpp"
-#include "tuner/measure/sequential_fold.hpp"
+#include "tuner/measure/map_reference.hpp"
 #include "tuner/process/interrupt.hpp"
 #include "tuner/search/size_sweep.hpp"
 
@@ -18,13 +18,13 @@ namespace {
 // Enough sweeps at once to keep both the GPU and the cores busy.
 constexpr std::size_t most_open_sweeps = 16;
 
-// A mistake in the user's own operator is theirs to see, once, and no candidate's fault.
+// A mistake in the user's own operator or map is theirs to see, once, and no candidate's fault.
 void check_operators(const std::vector<Problem>& problems, const Gpu& gpu) {
   std::set<Problem> checked;
   for (const Problem& problem : problems) {
-    if (info(problem.op).is_custom() && checked.insert(problem.family()).second) {
-      compile_sequential(problem, gpu.model.arch);
-    }
+    if (!checked.insert(problem.family()).second) continue;
+    if (info(problem.op).is_custom()) compile_sequential(problem, gpu.model.arch);
+    if (info(problem.op).map) compile_write_out(problem, gpu.model.arch);
   }
 }
 

@@ -45,8 +45,7 @@ std::vector<Answer> Results::poison_for(const Window& window) const {
 }
 
 // Copies to and from pageable memory have ended with it when they return.
-std::optional<std::string> Results::fault_after(const std::function<void()>& work,
-                                                CUstream stream) const {
+void Results::poison(CUstream stream) const {
   for (const Window& window : windows_) {
     const std::vector<Answer> answers = poison_for(window);
     for (const auto& [start, width, word] : arrays()) {
@@ -57,7 +56,9 @@ std::optional<std::string> Results::fault_after(const std::function<void()>& wor
                packed.size(), stream);
     }
   }
-  work();
+}
+
+std::optional<std::string> Results::fault(CUstream stream) const {
   for (const Window& window : windows_) {
     std::vector<Answer> answers = poison_for(window);
     for (const auto& [start, width, word] : arrays()) {

@@ -1,7 +1,6 @@
 // The device memory that a candidate's outputs go to, and the check of what it wrote there.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,9 +26,10 @@ class Results {
 
   Reduction::Outputs outputs() const;
 
-  // Poisons the windows and the place after the last output, runs `work`, and says what is wrong
-  // with them, if anything.
-  std::optional<std::string> fault_after(const std::function<void()>& work, CUstream stream) const;
+  // Before a call: the windows, and the place after the last output.
+  void poison(CUstream stream) const;
+  // After it: what is wrong with them, if anything.
+  std::optional<std::string> fault(CUstream stream) const;
 
  private:
   // One of the arrays that a kernel writes.

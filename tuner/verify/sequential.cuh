@@ -13,11 +13,15 @@ struct SequentialAnswer {
   unsigned long long is_float;
 };
 
-struct SequentialArguments {
-  const void* input;
+struct SequentialInput {
+  const void* elements;
   unsigned long long size;
   unsigned long long stride;  // from each piece of the input to the next
   unsigned long long piece;
+  const bool* shown;  // null if they all are
+};
+
+struct SequentialArguments : SequentialInput {
   unsigned shares;  // that a thread each folds from first to last
   Grouping grouping;
   void* accumulators;
@@ -30,9 +34,10 @@ template <class Op>
 void fold_share(const SequentialArguments& a) {
   const unsigned long long share = blockIdx.x * blockDim.x + threadIdx.x;
   if (share >= a.shares) return;
-  const auto* input = static_cast<const typename Op::Element*>(a.input);
+  const auto* input = static_cast<const typename Op::Element*>(a.elements);
   typename Op::Accumulator total = Op::identity();
   for (auto i = a.size * share / a.shares, end = a.size * (share + 1) / a.shares; i < end; ++i) {
+    if (a.shown && !a.shown[i]) continue;
     total = Op::fold(total, input[i / a.piece * a.stride + i % a.piece], i);
   }
   static_cast<typename Op::Accumulator*>(a.accumulators)[share] = total;

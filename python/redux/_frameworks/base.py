@@ -6,6 +6,7 @@ from typing import Any
 
 from redux._dtypes import Dtype
 from redux._launch import Launch
+from redux._map_launch import MapLaunch
 from redux._operators import Op
 from redux._spec import Spec
 
@@ -13,11 +14,15 @@ from redux._spec import Spec
 # may be None. Gives the result, or a tuple of them.
 Run = Callable[[Any, Any, Any], Any]
 
+# The same for a map: takes its arrays with any offsets, its scalars, and an array to fill or None.
+MapRun = Callable[[list[Any], list[Any], Any], Any]
+
 Signature = tuple[Any, ...]
 
 
 class Framework(ABC):
     name: str  # of its arrays, for messages
+    scalar_role = "scalar"  # in which libredux gets a map's scalars
 
     @abstractmethod
     def signature(self, x: Any, is_first: bool) -> Signature:
@@ -34,12 +39,20 @@ class Framework(ABC):
     def runner(self, launch: Launch) -> Run: ...
 
     @abstractmethod
+    def map_runner(self, launch: MapLaunch) -> MapRun:
+        """What it makes gives a list of all the arrays that the launch fills."""
+
+    @abstractmethod
     def assign(self, out: Any, result: Any) -> Any:
         """Fills an `out` that a launch cannot, and gives it."""
 
     @abstractmethod
     def fields(self, stats: Any) -> list[Any]:
         """Splits float64 records along their last axis. The first field is really an int64."""
+
+    def scalar_dtype(self, x: Any) -> Dtype | None:
+        """Of an array that stands for a Python number."""
+        return None
 
     def check_class(self, kind: type) -> None:
         """Refuses a class of array that redux cannot read."""

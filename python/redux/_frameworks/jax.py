@@ -6,9 +6,10 @@ import jax
 import jax.numpy as jnp
 
 from redux import _native
-from redux._dtypes import Dtype, dtype_of
-from redux._frameworks.base import Framework, Run, Signature, not_on_gpu
+from redux._dtypes import FLOAT64, INT64, Dtype, dtype_of
+from redux._frameworks.base import Framework, MapRun, Run, Signature, not_on_gpu
 from redux._launch import STATS_FIELDS, Launch
+from redux._map_launch import MapLaunch
 from redux._spec import Spec
 
 _TARGET = "redux_reduce"
@@ -17,8 +18,14 @@ jax.ffi.register_ffi_target(_TARGET, _native.xla_handler(), platform="CUDA")
 _NO_OUT = "a JAX array cannot be changed, so it cannot be `out`"
 
 
+def _custom_call(results: list[Spec]) -> Any:
+    shapes = [jax.ShapeDtypeStruct(each.shape, jnp.dtype(each.dtype.name)) for each in results]
+    return jax.ffi.ffi_call(_TARGET, shapes, vmap_method="sequential")
+
+
 class Jax(Framework):
     name = "JAX arrays"
+    scalar_role = "device_scalar"  # a number in the program itself would make XLA compile it again
 
     def signature(self, x: Any, is_first: bool) -> Signature:
         devices = None if isinstance(x, jax.core.Tracer) else frozenset(x.devices())
@@ -36,9 +43,7 @@ class Jax(Framework):
         return dtype_of(jax.dtypes.canonicalize_dtype(dtype.name))
 
     def runner(self, launch: Launch) -> Run:
-        results = [jax.ShapeDtypeStruct(r.shape, jnp.dtype(r.dtype.name)) for r in launch.results]
-        call = jax.ffi.ffi_call(_TARGET, results, vmap_method="sequential")
-        op = launch.job.op
+        call, op = _custom_call(launch.results), launch.job.op
         request = launch.call.for_xla(op.name, op.source or "")
 
         def traced(*arrays: Any) -> Any:
@@ -54,6 +59,33 @@ class Jax(Framework):
             return made[0] if len(made) == 1 else tuple(made)
 
         return run
+
+    def map_runner(self, launch: MapLaunch) -> MapRun:
+        call = _custom_call(launch.results)
+
+        def traced(arrays: list[Any], scalars: list[Any]) -> Any:
+            inputs = list(arrays)
+            numbers = iter(scalars)
+            for place, (_, role, spec) in enumerate(launch.sources.operands):
+                if role == self.scalar_role:
+                    inputs.insert(place, jnp.asarray(next(numbers), spec.dtype.name))
+            stopped = inputs if launch.has_gradient else jax.lax.stop_gradient(inputs)
+            return call(*stopped, request=launch.description)
+
+        compiled = jax.jit(traced)
+
+        def run(arrays: list[Any], scalars: list[Any], out: Any) -> Any:
+            if out is not None:
+                raise TypeError(_NO_OUT)
+            return compiled(arrays, scalars)
+
+        return run
+
+    def scalar_dtype(self, x: Any) -> Dtype | None:
+        """Under `jax.jit`, a Python number is traced as such an array."""
+        if x.shape or not x.weak_type:
+            return None
+        return FLOAT64 if jnp.issubdtype(x.dtype, jnp.floating) else INT64
 
     def assign(self, out: Any, result: Any) -> Any:
         raise TypeError(_NO_OUT)

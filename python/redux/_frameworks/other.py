@@ -10,8 +10,9 @@ from typing import Any
 from redux import _native
 from redux._array import DLPACK_CUDA, Array
 from redux._dtypes import DTYPES, INT64, look_up
-from redux._frameworks.base import Framework, Run, Signature, not_on_gpu
+from redux._frameworks.base import Framework, MapRun, Run, Signature, not_on_gpu
 from redux._launch import STATS_FIELDS, AlongAxes, Job, Launch
+from redux._map_launch import MapLaunch
 from redux._operators import OPS
 from redux._spec import Spec
 
@@ -123,6 +124,20 @@ class Other(Framework):
             if out is not None:
                 return out
             return results[0] if len(results) == 1 else tuple(results)
+
+        return run
+
+    def map_runner(self, launch: MapLaunch) -> MapRun:
+        def run(arrays: list[Any], scalars: list[Any], out: Any) -> Any:
+            inputs = [_take(each) for each in arrays]
+            made = (
+                [Array._empty(spec, launch.device) for spec in launch.results]
+                if out is None
+                else [_writable(out)]
+            )
+            starts, places = ([each._address for each in some] for some in (inputs, made))
+            launch.call.run_and_wait(launch.device, starts, launch.scalars.pack(*scalars), places)
+            return made
 
         return run
 

@@ -99,6 +99,17 @@ class Torch(Eager):
         dtype, shape, strides = spec
         return functools.partial(self._empty, shape, strides, getattr(torch, dtype.name))
 
+    def locator(self, spec: Spec) -> Callable[[Any], int]:
+        """A storage can shrink under its tensors, and libredux sees only PyTorch's whole pool."""
+        itemsize, needed = spec.dtype.itemsize, spec.span().stop
+
+        def locate(x: Any) -> int:
+            if x.untyped_storage().nbytes() - itemsize * x.storage_offset() < needed:
+                raise torch_refusals.outgrows_storage(x)
+            return x.data_ptr()  # type: ignore[no-any-return]
+
+        return locate if needed else self.address
+
     # So that a backward pass that saved it fails, rather than uses the new values.
     note_write = staticmethod(increment_version)
 

@@ -67,6 +67,13 @@ def check_not_traced() -> None:
     raise RuntimeError(f"redux cannot run under {tracer}, which would miss the call; {_CUSTOM_OP}")
 
 
+def outgrows_storage(x: Any) -> ValueError:
+    return ValueError(
+        f"this tensor of shape {tuple(x.shape)} reaches past its storage, which has "
+        f"{x.untyped_storage().nbytes()} bytes; was the storage resized or freed?"
+    )
+
+
 def would_lose(derivative: str) -> RuntimeError:
     if derivative == "tangent":
         return RuntimeError(

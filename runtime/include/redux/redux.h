@@ -201,6 +201,53 @@ typedef struct redux_shape {
 } redux_shape;
 #define REDUX_SHAPE_INIT REDUX_PRIVATE_INIT(redux_shape)
 
+typedef enum redux_role REDUX_AS_INT {
+  REDUX_ROLE_ARRAY = 0,
+  REDUX_ROLE_SCALAR = 1,  /* one number in host memory, which is read before the call returns */
+  REDUX_ROLE_TABLE = 2,   /* an array of rank 1 that expressions index, as in x[col] */
+  REDUX_ROLE_MASK = 3,    /* bools. An element whose bool is false is absent */
+  REDUX_ROLE_BITMASK = 4, /* the same in bits, the lowest bit of each byte first */
+  REDUX_ROLE_DEVICE_SCALAR = 5, /* a scalar that the kernel reads from the GPU's memory */
+} redux_role;
+
+/* With a rank of 0, an array or a mask lies as the problem's shape says. Otherwise it has sizes and
+ * strides of its own, as a redux_view has, and is broadcast to that shape by NumPy's rules. A mask
+ * needs no name, and a bitmask no dtype. This struct never grows. */
+typedef struct redux_operand {
+  const char* name;
+  const void* data;
+  redux_dtype dtype;
+  redux_role role;
+  size_t rank;
+  const uint64_t* sizes;
+  const int64_t* strides;
+  uint64_t first_bit; /* of a bitmask */
+} redux_operand;
+
+/* An operator with its outputs, which are as in redux_buffers. This struct never grows. */
+typedef struct redux_result {
+  redux_op op;
+  int skip_nan;
+  void* value;
+  void* second_output;
+  redux_dtype value_dtype;
+  redux_dtype second_output_dtype;
+} redux_result;
+
+/* Expressions of CUDA C++ over the operands' names and `i`, the index along the run. All the
+ * results come from one read. Each takes the next expression, and dot the next two. If there are
+ * only enough expressions for one result, they serve every result. */
+typedef struct redux_map {
+  size_t struct_size;
+  const char* const* expressions;
+  size_t expression_count;
+  const redux_operand* operands;
+  size_t operand_count;
+  const redux_result* results;
+  size_t result_count;
+} redux_map;
+#define REDUX_MAP_INIT REDUX_PRIVATE_INIT(redux_map)
+
 typedef struct redux_problem {
   size_t struct_size;
   uint64_t size; /* elements; 0 if there is a shape */
@@ -214,6 +261,7 @@ typedef struct redux_problem {
   int reserved;
   const redux_shape* shape; /* NULL: `size` elements give one result */
   const redux_shape* up_to; /* for a plan that is to serve every shape from that one to this */
+  const redux_map* map;     /* in place of op, dtype, skip_nan, and the buffers' arrays */
 } redux_problem;
 #define REDUX_PROBLEM_INIT REDUX_PRIVATE_INIT(redux_problem)
 
@@ -230,6 +278,7 @@ typedef struct redux_buffers {
   redux_dtype value_dtype;         /* REDUX_DTYPE_AUTO: the usual one, as the manual lists */
   redux_dtype second_output_dtype; /* an index has 32 or 64 bits; by default REDUX_DTYPE_I64 */
   const redux_shape* shape;        /* for a plan: that of this run, in place of the problem's */
+  const redux_map* map; /* for a map's plan: the same map, with this run's addresses and scalars */
 } redux_buffers;
 #define REDUX_BUFFERS_INIT REDUX_PRIVATE_INIT(redux_buffers)
 
@@ -291,6 +340,11 @@ REDUX_API void redux_forget_table(const redux_table* table);
 REDUX_API redux_status redux_reduce(redux_library* library, const redux_problem* problem,
                                     const redux_buffers* buffers, redux_stream stream);
 
+/* The same, but the outputs are in any host memory, and it returns once they are there. It is
+ * refused under graph capture. */
+REDUX_API redux_status redux_reduce_to_host(redux_library* library, const redux_problem* problem,
+                                            const redux_buffers* buffers, redux_stream stream);
+
 /* Checks that the problem is valid, and that its value can be stored as `*dtype`. REDUX_DTYPE_AUTO
  * is replaced by the dtype that it stands for. Needs no GPU. */
 REDUX_API redux_status redux_resolve_dtype(const redux_problem* problem, redux_dtype* dtype);
@@ -342,6 +396,12 @@ static inline redux_status redux_private_reduce(redux_library* library,
                                                 const redux_buffers* buffers, redux_stream stream) {
   return redux_reduce(library, problem, buffers, redux_private_stream(stream));
 }
+static inline redux_status redux_private_reduce_to_host(redux_library* library,
+                                                        const redux_problem* problem,
+                                                        const redux_buffers* buffers,
+                                                        redux_stream stream) {
+  return redux_reduce_to_host(library, problem, buffers, redux_private_stream(stream));
+}
 static inline redux_status redux_private_exact_round(redux_library* library,
                                                      const redux_exact_state* state, void* value,
                                                      redux_dtype dtype, redux_stream stream) {
@@ -364,6 +424,7 @@ static inline redux_status redux_private_workspace_create(void* memory, size_t b
 }
 
 #define redux_reduce redux_private_reduce
+#define redux_reduce_to_host redux_private_reduce_to_host
 #define redux_exact_round redux_private_exact_round
 #define redux_plan_create redux_private_plan_create
 #define redux_plan_run redux_private_plan_run

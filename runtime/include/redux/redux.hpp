@@ -2,12 +2,14 @@
 //
 //   redux::sum(in, n, out, stream);   // device pointers; their types pick the dtypes
 //
-// Every failure throws redux::Error.
+// redux::host::sum(in, n) and the like give the result on the host. Every failure throws
+// redux::Error.
 #pragma once
 
 #include <filesystem>
 #include <initializer_list>
-#include <redux/types.hpp>
+#include <redux/host.hpp>
+#include <redux/plan.hpp>
 #include <vector>
 
 // Stream translates stream 0, so that inline functions are the same in every file of a program.
@@ -15,77 +17,9 @@
 #undef redux_reduce
 #pragma push_macro("redux_exact_round")
 #undef redux_exact_round
-#pragma push_macro("redux_plan_create")
-#undef redux_plan_create
-#pragma push_macro("redux_plan_run")
-#undef redux_plan_run
 
 namespace redux {
 inline namespace v1_1 {
-
-namespace detail {
-
-// It points into `problem`.
-inline redux_problem to_c(const Problem& problem) {
-  redux_problem c = REDUX_PROBLEM_INIT;
-  c.shape = problem.shape.handle();
-  c.up_to = problem.up_to ? problem.up_to->handle() : nullptr;
-  c.op = static_cast<redux_op>(problem.op);
-  c.dtype = static_cast<redux_dtype>(problem.dtype);
-  c.accumulator = static_cast<redux_dtype>(problem.accumulator);
-  c.mode = static_cast<redux_mode>(problem.mode);
-  c.input_state = static_cast<redux_input_state>(problem.input_state);
-  c.skip_nan = problem.nan == Nan::skip;
-  c.ddof = problem.ddof.value;
-  return c;
-}
-
-inline redux_buffers to_c(Input input, Output value, Output second, const Workspace* workspace) {
-  redux_buffers c = REDUX_BUFFERS_INIT;
-  c.input = input.data();
-  c.second_input = input.second_data();
-  c.value = value.data();
-  c.second_output = second.data();
-  c.workspace = workspace ? workspace->handle() : nullptr;
-  c.value_dtype = static_cast<redux_dtype>(value.dtype());
-  c.second_output_dtype = static_cast<redux_dtype>(second.dtype());
-  return c;
-}
-
-inline void reduce(redux_library* library, Op op, Input input, const Shape& shape, Output value,
-                   Output second, Stream stream, const Options& options) {
-  const Problem problem{op,           input.dtype(),       shape,
-                        options.mode, options.input_state, options.accumulator,
-                        options.nan,  options.ddof};
-  const redux_problem c = to_c(problem);
-  const redux_buffers buffers = to_c(input, value, second, options.workspace);
-  check(redux_reduce(library, &c, &buffers, stream.handle()));
-}
-
-inline Input pair(Input first, Input second) {
-  if (first.dtype() != second.dtype()) {
-    throw Error(REDUX_ERROR_INVALID_ARGUMENT, "the two inputs are not of one dtype");
-  }
-  return {first.data(), second.data(), first.dtype()};
-}
-
-// For the calls that take one output. Which of two a caller meant by it, we cannot tell.
-inline void require_one_output(Op op) {
-  if (op == Op::argmin || op == Op::argmax) {
-    throw Error(REDUX_ERROR_INVALID_ARGUMENT,
-                "argmin and argmax have two outputs: pass (value, index); either may be nullptr");
-  }
-  if (op == Op::minmax) {
-    throw Error(REDUX_ERROR_INVALID_ARGUMENT,
-                "minmax has two outputs: pass (min, max); either may be nullptr");
-  }
-}
-
-// nullptr is a stream too. An overload that deduces its second output is the better match for it.
-template <class T>
-using IfOutput = std::enable_if_t<std::is_convertible_v<T, Output>, int>;
-
-}  // namespace detail
 
 // The one-line calls stand once here, and become both functions and methods of Library. `n` is a
 // count of elements, or rows(), columns(), axis(), axes() or segments() for a result from each.
@@ -96,139 +30,64 @@ using IfOutput = std::enable_if_t<std::is_convertible_v<T, Output>, int>;
 //   dot(a, b, n, out, stream, options)
 //   reduce(op, in, n, out, stream, options)       any operator of one output, the user's own too
 //   reduce(op, in, n, value, second, stream, options)
+//   sum(map, n, {out, ...}, stream, options)      an output for each of the map's expressions
+//   reduce({op, ...}, in, n, {out, ...}, stream, options)   two each for argmin, argmax and minmax
 //   round(state, out, stream)                     of an exact sum that was stored as an ExactState
 //
 // NOLINTBEGIN(bugprone-macro-parentheses): a qualifier takes none
-#define REDUX_ONE_OUTPUT(name, qualifier)                                    \
-  inline void name(Input in, const Shape& n, Output out, Stream stream = {}, \
-                   const Options& options = {}) qualifier {                  \
-    reduce(Op::name, in, n, out, stream, options);                           \
+#define REDUX_ONE_OUTPUT(name, qualifier)                                               \
+  inline void name(const Input& in, const Shape& n, Output out, Stream stream = {},     \
+                   const Options& options = {}) qualifier {                             \
+    reduce(Op::name, in, n, out, stream, options);                                      \
+  }                                                                                     \
+  inline void name(const Input& in, const Shape& n, std::initializer_list<Output> outs, \
+                   Stream stream = {}, const Options& options = {}) qualifier {         \
+    reduce(std::vector{Op::name}, in, n, outs, stream, options);                        \
   }
 
-#define REDUX_TWO_OUTPUTS(name, qualifier)                                                    \
-  inline void name(Input in, const Shape& n, Output value, Output second, Stream stream = {}, \
-                   const Options& options = {}) qualifier {                                   \
-    reduce(Op::name, in, n, value, second, stream, options);                                  \
+#define REDUX_TWO_OUTPUTS(name, qualifier)                                       \
+  inline void name(const Input& in, const Shape& n, Output value, Output second, \
+                   Stream stream = {}, const Options& options = {}) qualifier {  \
+    reduce(Op::name, in, n, value, second, stream, options);                     \
   }
 
-#define REDUX_TWO_INPUTS(name, qualifier)                                            \
-  inline void name(Input a, Input b, const Shape& n, Output out, Stream stream = {}, \
-                   const Options& options = {}) qualifier {                          \
-    reduce(Op::name, detail::pair(a, b), n, out, stream, options);                   \
+#define REDUX_TWO_INPUTS(name, qualifier)                                                          \
+  inline void name(const Input& a, const Input& b, const Shape& n, Output out, Stream stream = {}, \
+                   const Options& options = {}) qualifier {                                        \
+    reduce(Op::name, Input(a, b), n, out, stream, options);                                        \
   }
 
 #define REDUX_METHOD(in_c, code, name, arrays) REDUX_##arrays(name, const)
 #define REDUX_FUNCTION(in_c, code, name, arrays) REDUX_##arrays(name, )
 
-#define REDUX_CALLS(qualifier, library)                                                           \
-  inline void reduce(Op op, Input in, const Shape& n, Output value, Output second, Stream stream, \
-                     const Options& options = {}) qualifier {                                     \
-    detail::reduce(library, op, in, n, value, second, stream, options);                           \
-  }                                                                                               \
-  inline void reduce(Op op, Input in, const Shape& n, Output out, Stream stream = {},             \
-                     const Options& options = {}) qualifier {                                     \
-    detail::require_one_output(op);                                                               \
-    detail::reduce(library, op, in, n, out, nullptr, stream, options);                            \
-  }                                                                                               \
-  template <class Second, detail::IfOutput<Second> = 0>                                           \
-  inline void reduce(Op op, Input in, const Shape& n, Output value, Second second,                \
-                     Stream stream = {}, const Options& options = {}) qualifier {                 \
-    detail::reduce(library, op, in, n, value, second, stream, options);                           \
-  }                                                                                               \
-  inline void round(const ExactState* state, Output out, Stream stream = {}) qualifier {          \
-    detail::check(redux_exact_round(library, state, out.data(),                                   \
-                                    static_cast<redux_dtype>(out.dtype()), stream.handle()));     \
+#define REDUX_CALLS(qualifier, library)                                                       \
+  inline void reduce(Op op, const Input& in, const Shape& n, Output value, Output second,     \
+                     Stream stream, const Options& options = {}) qualifier {                  \
+    detail::Route{redux_reduce, detail::library_in(options, library)}.run(                    \
+        in, n, detail::Result{op, value, second}, stream, options);                           \
+  }                                                                                           \
+  inline void reduce(Op op, const Input& in, const Shape& n, Output out, Stream stream = {},  \
+                     const Options& options = {}) qualifier {                                 \
+    detail::require_one_output(op);                                                           \
+    reduce(op, in, n, out, Output(nullptr), stream, options);                                 \
+  }                                                                                           \
+  template <class Second, detail::IfOutput<Second> = 0>                                       \
+  inline void reduce(Op op, const Input& in, const Shape& n, Output value, Second&& second,   \
+                     Stream stream = {}, const Options& options = {}) qualifier {             \
+    detail::Route{redux_reduce, detail::library_in(options, library)}.run(                    \
+        in, n, detail::Result{op, value, second}, stream, options);                           \
+  }                                                                                           \
+  inline void reduce(const std::vector<Op>& ops, const Input& in, const Shape& n,             \
+                     const std::vector<Output>& outs, Stream stream = {},                     \
+                     const Options& options = {}) qualifier {                                 \
+    detail::Route{redux_reduce, detail::library_in(options, library)}.run(                    \
+        in, n, detail::results_of(ops, in, outs), stream, options);                           \
+  }                                                                                           \
+  inline void round(const ExactState* state, Output out, Stream stream = {}) qualifier {      \
+    detail::check(redux_exact_round(library, state, out.data(),                               \
+                                    static_cast<redux_dtype>(out.dtype()), stream.handle())); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
-
-// A problem with its kernels loaded. Threads may share one.
-class Plan {
- public:
-  // From the process's default library, for the GPU that `stream` belongs to.
-  explicit Plan(const Problem& problem, Stream stream = {}) : Plan(nullptr, problem, stream) {}
-
-  void operator()(Input input, Output value, Stream stream = {}) const {
-    run(input, value, no_second(), stream, nullptr);
-  }
-  void operator()(Input input, Output value, Stream stream, Workspace& workspace) const {
-    run(input, value, no_second(), stream, &workspace);
-  }
-
-  // For argmin, argmax and minmax. Either output may be nullptr.
-  template <class Second, detail::IfOutput<Second> = 0>
-  void operator()(Input input, Output value, Second second, Stream stream = {}) const {
-    run(input, value, second, stream, nullptr);
-  }
-  void operator()(Input input, Output value, Output second, Stream stream) const {
-    run(input, value, second, stream, nullptr);
-  }
-  void operator()(Input input, Output value, Output second, Stream stream,
-                  Workspace& workspace) const {
-    run(input, value, second, stream, &workspace);
-  }
-
-  // At any shape in the plan's range, with any pitch or offsets.
-  void operator()(Input input, const Shape& shape, Output value, Stream stream = {}) const {
-    run(input, value, no_second(), stream, nullptr, &shape);
-  }
-  void operator()(Input input, const Shape& shape, Output value, Stream stream,
-                  Workspace& workspace) const {
-    run(input, value, no_second(), stream, &workspace, &shape);
-  }
-  template <class Second, detail::IfOutput<Second> = 0>
-  void operator()(Input input, const Shape& shape, Output value, Second second,
-                  Stream stream = {}) const {
-    run(input, value, second, stream, nullptr, &shape);
-  }
-  void operator()(Input input, const Shape& shape, Output value, Output second,
-                  Stream stream) const {
-    run(input, value, second, stream, nullptr, &shape);
-  }
-  void operator()(Input input, const Shape& shape, Output value, Output second, Stream stream,
-                  Workspace& workspace) const {
-    run(input, value, second, stream, &workspace, &shape);
-  }
-
-  // For the problem's own shape.
-  Choice choice() const {
-    redux_choice c = REDUX_CHOICE_INIT;
-    detail::check(redux_plan_choice(handle(), &c));
-    return {static_cast<Match>(c.match), c.config, c.source, c.reason};
-  }
-
-  redux_plan* handle() const { return handle_.get(); }
-
- private:
-  friend class Library;
-
-  Plan(redux_library* library, const Problem& problem, Stream stream)
-      : op_(problem.op), dtype_(problem.dtype) {
-    const redux_problem c = detail::to_c(problem);
-    redux_plan* plan = nullptr;
-    detail::check(redux_plan_create(library, &c, &plan, stream.handle()));
-    handle_.reset(plan);
-  }
-
-  Output no_second() const {
-    detail::require_one_output(op_);
-    return nullptr;
-  }
-
-  void run(Input input, Output value, Output second, Stream stream, Workspace* workspace,
-           const Shape* shape = nullptr) const {
-    if (input.dtype() != dtype_) {
-      throw Error(REDUX_ERROR_INVALID_ARGUMENT,
-                  "the input's type is not the dtype of the plan's problem");
-    }
-    redux_buffers buffers = detail::to_c(input, value, second, workspace);
-    buffers.shape = shape ? shape->handle() : nullptr;
-    detail::check(redux_plan_run(handle(), &buffers, stream.handle()));
-  }
-
-  Op op_;
-  Dtype dtype_;
-  detail::Handle<redux_plan> handle_{nullptr, redux_plan_destroy};
-};
 
 // A table or a database. Made from a file's name, or by in_memory().
 class Table {
@@ -297,6 +156,10 @@ class Library {
   detail::Handle<redux_library> handle_{nullptr, redux_library_destroy};
 };
 
+inline redux_library* detail::library_in(const Options& options, redux_library* otherwise) {
+  return options.library ? options.library->handle() : otherwise;
+}
+
 // The one-line calls, on the process's default library.
 REDUX_CALLS(, nullptr)
 REDUX_PRIVATE_OPS(REDUX_FUNCTION)
@@ -330,5 +193,3 @@ inline Op define_operator(const std::string& source, const std::string& name = "
 
 #pragma pop_macro("redux_reduce")
 #pragma pop_macro("redux_exact_round")
-#pragma pop_macro("redux_plan_create")
-#pragma pop_macro("redux_plan_run")

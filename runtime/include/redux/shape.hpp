@@ -92,6 +92,18 @@ inline const std::int64_t* take_strides(const List<Step>& given, std::size_t cou
                   " dimensions, but the count of its strides is " + std::to_string(to.size()));
 }
 
+// How many elements from its first an array reaches. Null strides are row-major.
+inline std::uint64_t reach_of(std::size_t rank, const std::uint64_t* sizes,
+                              const std::int64_t* strides) {
+  std::uint64_t reach = 1;
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (sizes[axis] == 0) return 0;
+    reach += (sizes[axis] - 1) *
+             (strides ? std::uint64_t(std::max<std::int64_t>(strides[axis], 0)) : reach);
+  }
+  return reach;
+}
+
 }  // namespace detail
 
 // What a call reduces. Made from a count of elements, or by one of the functions below.
@@ -108,24 +120,49 @@ class Shape {
 
   // How many results it gives.
   std::uint64_t results() const {
-    if (c_.layout == REDUX_LAYOUT_AXES) return results_of(*c_.view);
+    if (c_.layout == REDUX_LAYOUT_AXES) {
+      const std::vector<std::uint64_t> sizes = kept_sizes(*c_.view);
+      return detail::reach_of(sizes.size(), sizes.data(), nullptr);
+    }
     const bool has_outer = c_.layout != REDUX_LAYOUT_FLAT && c_.layout != REDUX_LAYOUT_COLUMNS;
     const bool has_inner = c_.layout == REDUX_LAYOUT_COLUMNS || c_.layout == REDUX_LAYOUT_AXIS;
     return (has_outer ? c_.outer : 1) * (has_inner ? c_.inner : 1);
   }
 
+  // How many elements from the first they reach.
+  std::uint64_t reach_of_results() const {
+    if (c_.layout != REDUX_LAYOUT_AXES || !c_.view->output_strides) return results();
+    const std::vector<std::uint64_t> sizes = kept_sizes(*c_.view);
+    if (sizes.size() + c_.view->axis_count != c_.view->rank) return 0;  // the call will say why
+    return detail::reach_of(sizes.size(), sizes.data(), c_.view->output_strides);
+  }
+
+  // The same of its input.
+  std::uint64_t reach() const {
+    if (c_.layout == REDUX_LAYOUT_AXES)
+      return detail::reach_of(c_.view->rank, c_.view->sizes, c_.view->strides);
+    if (c_.layout == REDUX_LAYOUT_FLAT || c_.layout == REDUX_LAYOUT_SEGMENTS) return c_.length;
+    const std::uint64_t sizes[] = {c_.layout == REDUX_LAYOUT_COLUMNS ? 1 : c_.outer, c_.length,
+                                   c_.layout == REDUX_LAYOUT_ROWS ? 1 : c_.inner};
+    const std::uint64_t along = c_.length_stride > 0 ? c_.length_stride : sizes[2];
+    const std::int64_t strides[] = {
+        std::int64_t(c_.outer_stride > 0 ? c_.outer_stride : along * sizes[1]), std::int64_t(along),
+        1};
+    return detail::reach_of(3, sizes, strides);
+  }
+
   const redux_shape* handle() const { return &c_; }
 
  private:
-  static std::uint64_t results_of(const redux_view& view) {
+  static std::vector<std::uint64_t> kept_sizes(const redux_view& view) {
     const int* const end = view.axes + view.axis_count;
     const int rank = int(view.rank);
-    std::uint64_t results = 1;
+    std::vector<std::uint64_t> sizes;
     for (int axis = 0; axis < rank; ++axis) {
       if (std::count(view.axes, end, axis) + std::count(view.axes, end, axis - rank) == 0)
-        results *= view.sizes[axis];
+        sizes.push_back(view.sizes[axis]);
     }
-    return results;
+    return sizes;
   }
 
   redux_shape c_ = REDUX_SHAPE_INIT;

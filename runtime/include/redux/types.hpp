@@ -86,12 +86,6 @@ inline void check(redux_status status) {
   if (status != REDUX_OK) throw Error(status, redux_last_error(), redux_last_cuda_error());
 }
 
-template <class... Types>
-inline constexpr bool are_distinct = true;
-template <class First, class... Others>
-inline constexpr bool are_distinct<First, Others...> =
-    (!std::is_same_v<First, Others> && ...) && are_distinct<Others...>;
-
 template <class T>
 using Handle = std::unique_ptr<T, void (*)(T*)>;
 
@@ -129,44 +123,6 @@ class Stream {
   redux_stream handle_;
 };
 
-// Made from a typed device pointer, or from nullptr. Not from 0 or {}, which are streams.
-class Output {
- public:
-  template <class T, std::enable_if_t<!std::is_same_v<T, CUstream_st>, int> = 0>
-  Output(T* pointer) : Output(pointer, dtype_of<T>) {}
-  template <class Null, std::enable_if_t<std::is_null_pointer_v<Null>, int> = 0>
-  Output(Null /*none*/) : Output(nullptr, Dtype::automatic) {}
-  Output(void* pointer, Dtype dtype) : data_(pointer), dtype_(dtype) {}
-
-  void* data() const { return data_; }
-  Dtype dtype() const { return dtype_; }
-
- private:
-  void* data_;
-  Dtype dtype_;
-};
-
-// Made from a typed device pointer; for a plan of `dot`, from two in braces.
-class Input {
- public:
-  template <class T>
-  Input(const T* pointer) : Input(pointer, nullptr, dtype_of<T>) {}
-  template <class T>
-  Input(const T* first, const T* second) : Input(first, second, dtype_of<T>) {}
-  Input(const void* pointer, Dtype dtype) : Input(pointer, nullptr, dtype) {}
-  Input(const void* first, const void* second, Dtype dtype)
-      : data_(first), second_data_(second), dtype_(dtype) {}
-
-  const void* data() const { return data_; }
-  const void* second_data() const { return second_data_; }
-  Dtype dtype() const { return dtype_; }
-
- private:
-  const void* data_;
-  const void* second_data_;
-  Dtype dtype_;
-};
-
 // Optional. It makes captured calls a little faster; no two instances of their graph may then run
 // at once.
 class Workspace {
@@ -187,36 +143,6 @@ class Workspace {
 
  private:
   detail::Handle<redux_workspace> handle_{nullptr, redux_workspace_destroy};
-};
-
-// Made from at most one of each kind, in any order: `Mode::fast`, or `{Mode::fast, workspace}`.
-struct Options {
-  Options() = default;
-  Options(Mode choice) { set(choice); }
-  Options(InputState choice) { set(choice); }
-  Options(Nan choice) { set(choice); }
-  Options(Ddof choice) { set(choice); }
-  Options(Workspace& choice) { set(choice); }
-  template <class... Choices, std::enable_if_t<(sizeof...(Choices) > 1) &&
-                                                   detail::are_distinct<std::decay_t<Choices>...>,
-                                               int> = 0>
-  Options(Choices&&... choices) {
-    (set(choices), ...);
-  }
-
-  Mode mode = Mode::repeatable;
-  InputState input_state = InputState::cold;
-  Dtype accumulator = Dtype::automatic;
-  Nan nan = Nan::propagate;
-  Ddof ddof{};
-  Workspace* workspace = nullptr;
-
- private:
-  void set(Mode choice) { mode = choice; }
-  void set(InputState choice) { input_state = choice; }
-  void set(Nan choice) { nan = choice; }
-  void set(Ddof choice) { ddof = choice; }
-  void set(Workspace& choice) { workspace = &choice; }
 };
 
 struct Problem {

@@ -27,6 +27,7 @@ struct redux_plan {
   std::string config;
   std::string source;
   std::string reason;
+  std::optional<std::string> map;  // its fingerprint
 };
 
 struct redux_workspace : CallersWorkspace {
@@ -42,6 +43,37 @@ constexpr std::size_t first_choice_size = 40;
 
 redux_buffers take_buffers(const redux_buffers* given) {
   return take_struct(given, first_buffers_size, "the buffers struct");
+}
+
+void refuse_arrays_beside_map(const redux_buffers& buffers) {
+  if (buffers.map &&
+      (buffers.input || buffers.second_input || buffers.value || buffers.second_output)) {
+    refuse("a map has its own operands and outputs; leave those of the buffers null");
+  }
+}
+
+// For a call that has no plan.
+void reduce_by(auto reduce, redux_library* library, const redux_problem* problem,
+               const redux_buffers* buffers, redux_stream stream) {
+  const redux_map* map = map_of(problem);
+  redux_buffers taken = buffers || !map ? take_buffers(buffers) : redux_buffers{};
+  if (taken.shape) refuse("the buffers' shape is only for a plan; give it in the problem");
+  if (taken.map) refuse("the buffers' map is only for a plan; give it in the problem");
+  taken.map = map;
+  refuse_arrays_beside_map(taken);
+  reduce(library, take_problem(problem, taken.value_dtype), taken, stream);
+}
+
+void check_map_of_run(const redux_plan& plan, const redux_buffers& buffers) {
+  if (!plan.map && !buffers.map) return;
+  refuse_arrays_beside_map(buffers);
+  if (!buffers.map || plan.map != fingerprint_of(take_map(buffers.map))) {
+    refuse(
+        "a plan runs with the map that it was made for, and only the addresses and the scalars' "
+        "values may change");
+  }
+  if (buffers.shape && !plan.range.least().shape.has_offsets())
+    refuse("a map's plan has one shape; give its runs none");
 }
 
 Sources sources_in(const redux_library_options& options) {
@@ -92,17 +124,20 @@ void redux_forget_table(const redux_table* table) { embedded_tables().remove(tab
 
 redux_status redux_reduce(redux_library* library, const redux_problem* problem,
                           const redux_buffers* buffers, redux_stream stream) {
-  return guarded([&] {
-    const redux_buffers taken = take_buffers(buffers);
-    if (taken.shape) refuse("the buffers' shape is only for a plan; give it in the problem");
-    reduce(library, take_problem(problem, taken.value_dtype), taken, stream);
-  });
+  return guarded([&] { reduce_by(reduce, library, problem, buffers, stream); });
+}
+
+redux_status redux_reduce_to_host(redux_library* library, const redux_problem* problem,
+                                  const redux_buffers* buffers, redux_stream stream) {
+  return guarded([&] { reduce_by(reduce_to_host, library, problem, buffers, stream); });
 }
 
 redux_status redux_resolve_dtype(const redux_problem* problem, redux_dtype* dtype) {
   return guarded([&] {
     const Dtype asked = require(dtype, "the pointer to the dtype");
-    *dtype = resolve_value(take_problem(problem, asked).problem, asked);
+    const Request request = take_problem(problem, asked);
+    const std::vector<Problem>& of_map = request.extras.map.results;
+    *dtype = resolve_value(of_map.empty() ? request.problem : of_map.front(), asked);
   });
 }
 
@@ -139,12 +174,14 @@ redux_status redux_plan_create(redux_library* library, const redux_problem* prob
     Library& source = library_or_default(library);
     PlanRange range(source, least, most, scope.gpu());
     const Choice choice = source.plan(range.least(), scope.gpu()).second;
-    *plan = new redux_plan{std::move(range),
-                           extras,
-                           choice.match,
-                           to_json(choice.config),
-                           choice.series ? choice.series->source : "",
-                           reason(choice)};
+    *plan = new redux_plan{
+        std::move(range),
+        extras,
+        choice.match,
+        to_json(choice.config),
+        choice.series ? choice.series->source : "",
+        reason(choice),
+        map_of(problem) ? std::optional(fingerprint_of(*map_of(problem))) : std::nullopt};
   });
 }
 
@@ -153,10 +190,12 @@ redux_status redux_plan_run(const redux_plan* plan, const redux_buffers* buffers
   return guarded([&] {
     const redux_plan& made = require(plan, "the plan");
     const redux_buffers taken = take_buffers(buffers);
+    check_map_of_run(made, taken);
     const ContextScope scope(stream, any_pointer(taken));
     if (!taken.shape) return run(made.range.only(), taken, made.extras, scope.gpu(), stream);
     const auto [shape, placement] = take_shape(taken.shape, info(made.range.least().op));
-    run(made.range.at(shape), taken, {made.extras.ddof, placement}, scope.gpu(), stream);
+    run(made.range.at(shape), taken, {made.extras.ddof, placement, made.extras.map}, scope.gpu(),
+        stream);
   });
 }
 

@@ -25,13 +25,20 @@ inline Library& library_or_default(redux_library* library) {
   return library ? *library : Library::process_default();
 }
 
-// One that tells which GPU a call is for, if its thread has no context.
-inline const void* any_pointer(const redux_buffers& buffers) {
-  if (buffers.input) return buffers.input;
-  return buffers.value ? buffers.value : buffers.second_output;
-}
+// Null if it has none.
+const redux_map* map_of(const redux_problem* given);
+// Checks its struct, and that it has the arrays that it counts.
+const redux_map& take_map(const redux_map* given);
+// All of a map but its addresses and its scalars' values.
+std::string fingerprint_of(const redux_map& map);
 
+// One that tells which GPU a call is for, if its thread has no context.
+const void* any_pointer(const redux_buffers& buffers);
+
+// For a map, both take it from the buffers.
 void reduce(redux_library* library, const Request& request, const redux_buffers& buffers,
             CUstream stream);
+void reduce_to_host(redux_library* library, const Request& request, const redux_buffers& buffers,
+                    CUstream stream);
 
 }  // namespace redux::core

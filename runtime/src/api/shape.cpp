@@ -77,7 +77,8 @@ PlacedShape take_axes(const redux_view& view, const OpInfo& op) {
   return canonical_form({{view.sizes, view.rank},
                          {view.axes, view.axis_count},
                          {view.strides, second},
-                         view.output_strides},
+                         view.output_strides,
+                         op.operands},
                         op.has_index());
 }
 
@@ -130,6 +131,32 @@ PlacedShape take_shape(const redux_shape* given, const OpInfo& op) {
   if (taken.layout != REDUX_LAYOUT_FLAT) return take_axis(taken);
   check_shape(taken.length);
   return {taken.length, {}};
+}
+
+LogicalShape take_logical_shape(const redux_shape* given) {
+  const redux_shape taken = take_struct(given, first_shape_size, "the shape");
+  refuse_unused_fields(taken);
+  if (taken.layout == REDUX_LAYOUT_AXES) {
+    const redux_view view = take_view(taken.view);
+    enforce(limits::dimensions, std::max(view.rank, view.axis_count));
+    return {{view.sizes, view.sizes + view.rank},
+            {view.axes, view.axes + view.axis_count},
+            {view.strides, view.strides + (view.strides ? view.rank : 0)},
+            view.output_strides};
+  }
+  const PlacedShape plain = take_shape(given, info(REDUX_OP_SUM));
+  const auto& [shape, placement] = plain;
+  const std::int64_t along = placement.length_stride_in(shape);
+  const std::int64_t outer = placement.outer_stride_in(shape);
+  switch (taken.layout) {
+    case REDUX_LAYOUT_ROWS: return {{shape.outer, shape.length}, {1}, {outer, 1}};
+    case REDUX_LAYOUT_COLUMNS: return {{shape.length, shape.inner}, {0}, {along, 1}};
+    case REDUX_LAYOUT_AXIS:
+      return {{shape.outer, shape.length, shape.inner}, {1}, {outer, along, 1}};
+    case REDUX_LAYOUT_SEGMENTS:
+      return {.sizes = {shape.length}, .strides = {along}, .segments = plain};
+    default: return {{shape.length}, {0}};
+  }
 }
 
 }  // namespace redux::core

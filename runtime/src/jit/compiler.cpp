@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "db/checksum.hpp"
+#include "runtime/src/jit/map_source.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/problem/cuda_version.hpp"
@@ -85,7 +86,9 @@ Image compile_for(const Problem& problem, const std::string& name, const std::st
                   int arch) try {
   return compile_cached(name, source, arch);
 } catch (const SourceError& error) {
-  if (!info(problem.op).is_custom()) throw;
+  const Map* map = info(problem.op).map;
+  if (map) refuse_map_for(*map, error.what());
+  if (!map && !info(problem.op).is_custom()) throw;
   throw SourceError(REDUX_ERROR_INVALID_ARGUMENT, error.what());
 }
 
@@ -114,7 +117,8 @@ std::string source_hash(const Problem& problem, const Config& config) {
 }
 
 bool is_fresh(const db::Cubin& cubin, const Problem& problem, const Config& config) {
-  const bool has_source = !info(problem.op).is_custom() || source_of(problem.op);
+  const bool has_source = std::ranges::all_of(custom_ops_in(problem.op),
+                                              [](Op op) { return source_of(op).has_value(); });
   return has_source && cubin.templates == source_hash(problem, config);
 }
 

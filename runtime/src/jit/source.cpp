@@ -4,7 +4,9 @@
 
 #include "db/checksum.hpp"
 #include "runtime/src/jit/embedded.hpp"
+#include "runtime/src/jit/map_source.hpp"
 #include "runtime/src/jit/nvrtc.hpp"
+#include "runtime/src/jit/operator_source.hpp"
 
 namespace redux::core {
 namespace {
@@ -21,62 +23,19 @@ std::string tuning_struct(const Config& config) {
 
 // Asking for one block an SM, as is usual, leaves the assembler enough registers for every load of
 // a batch.
-std::string entry_point(const std::string& name, std::string_view method, const Config& config) {
+std::string entry_point(const std::string& name, std::string_view method,
+                        std::string_view arguments, const Config& config) {
   return fmt::format(R"(
 extern "C" __global__ void __launch_bounds__(Tuning::block_size, {})
 {}(const __grid_constant__ {} arguments) {{ Strategy::{}(arguments); }}
 )",
-                     std::max(1, config.threads_per_sm / config.block_size), name,
-                     info(info(config.strategy).layout).kernel_arguments, method);
+                     std::max(1, config.threads_per_sm / config.block_size), name, arguments,
+                     method);
 }
 
 std::string family_prefix(const Problem& problem) {
   return fmt::format("redux_{}_{}_{}_", info(problem.op).name, info(problem.dtype).name,
                      problem.mode == REDUX_MODE_EXACT ? "exact" : info(problem.accumulator).name);
-}
-
-std::string built_in_operator(const Problem& problem) {
-  const OpInfo& op = info(problem.op);
-  const DtypeInfo& element = info(problem.dtype);
-  const bool is_exact = problem.mode == REDUX_MODE_EXACT;
-  const bool is_widened = !element.widened_type.empty();
-  const std::string type = fmt::format("{}<{}, {}, {}>", is_exact ? "ExactSum" : op.kernel_template,
-                                       is_widened ? element.widened_type : element.kernel_type,
-                                       info(problem.accumulator).kernel_type, op.skips_nan);
-  const std::string in_memory = op.operands == 1
-                                    ? std::string(element.kernel_type)
-                                    : fmt::format("Zip<{}, {}>", element.kernel_type, op.operands);
-  return fmt::format(
-      R"(#include "templates/ops/mapped.cuh"
-#include "templates/ops/{}"
-using namespace redux::kernel;
-using Op = {};
-static_assert({} == {});
-)",
-      op.header, is_widened ? fmt::format("Widened<{}, {}>", in_memory, type) : type,
-      is_exact ? "8 * Op::Tally::words" : "sizeof(Op::Accumulator)", problem.partial_bytes());
-}
-
-// #line makes the compiler's messages point into the user's file.
-std::string user_operator(const Problem& problem) {
-  std::optional<OperatorSource> source = source_of(problem.op);
-  if (!source) {
-    fail(REDUX_ERROR_NO_KERNEL, "the source of {} is not known; give it with --op-file",
-         info(problem.op).name);
-  }
-  std::ranges::replace_if(
-      source->file, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '?');
-  return fmt::format(R"(#include "templates/ops/user.cuh"
-namespace user {{
-#line 1 "{0}"
-{1}
-}}
-using namespace redux::kernel;
-#line 1 "the use of {0}"
-using Op = UserOperator<{2}, decltype(instance_of<{2}, user::Operator>())>;
-__constant__ OperatorTraits operator_traits = Op::traits();
-)",
-                     source->file, source->text, info(problem.dtype).kernel_type);
 }
 
 std::string hash_templates() {
@@ -130,19 +89,25 @@ std::optional<Problem> family_of_kernel(std::string_view name) {
 }
 
 std::string operator_source(const Problem& problem) {
-  return info(problem.op).is_custom() ? user_operator(problem) : built_in_operator(problem);
+  if (info(problem.op).map) return map_source(problem, info(problem.shape.layout).kernel_arguments);
+  return fmt::format("{}using namespace redux::kernel;\n{}{}", operator_definition(problem.op),
+                     operator_alias("Op", problem), operator_facts("Op", problem));
 }
 
 std::string kernel_source(const Problem& problem, const Config& config) {
   const StrategyInfo& strategy = info(config.strategy);
   const std::vector<std::string> names = entry_points(problem, config);
+  const bool is_map = info(problem.op).map != nullptr;
+  const std::string_view arguments = is_map ? "Launch" : info(strategy.layout).kernel_arguments;
   const KernelTemplate& kernel =
       problem.mode == REDUX_MODE_EXACT ? strategy.exact_kernel.value() : strategy.kernel;
-  std::string source =
-      fmt::format("#include \"templates/{}\"\n{}{}\nusing Strategy = {}<Op, Tuning>;\n",
-                  kernel.header, operator_source(problem), tuning_struct(config), kernel.name);
-  source += entry_point(names.front(), "run", config);
-  if (strategy.has_second_pass) source += entry_point(names.back(), "second_pass", config);
+  const std::string type = fmt::format("{}<Op, Tuning>", kernel.name);
+  std::string source = fmt::format("#include \"templates/{}\"\n{}{}\nusing Strategy = {};\n",
+                                   kernel.header, operator_source(problem), tuning_struct(config),
+                                   is_map ? fmt::format("Prepared<{}>", type) : type);
+  source += entry_point(names.front(), "run", arguments, config);
+  if (strategy.has_second_pass)
+    source += entry_point(names.back(), "second_pass", arguments, config);
   return source;
 }
 

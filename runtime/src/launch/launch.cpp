@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/problem/map.hpp"
 
 namespace redux::core {
 namespace {
@@ -23,6 +25,34 @@ kernel::OperatorTraits traits_in(std::span<const std::uint8_t> image) {
   }
   std::memcpy(&traits, label.data(), sizeof traits);
   return traits;
+}
+
+void pack(const Loops& loops, kernel::View& view) {
+  view.reduced = loops.reduced().size();
+  view.kept = loops.kept().size();
+  view.first_index = loops.first_index;
+  for (std::size_t i = 0; i < loops.all.size(); ++i) {
+    std::memcpy(view.loops + i * loops.loop_bytes(), &loops.all[i], loops.loop_bytes());
+  }
+}
+
+// Room for any kernel's arguments.
+using AllArguments =
+    kernel::WithMap<kernel::ViewArguments, most_map_operands, limits::map_results.most>;
+static_assert(sizeof(AllArguments) <= 4096, "no GPU need take more");
+
+// A map's own follow those of its layout.
+void append_map(AllArguments& arguments, const Reduction& reduction) {
+  char* end =
+      reinterpret_cast<char*>(&arguments) + info(reduction.problem.shape.layout).arguments_bytes;
+  const auto append = [&](const auto& record) {
+    std::memcpy(std::exchange(end, end + sizeof record), &record, sizeof record);
+  };
+  for (const kernel::Binding& binding : reduction.bindings) append(binding);
+  for (const auto& [value, second] : reduction.results) {
+    append(kernel::Destination{value.data, second.data, info(value.dtype).encoding,
+                               info(second.dtype).encoding});
+  }
 }
 
 // Fills in the longest kind of arguments, of which each kernel takes as much as it needs.
@@ -46,7 +76,7 @@ void fill(kernel::ViewArguments& arguments, const Geometry& layout, const Reduct
   arguments.tiling.second_blocks =
       scratch.state && layout.state_spares_second_pass ? 0 : layout.second_blocks;
   arguments.pieces = layout.pieces;
-  if (reduction.placement.view) arguments.view = *reduction.placement.view;
+  if (reduction.placement.view) pack(*reduction.placement.view, arguments.view);
 }
 
 }  // namespace
@@ -55,21 +85,23 @@ Kernel load_kernel(const Problem& problem, const Config& config,
                    std::span<const std::uint8_t> image) {
   const std::vector<CUkernel> kernels = load_kernels(image, entry_points(problem, config));
   return {kernels.front(), kernels.size() > 1 ? kernels.back() : nullptr,
-          info(problem.op).is_custom() ? traits_in(image) : kernel::OperatorTraits{}};
+          has_traits(problem.op) ? traits_in(image) : kernel::OperatorTraits{}};
 }
 
 void launch(const Kernel& kernel, const Config& config, const Reduction& reduction,
             const Scratch& scratch, const Target& target) {
   const Geometry layout = geometry(config, reduction, target.gpu.model.sm_count);
-  kernel::ViewArguments arguments;  // not cleared, since a plain call passes a tenth of it
+  AllArguments arguments;  // not cleared, since a plain call passes little of it
   fill(arguments, layout, reduction, scratch);
+  const unsigned second_blocks = arguments.tiling.second_blocks;
+  append_map(arguments, reduction);
   const StrategyInfo& strategy = info(config.strategy);
   Grid grid{.blocks = layout.blocks + (strategy.has_collector ? 1 : 0),
             .block_size = static_cast<unsigned>(config.block_size),
             .start = allows_dependent_launch(target) ? Start::early : Start::in_turn};
   launch_kernel(kernel.first_pass, grid, &arguments, target.stream);
-  if (arguments.tiling.second_blocks > 0) {
-    grid.blocks = arguments.tiling.second_blocks;
+  if (second_blocks > 0) {
+    grid.blocks = second_blocks;
     launch_kernel(kernel.second_pass, grid, &arguments, target.stream);
   }
 }

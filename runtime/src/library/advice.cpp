@@ -6,6 +6,7 @@
 #include "db/shell.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/problem/arch.hpp"
+#include "runtime/src/problem/map.hpp"
 #include "runtime/src/system/environment.hpp"
 #include "runtime/src/system/files.hpp"
 
@@ -50,14 +51,21 @@ std::string command_to_print(std::string_view text) {
 
 // `program`, with the flags that name the problem's operator, dtype and mode.
 std::string command_on_family(std::string_view program, const Problem& problem) {
-  const std::string rest = fmt::format("--dtypes {}{}", dtype_label(problem),
-                                       problem.mode == REDUX_MODE_EXACT ? " --mode exact" : "");
-  const std::optional<OperatorSource> source = source_of(problem.op);
-  if (!source) return fmt::format("{} --ops {} {}", program, info(problem.op).name, rest);
-  if (const auto file = file_with(problem.op, *source))
-    return fmt::format("{} --op-file {} {}", program, db::shell_word(*file), rest);
-  return fmt::format("{} | {} --op-file /dev/stdin {}", command_to_print(source->text), program,
-                     rest);
+  std::string command(program);
+  for (const Op op : custom_ops_in(problem.op)) {
+    const std::optional<OperatorSource> source = source_of(op);
+    if (!source) continue;
+    const std::optional<std::string> file = file_with(op, *source);
+    command += " --op-file " + db::shell_word(file.value_or("/dev/stdin"));
+    if (!file) command = fmt::format("{} | {}", command_to_print(source->text), command);
+  }
+  if (const Map* map = info(problem.op).map) {
+    command += " --map " + db::shell_word(to_text(*map));
+  } else {
+    if (!source_of(problem.op)) command += fmt::format(" --ops {}", info(problem.op).name);
+    command += " --dtypes " + dtype_label(problem);
+  }
+  return command + (problem.mode == REDUX_MODE_EXACT ? " --mode exact" : "");
 }
 
 std::string shape_flag(const Shape& shape) {

@@ -1,6 +1,7 @@
 #include "runtime/src/library/buffers.hpp"
 
-#include "runtime/src/cuda/memory.hpp"
+#include "runtime/src/library/map_operands.hpp"
+#include "runtime/src/library/outputs.hpp"
 
 namespace redux::core {
 namespace {
@@ -15,82 +16,6 @@ void check_presence(const redux_buffers& given, const Problem& problem) {
   if (op.operands == 1 && given.second_input && problem != state_rounding) {
     refuse("{} takes only one input", op.name);
   }
-  if (!given.value && !given.second_output) refuse("the output is null");
-}
-
-// A user's operator gives f64 unless a dtype is named, which only a 64-bit integer does not fit.
-Dtype resolve_first(const redux_buffers& given, const Plan& plan) {
-  if (!given.value) return resolve_value(plan.problem, REDUX_DTYPE_AUTO);
-  if (given.value_dtype == REDUX_DTYPE_AUTO && info(plan.problem.op).is_custom()) {
-    if (const DtypeInfo& own = info(plan.output_dtypes()[0]); own.digits > 53) {
-      refuse("the operator's result is {}, which f64 would round; name the output's dtype",
-             own.name);
-    }
-  }
-  return resolve_value(plan.problem, given.value_dtype);
-}
-
-Dtype resolve_second(const redux_buffers& given, const Plan& plan, const kernel::Offsets& offsets) {
-  const Problem& problem = plan.problem;
-  const OpInfo& op = info(problem.op);
-  if (!given.second_output) return REDUX_DTYPE_I64;
-  if (op.outputs == Outputs::two_values) return resolve_value(problem, given.second_output_dtype);
-  if (!op.has_index()) refuse("{} gives no index; pass null", op.name);
-  if (op.is_custom() && !plan.kernel.traits.has_index) {
-    refuse("the operator gives no index, since its struct has no index(); add one, or pass null");
-  }
-  if (given.second_output_dtype == REDUX_DTYPE_AUTO) return REDUX_DTYPE_I64;
-
-  const DtypeInfo& type = info(given.second_output_dtype);
-  if (type.is_float() || type.kind == Kind::record || type.bytes < 4) {
-    refuse("the index cannot be stored as {}; use an integer of 32 or 64 bits", type.name);
-  }
-  std::uint64_t longest = problem.shape.length;
-  if (offsets.bytes == 4) longest = std::min<std::uint64_t>(longest, ~0U >> int{offsets.is_signed});
-  // All ones stands for no element.
-  if (type.bytes == 4 && longest > (type.id == REDUX_DTYPE_I32 ? 1U << 31 : ~0U)) {
-    refuse("an index into {} elements may not fit in {}; use i64", longest, type.name);
-  }
-  return type.id;
-}
-
-// The stretch of memory that one of a call's arrays spans.
-struct Region {
-  Region(std::string_view its_name, const void* pointer, Dtype dtype, const Extent& extent)
-      : name(its_name),
-        data(extent.count > 0 ? pointer : nullptr),
-        type(info(dtype)),
-        width(size_of(dtype)),
-        start(to_address(data) + extent.first * width),
-        end(start + extent.count * width) {}
-
-  bool overlaps(const Region& other) const {
-    return data && other.data && start < other.end && other.start < end;
-  }
-
-  // The GPU's address of the element that lies `shift` from the caller's pointer.
-  void* on(const Target& target, std::int64_t shift = 0) const {
-    if (!data) return nullptr;
-    if (start % type.bytes != 0) {
-      refuse("the {} ({}) is not aligned to the {} bytes of {}", name, data, type.bytes, type.name);
-    }
-    return to_pointer(
-        to_address(device_pointer(data, {start, end}, name, target.gpu, target.is_captured)) +
-        shift * width);
-  }
-
-  std::string_view name;
-  const void* data;  // null if the call has no such array
-  const DtypeInfo& type;
-  std::uint64_t width;
-  CUdeviceptr start;
-  CUdeviceptr end;
-};
-
-void require_apart(const Region& written, const Region& other) {
-  if (!written.overlaps(other)) return;
-  refuse("the {} ({}) overlaps the {} ({}); give it memory of its own", written.name, written.data,
-         other.name, other.data);
 }
 
 // A lone result is stored after the last read, and a pitch's padding is never read.
@@ -102,63 +27,110 @@ bool overwrites(const Region& output, const Region& operand, const Shape& shape,
       divide_up(output.end - operand.start, operand.width));
 }
 
-// As the fields of an array of pairs do.
-bool take_turns(const Region& a, const Region& b, const Placement& placement) {
-  const std::uint64_t apart = std::max(a.start, b.start) - std::min(a.start, b.start);
-  return a.width == b.width && apart % a.width == 0 &&
-         apart / a.width % placement.output_spacing() != 0;
-}
+class Checker {
+ public:
+  Checker(const Extras& extras, const Plan& plan, const Setting& setting)
+      : plan_(plan),
+        setting_(setting),
+        placement_(extras.placement),
+        begins_(offsets_region("array of offsets", placement_.offsets.begins)),
+        ends_(offsets_region("array of ends", placement_.offsets.ends)),
+        reduction_{.problem = plan.problem, .ddof = extras.ddof, .placement = placement_} {
+    if (shape().has_offsets() && !begins_.data)
+      refuse("the offsets of {} segments are null", shape().outer);
+    reduction_.placement.offsets.begins = begins_.on(setting.target);
+    reduction_.placement.offsets.ends = ends_.on(setting.target);
+    for (const Region* offsets : {&begins_, &ends_}) keep_from_workspace(*offsets);
+  }
+
+  Reduction of_arrays(const redux_buffers& given) && {
+    const Problem& problem = plan_.problem;
+    check_presence(given, problem);
+    const bool is_rounding = problem == state_rounding;
+    const Region input("input", given.input, problem.dtype, placement_.operand_extent(shape(), 0));
+    const Region other = is_rounding
+                             ? Region("state", given.second_input, REDUX_DTYPE_EXACT_STATE, {0, 1})
+                             : Region("second input", given.second_input, problem.dtype,
+                                      placement_.operand_extent(shape(), 1));
+    reduction_.operands = {input.on(setting_.target, placement_.operand_shifts[0]),
+                           other.on(setting_.target, placement_.operand_shifts[1])};
+    if (is_rounding) reduction_.initial = std::exchange(reduction_.operands[1], nullptr);
+
+    const OutputRegions outputs(
+        {{}, 0, given.value, given.second_output, given.value_dtype, given.second_output_dtype},
+        problem, plan_, placement_);
+    reduction_.outputs = take(outputs);
+    for (const Region* read : {&input, &other}) {
+      keep_from_workspace(*read);
+      for (const Region* output : {&outputs.value, &outputs.second}) {
+        if (overwrites(*output, *read, shape(), placement_)) require_apart(*output, *read);
+      }
+    }
+    return std::move(reduction_);
+  }
+
+  Reduction of_map(const redux_map& given, const BoundMap& bound) && {
+    const MapOperands operands(given, *info(plan_.problem.op).map, bound, setting_.target);
+    reduction_.bindings = operands.bindings();
+    reduction_.operands[0] = to_pointer(reduction_.bindings.front().bits);
+
+    std::vector<Region> written;
+    for (std::size_t j = 0; j < bound.results.size(); ++j) {
+      const OutputRegions outputs(given.results[j], bound.results[j], plan_, placement_);
+      reduction_.results.push_back(take(outputs));
+      for (const Region& earlier : written) {
+        require_apart(outputs.value, earlier, placement_);
+        require_apart(outputs.second, earlier, placement_);
+      }
+      written.push_back(outputs.value);
+      written.push_back(outputs.second);
+    }
+    reduction_.outputs = reduction_.results.front();
+    for (const Region& read : operands.regions()) {
+      keep_from_workspace(read);
+      for (const Region& output : written) require_apart(output, read);
+    }
+    return std::move(reduction_);
+  }
+
+ private:
+  const Shape& shape() const { return plan_.problem.shape; }
+
+  Region offsets_region(std::string_view name, const void* data) const {
+    Extent extent{0, 1};
+    extent.add(shape().outer, placement_.offsets.step);
+    return {name, data, placement_.offsets.bytes == 4 ? REDUX_DTYPE_I32 : REDUX_DTYPE_I64, extent};
+  }
+
+  Reduction::Outputs take(const OutputRegions& outputs) const {
+    for (const Region* output : {&outputs.value, &outputs.second}) {
+      for (const Region* offsets : {&begins_, &ends_}) require_apart(*output, *offsets);
+      keep_from_workspace(*output);
+    }
+    return outputs.on(setting_, placement_);
+  }
+
+  void keep_from_workspace(const Region& array) const {
+    if (!setting_.workspace) return;
+    require_apart(
+        {"workspace", setting_.workspace->memory(), REDUX_DTYPE_U8, {0, Workspace::bytes}}, array);
+  }
+
+  const Plan& plan_;
+  const Setting& setting_;
+  const Placement& placement_;
+  const Region begins_;
+  const Region ends_;
+  Reduction reduction_;
+};
 
 }  // namespace
 
-Reduction check_buffers(const redux_buffers& given, const Placement& placement, const Plan& plan,
-                        const CallersWorkspace* workspace, const Target& target) {
-  const Problem& problem = plan.problem;
-  const Shape& shape = problem.shape;
-  check_presence(given, problem);
-  const kernel::Offsets& offsets = placement.offsets;
-  if (shape.has_offsets() && !offsets.begins)
-    refuse("the offsets of {} segments are null", shape.outer);
-
-  const bool is_rounding = problem == state_rounding;
-  const Region input("input", given.input, problem.dtype, placement.operand_extent(shape, 0));
-  const Region other = is_rounding
-                           ? Region("state", given.second_input, REDUX_DTYPE_EXACT_STATE, {0, 1})
-                           : Region("second input", given.second_input, problem.dtype,
-                                    placement.operand_extent(shape, 1));
-  const Dtype offset = offsets.bytes == 4 ? REDUX_DTYPE_I32 : REDUX_DTYPE_I64;
-  Extent of_offsets{0, 1};
-  of_offsets.add(shape.outer, offsets.step);
-  const Region begins("array of offsets", offsets.begins, offset, of_offsets);
-  const Region ends("array of ends", offsets.ends, offset, of_offsets);
-  const Extent of_outputs = placement.output_extent(shape);
-  const Region value("output", given.value, resolve_first(given, plan), of_outputs);
-  const Region second("second output", given.second_output, resolve_second(given, plan, offsets),
-                      of_outputs);
-
-  Reduction reduction{.problem = problem,
-                      .operands = {input.on(target, placement.operand_shifts[0]),
-                                   other.on(target, placement.operand_shifts[1])},
-                      .outputs = {{{value.on(target, placement.output_shift), value.type.id},
-                                   {second.on(target, placement.output_shift), second.type.id}}},
-                      .placement = placement};
-  if (is_rounding) reduction.initial = std::exchange(reduction.operands[1], nullptr);
-  reduction.placement.offsets.begins = begins.on(target);
-  reduction.placement.offsets.ends = ends.on(target);
-
-  if (second.overlaps(value) && !take_turns(value, second, placement)) require_apart(second, value);
-  for (const Region* output : {&value, &second}) {
-    for (const Region* read : {&begins, &ends}) require_apart(*output, *read);
-    for (const Region* read : {&input, &other}) {
-      if (overwrites(*output, *read, shape, placement)) require_apart(*output, *read);
-    }
-  }
-  if (workspace) {
-    const Region scratch("workspace", workspace->memory(), REDUX_DTYPE_U8, {0, Workspace::bytes});
-    for (const Region* array : {&input, &other, &begins, &ends, &value, &second})
-      require_apart(scratch, *array);
-  }
-  return reduction;
+Reduction check_buffers(const redux_buffers& given, const Extras& extras, const Plan& plan,
+                        const Setting& setting) {
+  Checker checker(extras, plan, setting);
+  return given.map ? std::move(checker).of_map(*given.map, extras.map)
+                   : std::move(checker).of_arrays(given);
 }
 
 }  // namespace redux::core

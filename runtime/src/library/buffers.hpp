@@ -5,8 +5,14 @@
 
 namespace redux::core {
 
-// `workspace` may be null.
-Reduction check_buffers(const redux_buffers& given, const Placement& placement, const Plan& plan,
-                        const CallersWorkspace* workspace, const Target& target);
+// Where a call runs, and what memory it has besides its arrays.
+struct Setting {
+  const Target& target;
+  const CallersWorkspace* workspace;  // may be null
+  HostOutputs* host;                  // null unless the outputs are in host memory
+};
+
+Reduction check_buffers(const redux_buffers& given, const Extras& extras, const Plan& plan,
+                        const Setting& setting);
 
 }  // namespace redux::core

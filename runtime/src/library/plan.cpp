@@ -71,7 +71,8 @@ struct Call {
 
 std::array<Dtype, 2> Plan::output_dtypes() const {
   const OpInfo& op = info(problem.op);
-  if (op.is_custom()) {
+  if (op.map && !has_traits(op.id)) refuse("a map's results have the dtypes that its call names");
+  if (has_traits(op.id)) {
     const kernel::OperatorTraits& traits = kernel.traits;
     const Kind kind = traits.is_float    ? Kind::floating
                       : traits.is_signed ? Kind::signed_integer
@@ -85,7 +86,7 @@ std::array<Dtype, 2> Plan::output_dtypes() const {
 }
 
 void Plan::run(const redux_buffers& given, const Extras& extras, CallersWorkspace* workspace,
-               const Gpu& on, CUstream stream) const {
+               const Gpu& on, CUstream stream, HostOutputs* host) const {
   if (&on != gpu && on.model != gpu->model) {
     refuse("the plan was made for the {}, but the stream is on the {}; make a plan for each",
            gpu->model.name, on.model.name);
@@ -97,8 +98,7 @@ void Plan::run(const redux_buffers& given, const Extras& extras, CallersWorkspac
   if (problem.shape.outputs() == 0) return;
   CUgraph graph = capturing_graph(stream);
   const Target target{on, stream, graph != nullptr};
-  Call call{*this, target, check_buffers(given, extras.placement, *this, workspace, target)};
-  call.reduction.ddof = extras.ddof;
+  Call call{*this, target, check_buffers(given, extras, *this, {target, workspace, host})};
 
   if (!call.needs_scratch()) return call.with({});
   if (!graph) return call.in_a_workspace(workspace);

@@ -3,7 +3,9 @@
 
 #include <array>
 
+#include "runtime/src/problem/binding.hpp"
 #include "runtime/src/scratch/callers_workspace.hpp"
+#include "runtime/src/scratch/host_outputs.hpp"
 #include "runtime/src/select/lookup.hpp"
 
 namespace redux::core {
@@ -12,6 +14,7 @@ namespace redux::core {
 struct Extras {
   unsigned ddof = 0;
   Placement placement;
+  BoundMap map;
 };
 
 struct Plan {
@@ -25,9 +28,10 @@ struct Plan {
   // REDUX_DTYPE_AUTO for an output that the operator lacks.
   std::array<Dtype, 2> output_dtypes() const;
 
-  // The context of `stream` must be current, on `on`. `workspace` may be null.
+  // The context of `stream` must be current, on `on`. `workspace` may be null. With `host`, the
+  // outputs go there on their way to the caller's memory.
   void run(const redux_buffers& given, const Extras& extras, CallersWorkspace* workspace,
-           const Gpu& on, CUstream stream) const;
+           const Gpu& on, CUstream stream, HostOutputs* host = nullptr) const;
 };
 
 }  // namespace redux::core

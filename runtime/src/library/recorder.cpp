@@ -7,6 +7,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "runtime/src/problem/map.hpp"
 #include "runtime/src/system/environment.hpp"
 #include "runtime/src/system/files.hpp"
 
@@ -58,7 +59,9 @@ void Recorder::add(const Problem& problem) {
   if (problem.shape.is_empty() || seen_.size() == most_recorded || !seen_.insert(problem).second)
     return;
   if (seen_.size() == most_recorded) log("REDUX_RECORD: the record is full");
-  const db::Problem names = to_record(problem);
+  db::Problem names = to_record(problem);
+  // The tuner has no other way to learn a map. Its text has no quote, and starts with a word.
+  if (const Map* map = info(problem.op).map) names.op = '"' + to_text(*map) + '"';
   try {
     append(fmt::format("{},{},{},{},{},{},{}", names.op, names.dtype, names.size, names.accumulator,
                        names.mode, names.input, names.shape));

@@ -4,8 +4,10 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "db/checksum.hpp"
+#include "runtime/src/problem/map.hpp"
 
 namespace redux::core {
 namespace {
@@ -14,6 +16,7 @@ constexpr int first_skipping_id = 256;
 constexpr int first_user_id = 512;
 constexpr int most_ids = first_user_id + limits::operators.most;
 constexpr std::string_view user_prefix = "user_";
+constexpr OpInfo user_row{{}, "", "user.cuh", "", Arithmetic::custom, 8, Outputs::value_and_index};
 
 // The operators that are not in `ops`. Finding one by its id takes no lock.
 class Registry {
@@ -25,14 +28,15 @@ class Registry {
 
   const OpInfo* find(int id) const { return id >= 0 && id < most_ids ? rows_[id].load() : nullptr; }
 
-  // Empty if there is no room for another.
-  std::optional<Op> user_named(std::string_view name) {
+  // A new name gets `row`, or none without one. Empty too if there is no room for another.
+  std::optional<Op> named(std::string_view name, std::optional<OpInfo> row) {
     const std::lock_guard lock(mutex_);
     if (const auto found = users_.find(name); found != users_.end()) return found->second;
     const auto id = Op(first_user_id + users_.size());
-    if (id == most_ids) return std::nullopt;
-    add({id, "", "user.cuh", "", Arithmetic::custom, 8, Outputs::value_and_index},
-        std::string(name));
+    if (!row || id == most_ids) return std::nullopt;
+    row->id = id;
+    if (row->map) row->map = &maps_.emplace_back(*row->map);
+    add(*row, std::string(name));
     return users_[info(id).name] = id;
   }
 
@@ -66,6 +70,7 @@ class Registry {
   std::mutex mutex_;
   std::deque<std::string> names_;
   std::deque<OpInfo> storage_;
+  std::deque<Map> maps_;
   std::map<std::string_view, Op> users_;
   std::map<Op, OperatorSource> sources_;
 };
@@ -85,11 +90,24 @@ std::string normalised(std::string_view text) {
   return clean.erase(clean.find_last_not_of(" \t\n") + 1);
 }
 
+Op enter(std::string_view prefix, const OpInfo& row, const OperatorSource& source) {
+  Registry& registry = Registry::instance();
+  const auto op = registry.named(std::string(prefix) + db::Checksum().add(source.text).text(), row);
+  if (!op) {
+    fail(REDUX_ERROR_UNSUPPORTED,
+         "a process can have only {} operators and maps; pass numbers that change as scalars",
+         most_ids - first_user_id);
+  }
+  registry.define(*op, source);
+  return *op;
+}
+
 }  // namespace
 
 bool OpInfo::can_skip_nan() const {
   using enum Arithmetic;
-  return arithmetic != counts && arithmetic != tests && arithmetic != bits && arithmetic != custom;
+  return arithmetic != counts && arithmetic != tests && arithmetic != bits &&
+         arithmetic != custom && arithmetic != mapped;
 }
 
 const OpInfo& info(Op op) {
@@ -107,7 +125,8 @@ Op skipping_nan(Op op) {
 Op plain(Op op) { return info(op).skips_nan ? Op(op - first_skipping_id) : op; }
 
 std::optional<Op> op_named(std::string_view name) {
-  if (is_user_name(name)) return Registry::instance().user_named(name);
+  if (is_user_name(name)) return Registry::instance().named(name, user_row);
+  if (name.starts_with(map_prefix)) return Registry::instance().named(name, std::nullopt);
   if (!name.starts_with("nan")) return id_named(ops, name);
   const std::optional<Op> op = id_named(ops, name.substr(3));
   return op && info(*op).can_skip_nan() ? std::optional(skipping_nan(*op)) : std::nullopt;
@@ -119,13 +138,40 @@ Op define_operator(const OperatorSource& source) {
   if (text.find("Operator") == std::string::npos) {
     refuse("{}: there is no struct named Operator in it", source.file);
   }
-  const auto op = op_named(std::string(user_prefix) + db::Checksum().add(text).text());
-  if (!op)
-    fail(REDUX_ERROR_UNSUPPORTED, "a process can have only {} operators", most_ids - first_user_id);
-  Registry::instance().define(*op, {source.file, text});
-  return *op;
+  return enter(user_prefix, user_row, {source.file, text});
+}
+
+Op enter_map(const Map& map, const std::string& text) {
+  return enter(map_prefix, {.arithmetic = Arithmetic::mapped, .map = &map}, {"", text});
 }
 
 std::optional<OperatorSource> source_of(Op op) { return Registry::instance().source_of(op); }
+
+std::vector<Op> custom_ops_in(Op op) {
+  if (info(op).is_custom()) return {op};
+  std::set<Op> found;
+  if (const Map* map = info(op).map) {
+    for (const MapResult& result : map->results) {
+      if (info(result.op).is_custom()) found.insert(result.op);
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
+bool has_traits(Op op) {
+  const Map* map = info(op).map;
+  return info(map && map->results.size() == 1 ? map->results.front().op : op).is_custom();
+}
+
+std::vector<db::Operator> sources_to_store(Op op) {
+  std::vector<Op> all = custom_ops_in(op);
+  if (info(op).map) all.push_back(op);
+  std::vector<db::Operator> sources;
+  for (const Op each : all) {
+    if (const auto source = source_of(each))
+      sources.push_back({std::string(info(each).name), source->text});
+  }
+  return sources;
+}
 
 }  // namespace redux::core

@@ -5,12 +5,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "db/records.hpp"
 #include "runtime/src/problem/named.hpp"
 
 namespace redux::core {
 
-// Besides those of redux.h, the variants that skip NaN and the users' own have ids too.
+// Besides those of redux.h, the variants that skip NaN, the users' own and maps have ids too.
 using Op = redux_op;
 
 // What an operator computes in, which settles its accumulator and the types of its result.
@@ -25,9 +27,12 @@ enum class Arithmetic {
   reals,         // f64
   exponentials,  // at least f32; f64 for integers
   custom,
+  mapped,  // each of its results has its own
 };
 
 enum class Outputs { value, value_and_index, two_values, stats };
+
+struct Map;
 
 struct OpInfo {
   Op id;
@@ -37,8 +42,9 @@ struct OpInfo {
   Arithmetic arithmetic;
   int totals = 1;  // values of the accumulator's dtype that it carries
   Outputs outputs = Outputs::value;
-  int operands = 1;  // that its map reads
+  int operands = 1;  // that it reads in step, all of one dtype
   bool skips_nan = false;
+  const Map* map = nullptr;  // of a user's map, with the operators that reduce it
 
   bool has_index() const { return outputs == Outputs::value_and_index; }
   bool is_custom() const { return arithmetic == Arithmetic::custom; }
@@ -83,7 +89,8 @@ Op skipping_nan(Op op);
 // The other way; any other operator stays as it is.
 Op plain(Op op);
 
-// Also "nansum", and "user_" with the hash of a source, even of one that has not been defined.
+// Also "nansum"; "user_" with the hash of a source, even of one that has not been defined; and
+// "map_" with the hash of a map that has.
 std::optional<Op> op_named(std::string_view name);
 
 struct OperatorSource {
@@ -93,6 +100,17 @@ struct OperatorSource {
 
 // The same text is the same operator, whatever its line ends. It lasts as long as the process.
 Op define_operator(const OperatorSource& source);
+// For define_map(), which has checked it.
+Op enter_map(const Map& map, const std::string& text);
+// Of a user's operator, or the text of a map.
 std::optional<OperatorSource> source_of(Op op);
+
+// The users' operators that it is, or that it has among its results.
+std::vector<Op> custom_ops_in(Op op);
+// Whether its cubins hold OperatorTraits.
+bool has_traits(Op op);
+
+// All that a file must keep for its kernels to be made again, as far as this process knows.
+std::vector<db::Operator> sources_to_store(Op op);
 
 }  // namespace redux::core

@@ -8,9 +8,8 @@
 namespace redux::core {
 namespace {
 
-std::span<const kernel::Loop> kept_loops(const kernel::View* view) {
-  if (!view) return {};
-  return {view->loops + view->reduced, view->kept};
+std::span<const Loop> kept_loops(const Loops* view) {
+  return view ? view->kept() : std::span<const Loop>{};
 }
 
 }  // namespace
@@ -24,7 +23,7 @@ Extent Placement::operand_extent(const Shape& shape, int operand) const {
   if (shape.size() == 0) return {};
   Extent extent{operand_shifts[operand], 1};
   if (view) {
-    for (const kernel::Loop& loop : std::span(view->loops, view->reduced + view->kept)) {
+    for (const Loop& loop : view->all) {
       extent.add(loop.size.value, loop.strides[operand]);
     }
     return extent;
@@ -38,8 +37,7 @@ Extent Placement::operand_extent(const Shape& shape, int operand) const {
 
 Extent Placement::output_extent(const Shape& shape) const {
   Extent extent{output_shift, view ? 1 : shape.outputs()};
-  for (const kernel::Loop& loop : kept_loops(view.get()))
-    extent.add(loop.size.value, loop.place_stride);
+  for (const Loop& loop : kept_loops(view.get())) extent.add(loop.size.value, loop.place_stride);
   return extent;
 }
 
@@ -62,8 +60,7 @@ bool Placement::may_have_element_in(const Shape& shape, std::uint64_t first,
 
 std::uint64_t Placement::output_spacing() const {
   std::uint64_t spacing = 0;
-  for (const kernel::Loop& loop : kept_loops(view.get()))
-    spacing = std::gcd(spacing, loop.place_stride);
+  for (const Loop& loop : kept_loops(view.get())) spacing = std::gcd(spacing, loop.place_stride);
   return std::max<std::uint64_t>(spacing, 1);
 }
 

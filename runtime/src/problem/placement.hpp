@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "runtime/src/problem/shape.hpp"
 #include "templates/core/arguments.cuh"
@@ -20,13 +22,35 @@ struct Extent {
   void add(std::uint64_t size, std::int64_t stride);
 };
 
+using Loop = kernel::Loop<kernel::max_operands>;
+
+// The dimensions of a view in its canonical form.
+struct Loops {
+  int operands;  // that have strides
+  std::size_t reduced_count;
+  std::int64_t first_index;
+  std::vector<Loop> all;  // the reduced ones and then the kept ones, each from the innermost
+
+  std::span<const Loop> reduced() const { return std::span(all).first(reduced_count); }
+  std::span<const Loop> kept() const { return std::span(all).subspan(reduced_count); }
+
+  const Loop& innermost(const Shape& shape) const {
+    return all[shape.is_across() ? reduced_count : 0];
+  }
+
+  // Of one, as a kernel takes it.
+  std::size_t loop_bytes() const {
+    return offsetof(Loop, strides) + sizeof(std::int64_t) * operands;
+  }
+};
+
 // All counts are of elements.
 struct Placement {
   // Of a plain layout, and the second also of view_segments. Empty means contiguous.
   std::optional<std::int64_t> outer_stride;
   std::optional<std::int64_t> length_stride;
   kernel::Offsets offsets{};
-  std::shared_ptr<const kernel::View> view;  // of view_rows and view_columns
+  std::shared_ptr<const Loops> view;  // of view_rows and view_columns
   // From the caller's pointers to where the kernel starts, which may walk a dimension backward.
   std::array<std::int64_t, kernel::max_operands> operand_shifts{};
   std::int64_t output_shift = 0;

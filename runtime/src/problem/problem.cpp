@@ -2,9 +2,33 @@
 
 #include <algorithm>
 
+#include "runtime/src/problem/map.hpp"
 #include "templates/exact/digits.cuh"
 
 namespace redux::core {
+namespace {
+
+// With room for any padding between them.
+int partials_bytes(const Map& map, Mode mode) {
+  if (map.results.size() == 1) return map.results.front().problem(mode).partial_bytes();
+  int unit = 4;
+  for (const MapResult& result : map.results) {
+    const int bytes = result.problem().partial_bytes();
+    unit = std::max(unit, info(result.op).is_custom() ? bytes : std::min(bytes, 8));
+  }
+  int total = 0;
+  for (const MapResult& result : map.results) {
+    total += (result.problem().partial_bytes() + unit - 1) / unit * unit;
+  }
+  return total;
+}
+
+}  // namespace
+
+int Problem::element_bytes() const {
+  const OpInfo& row = info(op);
+  return row.map ? row.map->element_bytes() : info(dtype).bytes * row.operands;
+}
 
 bool Problem::has_aligned_rows() const {
   const std::uint64_t element_bytes = info(dtype).bytes;
@@ -13,6 +37,7 @@ bool Problem::has_aligned_rows() const {
 }
 
 int Problem::partial_bytes() const {
+  if (const Map* map = info(op).map) return partials_bytes(*map, mode);
   if (mode == REDUX_MODE_EXACT) {
     return 8 * (dtype == REDUX_DTYPE_F64 ? kernel::TallyOf<double>::words
                                          : kernel::TallyOf<float>::words);
@@ -33,6 +58,9 @@ bool Problem::is_long_sum() const {
 }
 
 bool Problem::has_native_atomic() const {
+  if (const Map* map = info(op).map) {
+    return map->results.size() == 1 && map->results.front().problem().has_native_atomic();
+  }
   using enum Arithmetic;
   const Arithmetic arithmetic = info(op).arithmetic;
   return info(op).outputs == Outputs::value && !is_long_sum() &&
@@ -41,6 +69,11 @@ bool Problem::has_native_atomic() const {
 }
 
 bool Problem::is_order_sensitive() const {
+  if (const Map* map = info(op).map) {
+    return std::ranges::any_of(map->results, [](const MapResult& result) {
+      return result.problem().is_order_sensitive();
+    });
+  }
   const Arithmetic arithmetic = info(op).arithmetic;
   return arithmetic != Arithmetic::selects && arithmetic != Arithmetic::magnitudes &&
          info(accumulator).is_float() && !is_long_sum();

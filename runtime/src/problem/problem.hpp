@@ -30,6 +30,7 @@ inline const Named<InputState>& info(InputState state) {
   return row_of(input_states, state, "input state");
 }
 
+// The dtype of a map's is that of its first operand, and the accumulator that of its first result.
 struct Problem {
   Op op = REDUX_OP_SUM;
   Dtype dtype = REDUX_DTYPE_F32;
@@ -41,14 +42,19 @@ struct Problem {
   auto operator<=>(const Problem&) const = default;
 
   std::uint64_t size() const { return shape.size(); }
-  // Of its operands.
-  std::uint64_t bytes() const { return size() * info(dtype).bytes * info(op).operands; }
+  // That it reads of its operands, for each element and in all.
+  int element_bytes() const;
+  std::uint64_t bytes() const { return size() * element_bytes(); }
 
   // Of rows or columns: whether every row of a dense input starts where a vector may.
   bool has_aligned_rows() const;
 
   // The size of what one block hands to another.
   int partial_bytes() const;
+  // Whether that is too long for the workspace's state, as it may be with many results.
+  bool has_long_partial() const {
+    return mode != REDUX_MODE_EXACT && partial_bytes() > int{kernel::max_partial_bytes};
+  }
 
   // Whether it adds integers in 192 bits, which is what an f64 accumulator means for them.
   bool is_long_sum() const;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "runtime/src/problem/placement.hpp"
 #include "runtime/src/problem/problem.hpp"
@@ -16,7 +17,7 @@ struct Output {
 
 // Its addresses are the GPU's, with the placement's shifts added, and its dtypes are settled.
 struct Reduction {
-  using Operands = std::array<const void*, kernel::max_operands>;
+  using Operands = std::array<const void*, kernel::max_inputs>;  // of a map, only its first
   using Outputs = std::array<Output, 2>;  // the value; and an index, or the maximum of `minmax`
 
   Problem problem;
@@ -25,6 +26,10 @@ struct Reduction {
   unsigned ddof = 0;
   Placement placement;
   const void* initial = nullptr;  // the state that an exact sum starts from
+
+  // Of a map: each of its operands, and in place of `outputs`, each of several results.
+  std::vector<kernel::Binding> bindings;
+  std::vector<Outputs> results;
 };
 
 }  // namespace redux::core

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/src/problem/named.hpp"
+#include "templates/core/arguments.cuh"
 
 namespace redux::core {
 
@@ -23,20 +24,23 @@ struct LayoutInfo {
   Layout id;
   std::string_view name;
   std::string_view kernel_arguments;  // a struct of templates/core/arguments.cuh
-  Layout plain;                       // what it is with no strides
+  std::size_t arguments_bytes;
+  Layout plain;  // what it is with no strides
 };
 
 inline constexpr auto layouts = [] {
   using enum Layout;
+#define REDUX_ARGUMENTS(type) #type, sizeof(kernel::type)
   return std::to_array<LayoutInfo>({
-      {flat, "flat", "Arguments", flat},
-      {rows, "rows", "TiledArguments", rows},
-      {columns, "columns", "TiledArguments", columns},
-      {segments, "segments", "TiledArguments", segments},
-      {view_rows, "view_rows", "ViewArguments", rows},
-      {view_columns, "view_columns", "ViewArguments", columns},
-      {view_segments, "view_segments", "TiledArguments", segments},
+      {flat, "flat", REDUX_ARGUMENTS(Arguments), flat},
+      {rows, "rows", REDUX_ARGUMENTS(TiledArguments), rows},
+      {columns, "columns", REDUX_ARGUMENTS(TiledArguments), columns},
+      {segments, "segments", REDUX_ARGUMENTS(TiledArguments), segments},
+      {view_rows, "view_rows", REDUX_ARGUMENTS(ViewArguments), rows},
+      {view_columns, "view_columns", REDUX_ARGUMENTS(ViewArguments), columns},
+      {view_segments, "view_segments", REDUX_ARGUMENTS(TiledArguments), segments},
   });
+#undef REDUX_ARGUMENTS
 }();
 
 // How the lengths of segments vary while they are tuned. A call does not tell, and takes the first.

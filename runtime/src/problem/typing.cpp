@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/src/problem/problem.hpp"
+#include "runtime/src/problem/map.hpp"
 
 namespace redux::core {
 namespace {
@@ -104,6 +104,44 @@ std::optional<std::string_view> advice(const Problem& problem, const DtypeInfo& 
                 "use an integer type, f32 or f64");
 }
 
+// The layout that a call with such operands has. A plain one has no strides to give them.
+Shape shape_for(const Map& map, Shape shape) {
+  const auto has = [&](auto is_such) { return std::ranges::any_of(map.operands, is_such); };
+  const Access first = map.operands.front().access;
+  const bool is_spaced = first == Access::spaced || first == Access::fixed;
+  if (shape.has_offsets()) {
+    if (has(&MapOperand::is_per_run)) refuse("no operand of segments can be per_run");
+    shape.layout = is_spaced ? Layout::view_segments : Layout::segments;
+    return shape;
+  }
+  const auto has_own_strides = [](const MapOperand& operand) {
+    return operand.is_per_run ||
+           (operand.access > Access::dense && operand.access <= Access::fixed);
+  };
+  if (shape.layout != info(shape.layout).plain || !has(has_own_strides)) return shape;
+  if (shape.is_across()) {
+    shape.layout = Layout::view_columns;
+  } else {
+    shape = pieces_shape(shape.outer, 1, 1, shape.length);
+  }
+  shape.is_spaced = is_spaced && !shape.is_empty();
+  return shape;
+}
+
+Problem resolve_map(Problem problem, const Map& map) {
+  check_shape(problem.shape);
+  problem.shape = shape_for(map, problem.shape);
+  problem.dtype = map.operands.front().dtype;
+  problem.accumulator = map.results.front().accumulator;
+  problem.input = info(problem.input).id;
+  if (info(problem.mode).id != REDUX_MODE_EXACT) return problem;
+  if (!problem.is_order_sensitive()) return problem.in_mode(REDUX_MODE_REPEATABLE);
+  if (map.results.size() > 1) {
+    fail(REDUX_ERROR_UNSUPPORTED, "mode exact gives one sum at a time; make a call for each");
+  }
+  return problem.in_mode(resolve_mode(map.results.front().problem(problem.mode).at(problem.shape)));
+}
+
 }  // namespace
 
 Dtype usual_accumulator(Op op, Dtype dtype) {
@@ -122,6 +160,7 @@ Dtype usual_accumulator(Op op, Dtype dtype) {
     case Arithmetic::bits: return element.is_f8() ? REDUX_DTYPE_F16 : dtype;
     case Arithmetic::exponentials:
       return element.is_float() ? element.sum_accumulator : REDUX_DTYPE_F64;
+    case Arithmetic::mapped: return info(op).map->results.front().accumulator;
     case Arithmetic::reals:
     case Arithmetic::custom: break;
   }
@@ -133,6 +172,7 @@ bool takes(Op op, Dtype dtype) {
 }
 
 Problem resolve(Problem problem, Dtype value) {
+  if (const Map* map = info(problem.op).map) return resolve_map(problem, *map);
   if (problem.dtype == REDUX_DTYPE_AUTO) refuse("the problem has no dtype; name the input's");
   const DtypeInfo& element = info(problem.dtype);
   if (element.kind == Kind::record) refuse("{} is not a dtype for an input", element.name);

@@ -15,12 +15,8 @@ using std::uint64_t;
 
 struct Dimension {
   uint64_t size;
-  std::array<int64_t, kernel::max_operands> strides;
+  std::array<int64_t, kernel::max_operands> strides;  // 0 past the last operand
   int64_t place_stride;  // in the outputs, or if it is reduced, in the index
-
-  bool has_stride(int64_t stride) const {
-    return std::ranges::count(strides, stride) == std::ssize(strides);
-  }
 
   // How far out it lies in memory. A broadcast dimension is the outermost.
   uint64_t depth() const { return uint64_t(std::abs(strides[0])) - 1; }
@@ -91,25 +87,28 @@ uint64_t mask_of(const View& view) {
   return mask;
 }
 
-std::shared_ptr<const kernel::View> loops_of(const Dimensions& reduced, const Dimensions& kept,
-                                             int64_t first_index) {
-  auto view = std::make_shared<kernel::View>();
-  view->reduced = reduced.count();
-  view->kept = kept.count();
-  view->first_index = first_index;
-  kernel::Loop* loop = view->loops;
+std::shared_ptr<const Loops> loops_of(const Dimensions& reduced, const Dimensions& kept,
+                                      int64_t first_index, int operands) {
+  Loops loops{operands, reduced.count(), first_index, {}};
+  const std::size_t count = reduced.count() + kept.count();
+  if (const std::size_t most = kernel::loops_bytes / loops.loop_bytes(); count > most) {
+    refuse("the view has {} dimensions that cannot be merged, and with {} arrays the limit is {}",
+           count, operands, most);
+  }
+  loops.all.reserve(count);
   for (const Dimensions* some : {&reduced, &kept}) {
     for (const auto& [size, strides, place_stride] : *some) {
-      *loop = {divisor_of(size), {}, place_stride};
-      std::ranges::copy(strides, loop++->strides);
+      std::ranges::copy(strides,
+                        loops.all.emplace_back(Loop{divisor_of(size), place_stride}).strides);
     }
   }
-  return view;
+  return std::make_shared<Loops>(std::move(loops));
 }
 
 class Form {
  public:
-  Form(const View& view, bool sees_indices) : sees_indices_(sees_indices) {
+  Form(const View& view, bool sees_indices)
+      : sees_indices_(sees_indices), operands_(view.operands) {
     split(view);
     is_across_ = kept_.count() > 0 && reduced_.elements() > 0 &&
                  (reduced_.count() == 0 || kept_.depth() < reduced_.depth());
@@ -120,7 +119,7 @@ class Form {
     order_kept();
     order_reduced();
     const std::optional<Shape> plain = plain_shape();
-    if (!plain) placement_.view = loops_of(reduced_, kept_, first_index_);
+    if (!plain) placement_.view = loops_of(reduced_, kept_, first_index_, operands_);
     return {plain ? *plain : view_shape(), std::move(placement_)};
   }
 
@@ -138,7 +137,7 @@ class Form {
       if (is_reduced && !sees_indices_) dimension.place_stride = 0;
       if (!is_reduced && view.output_strides)
         dimension.place_stride = view.output_strides[--outputs_left];
-      for (int k = 0; k < kernel::max_operands && !is_empty; ++k) {
+      for (int k = 0; k < operands_ && !is_empty; ++k) {
         dimension.strides[k] = view.strides[k] ? view.strides[k][axis] : int64_t(dense_stride);
       }
       dense_stride = product(dense_stride, dimension.size);
@@ -164,7 +163,7 @@ class Form {
     const auto reverse = [&](int64_t& stride) {
       return int64_t(dimension.size - 1) * std::exchange(stride, -stride);
     };
-    for (int k = 0; k < kernel::max_operands; ++k)
+    for (int k = 0; k < operands_; ++k)
       placement_.operand_shifts[k] += reverse(dimension.strides[k]);
     return reverse(dimension.place_stride);
   }
@@ -188,7 +187,7 @@ class Form {
   void order_reduced() {
     if (reduced_.elements() == 0 || reduced_.count() == 0) {
       Dimension only{reduced_.elements(), {}, sees_indices_ ? 1 : 0};
-      only.strides.fill(is_across_ ? int64_t(kept_[0].size) : 1);
+      std::fill_n(only.strides.begin(), operands_, is_across_ ? int64_t(kept_[0].size) : 1);
       reduced_ = {};
       return reduced_.add(only);
     }
@@ -201,16 +200,20 @@ class Form {
     reduced_.merge();
   }
 
+  bool all_have(int64_t stride, const Dimension& dimension) const {
+    return std::ranges::count(std::span(dimension.strides).first(operands_), stride) == operands_;
+  }
+
   bool counts_in_order() const { return !sees_indices_ || reduced_[0].place_stride == 1; }
 
   std::optional<Shape> plain_shape() {
-    const auto is_plain = [](const Dimension& d) {
-      return d.strides[0] >= 0 && d.has_stride(d.strides[0]);
+    const auto is_plain = [this](const Dimension& d) {
+      return d.strides[0] >= 0 && all_have(d.strides[0], d);
     };
     const Dimension& along = reduced_[0];
     const std::size_t inner_count = is_across_ ? 1 : 0;
     if (reduced_.count() > 1 || kept_.count() > inner_count + 1 || !counts_in_order() ||
-        !is_plain(along) || !(is_across_ ? kept_[0] : along).has_stride(1)) {
+        !is_plain(along) || !all_have(1, is_across_ ? kept_[0] : along)) {
       return std::nullopt;
     }
     uint64_t results = 1;
@@ -229,7 +232,7 @@ class Form {
     const uint64_t length = reduced_.elements();
     if (is_across_) {
       Shape shape(Layout::view_columns, kept_.elements() / kept_[0].size, length, kept_[0].size);
-      shape.is_spaced = !kept_[0].has_stride(1);
+      shape.is_spaced = !all_have(1, kept_[0]);
       return shape;
     }
     uint64_t inner = 1;
@@ -239,11 +242,12 @@ class Form {
     const uint64_t piece = reduced_[0].size;
     Shape shape =
         pieces_shape(kept_.elements() / inner, length / std::max<uint64_t>(piece, 1), inner, piece);
-    shape.is_spaced = !reduced_[0].has_stride(1) || !counts_in_order();
+    shape.is_spaced = !all_have(1, reduced_[0]) || !counts_in_order();
     return shape;
   }
 
   bool sees_indices_;
+  int operands_;
   bool is_across_ = false;  // the innermost dimension is kept
   Dimensions reduced_;
   Dimensions kept_;
@@ -257,11 +261,11 @@ PlacedShape canonical_form(const View& view, bool sees_indices) {
   return Form(view, sees_indices).canonical();
 }
 
-Placement dense_placement(const Shape& shape) {
+Placement dense_placement(const Shape& shape, int operands) {
   if (shape.layout != Layout::view_rows && shape.layout != Layout::view_columns) return {};
-  const auto dimension = [](uint64_t size, uint64_t stride, uint64_t place_stride) {
+  const auto dimension = [&](uint64_t size, uint64_t stride, uint64_t place_stride) {
     Dimension made{size, {}, int64_t(place_stride)};
-    made.strides.fill(int64_t(stride));
+    std::fill_n(made.strides.begin(), operands, int64_t(stride));
     return made;
   };
   // Columns are pieces of one element.
@@ -272,7 +276,7 @@ Placement dense_placement(const Shape& shape) {
   reduced.add(dimension(shape.length / piece, shape.inner * piece, piece));
   kept.add(dimension(shape.inner, piece, 1));
   kept.add(dimension(shape.outer, shape.inner * shape.length, shape.inner));
-  return {.view = loops_of(reduced, kept, 0)};
+  return {.view = loops_of(reduced, kept, 0, operands)};
 }
 
 kernel::Divisor divisor_of(uint64_t value) {

@@ -19,6 +19,7 @@ struct View {
   std::span<const int> axes;  // to reduce; -1 is the last
   std::array<const std::int64_t*, kernel::max_operands> strides{};
   const std::int64_t* output_strides = nullptr;  // one for each axis that is kept
+  int operands = 1;
 };
 
 // With `sees_indices`, every element keeps its row-major index among the reduced axes. Refuses a
@@ -26,7 +27,7 @@ struct View {
 PlacedShape canonical_form(const View& view, bool sees_indices);
 
 // Of the dense array that the shape's label describes. The tuner times that.
-Placement dense_placement(const Shape& shape);
+Placement dense_placement(const Shape& shape, int operands);
 
 kernel::Divisor divisor_of(std::uint64_t value);
 

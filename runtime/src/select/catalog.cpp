@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "runtime/src/problem/map.hpp"
 #include "templates/core/arguments.cuh"
 
 namespace redux::core {
@@ -15,6 +16,7 @@ bool is_foreign(const db::Cubin& cubin) {
 }
 
 std::size_t Catalog::add(const std::string& source, db::Table table) {
+  define_maps(table.operators);
   std::unordered_map<std::string, std::optional<Config>> parsed;
   std::size_t left_out = 0;
   Series* current = nullptr;

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "runtime/src/problem/map.hpp"
 #include "runtime/src/select/nearness.hpp"
 #include "runtime/src/strategies/strategy.hpp"
 
@@ -28,7 +29,8 @@ struct Difference {
 };
 
 bool is_like(const Problem& tuned, const Problem& wanted) {
-  return tuned.shape.layout == wanted.shape.layout &&
+  const bool has_map = info(tuned.op).map || info(wanted.op).map;
+  return tuned.shape.layout == wanted.shape.layout && (!has_map || tuned.op == wanted.op) &&
          (tuned.input == wanted.input || tuned.input == REDUX_INPUT_COLD) &&
          info(tuned.dtype).bytes == info(wanted.dtype).bytes &&
          tuned.partial_bytes() == wanted.partial_bytes() &&
@@ -61,6 +63,27 @@ Config lend(const Series& series, const Entry& entry, const Problem& wanted) {
   return config;
 }
 
+// The plain problem from which an untuned map borrows: its first operator, over its first operand.
+Problem stand_in_for(const Problem& problem, const Map& map) {
+  const Op first = map.results.front().op;
+  const bool serves =
+      !info(first).is_custom() && info(first).operands == 1 && takes(first, problem.dtype);
+  return resolve({serves ? first : REDUX_OP_SUM, problem.dtype, REDUX_DTYPE_AUTO, problem.mode,
+                  problem.input, typical_shape(problem.shape.layout, 1, 1)});
+}
+
+// With as many bytes in that one operand as the map reads in all.
+Shape stand_in_shape(const Problem& problem) {
+  const std::uint64_t width = info(problem.dtype).bytes;
+  const std::uint64_t times =
+      std::max<std::uint64_t>(divide_to_nearest(problem.element_bytes(), width), 1);
+  Shape shape = problem.shape;
+  const bool has_rows = shape.layout != Layout::flat && !shape.is_across();
+  if (has_rows) shape.outer *= times;
+  if (!has_rows || shape.has_offsets()) shape.length *= times;
+  return shape;
+}
+
 }  // namespace
 
 Lookup::Lookup(const Catalog& catalog, const Problem& problem, Device device)
@@ -79,6 +102,18 @@ Lookup::Lookup(const Catalog& catalog, const Problem& problem, Device device)
   }
   for (auto& [difference, series] : ranked)
     tiers_.push_back({difference.match(), std::move(series)});
+  if (const Map* map = info(problem.op).map) {
+    stand_in_ = std::make_shared<Lookup>(catalog, stand_in_for(problem, *map), device_);
+  }
+}
+
+std::optional<Choice> Lookup::borrowed(const Problem& wanted, const IsBarred& is_barred) const {
+  Choice choice = stand_in_->choose(stand_in_shape(wanted));
+  choice.config = fitted_to_map(choice.config, wanted);
+  choice.match = std::max(choice.match, REDUX_MATCH_LIKE_PROBLEM);
+  const bool serves =
+      choice.entry && !objection(choice.config, wanted) && !(is_barred && is_barred(choice.config));
+  return serves ? std::optional(choice) : std::nullopt;
 }
 
 Choice Lookup::nearest_in(const Tier& tier, const Problem& wanted,
@@ -112,6 +147,7 @@ Choice Lookup::choose(const Shape& shape, const IsBarred& is_barred, bool may_yi
     }
     return best;
   }
+  if (const auto choice = stand_in_ ? borrowed(wanted, is_barred) : std::nullopt) return *choice;
   return {built_in_rule(wanted, device_), REDUX_MATCH_BUILT_IN_RULE};
 }
 

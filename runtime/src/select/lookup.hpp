@@ -3,6 +3,8 @@
 
 #include <array>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -56,10 +58,12 @@ class Lookup {
 
   // Has no entry if none is in reach.
   Choice nearest_in(const Tier& tier, const Problem& wanted, const IsBarred& is_barred) const;
+  std::optional<Choice> borrowed(const Problem& wanted, const IsBarred& is_barred) const;
 
   Problem problem_;
   Device device_;
-  std::vector<Tier> tiers_;  // best first
+  std::vector<Tier> tiers_;                 // best first
+  std::shared_ptr<const Lookup> stand_in_;  // of a map: among the plain problems
 };
 
 }  // namespace redux::core

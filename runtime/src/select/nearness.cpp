@@ -24,7 +24,7 @@ double run_ratio(const Shape& a, const Shape& b) {
 
 // Below and above these sizes, nothing more changes.
 double bytes_ratio(const Shape& tuned, const Problem& wanted) {
-  const int width = info(wanted.dtype).bytes * info(wanted.op).operands;
+  const int width = wanted.element_bytes();
   const auto bytes = [&](const Shape& of) {
     return double(std::clamp<uint64_t>(of.size() * width, 4 << 10, 256 << 20));
   };

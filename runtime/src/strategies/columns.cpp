@@ -10,13 +10,13 @@ namespace {
 // Whether each vector of neighbouring columns is aligned, in every row and operand.
 bool takes_wide_loads(const Tiler& tiler, const Reduction& reduction) {
   const kernel::Tiling& tiling = tiler.tiling;
-  const kernel::View* view = reduction.placement.view.get();
+  const Loops* view = reduction.placement.view.get();
   if (reduction.problem.shape.is_spaced) return false;
   if (!view) return tiler.is_aligned(tiling.inner | tiling.length_stride | tiling.outer_stride);
   std::uint64_t counts = tiling.inner;
-  for (std::size_t i = 0; i < view->reduced + view->kept; ++i) {
-    for (const std::int64_t stride : view->loops[i].strides)
-      counts |= i == view->reduced ? 0 : stride;
+  for (const Loop& loop : view->all) {
+    if (&loop == view->kept().data()) continue;
+    for (int k = 0; k < info(reduction.problem.op).operands; ++k) counts |= loop.strides[k];
   }
   return tiler.is_aligned(counts);
 }
@@ -49,9 +49,20 @@ bool has_whole_vectors(const Config& config, const Problem& problem) {
 }
 
 Objection columns_objection(const Config& config, const Problem& problem) {
-  if (config.block_size * totals_bytes(config, problem) <= most_shared_bytes)
+  if (problem.has_long_partial() ||
+      config.block_size * totals_bytes(config, problem) <= most_shared_bytes)
     return tiled_objection(config, problem);
   return "block_size times vector_bytes is too large for this operator's columns";
+}
+
+// A thread's totals must fit in its registers.
+Config with_room_for_totals(Config config, const Problem& problem) {
+  while (totals_bytes(config, problem) > 64 &&
+         config.vector_bytes > std::max(4, info(problem.dtype).bytes)) {
+    config.vector_bytes /= 2;
+  }
+  if (totals_bytes(config, problem) > 128) config.block_size = 128;
+  return config;
 }
 
 template <Strategy strategy>
@@ -60,13 +71,7 @@ std::optional<Config> columns_rule(const Problem& problem, const Device& /*devic
                 .load_hint = LoadHint::evict_first,
                 .batches = problem.bytes() > 32 * mib ? 16 : 4};
   if (!has_whole_vectors(config, problem)) config.column_loads = ColumnLoads::narrow;
-  // A thread's totals must fit in its registers.
-  while (totals_bytes(config, problem) > 64 &&
-         config.vector_bytes > std::max(4, info(problem.dtype).bytes)) {
-    config.vector_bytes /= 2;
-  }
-  if (totals_bytes(config, problem) > 128) config.block_size = 128;
-  return config;
+  return with_room_for_totals(config, problem);
 }
 
 bool columns_suit(const Config& config, const Shape& tuned, const Problem& wanted) {
@@ -95,6 +100,7 @@ StrategyInfo columns_strategy() {
           .objection = columns_objection,
           .rule = columns_rule<Strategy::columns>,
           .suits = columns_suit,
+          .refit = with_room_for_totals,
           .is_worth_timing = columns_are_worth_timing,
           .openings = tiled_openings};
 }

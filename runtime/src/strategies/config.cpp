@@ -126,6 +126,9 @@ std::optional<std::string> strategy_objection(const Config& config, const Proble
     return fmt::format("strategy {} adds floats in any order, so it serves only mode fast",
                        strategy.name);
   }
+  if (problem.has_long_partial() && (strategy.keeps_state || config.block_size > 256)) {
+    return "so many results take a block_size of up to 256, and no atomic, ticket or mailbox";
+  }
   return strategy.objection(config, problem);
 }
 

@@ -73,7 +73,7 @@ Geometry segments_geometry(const Config& config, const Reduction& reduction, int
 Objection segments_objection(const Config& config, const Problem& problem) {
   const OpInfo& op = info(problem.op);
   if (config.segment_stage == SegmentStage::scan &&
-      (config.block_size > 256 || op.is_custom() || op.operands > 1 ||
+      (config.block_size > 256 || op.is_custom() || op.operands > 1 || op.map ||
        problem.partial_bytes() > 16)) {
     return "segment_stage scan takes a block_size of up to 256, and a built-in operator with one "
            "input and a small accumulator";

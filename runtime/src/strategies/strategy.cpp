@@ -32,9 +32,30 @@ std::vector<const StrategyInfo*> strategies_for(Layout layout) {
   return own;
 }
 
+Config fitted_to_map(Config config, const Problem& problem) {
+  // Each load now brings several arrays, so fewer keep as many bytes in flight.
+  const int bytes_in_flight = config.unroll * info(problem.dtype).bytes;
+  while (config.unroll % 2 == 0 &&
+         (config.unroll * problem.element_bytes() > bytes_in_flight * 3 / 2 ||
+          problem.has_long_partial())) {
+    config.unroll /= 2;
+    if (tunable_named("elements_per_thread").applies_to(config)) config.elements_per_thread /= 2;
+  }
+  config.threads_per_sm = 0;
+  config.segment_stage = SegmentStage::sort;
+  config = info(config.strategy).refit(config, problem);
+  if (objection(config, problem)) {
+    config = stateless(config);
+    config.block_stage = BlockStage::shuffle;
+  }
+  while (objection(config, problem) && config.block_size > 64) config.block_size /= 2;
+  return config;
+}
+
 Config built_in_rule(const Problem& problem, const Device& device) {
   for (const StrategyInfo* strategy : strategies_for(problem.shape.layout)) {
-    if (const std::optional<Config> config = strategy->rule(problem, device)) return *config;
+    const std::optional<Config> config = strategy->rule(problem, device);
+    if (config) return info(problem.op).map ? fitted_to_map(*config, problem) : *config;
   }
   fail(REDUX_ERROR_INTERNAL, "no strategy has a rule for {}", describe(problem));
 }

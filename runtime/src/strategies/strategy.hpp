@@ -55,6 +55,9 @@ struct StrategyInfo {
   bool (*suits)(const Config&, const Shape& tuned,
                 const Problem& wanted) = [](auto&, auto&, auto&) { return true; };
 
+  // Makes over a config that won on another problem for the accumulator of this one.
+  Config (*refit)(Config, const Problem&) = [](Config config, auto&) { return config; };
+
   // For the search: whether a kernel is worth timing on the problem, and the launch arguments that
   // it opens with.
   bool (*is_worth_timing)(const Config&, const Problem&) = [](auto&, auto&) { return true; };
@@ -80,6 +83,9 @@ std::vector<const StrategyInfo*> strategies_for(Layout layout);
 // The built-in rule. Exported tables count on its kernels as their last resort where nothing may be
 // compiled, so a later rule must leave this one in lookup behind it.
 Config built_in_rule(const Problem& problem, const Device& device);
+
+// A config like this one of a plain problem, for a map of the same layout and element width.
+Config fitted_to_map(Config config, const Problem& problem);
 
 inline Geometry geometry(const Config& config, const Reduction& reduction, int sm_count) {
   return info(config.strategy).geometry(config, reduction, sm_count);

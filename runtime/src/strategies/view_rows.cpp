@@ -14,12 +14,12 @@ uint64_t vectors_in_a_piece(const Tiler& tiler, const Reduction& reduction) {
   const Shape& shape = reduction.problem.shape;
   uint64_t strides = 0;
   uint64_t skews = 0;  // in bytes, between the operands
-  const kernel::View* view = reduction.placement.view.get();
+  const Loops* view = reduction.placement.view.get();
   for (int k = 0; k < info(reduction.problem.op).operands; ++k) {
     skews |= reinterpret_cast<uint64_t>(reduction.operands[k]) -
              reinterpret_cast<uint64_t>(reduction.operands[0]);
-    for (std::size_t i = 1; view && i < view->reduced + view->kept; ++i) {
-      const kernel::Loop& loop = view->loops[i];
+    for (std::size_t i = 1; view && i < view->all.size(); ++i) {
+      const Loop& loop = view->all[i];
       if (loop.size.value > 1) strides |= loop.strides[k];
       skews |= (loop.strides[k] - loop.strides[0]) * tiler.element_bytes;
     }
@@ -79,7 +79,7 @@ Geometry view_rows_geometry(const Config& config, const Reduction& reduction, in
 }
 
 Objection view_rows_objection(const Config& config, const Problem& problem) {
-  if (problem.mode == REDUX_MODE_EXACT ||
+  if (problem.mode == REDUX_MODE_EXACT || problem.has_long_partial() ||
       config.block_size * problem.partial_bytes() <= most_shared_bytes) {
     return tiled_objection(config, problem);
   }

@@ -15,6 +15,4 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind)
   return cudaSuccess;
 }
 
-cudaError_t cudaGetLastError() { return cudaSuccess; }
-
 const char* cudaGetErrorString(cudaError_t) { return "a scripted error"; }

@@ -38,6 +38,11 @@ struct Reader {
   const std::string source = text_of("mine.cu");
 
   const float* in = on_the_gpu<float>(most_elements);
+  const float* a = on_the_gpu<float>(n);
+  const float* b = on_the_gpu<float>(n);
+  const int* col = on_the_gpu<int>(n);
+  const bool* mask = on_the_gpu<bool>(n);
+  const std::uint8_t* validity = on_the_gpu<std::uint8_t>(n);
   float* data = on_the_gpu<float>(n);
   float* out = on_the_gpu<float>(most_results);
   float* value = on_the_gpu<float>(most_results);

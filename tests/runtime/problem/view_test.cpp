@@ -11,7 +11,7 @@ namespace {
 std::string form_of(const std::vector<std::uint64_t>& sizes, const std::vector<int>& axes,
                     const std::vector<std::int64_t>& strides = {}, bool sees_indices = false) {
   return core::shape_label(
-      core::canonical_form({sizes, axes, {strides.data(), strides.data()}}, sees_indices).shape);
+      core::canonical_form({sizes, axes, {strides.data()}}, sees_indices).shape);
 }
 
 TEST(CanonicalForm, IsAPlainLayoutWhereverOneServes) {

@@ -1,4 +1,4 @@
-// The source of one of the user's own operators, whose name is only a hash.
+// The source of one of the user's own operators or maps, whose name is only a hash.
 import { operators } from "../data.js";
 import { html } from "../dom.js";
 

@@ -1,0 +1,28 @@
+"""Checks that a call's arrays are all of one framework."""
+
+from typing import Any
+
+from redux._frameworks import Framework, framework_of
+from redux._frameworks.base import Signature
+
+
+def require_same_kind(framework: Framework, array: Any, what: str) -> None:
+    if framework_of(type(array)) is not framework:
+        raise TypeError(
+            f"{what} is a {type(array).__name__}, but the input is one of {framework.name}"
+        )
+
+
+def signature_beside(framework: Framework, other: Any, what: str) -> Signature:
+    require_same_kind(framework, other, what)
+    try:
+        return framework.signature(other, False)
+    except TypeError as error:
+        raise TypeError(f"{what}: {error}") from None
+
+
+def check_kinds(framework: Framework, *arrays: Any) -> None:
+    """Raises a plainer error than the one that an array with no memory has caused."""
+    for each in arrays:
+        if framework_of(type(each)) is framework:
+            framework.check_kind(each)

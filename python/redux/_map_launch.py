@@ -1,0 +1,120 @@
+"""Describes a map's call to libredux."""
+
+import functools
+import json
+import math
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from redux import _native
+from redux._dtypes import BY_CODE, Dtype
+from redux._launch import AlongAxes, Job, Runs
+from redux._spec import Ints, Spec
+
+
+class Operand(NamedTuple):
+    name: str
+    role: str  # one of _native.ROLE_CODES
+    spec: Spec
+
+    @property
+    def is_broadcast(self) -> bool:
+        return self.role in ("array", "mask")
+
+    def described(self) -> dict[str, Any]:
+        dtype, shape, strides = self.spec
+        if self.is_broadcast and not shape:  # to libredux, no shape means the call's own
+            shape, strides = (1,), (0,)
+        role = _native.ROLE_CODES[self.role]
+        return dict(name=self.name, role=role, dtype=dtype.code, shape=shape, strides=strides)
+
+
+def broadcast(operands: Sequence[Operand]) -> Spec:
+    """The largest array, as it is broadcast to the shape of them all."""
+    arrays = [each for each in operands if each.is_broadcast]
+    if not arrays:
+        raise ValueError("a map needs an array, besides its scalars and tables, to give it a shape")
+    rank = max(len(each.spec.shape) for each in arrays)
+    padded = [(1,) * (rank - len(each.spec.shape)) + each.spec.shape for each in arrays]
+    sizes = [set(along) - {1} or {1} for along in zip(*padded, strict=True)]
+    if any(len(choices) > 1 for choices in sizes):
+        shapes = ", ".join(f"{each.name} {each.spec.shape}" for each in arrays)
+        raise ValueError(f"the operands' shapes do not broadcast: {shapes}")
+    dtype, shape, strides = max(arrays, key=lambda each: math.prod(each.spec.shape)).spec
+    return Spec(dtype, tuple(each.pop() for each in sizes), (0,) * (rank - len(shape)) + strides)
+
+
+def promoted_dtype(operands: Sequence[Operand]) -> Dtype | None:
+    codes = [each.spec.dtype.code for each in operands if each.role in ("array", "table")]
+    return BY_CODE[functools.reduce(_native.promoted, codes)] if codes else None
+
+
+class Sources(NamedTuple):
+    """What a map's call reads."""
+
+    expressions: tuple[str, ...]
+    operands: list[Operand]
+    runs: Runs
+
+    def arrays(self) -> list[Spec]:
+        """Those that are in the GPU's memory, with any offsets."""
+        specs = [spec for _, role, spec in self.operands if role != "scalar"]
+        return specs + self.runs.inputs[1:]
+
+    def __str__(self) -> str:
+        operands = "; ".join(f"{name}: {spec}" for name, _, spec in self.operands)
+        return f"{', '.join(self.expressions)} ({operands})"
+
+    def described(self, jobs: Sequence[Job], result_strides: Ints) -> str:
+        """python/native/map_call.cpp reads this."""
+        runs = self.runs
+        if isinstance(runs, AlongAxes):
+            shape: dict[str, Any] = dict(axes=runs.axes, output_strides=runs.kept(result_strides))
+        else:
+            dtype, (count,), strides = runs.inputs[1]
+            shape = dict(offsets=dict(segments=count - 1, dtype=dtype.code, strides=strides))
+        results = [
+            dict(
+                op=0 if op.source else op.code,
+                name=op.name,
+                source=op.source,
+                skip_nan=op.skips_nan,
+                dtypes=codes,
+            )
+            for op, _, _, codes, _, _ in jobs
+        ]
+        operands = [each.described() for each in self.operands]
+        if any(
+            "\0" in text for text in (*self.expressions, *(each.name for each in self.operands))
+        ):
+            raise ValueError("an expression or a name has a NUL in it")
+        call = dict(expressions=self.expressions, operands=operands, results=results)
+        options = dict(shape=runs.inputs[0].shape, exact=jobs[0].exact, ddof=jobs[0].ddof)
+        return json.dumps(call | options | shape)
+
+
+@dataclass(eq=False, slots=True)
+class MapLaunch:
+    jobs: list[Job]
+    sources: Sources
+    device: int
+    description: str
+    call: _native.MapCall
+    results: list[Spec]  # that it fills, of one job after another
+    scalars: struct.Struct  # packs their values
+
+    @staticmethod
+    def of(jobs: list[Job], sources: Sources, device: int, out: Spec | None = None) -> "MapLaunch":
+        shape, strides = sources.runs.result() if out is None else out[1:]
+        description = sources.described(jobs, strides)
+        results = [spec for job in jobs for spec in job.specs(shape, strides)]
+        kinds = [each.spec.dtype.kind for each in sources.operands if each.role == "scalar"]
+        scalars = struct.Struct("".join("d" if kind == "f" else "q" for kind in kinds))
+        call = _native.MapCall(description)
+        return MapLaunch(jobs, sources, device, description, call, results, scalars)
+
+    @property
+    def has_gradient(self) -> bool:
+        return any(job.has_gradient for job in self.jobs)

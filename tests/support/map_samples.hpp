@@ -1,0 +1,55 @@
+// Maps that between them have every kind of operand, mask and result, under every strategy.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/src/problem/map.hpp"
+#include "runtime/src/strategies/strategy.hpp"
+
+namespace redux::test {
+
+struct MapSample {
+  core::Strategy strategy;
+  std::string text;
+  core::Mode mode = REDUX_MODE_REPEATABLE;
+
+  // Of no elements.
+  core::Problem problem() const {
+    return core::resolve({.op = core::define_map(core::parse_map(text)),
+                          .mode = mode,
+                          .shape = {core::info(strategy).layout, 1, 0}});
+  }
+};
+
+// A lane with no element would show in a logarithm or a quotient, as would a hidden one.
+inline std::vector<MapSample> map_samples() {
+  using enum core::Strategy;
+  // Their accumulators are longer than any one operator's.
+  const std::string many = "var f32 of a - b; stats f32 of a * b; argmin f32 of b - a + i % 3; ";
+  return {
+      {mailbox, "sum f32 of log(a) * b + s; a: f32; b: bf16; s: f64 scalar"},
+      {atomic,
+       "max f32 of a - t[k] * u; a: f16; k: i64; t: f32 table; u: f32 uniform; where: bits"},
+      {ticket, "sum i64 of i * s % 5; all bool of i < 20000; s: i64 device_scalar"},
+      {single, "sum f32 of a * b; a: f32; b: u8; where: bool", REDUX_MODE_EXACT},
+      {multipass, many + "a: bf16; b: i8"},
+      {rows, "nanargmax bf16 of x; mean bf16 of x; logsumexp bf16 of x; x: bf16; where: bool"},
+      {short_rows, "dot f64 of a / b, b; min f64 of a; a: f64; b: u8"},
+      {columns,
+       "var f32 of x; min f32 of x; argmin f32 of x; prod f32 of x > 2 ? 1 : -1; x: f32; where: "
+       "bits"},
+      {short_columns, "bit_xor i64 of a * b; a: i16; b: u32"},
+      {segments,
+       "sum f32 of v * x[col] + i; v: f32; col: i32 spaced; x: f16 table; where: bits spaced"},
+      {view_segments, "argmax f32 of a + b; a: f32 spaced; b: f16 spaced"},
+      {view_rows, many + "a: bf16; b: f32 fixed per_run; where: bool fixed"},
+      {view_rows,
+       "sum f32 of x * w - y; x: u8; w: f32 repeated; y: f16 spaced; where: bits fixed per_run"},
+      {view_columns,
+       "sum bf16 of g; sum f32 of g * (c - r); g: bf16; c: f32 repeated per_run; r: f32 fixed"},
+      {view_columns, many + "a: f32; b: f32 spaced per_run; where: bool fixed"},
+  };
+}
+
+}  // namespace redux::test
