@@ -81,7 +81,8 @@ void parse_measurement(const JsonObject& object, Winner& winner) {
                       int(object.whole("driver", 0, most_int)), object.text("method")};
 }
 
-Winner parse_winner(const JsonObject& object, const Device& device, const Vet& vet) {
+Winner parse_winner(const JsonObject& object, const Device& device, const Vet& vet,
+                    const std::vector<Operator>& operators) {
   object.allow_only({"op", "dtype", "accumulator", "mode", "input_state", "shape", "size", "pinned",
                      "config", "measured"});
   const nlohmann::json& config = object.object("config").json();
@@ -98,7 +99,7 @@ Winner parse_winner(const JsonObject& object, const Device& device, const Vet& v
   };
   // Another spelling is no edit, whether it is a person's or an earlier release's.
   const bool is_untouched = was_measured(config);
-  if (vet) vet(winner);
+  if (vet) vet(winner, operators);
   if (is_untouched || was_measured(nlohmann::json::parse(winner.config))) {
     parse_measurement(object.object("measured"), winner);
   }
@@ -192,7 +193,7 @@ Table parse_winners(const std::filesystem::path& file, std::string_view text, co
       const nlohmann::json& list = object.list("winners");
       for (std::size_t w = 0; w < list.size(); ++w) {
         place = device.name + ", " + winner_label(w, list[w]) + ": ";
-        table.winners.push_back(parse_winner({list[w], "a winner"}, device, vet));
+        table.winners.push_back(parse_winner({list[w], "a winner"}, device, vet, table.operators));
       }
     }
     return table;

@@ -20,7 +20,7 @@ std::string winners_json(const Table& table);
 
 // Checks what this layer cannot: the names in a problem and a config. It may respell them, and
 // throws an exception that names the field if one is bad.
-using Vet = std::function<void(Winner&)>;
+using Vet = std::function<void(Winner&, const std::vector<Operator>& of_file)>;
 
 // A winner whose problem or config is not the one that was measured comes back pinned, with no
 // time. Errors name `file`, and the winner and field that are wrong.

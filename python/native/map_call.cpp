@@ -91,7 +91,7 @@ MapCall MapCall::planned(const core::Gpu& gpu) const {
   const auto current = current_library();
   core::Library& library = core::library_or_default(current.get());
   MapCall made = *this;
-  made.plan_ = library.recent_plan(problem(), gpu);
+  made.plan_ = library.recent_plan(problem(), gpu).completed();
   const core::Choice choice = library.plan(problem(), gpu).second;
   made.choice_ = {to_json(choice.config), choice.match, choice.series ? choice.series->source : "",
                   reason(choice)};

@@ -42,6 +42,9 @@ template <class Launch, class First, class... Others>
 inline constexpr bool is_spaced<Record<Launch, First, Others...>> =
     First::access == Access::spaced || First::access == Access::fixed;
 
+template <class Launch, class... Arrays>
+inline constexpr bool wants_short_code<Record<Launch, Arrays...>> = true;
+
 template <class Launch, class... Arrays, int size>
 struct Vector<Record<Launch, Arrays...>, size>
     : Records<size / width_of<Record<Launch, Arrays...>>, Launch, Arrays...> {

@@ -20,6 +20,11 @@ struct Columns : Parts<Op, Tuning> {
             Tile<false, Tuning::unroll>(arguments, tile).reduce();
           } else if (arguments.tiling.is_simple) {
             Tile<true, Tuning::unroll>(arguments, tile).reduce();
+          } else if constexpr (wants_short_code<Element>) {
+#pragma unroll 1
+            for (int slice = 0; slice < lanes; ++slice) {
+              Tile<false, Tuning::unroll, 1>(arguments, tile, slice).reduce();
+            }
           } else {
             // Any deeper, and this would cost the wide loads their registers.
             Tile<false, (Tuning::unroll + 3) / 4>(arguments, tile).reduce();
@@ -32,34 +37,35 @@ struct Columns : Parts<Op, Tuning> {
   using Accumulator = typename Op::Accumulator;
   using Loaded = Vector<Element, Tuning::vector_bytes>;
 
-  static constexpr int width = Loaded::lanes;  // a thread's columns
+  static constexpr int lanes = Loaded::lanes;
 
-  template <class T>
-  struct EachColumn {
-    T at[width];
-  };
-
-  template <bool is_wide, int unroll>
+  // A thread has `width` columns. With fewer than a vector's lanes, this is one slice of a tile.
+  template <bool is_wide, int unroll, int width = lanes>
   class Tile {
    public:
-    Tile(const Arguments& arguments, u64 tile)
+    Tile(const Arguments& arguments, u64 tile, int slice = 0)
         : arguments_(arguments), tiling_(arguments.tiling), line_{tiling_.lane_bits} {
       // Tiles that run at the same time lie side by side.
       const bool is_whole = tiling_.parts == 1;
       const u32 across = is_whole ? 1 : u32(tiling_.tiles) / tiling_.parts;
       part_ = is_whole ? 0 : u32(tile) / across;
-      first_ = (is_whole ? tile : u32(tile) % across) * width << line_.bits;
+      first_ = ((is_whole ? tile : u32(tile) % across) * lanes + slice) << line_.bits;
       columns_ = left_of(tiling_.outputs, first_);
     }
 
     void reduce() const {
-      const EachColumn<Accumulator> totals = fold();
-      if (lines() > 1) return combine_lines(totals);
+      const auto totals = fold();
+      if (lines() > 1 || wants_short_code<Element>) return combine_lines(totals);
 #pragma unroll
       for (int c = 0; c < width; ++c) put(column(c), totals.at[c]);
     }
 
    private:
+    template <class T>
+    struct EachColumn {
+      T at[width];
+    };
+
     using Column = ScalarBatch<Element, unroll>;
     using Start = decltype(start_of<Element>(Arguments{}, 0));
     using Constants = RunConstants<If<is_wide, Loaded, Element>>;
@@ -154,7 +160,7 @@ struct Columns : Parts<Op, Tuning> {
           total = Op::combine(total, shuffle_value_xor(total, int(mask)));
         }
       }
-      auto& shared = block_shared<SharedArray<Accumulator, Tuning::block_size * width>>().at;
+      auto& shared = block_shared<SharedArray<Accumulator, Tuning::block_size * lanes>>().at;
       const Group layer{greater<u32>(line_.bits, 5)};
       const auto tile_width = i32(width << line_.bits);
       sync_block();  // the tile before may still be read

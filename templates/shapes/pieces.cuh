@@ -38,7 +38,10 @@ class PieceFolder {
 
   // Its indices do not rise evenly through a batch, so such an operator takes a load at a time.
   static constexpr bool sees_indices = SeesIndices<Op>;
-  static constexpr int edge_unroll = lesser(2 * Tuning::unroll, sees_indices ? 4 : 8);
+  static constexpr int edge_unroll =
+      wants_short_code<Element> && !is_spaced<Element>
+          ? 1
+          : lesser(2 * Tuning::unroll, sees_indices || wants_short_code<Element> ? 4 : 8);
   using EdgeFolder = If<sees_indices, ScalarFolder<Op>, ScalarFolderOf<Op>>;
 
   // A vector or an edge.

@@ -61,6 +61,10 @@ inline constexpr u32 width_of = sizeof(typename PartsOf<Unit>::Part);
 template <class Unit>
 inline constexpr int operands_of = sizeof(Unit) / width_of<Unit>;
 
+// Whether its kernels keep their rarer paths short. A user's map is compiled while a call waits.
+template <class T>
+inline constexpr bool wants_short_code = false;
+
 template <class T>
 inline constexpr bool is_zip = false;
 template <class T, int count>

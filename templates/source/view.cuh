@@ -21,8 +21,9 @@ inline auto loops_of(const View& view) {
 template <int operands, int count>
 inline void descend(const Loop<operands>* loop, u32 depth, u64 (&turns)[count],
                     Steps<operands> (&steps)[count]) {
+  // NVRTC sometimes loses the pragma, and unrolls any loop whose count it can see.
 #pragma unroll 1
-  for (; depth > 1; --depth, ++loop) {
+  for (; depth > 1; depth = compute_now(i32(depth - 1)), ++loop) {
 #pragma unroll
     for (int i = 0; i < count; ++i) {
       const u64 outer_turns = divide(turns[i], loop->size);

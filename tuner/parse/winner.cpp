@@ -1,12 +1,17 @@
 #include "tuner/parse/winner.hpp"
 
+#include <algorithm>
+
+#include "runtime/src/problem/map.hpp"
 #include "tuner/parse/shapes.hpp"
 #include "tuner/parse/values.hpp"
 
 namespace redux::tuner {
 
-void vet(db::Winner& winner) {
+void vet(db::Winner& winner, const std::vector<db::Operator>& of_file) {
   const db::Problem& names = winner.problem;
+  const auto source = std::ranges::find(of_file, names.op, &db::Operator::name);
+  if (source != of_file.end() && names.op.starts_with(map_prefix)) define_stored(*source);
   const auto size = static_cast<std::uint64_t>(names.size);
   const Shape shape =
       names.shape.empty() ? size : parse_flag("shape", names.shape, [](std::string_view text) {
@@ -18,6 +23,9 @@ void vet(db::Winner& winner) {
        parse_flag("accumulator", names.accumulator, parse_one_dtype),
        parse_flag("mode", names.mode, parse_mode),
        parse_flag("input_state", names.input, parse_input_state), shape});
+  if (info(problem.op).map && source == of_file.end()) {
+    refuse("op: name a map by its hash, and give its text under \"operators\"");
+  }
   const Config config = parse_config(lower_case(winner.config));
   if (const auto objected = objection(config, problem)) refuse("{}", *objected);
   winner.problem = to_record(problem);

@@ -83,7 +83,11 @@ void Library::load(Family& family, const Choice& choice, const Problem& problem,
   const auto obtain = [&](const Config& config) {
     return obtain_kernel(problem, config, catalog_, gpu, policy_.may_compile);
   };
-  const Kernels kernels{obtain(choice.config), obtain(stateless(choice.config))};
+  // Most calls never run the twin, and a new map's first call has no time to compile it.
+  const Config twin = stateless(choice.config);
+  const bool puts_off_twin = info(problem.op).map && policy_.may_compile && twin != choice.config &&
+                             stored_cubins(problem, twin, catalog_, gpu.model.arch).empty();
+  const Kernels kernels{obtain(choice.config), puts_off_twin ? Kernel{} : obtain(twin)};
   const std::lock_guard lock(mutex_);
   family.kernels.emplace(choice.config, kernels);
 }

@@ -3,6 +3,7 @@
 #include "runtime/src/cuda/context.hpp"
 #include "runtime/src/cuda/memory.hpp"
 #include "runtime/src/library/buffers.hpp"
+#include "runtime/src/library/kernel_store.hpp"
 #include "runtime/src/scratch/pools.hpp"
 #include "runtime/src/strategies/strategy.hpp"
 
@@ -20,7 +21,8 @@ struct Call {
   }
 
   void stateless_with(void* partials) const {
-    launch(plan.stateless_kernel, stateless(plan.config), reduction, {partials}, target);
+    launch(plan.completed().stateless_kernel, stateless(plan.config), reduction, {partials},
+           target);
   }
 
   std::size_t partials_bytes() const {
@@ -68,6 +70,14 @@ struct Call {
 };
 
 }  // namespace
+
+Plan Plan::completed() const {
+  Plan whole = *this;
+  if (stateless_kernel.first_pass) return whole;
+  whole.stateless_kernel =
+      obtain_kernel(problem, stateless(config), {}, *gpu, /*may_compile=*/true);
+  return whole;
+}
 
 std::array<Dtype, 2> Plan::output_dtypes() const {
   const OpInfo& op = info(problem.op);

@@ -22,7 +22,10 @@ struct Plan {
   Config config;
   const Gpu* gpu;
   Kernel kernel;
-  Kernel stateless_kernel;  // of stateless(config)
+  Kernel stateless_kernel;  // of stateless(config); null if it is yet to be compiled
+
+  // With both its kernels loaded.
+  Plan completed() const;
 
   // Of each output, the dtype that loses nothing of a user's operator, or else the usual one.
   // REDUX_DTYPE_AUTO for an output that the operator lacks.

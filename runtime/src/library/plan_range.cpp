@@ -27,7 +27,7 @@ PlanRange::PlanRange(Library& library, const Problem& least, const Shape& most, 
     refuse("a plan cannot range from {} up to {}; use one layout, and let no dimension shrink",
            shape_label(problem.shape), shape_label(most_));
   }
-  stops_.push_back(library.recent_plan(problem, gpu));
+  stops_.push_back(library.recent_plan(problem, gpu).completed());
   if (problem.shape == most_) return;
   stops_.push_back(library.recent_plan(problem.at(most_), gpu));
 

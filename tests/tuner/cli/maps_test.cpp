@@ -40,7 +40,8 @@ TEST_F(MapCommands, GoFromARecordToATable) {
   EXPECT_THAT(*core::read_file(record), HasSubstr(fmt::format("\n\"{}\",f32,400,", text)));
   EXPECT_EQ(run_json(one_kernel + ("--workload " + record))["results"][0]["status"], "tuned");
   EXPECT_EQ(count("trials WHERE outcome != 'ok'"), 0);
-  EXPECT_EQ(run("export -o " + table).status, 0);
+  EXPECT_EQ(run("export -o " + folder / "winners.json").status, 0);
+  EXPECT_EQ(run(fmt::format("export --db {} -o {}", folder / "winners.json", table)).status, 0);
   EXPECT_EQ(run_json("verify " + table)["winners"][0]["status"], "ok");
 
   const auto explanation =
