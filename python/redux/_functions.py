@@ -4,7 +4,7 @@ from typing import Any, Protocol, TypeVar
 
 from redux._axes import Axis
 from redux._calls import reduce_axes
-from redux._maps import Map
+from redux._maps import Map, rank_of
 from redux._operators import OPS
 from redux._recipes import Stats
 
@@ -229,6 +229,7 @@ def vecdot(
 
 def dot(x: A | Map, y: A | Map, *, dtype: Any = None, out: A | None = None, where: Any = None) -> A:
     """The dot product of two 1-D arrays."""
-    if len(getattr(x, "shape", (0,))) != 1:
+    is_mapped = where is not None or isinstance(x, Map) or isinstance(y, Map)
+    if (rank_of(x, y, where) if is_mapped else len(getattr(x, "shape", (0,)))) != 1:
         raise ValueError("dot takes 1-D arrays, and multiplies no matrices; see vecdot")
     return vecdot(x, y, None, dtype=dtype, out=out, where=where)

@@ -13,10 +13,12 @@ def require_same_kind(framework: Framework, array: Any, what: str) -> None:
         )
 
 
-def signature_beside(framework: Framework, other: Any, what: str) -> Signature:
+def signature_beside(
+    framework: Framework, other: Any, what: str, is_input: bool = False
+) -> Signature:
     require_same_kind(framework, other, what)
     try:
-        return framework.signature(other, False)
+        return framework.signature(other, is_input)
     except TypeError as error:
         raise TypeError(f"{what}: {error}") from None
 

@@ -18,6 +18,10 @@ def _scalar_dtype(value: Any) -> Dtype | None:
     """Of any framework's number that is in the host's memory, or that stands for one."""
     if isinstance(value, numbers.Real):
         return INT64 if isinstance(value, numbers.Integral) else FLOAT64
+    if isinstance(value, Map | str):
+        raise TypeError(
+            "an operand is an array, a number or a table; write the whole expression in one map"
+        )
     return framework_of(type(value)).scalar_dtype(value)
 
 
@@ -33,6 +37,10 @@ class Arguments(NamedTuple):
     @staticmethod
     def of(x: Any, other: Any, where: Any) -> "Arguments":
         made: Map = as_map(x) if other is None else joined(x, other)
+        if isinstance(where, Map | str | bool):
+            raise TypeError(
+                "`where` is an array of bools on the GPU; in a map, choose with c ? a : b"
+            )
         operands = made.operands if where is None else {**made.operands, "where": where}
         framework: Framework | None = None
         kinds: list[Kind] = []
@@ -50,10 +58,18 @@ class Arguments(NamedTuple):
                 framework = framework_of(type(value))
                 kinds.append((name, role, framework.signature(value, True)))
             else:
-                kinds.append((name, role, signature_beside(framework, value, f"`{name}`")))
+                kinds.append((name, role, signature_beside(framework, value, f"`{name}`", True)))
         if framework is None:
             raise TypeError("a map needs an array on a GPU among its operands")
         return Arguments(framework, made.expressions, tuple(kinds), arrays, scalars)
+
+    @staticmethod
+    def like(x: Any, where: Any, request: Request) -> "Arguments":
+        """For a plan or a tuning run. A dot product is taken to get two inputs that are alike."""
+        check_operands(x, where)
+        ops = request.ops if isinstance(request.ops, tuple) else (request.ops,)
+        is_paired = ops[0].inputs == 2 and len(as_map(x).expressions) == 1
+        return Arguments.of(x, x if is_paired else None, where)
 
     def key(self, offsets: Any, out: Any, request: Request) -> MapKey:
         framework = self.framework

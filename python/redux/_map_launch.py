@@ -63,6 +63,10 @@ class Sources(NamedTuple):
         specs = [spec for _, role, spec in self.operands if role != "scalar"]
         return specs + self.runs.inputs[1:]
 
+    def is_like(self, other: "Sources") -> bool:
+        """In whichever order the operands were named."""
+        return self.expressions == other.expressions and set(self.operands) == set(other.operands)
+
     def __str__(self) -> str:
         operands = "; ".join(f"{name}: {spec}" for name, _, spec in self.operands)
         return f"{', '.join(self.expressions)} ({operands})"

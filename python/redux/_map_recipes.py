@@ -94,17 +94,22 @@ def _jobs(
     computes = not names.issuperset(each.strip() for each in sources.expressions)
     jobs: list[Job] = []
     for op in ops:
-        dtype, of = (
-            asked_dtype(framework, op, x, out, request.dtype),
-            promoted_dtype(sources.operands) or INT64,
-        )
+        of = promoted_dtype(sources.operands) or INT64
+        dtype = asked_dtype(framework, op, x, out, request.dtype)
         if op.source is not None:
             of = _element_dtype(ops, len(jobs), sources, device)
         elif computes and of.kind != "f" and dtype is not None and dtype_of(dtype).kind == "f":
-            of = FLOAT64
+            of = dtype_of(dtype)
         number = AlongAxes([Spec(of, (), ())], (), False)
         jobs.append(job_for(framework, op, number, device, dtype, request.exact, request.ddof))
     return jobs
+
+
+def _widest(framework: Framework, signatures: list[Signature]) -> Signature:
+    """The array that decides what mixed precision makes of the call."""
+    dtypes = [framework.describe(each)[0].dtype for each in signatures]
+    ranks = [(dtype.kind == "f", dtype.itemsize) for dtype in dtypes]
+    return signatures[ranks.index(max(ranks))]
 
 
 def _presenter(framework: Framework, launch: MapLaunch, fill: MapRun, is_one: bool) -> MapRun:
@@ -153,7 +158,9 @@ def make_map_recipe(
     sources = Sources(expressions, operands, runs)
     signatures = [kind for _, role, kind in kinds if role != "scalar"]
     launch = MapLaunch.of(
-        _jobs(framework, request, sources, device, signatures[0], out), sources, device
+        _jobs(framework, request, sources, device, _widest(framework, signatures), out),
+        sources,
+        device,
     )
     is_one = len(launch.jobs) == 1 and not isinstance(request.ops, tuple)
     if isinstance(runs, AlongAxes):

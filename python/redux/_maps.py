@@ -30,7 +30,7 @@ def map(*expressions: str, **operands: Any) -> Map:
     for each in expressions:
         if not isinstance(each, str):
             raise TypeError(
-                f"an expression is a string, not a {type(each).__name__}; name each operand, as in a=x"
+                f"an expression is a string, not a {type(each).__name__}; write map('a', 'a * b', a=x, b=y)"
             )
     if not expressions:
         raise TypeError("a map needs an expression")
@@ -67,3 +67,9 @@ def _is_same(a: Any, b: Any) -> bool:
     if isinstance(a, Table) and isinstance(b, Table):
         return a.array is b.array
     return a is b or (isinstance(a, int | float) and type(a) is type(b) and a == b)
+
+
+def rank_of(*inputs: Any) -> int:
+    """Of what these arrays and maps broadcast to."""
+    operands = [each for some in inputs for each in as_map(some).operands.values()]
+    return max(len(getattr(each, "shape", ())) for each in operands)

@@ -153,9 +153,8 @@ class _MapPlan(Plan):
     def __init__(
         self, x: Any, op: Operators = "sum", axis: Axis = None, *, where: Any = None, **options: Any
     ) -> None:
-        check_operands(x, where)
         self._request = Request(ops_of(op), axis, **options)
-        self._key = Arguments.of(x, None, where).key(None, None, self._request)
+        self._key = Arguments.like(x, where, self._request).key(None, None, self._request)
         self._map_recipe = make_map_recipe(*self._key, True)
         self._recipes: dict[MapKey, MapRecipe] = {self._key: self._map_recipe}
 
@@ -170,7 +169,7 @@ class _MapPlan(Plan):
 
     def _add_map(self, key: MapKey) -> MapRecipe:
         given, wanted = make_map_recipe(*key).launch, self._map_recipe.launch
-        if given.device != wanted.device or given.sources != wanted.sources:
+        if given.device != wanted.device or not given.sources.is_like(wanted.sources):
             raise ValueError(
                 f"the plan is for {wanted.sources} on GPU {wanted.device}, but this is "
                 f"{given.sources} on GPU {given.device}; make a plan for each"

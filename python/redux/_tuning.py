@@ -12,7 +12,7 @@ from redux._axes import Axis
 from redux._dtypes import dtype_of, refuse_ambiguous
 from redux._errors import Error
 from redux._launch import Launch, Runs
-from redux._map_calls import Arguments, check_operands
+from redux._map_calls import Arguments
 from redux._map_launch import MapLaunch
 from redux._map_recipes import Request, make_map_recipe
 from redux._maps import Map
@@ -95,8 +95,7 @@ def _run_for(
 
 
 def _run_for_map(x: Any, where: Any, request: Request, folder: str) -> list[str]:
-    check_operands(x, where)
-    launch = make_map_recipe(*Arguments.of(x, None, where).key(None, None, request)).launch
+    launch = make_map_recipe(*Arguments.like(x, where, request).key(None, None, request)).launch
     own = [job.op for job in launch.jobs if job.op.source is not None]
     files = _op_flags(own, Path(folder)) if own else ()
     return [

@@ -28,13 +28,14 @@ struct Uniform {
 };
 
 // What an expression sees of a table. An index outside it gives NaN, or for integers 0.
-template <class T, class Number>
+// An index is a float only where the expression's integers have been made so.
+template <class T, class Number, bool takes_floats>
 class Gather {
  public:
   Gather(const Binding& table) : table_(table) {}
 
   template <class Index>
-  Number operator[](Index index) const {
+  requires(takes_floats || !is_float<Index>) Number operator[](Index index) const {
     const bool is_inside = index >= 0 && u64(i64(index)) < table_.length;
     const u64 address = table_.bits + (is_inside ? i64(index) : 0) * table_.stride * sizeof(T);
     const auto number = Number(to_number(load_element_if(is_inside, pointer_to<T>(address))));

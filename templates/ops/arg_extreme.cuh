@@ -5,7 +5,7 @@
 
 namespace redux::kernel {
 
-template <class T, bool largest, bool skips_nan>
+template <class T, class Range, bool largest, bool skips_nan>
 struct ArgExtreme {
   using Ranks = Ranking<T, largest, skips_nan>;
   using Rank = typename Ranks::Rank;
@@ -30,7 +30,7 @@ struct ArgExtreme {
 
   static Accumulator identity() { return at(nowhere, 0); }
   static T padding() { return Ranks::weakest(); }
-  static auto result(Accumulator best) { return to_number(Ranks::element(best.rank)); }
+  static auto result(Accumulator best) { return Ranks::template number_in<Range>(best.rank); }
   static i64 index(Accumulator best) {
     return skips_nan && best.rank == Ranks::nan ? -1 : i64(place(best));
   }
@@ -161,9 +161,9 @@ struct ArgExtreme {
   };
 };
 
-template <class T, class, bool skips_nan>
-using ArgMin = ArgExtreme<T, false, skips_nan>;
-template <class T, class, bool skips_nan>
-using ArgMax = ArgExtreme<T, true, skips_nan>;
+template <class T, class Range, bool skips_nan>
+using ArgMin = ArgExtreme<T, Range, false, skips_nan>;
+template <class T, class Range, bool skips_nan>
+using ArgMax = ArgExtreme<T, Range, true, skips_nan>;
 
 }  // namespace redux::kernel

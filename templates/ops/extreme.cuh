@@ -7,7 +7,7 @@
 
 namespace redux::kernel {
 
-template <class T, bool largest, bool skips_nan>
+template <class T, class Range, bool largest, bool skips_nan>
 struct Extreme {
   using Ranks = Ranking<T, largest, skips_nan>;
   using Rank = typename Ranks::Rank;
@@ -17,7 +17,7 @@ struct Extreme {
   static Rank identity() { return 0; }
   static Rank fold(Rank best, T element, u64) { return greater(best, Ranks::of(element)); }
   static Rank combine(Rank a, Rank b) { return greater(a, b); }
-  static auto result(Rank best) { return to_number(Ranks::element(best)); }
+  static auto result(Rank best) { return Ranks::template number_in<Range>(best); }
   static Rank reduce_warp(Rank rank) { return warp_max(rank); }
   static void combine_atomically(Rank* cell, Rank rank) { max_relaxed(cell, rank); }
 
@@ -50,25 +50,25 @@ struct Extreme {
                           kernel::ScalarFolder<Extreme>>;
 };
 
-template <class T, class, bool skips_nan>
-using Min = Extreme<T, false, skips_nan>;
-template <class T, class, bool skips_nan>
-using Max = Extreme<T, true, skips_nan>;
+template <class T, class Range, bool skips_nan>
+using Min = Extreme<T, Range, false, skips_nan>;
+template <class T, class Range, bool skips_nan>
+using Max = Extreme<T, Range, true, skips_nan>;
 
-template <class T, class, bool skips_nan>
-struct MinMax : Both<Min<T, T, skips_nan>, Max<T, T, skips_nan>> {
+template <class T, class Range, bool skips_nan>
+struct MinMax : Both<Min<T, Range, skips_nan>, Max<T, Range, skips_nan>> {
   static void store(Place place, const auto& total) {
     const Arguments& arguments = place.arguments;
-    store_value(place, Min<T, T, skips_nan>::result(total.first));
+    store_value(place, Min<T, Range, skips_nan>::result(total.first));
     if (!arguments.second) return;
     store_number(arguments.second, place.at, arguments.second_encoding,
-                 Max<T, T, skips_nan>::result(total.second));
+                 Max<T, Range, skips_nan>::result(total.second));
   }
 };
 
 template <class T, class, bool skips_nan>
-struct AbsMax : Mapped<T, Magnitude<T>, Max<MagnitudeOf<T>, T, skips_nan>> {
-  using Inner = Max<MagnitudeOf<T>, T, skips_nan>;
+struct AbsMax : Mapped<T, Magnitude<T>, Max<MagnitudeOf<T>, MagnitudeOf<T>, skips_nan>> {
+  using Inner = Max<MagnitudeOf<T>, MagnitudeOf<T>, skips_nan>;
 
   // That of no elements is 0.
   static auto result(typename Inner::Rank best) { return best == 0 ? 0 : Inner::result(best); }

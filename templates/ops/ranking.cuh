@@ -41,6 +41,17 @@ struct Ranking {
     }
   }
 
+  // The same as a number. A map ranks integers in 64 bits, but its result may have a narrower
+  // `Range`, and that of no element must lose to all others there.
+  template <class Range>
+  static auto number_in(Rank rank) {
+    if constexpr (sizeof(Range) < sizeof(T)) {
+      using Narrow = decltype(to_number(Range{}));
+      if (rank == 0) return T(Ranking<Narrow, largest, false>::element(0));
+    }
+    return to_number(element(rank));
+  }
+
   // An element that beats no other.
   static T weakest() { return element(skips_nan ? nan : 0); }
 

@@ -55,6 +55,7 @@ struct Columns : Parts<Op, Tuning> {
 
     void reduce() const {
       const auto totals = fold();
+      // That stores in a loop, where this has a copy of the stores for each column.
       if (lines() > 1 || wants_short_code<Element>) return combine_lines(totals);
 #pragma unroll
       for (int c = 0; c < width; ++c) put(column(c), totals.at[c]);
@@ -142,7 +143,8 @@ struct Columns : Parts<Op, Tuning> {
 
     // A column at a time, since shared memory has no room for them all.
     void combine_lines(EachColumn<Accumulator> totals) const
-        requires(sizeof(Accumulator) > max_partial_bytes) {
+        requires(sizeof(Accumulator) > max_partial_bytes ||
+                 sizeof(Accumulator) * lanes * Tuning::block_size > max_shared_bytes) {
 #pragma unroll 1
       for (int c = 0; c < width; ++c) {
         const Accumulator total = reduce_lanes<Op, Tuning::block_size>(

@@ -34,6 +34,13 @@ TEST_F(MapCalls, KeepIntegersExactUnlessTheyAreDivided) {
   const int* n = put<int>({1, 3});
   EXPECT_EQ(host::sum(map("n / 2", {{"n", n}}), 2), 2);
   EXPECT_EQ(host::sum<std::int64_t>(map("n / 2", {{"n", n}}), 2), 1);
+  EXPECT_EQ(host::min<float>(map("n / 2", {{"n", n}}), 2), 0.5);
+  EXPECT_EQ(host::count_nonzero(map("n / 2 == 1 && n % 2", {{"n", n}}), 2), 1);
+  int* place = put<int>({-1});
+  argmax(map("n / 4", {{"n", n}}), 2, nullptr, place);
+  wait();
+  EXPECT_EQ(*place, 1);
+  EXPECT_EQ(host::sum(map("m / 2", {{"m", reinterpret_cast<bool*>(put<char>({1}))}}), 1), 0.5);
   EXPECT_EQ(host::sum(map("max(fabs(n - 2), 0) + sqrt(n * n)", {{"n", n}}), 2), 6);
 }
 

@@ -74,20 +74,30 @@ def test_a_fraction_of_integers_needs_a_dtype(gpu):
     with pytest.raises(ValueError, match="name a float dtype"):
         redux.sum(halves)
     assert gpu.get(redux.max(halves, dtype="float64")) == 2
-    assert gpu.get(redux.argmax(halves)) == 2
+    assert gpu.get(redux.argmax(redux.map("n * 0.1", n=halves.operands["n"]))) == 2
 
 
 @only("interface", "torch", "cupy")
 def test_out_plans_and_dot(gpu):
     a, out = gpu.put(A), gpu.put(np.zeros((3, 2), np.float32)[:, 1])
     plan = redux.Plan(redux.map("a * s", a=a, s=1.0), "sum", 1)
-    assert plan(redux.map("a * s", a=gpu.put(A + 1), s=2.0), out=out) is out
+    assert plan(redux.map("a * s", s=2.0, a=gpu.put(A + 1)), out=out) is out
     np.testing.assert_array_equal(gpu.get(out), 2 * (A + 1).sum(1))
     assert "sum f32 of a * s; a: f32; s: f64 scalar" in str(plan.explain())
     with pytest.raises(ValueError, match="the plan is for a \\* s"):
         plan(redux.map("a + s", a=a, s=1.0))
     made = redux.vecdot(redux.map("a + 1", a=a), gpu.put(B))
     np.testing.assert_array_equal(gpu.get(made), (A + 1) @ B)
+    b, shown = gpu.put(B), gpu.put(B > 0)
+    assert gpu.get(redux.Plan(b, "dot", where=shown)(b, b, where=shown)) == 13
+    with pytest.raises(ValueError, match="1-D arrays"):
+        redux.dot(b, a, where=shown)
+
+
+@only("interface")
+def test_one_element_is_the_same_map_as_many(gpu):
+    one, many = (redux.explain(redux.map("b * 2", b=gpu.put(each))) for each in (B[:1], B))
+    assert one.problem.removesuffix("1") == many.problem.removesuffix("4")
 
 
 @only("interface", "torch")
@@ -135,6 +145,14 @@ def test_a_gradient_is_never_dropped(gpu):
     a = gpu.put(A).requires_grad_()
     with pytest.raises(RuntimeError, match="no gradients"):
         redux.sum(redux.map("a * b", b=gpu.put(B), a=a))
+
+
+@only("torch")
+def test_autocast_follows_the_promoted_dtype(gpu):
+    n, h, d = (gpu.put(B.astype(dtype)) for dtype in ("int32", "float16", "float64"))
+    with gpu.torch.autocast("cuda"):
+        made = redux.sum(redux.map("n * h", n=n, h=h)), redux.sum(redux.map("h * d", h=h, d=d))
+    assert [gpu.get(each).dtype for each in made] == ["float32", "float64"]
 
 
 @only("jax")

@@ -57,7 +57,9 @@ Expected MapRun::expected(const core::MapResult& result, core::Mode mode, unsign
   for (std::size_t i = 0; i < places[0].size(); ++i) {
     if (is_shown(i)) terms.push_back({value(result, 0, i), value(result, 1, i), 1, i});
   }
-  return tuner::expected_of(as_played(result.problem(mode)), std::move(terms), ddof);
+  core::Problem problem = as_played(result.problem(mode));
+  if (terms.empty()) problem.dtype = map.range_of(result);
+  return tuner::expected_of(problem, std::move(terms), ddof);
 }
 
 Places places_in_pieces(const core::Map& map, std::span<const kernel::Binding> bindings,

@@ -39,7 +39,8 @@ inline std::vector<MapSample> map_samples() {
       {columns,
        "var f32 of x; min f32 of x; argmin f32 of x; prod f32 of x > 2 ? 1 : -1; x: f32; where: "
        "bits"},
-      {short_columns, "bit_xor i64 of a * b; a: i16; b: u32"},
+      {short_columns,
+       "bit_xor i64 of a * b; minmax i64 of a + b; argmin i64 of a - b; a: i16; b: u8"},
       {segments,
        "sum f32 of v * x[col] + i; v: f32; col: i32 spaced; x: f16 table; where: bits spaced"},
       {view_segments, "argmax f32 of a + b; a: f32 spaced; b: f16 spaced"},

@@ -25,7 +25,7 @@ std::vector<T> download(const void* from, uint64_t count, CUstream stream) {
   return copy;
 }
 
-Expected expected_of_cells(const Problem& problem, const std::vector<Cell>& cells,
+Expected expected_of_cells(Problem problem, Dtype range, const std::vector<Cell>& cells,
                            const std::vector<std::uint8_t>& shown) {
   const std::size_t width = info(problem.dtype).bytes;
   const auto number = [&](const Cell& cell, int k) -> Number {
@@ -37,6 +37,7 @@ Expected expected_of_cells(const Problem& problem, const std::vector<Cell>& cell
   for (uint64_t i = 0; i < cells.size(); ++i) {
     if (shown[i] != 0) terms.push_back({number(cells[i], 0), number(cells[i], 1), 1, i});
   }
+  if (terms.empty()) problem.dtype = range;
   Expected expected = expected_of(problem, std::move(terms));
   // The compiler may fuse a multiply and an add in one kernel, and not in another.
   for (Expectation& word : expected.words) {
@@ -115,7 +116,7 @@ std::vector<Expected> MapReference::expected(const WriteOutArguments& run,
         fold != folds_.end()
             ? fold->second.expected(
                   {cells, run.size, sizeof(Cell) / info(result.dtype).bytes, 1, run.shown})
-            : expected_of_cells(result.problem(problem_.mode),
+            : expected_of_cells(result.problem(problem_.mode), map_.range_of(result),
                                 download<Cell>(cells, run.size, session_.stream()), shown));
   }
   return answers;

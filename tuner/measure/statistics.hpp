@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "runtime/src/problem/map.hpp"
 #include "tuner/trial.hpp"
 
 namespace redux::tuner {
@@ -33,7 +34,9 @@ inline bool is_held_up(const std::vector<double>& samples) {
 
 inline bool is_possible(double time_us, const Problem& problem, const Device& device) {
   const double cached = problem.input == REDUX_INPUT_COLD ? 0 : double(device.l2_bytes);
-  const double from_memory = double(problem.bytes()) - cached;
+  const Map* map = info(problem.op).map;
+  const double from_memory =
+      double(map ? problem.size() * map->element_bytes() : problem.bytes()) - cached;
   constexpr double slack = 1.05;
   return time_us > 0 &&
          (device.peak_gbs <= 0 || from_memory <= slack * 1e3 * device.peak_gbs * time_us);

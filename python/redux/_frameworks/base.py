@@ -28,7 +28,7 @@ class Framework(ABC):
     def signature(self, x: Any, is_first: bool) -> Signature:
         """All that a recipe depends on, in whatever form is quickest to get and hash.
 
-        For a call's first array, it also looks at the modes that the framework is in.
+        For a call's first array, and each of a map's, it also looks at the modes that the framework is in.
         """
 
     @abstractmethod

@@ -72,13 +72,19 @@ template <Op op, class In, class Asked,
 using HostResult =
     If<op == Op::minmax, MinMax<Number>, If<has_two_outputs(op), Indexed<Number>, Number>>;
 
+inline void require_one_number(Op op) {
+  if (!has_two_outputs(op)) return;
+  throw Error(REDUX_ERROR_INVALID_ARGUMENT,
+              "argmin, argmax and minmax give two numbers each; on the host, call them by name");
+}
+
 // The arrays that the library fills for so many results, and the results in them.
 template <class T>
 struct Landing {
   explicit Landing(std::size_t count) : values(new T[count]) {}
 
   Result result(Op op, std::size_t first) {
-    require_one_output(op);
+    require_one_number(op);
     return {op, values.get() + first};
   }
   T operator[](std::size_t at) const { return values[at]; }
@@ -109,7 +115,7 @@ struct Landing<MinMax<T>> : PairLanding<MinMax<T>, T, T> {
 
 template <class T>
 Result result_in(Op op, T& value) {
-  require_one_output(op);
+  require_one_number(op);
   return {op, &value};
 }
 template <class T>
@@ -135,9 +141,7 @@ std::vector<T> fetch_all(const std::vector<Op>& given, const Input& in, const Sh
   std::vector<Result> results;
   results.reserve(ops.size());
   for (const Op op : ops) results.push_back(landing.result(op, results.size() * each));
-  const Route route = to_host(options);
-  ops.size() == 1 ? route.run(in, n, results[0], stream, options)
-                  : route.run(in, n, results, stream, options);
+  to_host(options).run(in, n, results, stream, options);
   std::vector<T> all(ops.size() * each);
   for (std::size_t at = 0; at < all.size(); ++at) all[at] = landing[at];
   return all;

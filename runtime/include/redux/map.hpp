@@ -95,7 +95,10 @@ inline Value view(Value elements, const List<Count>& sizes, const List<Step>& st
   made.strides_.clear();
   for (const Count& size : sizes.numbers()) made.sizes_.push_back(size.value());
   detail::take_strides(strides, made.sizes_.size(), "view", made.strides_);
-  if (made.sizes_.empty()) made.sizes_ = {1};
+  if (made.sizes_.empty()) {
+    made.sizes_ = {1};
+    made.strides_ = {0};
+  }
   return elements;
 }
 

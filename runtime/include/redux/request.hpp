@@ -151,6 +151,12 @@ struct Route {
 
   void run(const Input& input, const Shape& shape, const std::vector<Result>& results,
            Stream stream, const Options& options) const {
+    if (results.size() == 1) return run(input, shape, results.front(), stream, options);
+    run_map(input, shape, results, stream, options);
+  }
+
+  void run_map(const Input& input, const Shape& shape, const std::vector<Result>& results,
+               Stream stream, const Options& options) const {
     const MapRequest request(input, shape, results, options);
     check(entry(library, &request.problem, &request.buffers, stream.handle()));
   }
@@ -158,7 +164,7 @@ struct Route {
   void run(const Input& input, const Shape& shape, const Result& result, Stream stream,
            const Options& options) const {
     if (input.is_map() || options.where.mask())
-      return run(input, shape, std::vector{result}, stream, options);
+      return run_map(input, shape, {result}, stream, options);
     const Problem problem{result.op,           input.dtype(),       shape,       options.mode,
                           options.input_state, options.accumulator, options.nan, options.ddof};
     const redux_problem c = to_c(problem);

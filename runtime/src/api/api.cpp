@@ -72,8 +72,17 @@ void check_map_of_run(const redux_plan& plan, const redux_buffers& buffers) {
         "a plan runs with the map that it was made for, and only the addresses and the scalars' "
         "values may change");
   }
-  if (buffers.shape && !plan.range.least().shape.has_offsets())
-    refuse("a map's plan has one shape; give its runs none");
+}
+
+// A map's operands are bound to the plan's shape, so a run can bring only other offsets.
+Layout layout_of_run(const redux_plan& plan, const Shape& shape, const Placement& placement) {
+  const Shape& own = plan.range.least().shape;
+  const Placement& bound = plan.extras.placement;
+  if (!own.has_offsets() || !shape.has_offsets() || placement.offsets.step != bound.offsets.step ||
+      placement.length_stride_in(shape) != bound.length_stride_in(own)) {
+    refuse("a map's plan has one shape and its strides; a run may give only other offsets");
+  }
+  return own.layout;
 }
 
 Sources sources_in(const redux_library_options& options) {
@@ -193,7 +202,8 @@ redux_status redux_plan_run(const redux_plan* plan, const redux_buffers* buffers
     check_map_of_run(made, taken);
     const ContextScope scope(stream, any_pointer(taken));
     if (!taken.shape) return run(made.range.only(), taken, made.extras, scope.gpu(), stream);
-    const auto [shape, placement] = take_shape(taken.shape, info(made.range.least().op));
+    auto [shape, placement] = take_shape(taken.shape, info(made.range.least().op));
+    if (made.map) shape.layout = layout_of_run(made, shape, placement);
     run(made.range.at(shape), taken, {made.extras.ddof, placement, made.extras.map}, scope.gpu(),
         stream);
   });

@@ -57,23 +57,23 @@ class MapSource {
 
   // What floats are computed in.
   std::string_view real() const {
-    const auto has = [&](auto is_such) {
-      return std::ranges::any_of(map_.operands, [&](const MapOperand& operand) {
-        return operand.is_data() && is_such(info(operand.dtype));
-      });
-    };
-    const bool has_f64 = has([](const DtypeInfo& type) { return type.id == REDUX_DTYPE_F64; });
-    return has([](const DtypeInfo& type) { return type.is_float(); }) && !has_f64 ? "f32" : "f64";
+    const DtypeInfo& type = info(map_.promoted_dtype());
+    return type.is_float() && type.bytes < 8 ? "f32" : "f64";
   }
 
-  // Integers stay exact, unless a division would then cut a fraction that the result has room for.
+  // Integers stay exact, unless a division would then cut a fraction where floats are computed.
+  bool widens_integers(const Expression& expression) const {
+    return divides(expression.text) &&
+           (info(expression.result.dtype).is_float() || info(map_.promoted_dtype()).is_float());
+  }
+
   std::string_view number_of(const MapOperand& operand, const Expression& expression) const {
     const DtypeInfo& type = info(operand.dtype);
     if (type.is_float()) return real();
-    if (type.id == REDUX_DTYPE_BOOL) return "bool";
-    const bool divides = expression.text.find('/') != std::string::npos;
-    if (divides && operand.is_data() && !gives_integer(expression)) return "f64";
-    return type.id == REDUX_DTYPE_U64 ? "u64" : "i64";
+    const bool is_bool = type.id == REDUX_DTYPE_BOOL;
+    if (is_bool && info(map_.promoted_dtype()).is_float()) return "bool";
+    if (operand.is_data() && widens_integers(expression)) return "f64";
+    return is_bool ? "bool" : type.id == REDUX_DTYPE_U64 ? "u64" : "i64";
   }
 
   static bool gives_integer(const Expression& expression) {
@@ -98,8 +98,8 @@ class MapSource {
       const MapOperand& operand = map_.operands[k];
       std::string type(number_of(operand, expression));
       if (operand.access == Access::table) {
-        type = fmt::format("redux::kernel::Gather<redux::kernel::{}, {}>", type_name(operand.dtype),
-                           type);
+        type = fmt::format("redux::kernel::Gather<redux::kernel::{}, {}, {}>",
+                           type_name(operand.dtype), type, widens_integers(expression));
       }
       add("#line 1 \"operand {}\"\nconst {} {},", k, type, operand.name);
     }
@@ -167,7 +167,10 @@ class MapSource {
     for (std::size_t j = 0, e = 0; j < map_.results.size(); ++j) {
       const MapResult& result = map_.results[j];
       const std::string inner = fmt::format("Inner{}", j);
-      text_ += operator_alias(inner, result.problem(problem_.mode));
+      Problem own = result.problem(problem_.mode);
+      // An operator that selects has no use for an accumulator's type, and takes its range there.
+      if (map_.range_of(result) != result.dtype) own.accumulator = map_.range_of(result);
+      text_ += operator_alias(inner, own);
       if (is_alone) text_ += operator_facts(inner, result.problem(problem_.mode));
 
       add("struct Value{} {{\nstatic constexpr bool reads_index = {};", j,
@@ -236,14 +239,22 @@ void refuse_map_for(const Map& map, const std::string& log) {
   if (complaint.number < expressions.size()) {
     const std::string& text = expressions[complaint.number].text;
     if (complaint.kind == "expression") {
-      refuse_expression(text, complaint.line == 1 ? complaint.column : text.size(),
-                        complaint.cause);
+      const bool wants_integer =
+          divides(text) && complaint.cause.find("integral") != std::string::npos;
+      refuse_expression(
+          text, complaint.line == 1 ? complaint.column : text.size(),
+          complaint.cause +
+              (wants_integer ? " (beside a /, integer arrays are f64; cast with i64())" : ""));
     }
     if (complaint.kind == "number") refuse_expression(text, {}, "the value is not a number");
     if (complaint.kind == "fraction") {
-      refuse_expression(text, {},
-                        "a fraction would be cut to an integer, as the arrays are integers; name a "
-                        "float dtype for the result, or cast the value to i64");
+      const bool has_index = info(expressions[complaint.number].result.op).has_index();
+      refuse_expression(
+          text, {},
+          fmt::format("a fraction would be cut to an integer, as the arrays are integers; {}, or "
+                      "cast the value to i64",
+                      has_index ? "multiply it by 1.0 and give any value a float dtype"
+                                : "name a float dtype for the result"));
     }
   }
   const auto is_custom = [](const MapResult& result) { return info(result.op).is_custom(); };

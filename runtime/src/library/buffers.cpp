@@ -52,13 +52,13 @@ class Checker {
                              ? Region("state", given.second_input, REDUX_DTYPE_EXACT_STATE, {0, 1})
                              : Region("second input", given.second_input, problem.dtype,
                                       placement_.operand_extent(shape(), 1));
+    const OutputRegions outputs(
+        {{}, 0, given.value, given.second_output, given.value_dtype, given.second_output_dtype},
+        problem, plan_, placement_);
     reduction_.operands = {input.on(setting_.target, placement_.operand_shifts[0]),
                            other.on(setting_.target, placement_.operand_shifts[1])};
     if (is_rounding) reduction_.initial = std::exchange(reduction_.operands[1], nullptr);
 
-    const OutputRegions outputs(
-        {{}, 0, given.value, given.second_output, given.value_dtype, given.second_output_dtype},
-        problem, plan_, placement_);
     reduction_.outputs = take(outputs);
     for (const Region* read : {&input, &other}) {
       keep_from_workspace(*read);

@@ -47,8 +47,9 @@ std::vector<int64_t> broadcast(const redux_operand& given, const std::string& na
   std::vector<int64_t> strides(shape.sizes.size());
   for (std::size_t back = 1; back <= sizes.size(); ++back) {
     const uint64_t size = sizes[sizes.size() - back];
-    if (size == 1) continue;
-    if (back > strides.size() || size != shape.sizes[strides.size() - back]) {
+    const bool fits = back <= strides.size() && size == shape.sizes[strides.size() - back];
+    if (size == 1 && !fits) continue;
+    if (!fits) {
       refuse("the operand {} has the shape {}, which does not broadcast to {}", name,
              fmt::join(sizes, "x"), fmt::join(shape.sizes, "x"));
     }

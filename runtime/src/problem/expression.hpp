@@ -16,6 +16,7 @@ std::string tidied(std::string_view expression);
 void check_expression(std::string_view expression);
 
 bool is_identifier(std::string_view text);
+inline bool divides(std::string_view expression) { return expression.find('/') != expression.npos; }
 bool mentions(std::string_view expression, std::string_view name);
 
 // At the commas that no bracket encloses.

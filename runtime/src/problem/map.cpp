@@ -58,7 +58,8 @@ void check_result(const MapResult& result, const Map& map) {
   for (const std::string& expression : result.expressions) {
     check_expression(expression);
     if (mentions(expression, mask_name)) {
-      refuse_expression(expression, {}, "the name `where` is kept for the mask");
+      refuse_expression(expression, {},
+                        "the name `where` is kept for the mask; choose with c ? a : b");
     }
     if (is_working_type || map.named_by(expression, result.dtype)) continue;
     refuse("an expression gives f32, f64, i64, u64 or bool, not {}", type.name);

@@ -79,6 +79,10 @@ struct Map {
   int moving_operands() const;
   // That it reads for each element, of the arrays that are not broadcast.
   int element_bytes() const;
+  // That stands for all its arrays and tables.
+  Dtype promoted_dtype() const;
+  // Whose least or greatest value the result has where there is no element.
+  Dtype range_of(const MapResult& result) const;
   // The array of this dtype that the expression merely names, if any. It is taken as it is.
   const MapOperand* named_by(std::string_view expression, Dtype dtype) const;
 };

@@ -8,24 +8,25 @@
 namespace redux::core {
 namespace {
 
-Dtype promoted_dtype(const Map& map) {
-  std::optional<Dtype> all;
-  for (const MapOperand& operand : map.operands) {
-    if (operand.is_data()) all = promoted(info(all.value_or(operand.dtype)), info(operand.dtype));
-  }
-  return all.value_or(REDUX_DTYPE_I64);
-}
-
-// Of a map that has only integer arrays: whether this result may take fractions.
-bool takes_fractions(const Map& map, const redux_result& result, Dtype accumulator) {
+// Of a map that has only integer arrays: the float dtype that this result is to have, if any.
+std::optional<Dtype> float_for(const Map& map, const redux_result& result,
+                               const std::vector<std::string>& expressions, Dtype accumulator) {
   const OpInfo& op = info(result.op);
-  const bool has_float_scalar = std::ranges::any_of(
-      map.operands, [](const MapOperand& operand) { return info(operand.dtype).is_float(); });
-  if (op.is_custom() || (op.has_index() && !result.value)) return has_float_scalar;
-  if (op.arithmetic == Arithmetic::bits) return false;
+  const auto f64_if = [](bool holds) {
+    return holds ? std::optional(REDUX_DTYPE_F64) : std::nullopt;
+  };
+  // These results do not tell what the values are.
+  if (op.is_custom() || (op.has_index() && !result.value)) {
+    return f64_if(expressions.front().find_first_of("/.") != std::string::npos ||
+                  std::ranges::any_of(map.operands, [](const MapOperand& operand) {
+                    return info(operand.dtype).is_float();
+                  }));
+  }
+  if (op.arithmetic == Arithmetic::bits) return std::nullopt;
   const Dtype asked = result.value ? result.value_dtype : result.second_output_dtype;
-  return (asked != REDUX_DTYPE_AUTO && info(asked).is_float()) || accumulator == REDUX_DTYPE_F64 ||
-         op.arithmetic == Arithmetic::reals || op.arithmetic == Arithmetic::exponentials;
+  if (asked != REDUX_DTYPE_AUTO && info(asked).is_float()) return asked;
+  return f64_if(accumulator == REDUX_DTYPE_F64 || op.arithmetic == Arithmetic::reals ||
+                op.arithmetic == Arithmetic::exponentials);
 }
 
 // For values that an array of this dtype would hold.
@@ -62,13 +63,28 @@ std::vector<std::vector<std::string>> deal_expressions(const redux_map& given) {
 Dtype promoted(const DtypeInfo& a, const DtypeInfo& b) {
   if (a.is_float() != b.is_float()) return a.is_float() ? a.id : b.id;
   if (a.digits < b.digits) return promoted(b, a);
-  if (a.is_float()) return a.id == b.id || a.bytes > b.bytes ? a.id : REDUX_DTYPE_F32;
+  if (a.is_float())
+    return a.id == b.id || a.bytes > b.bytes ? a.id : dtype_of_kind(a.kind, 2 * a.bytes);
   const bool loses_sign = a.kind == Kind::unsigned_integer && b.kind == Kind::signed_integer;
   return loses_sign ? dtype_of_kind(b.kind, std::min(2 * a.bytes, 8)) : a.id;
 }
 
+Dtype Map::promoted_dtype() const {
+  std::optional<Dtype> all;
+  for (const MapOperand& operand : operands) {
+    if (operand.is_data()) all = promoted(info(all.value_or(operand.dtype)), info(operand.dtype));
+  }
+  return all.value_or(REDUX_DTYPE_I64);
+}
+
+Dtype Map::range_of(const MapResult& result) const {
+  const bool is_narrowed = info(result.op).arithmetic == Arithmetic::selects &&
+                           result.dtype == REDUX_DTYPE_I64 && !info(promoted_dtype()).is_float();
+  return is_narrowed ? promoted_dtype() : result.dtype;
+}
+
 std::vector<Problem> settle_results(Map& map, const redux_map& given, const Problem& options) {
-  const Dtype of_arrays = promoted_dtype(map);
+  const Dtype of_arrays = map.promoted_dtype();
   std::vector<Problem> plain_calls;
   for (std::vector<std::string>& expressions : deal_expressions(given)) {
     const redux_result& result = given.results[plain_calls.size()];
@@ -80,11 +96,14 @@ std::vector<Problem> settle_results(Map& map, const redux_map& given, const Prob
     };
     const bool are_arrays = std::ranges::all_of(
         expressions, [&](const std::string& text) { return map.named_by(text, of_arrays); });
-    const bool is_widened = !are_arrays && !info(of_arrays).is_float() &&
-                            takes_fractions(map, result, options.accumulator);
-    const Problem& plain =
-        plain_calls.emplace_back(call_on(is_widened ? REDUX_DTYPE_F64 : of_arrays));
-    const Problem own = are_arrays ? plain : call_on(working_type(plain.op, plain.dtype));
+    const std::optional<Dtype> as_float =
+        are_arrays || info(of_arrays).is_float()
+            ? std::nullopt
+            : float_for(map, result, expressions, options.accumulator);
+    const Problem& plain = plain_calls.emplace_back(call_on(as_float.value_or(of_arrays)));
+    const Problem own =
+        are_arrays ? plain
+                   : call_on(working_type(plain.op, as_float ? REDUX_DTYPE_F64 : of_arrays));
     map.results.push_back({own.op, own.dtype, own.accumulator, std::move(expressions)});
   }
   return plain_calls;

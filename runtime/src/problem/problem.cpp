@@ -27,7 +27,8 @@ int partials_bytes(const Map& map, Mode mode) {
 
 int Problem::element_bytes() const {
   const OpInfo& row = info(op);
-  return row.map ? row.map->element_bytes() : info(dtype).bytes * row.operands;
+  return row.map ? std::max(row.map->element_bytes(), info(dtype).bytes)
+                 : info(dtype).bytes * row.operands;
 }
 
 bool Problem::has_aligned_rows() const {

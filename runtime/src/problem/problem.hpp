@@ -42,7 +42,8 @@ struct Problem {
   auto operator<=>(const Problem&) const = default;
 
   std::uint64_t size() const { return shape.size(); }
-  // That it reads of its operands, for each element and in all.
+  // That it reads of its operands, for each element and in all. A map that reads next to nothing
+  // counts as reading its first, since it has as much work.
   int element_bytes() const;
   std::uint64_t bytes() const { return size() * element_bytes(); }
 

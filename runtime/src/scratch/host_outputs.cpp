@@ -37,6 +37,7 @@ class HostOutputs::Buffer {
         data_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
     if (data_ == MAP_FAILED)
       fail(REDUX_ERROR_OUT_OF_MEMORY, "the host has no {} bytes for the results", bytes);
+    madvise(data_, bytes, MADV_DONTFORK);  // or a fork could leave us on other pages than the GPU
   }
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;

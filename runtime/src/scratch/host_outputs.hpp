@@ -12,8 +12,8 @@ namespace redux::core {
 
 class HostOutputs {
  public:
-  // With `may_poll`, it need not wait for the kernel's end, since that reads nothing after its last
-  // result. The stream's context must be current for as long as this lives.
+  // With `may_poll`, it need not wait for the kernel's end, since that reads none of the caller's
+  // memory after its last result. The stream's context must be current for as long as this lives.
   HostOutputs(CUstream stream, bool may_poll);
   HostOutputs(const HostOutputs&) = delete;
   HostOutputs& operator=(const HostOutputs&) = delete;

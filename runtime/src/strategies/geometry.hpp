@@ -24,8 +24,7 @@ struct Geometry {
 constexpr std::uint64_t kib = 1024;
 constexpr std::uint64_t mib = 1024 * kib;
 
-// What a block may take of shared memory.
-constexpr int most_shared_bytes = 48 << 10;
+constexpr int most_shared_bytes = kernel::max_shared_bytes;
 
 constexpr std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 constexpr std::uint64_t divide_to_nearest(std::uint64_t a, std::uint64_t b) {

@@ -56,6 +56,13 @@ TEST_F(MapCalls, LeaveOutWhatAMaskHides) {
   EXPECT_EQ(host::sum(x, 5, {}, {where(mask), Mode::exact}), 12);
 }
 
+TEST_F(MapCalls, GiveTheResultOfNoElementsInTheArraysOwnRange) {
+  const Map twice = map("a + a", {{"a", put<std::int16_t>({1})}});
+  EXPECT_EQ(host::min<std::int16_t>(twice, 0), INT16_MAX);
+  EXPECT_EQ(host::argmax<std::int16_t>(twice, 0).value, INT16_MIN);
+  EXPECT_FALSE(host::max<bool>(map("m && m", {{"m", reinterpret_cast<bool*>(put<char>({1}))}}), 0));
+}
+
 TEST_F(MapCalls, GiveSeveralResultsFromOneRead) {
   const float* x = put<float>({3, -1, 4, 1, -5, 9});
   float* low = put<float>({0, 0});

@@ -39,6 +39,7 @@ TEST_F(MapCalls, PointAtTheColumnThatDoesNotCompile) {
                  of_x("x + y"));
   expect_refused("at column 4 of the expression\n  x +\n     ^", of_x(" x\n+ "));
   expect_refused("modifiable lvalue", of_x("x = 1"));
+  expect_refused("no operator \"[]\" matches", map("t[x]", {{"x", input}, {"t", table(input, 3)}}));
   expect_refused("the value is not a number", of_x("&x"));
   expect_refused("no operand can be named new,", map("new * 2", {{"new", input}}));
 }
@@ -94,6 +95,17 @@ TEST_F(MapCalls, CompileNothingForANewScalarOrAnotherOrderOfOperands) {
   sum(map("a * s - b", {{"s", 4.0F}, {"b", input + 1}, {"a", input}}), size - 1, total);
   EXPECT_EQ(*total, 6 * (size - 1));
   EXPECT_EQ(driver_calls("LibraryLoadData"), loads);
+}
+
+TEST_F(MapCalls, AreNoMapWhereAListHasOneOutputOfOneArray) {
+  sum(input, 3, {input});  // which no map may store there
+  EXPECT_EQ(*input, 6);
+}
+
+TEST_F(MapCalls, ShareTheWorkOutEvenWithNothingToRead) {
+  const Library library({}, {.isolated = true});
+  EXPECT_THAT(Plan({Op::sum}, map("i"), 1e10, {total}, {}, library).choice().config,
+              testing::Not(testing::HasSubstr("single")));
 }
 
 TEST_F(MapCalls, BorrowTheWinnerOfAsManyBytes) {
