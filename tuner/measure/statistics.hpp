@@ -34,7 +34,7 @@ inline bool is_held_up(const std::vector<double>& samples) {
 
 inline bool is_possible(double time_us, const Problem& problem, const Device& device) {
   const double cached = problem.input == REDUX_INPUT_COLD ? 0 : double(device.l2_bytes);
-  const Map* map = info(problem.op).map;
+  const auto* map = info(problem.op).map;
   const double from_memory =
       double(map ? problem.size() * map->element_bytes() : problem.bytes()) - cached;
   constexpr double slack = 1.05;

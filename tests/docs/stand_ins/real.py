@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ["REDUX_BUILD_DIR"])
 
 # What our programs say over the scripted driver, which NVIDIA's runtime refuses.
-NO_GPU = re.compile(r"no NVIDIA driver|no usable GPU|: CUDA: ")
+NO_GPU = re.compile(r"no NVIDIA driver|no usable GPU|: CUDA: |cudaErrorInsufficientDriver")
 
 
 def log_not_run(entry):
