@@ -283,5 +283,6 @@ def test_an_array_on_the_host_is_refused(x):
 def test_the_functions_are_ordinary_ones():
     assert pickle.loads(pickle.dumps(redux.nanvar)) is redux.nanvar
     assert (
-        list(inspect.signature(redux.sum).parameters) == "x axis dtype keepdims out where exact".split()
+        list(inspect.signature(redux.sum).parameters)
+        == "x axis dtype keepdims out where exact".split()
     )
