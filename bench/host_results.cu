@@ -30,6 +30,9 @@ double median(std::vector<double> times) {
 
 // The two take turns.
 void report_all() {
+  // Thrust allocates a little in each call. That takes five times as long unless a small array
+  // keeps the driver's block for such arrays alive, as one does in most programs.
+  const thrust::device_vector<float> small(1);
   const thrust::device_vector<float> ones(1'000'000'000, 1.0F);
   std::printf("| floats | `redux::host::sum` | `thrust::reduce` | speed-up |\n|---|---|---|---|\n");
   for (long size = 1000, power = 3; size <= long(ones.size()); size *= 10, ++power) {

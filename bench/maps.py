@@ -5,7 +5,9 @@ python3 bench/maps.py
 A read is our flat sum of f32 over as many bytes as the job's arrays and results have.
 """
 
+import argparse
 import math
+import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -112,9 +114,26 @@ def measure(job: Job, arena: Tensor) -> Times:
     )
 
 
+def first_call_ms(job: Job, arena: Tensor) -> float:
+    arrays = carve(arena, job.arrays)[0]
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    job.ours(*arrays)
+    torch.cuda.synchronize()
+    return 1e3 * (time.perf_counter() - start)
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first-calls", action="store_true", help="time each job's first call")
+    wants_first_calls = parser.parse_args().first_calls
     arena = torch.randn(ARENA_ELEMENTS, device="cuda", dtype=bfloat16)
-    print_table(["job"], (([job.name], measure(job, arena)) for job in JOBS))
+    if wants_first_calls:
+        redux.sum(arena)
+        for job in JOBS:
+            print(f"{first_call_ms(job, arena):8.1f} ms  {job.name}")
+    else:
+        print_table(["job"], (([job.name], measure(job, arena)) for job in JOBS))
 
 
 if __name__ == "__main__":

@@ -155,6 +155,8 @@ int side_in(const std::string& text) {
 
 int main(int argc, char** argv) try {
   const int side = argc > 1 ? side_in(argv[1]) : 512;
+  // Thrust allocates in each reduction, which is far quicker while some small array is alive.
+  const thrust::device_vector<char> small(1);
   const Outcome ours = solve<ByRedux>(side);
   const Outcome theirs = solve<ByThrust>(side);
   for (const auto& [name, outcome] : {std::pair("redux", ours), {"Thrust", theirs}}) {

@@ -21,7 +21,7 @@ TEST_P(Consumers, SortWhatWasReduced) {
   const DeviceArray offsets(std::vector<std::size_t>{0, size / 4, size / 2, size / 4 * 3, size});
   fill(input.get(), size, 1, stream.get());
 
-  const auto expect_sorted = [&](const Shape& shape, Options options, std::size_t each) {
+  const auto expect_sorted = [&](const Shape& shape, const Options& options, std::size_t each) {
     // A spare key, since one alone takes no sorting.
     const std::size_t count = shape.results();
     for (int turn = 0; turn < 5; ++turn) {

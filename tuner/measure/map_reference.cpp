@@ -53,14 +53,15 @@ std::vector<std::uint8_t> compile_write_out(const Problem& problem, int arch) {
   std::string values;
   for (std::size_t j = 0; j < info(problem.op).map->results.size(); ++j)
     values += fmt::format(", Value{}", j);
-  const std::string source = embedded_helper("write_out.cuh") +
-                             map_source(problem, "redux::tuner::WriteOutArguments") +
-                             fmt::format(R"(
+  const std::string source =
+      embedded_helper("write_out.cuh") +
+      map_source(problem.in_mode(REDUX_MODE_REPEATABLE), "redux::tuner::WriteOutArguments") +
+      fmt::format(R"(
 extern "C" __global__ void {}(const __grid_constant__ Launch arguments) {{
   Prepared<WriteOut<Elements, Mask{}>>::run(arguments);
 }}
 )",
-                                         write_out_name(problem), values);
+                  write_out_name(problem), values);
   return compile_for(problem, "write_out", source, arch);
 }
 

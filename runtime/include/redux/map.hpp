@@ -141,8 +141,8 @@ struct Maps : Map {
 };
 
 // The expression is CUDA C++ over the operands' names and `i`, the index along the run.
-inline Map map(std::string expression, std::vector<Operand> operands = {}) {
-  return {std::vector<std::string>(1, std::move(expression)), std::move(operands)};
+inline Map map(const std::string& expression, std::vector<Operand> operands = {}) {
+  return {std::vector<std::string>(1, expression), std::move(operands)};
 }
 
 inline Maps map(std::initializer_list<std::string> expressions,

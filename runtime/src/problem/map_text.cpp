@@ -75,6 +75,7 @@ MapOperand parse_operand(const std::string& name, const std::string& description
 
 std::string to_text(const Map& map) {
   std::vector<std::string> clauses;
+  clauses.reserve(map.results.size() + map.operands.size());
   for (const MapResult& result : map.results) clauses.push_back(clause_of(result));
   for (const MapOperand& operand : map.operands) clauses.push_back(clause_of(operand));
   return fmt::format("{}", fmt::join(clauses, "; "));

@@ -109,7 +109,7 @@ Lookup::Lookup(const Catalog& catalog, const Problem& problem, Device device)
 
 std::optional<Choice> Lookup::borrowed(const Problem& wanted, const IsBarred& is_barred) const {
   Choice choice = stand_in_->choose(stand_in_shape(wanted));
-  choice.config = fitted_to_map(choice.config, wanted);
+  choice.config = fitted_to_map(choice.config, wanted, device_);
   choice.match = std::max(choice.match, REDUX_MATCH_LIKE_PROBLEM);
   const bool serves =
       choice.entry && !objection(choice.config, wanted) && !(is_barred && is_barred(choice.config));

@@ -56,8 +56,8 @@ Objection columns_objection(const Config& config, const Problem& problem) {
 }
 
 // A thread's totals must fit in its registers.
-Config with_room_for_totals(Config config, const Problem& problem) {
-  while (totals_bytes(config, problem) > 64 &&
+Config with_room_for_totals(Config config, const Problem& problem, int most_bytes) {
+  while (totals_bytes(config, problem) > most_bytes &&
          config.vector_bytes > std::max(4, info(problem.dtype).bytes)) {
     config.vector_bytes /= 2;
   }
@@ -71,7 +71,26 @@ std::optional<Config> columns_rule(const Problem& problem, const Device& /*devic
                 .load_hint = LoadHint::evict_first,
                 .batches = problem.bytes() > 32 * mib ? 16 : 4};
   if (!has_whole_vectors(config, problem)) config.column_loads = ColumnLoads::narrow;
-  return with_room_for_totals(config, problem);
+  return with_room_for_totals(config, problem, 64);
+}
+
+// A line that is one cache line wide leaves many tiles, so that few columns need a second pass.
+Config columns_for_map(Config config, const Problem& problem, const Device& device) {
+  if (config.column_loads == ColumnLoads::narrow) return with_room_for_totals(config, problem, 64);
+  Config widest = config;
+  widest.vector_bytes = 16;
+  if (has_whole_vectors(widest, problem)) config = widest;
+  config.block_size = 256;
+  config = with_room_for_totals(config, problem, 128);
+  const auto loads =
+      int(std::min<std::uint64_t>(loads_in_one_wave(config, problem, device, 512), 64));
+  const bool is_light = load_bytes(config, problem) <= 32 && !problem.has_long_partial();
+  config.blocks_per_sm = 0;
+  config.lanes = 128 / config.vector_bytes;
+  config.unroll = is_light ? 4 : 1;
+  config.batches = std::max(loads / config.unroll, 2);
+  config.threads_per_sm = is_light ? 512 : 0;
+  return config;
 }
 
 bool columns_suit(const Config& config, const Shape& tuned, const Problem& wanted) {
@@ -100,7 +119,7 @@ StrategyInfo columns_strategy() {
           .objection = columns_objection,
           .rule = columns_rule<Strategy::columns>,
           .suits = columns_suit,
-          .refit = with_room_for_totals,
+          .fit_to_map = columns_for_map,
           .is_worth_timing = columns_are_worth_timing,
           .openings = tiled_openings};
 }

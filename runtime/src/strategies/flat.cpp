@@ -77,6 +77,16 @@ Geometry flat_geometry(const Config& config, const Reduction& reduction, int sm_
   return made;
 }
 
+Config flat_for_map(Config config, const Problem& problem, const Device& device) {
+  if (!info(config.strategy).is_multi_block || problem.mode == REDUX_MODE_EXACT) return config;
+  const bool fills_gpu = loads_in_one_wave(config, problem, device, 1024) > 1;
+  config.block_size = fills_gpu ? std::clamp(config.block_size, 256, 512) : 128;
+  config.blocks_per_sm = 1024 / config.block_size;
+  config.unroll = fills_gpu ? std::min(config.unroll, 2) : 1;
+  config.elements_per_thread = config.batch_elements(problem.dtype);
+  return config;
+}
+
 }  // namespace
 
 StrategyInfo flat_strategy(KernelTemplate kernel, int rank) {
@@ -93,7 +103,8 @@ StrategyInfo flat_strategy(KernelTemplate kernel, int rank) {
                        {"prefetch_tiles", always({0, 1, 2, 4})},
                        "sweep"},
           .geometry = flat_geometry,
-          .objection = flat_objection};
+          .objection = flat_objection,
+          .fit_to_map = flat_for_map};
 }
 
 Objection flat_objection(const Config& config, const Problem& problem) {

@@ -40,6 +40,10 @@ StrategyInfo rows_strategy() {
           .geometry = rows_geometry,
           .objection = tiled_objection,
           .rule = rows_rule,
+          .fit_to_map =
+              [](Config config, const Problem& problem, const Device& device) {
+                return groups_for_map(config, problem, device, /*most_unroll=*/2);
+              },
           .is_worth_timing = is_longer_than_a_vector,
           .openings = tiled_openings};
 }

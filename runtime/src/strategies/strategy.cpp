@@ -1,6 +1,7 @@
 #include "runtime/src/strategies/strategy.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace redux::core {
 namespace {
@@ -32,7 +33,14 @@ std::vector<const StrategyInfo*> strategies_for(Layout layout) {
   return own;
 }
 
-Config fitted_to_map(Config config, const Problem& problem) {
+std::uint64_t loads_in_one_wave(const Config& config, const Problem& problem, const Device& device,
+                                int threads_per_sm) {
+  const std::uint64_t loads = problem.bytes() / load_bytes(config, problem);
+  return std::bit_ceil(
+      divide_up(loads, std::uint64_t(threads_per_sm) * std::max(device.sm_count, 1)));
+}
+
+Config fitted_to_map(Config config, const Problem& problem, const Device& device) {
   // Each load now brings several arrays, so fewer keep as many bytes in flight.
   const int bytes_in_flight = config.unroll * info(problem.dtype).bytes;
   while (config.unroll % 2 == 0 &&
@@ -43,7 +51,7 @@ Config fitted_to_map(Config config, const Problem& problem) {
   }
   config.threads_per_sm = 0;
   config.segment_stage = SegmentStage::sort;
-  config = info(config.strategy).refit(config, problem);
+  config = info(config.strategy).fit_to_map(config, problem, device);
   if (objection(config, problem)) {
     config = stateless(config);
     config.block_stage = BlockStage::shuffle;
@@ -55,7 +63,7 @@ Config fitted_to_map(Config config, const Problem& problem) {
 Config built_in_rule(const Problem& problem, const Device& device) {
   for (const StrategyInfo* strategy : strategies_for(problem.shape.layout)) {
     const std::optional<Config> config = strategy->rule(problem, device);
-    if (config) return info(problem.op).map ? fitted_to_map(*config, problem) : *config;
+    if (config) return info(problem.op).map ? fitted_to_map(*config, problem, device) : *config;
   }
   fail(REDUX_ERROR_INTERNAL, "no strategy has a rule for {}", describe(problem));
 }

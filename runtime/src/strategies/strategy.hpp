@@ -55,8 +55,10 @@ struct StrategyInfo {
   bool (*suits)(const Config&, const Shape& tuned,
                 const Problem& wanted) = [](auto&, auto&, auto&) { return true; };
 
-  // Makes over a config that won on another problem for the accumulator of this one.
-  Config (*refit)(Config, const Problem&) = [](Config config, auto&) { return config; };
+  // Makes over a plain problem's config for a map.
+  Config (*fit_to_map)(Config, const Problem&, const Device&) = [](Config config, auto&, auto&) {
+    return config;
+  };
 
   // For the search: whether a kernel is worth timing on the problem, and the launch arguments that
   // it opens with.
@@ -85,7 +87,17 @@ std::vector<const StrategyInfo*> strategies_for(Layout layout);
 Config built_in_rule(const Problem& problem, const Device& device);
 
 // A config like this one of a plain problem, for a map of the same layout and element width.
-Config fitted_to_map(Config config, const Problem& problem);
+Config fitted_to_map(Config config, const Problem& problem, const Device& device);
+
+// A map has more work than a plain input before a thread's first load and after its last. So it is
+// fastest when its threads fill the GPU just once. This is how many loads each then takes.
+std::uint64_t loads_in_one_wave(const Config& config, const Problem& problem, const Device& device,
+                                int threads_per_sm);
+
+// That one load brings, of all the operands.
+inline int load_bytes(const Config& config, const Problem& problem) {
+  return config.vector_bytes / info(problem.dtype).bytes * problem.element_bytes();
+}
 
 inline Geometry geometry(const Config& config, const Reduction& reduction, int sm_count) {
   return info(config.strategy).geometry(config, reduction, sm_count);

@@ -36,6 +36,9 @@ inline kernel::u8 bits_of(std::uint64_t power_of_two) {
 
 Objection tiled_objection(const Config& config, const Problem& problem);
 
+// For the strategies in which a group takes each run, with at most so many loads in a batch.
+Config groups_for_map(Config config, const Problem& problem, const Device& device, int most_unroll);
+
 // A spread of `batches` and `lanes`.
 std::vector<Config> tiled_openings(const Config& kernel);
 

@@ -123,6 +123,13 @@ StrategyInfo view_rows_strategy() {
               [](const Config& config, const Shape& tuned, const Problem& wanted) {
                 return vectors_fit(config, wanted) || wanted.shape.piece == tuned.piece;
               },
+          // Its kernel has the next batch on the way already.
+          .fit_to_map =
+              [](Config config, const Problem& problem, const Device& device) {
+                return problem.mode == REDUX_MODE_EXACT
+                           ? config
+                           : groups_for_map(config, problem, device, /*most_unroll=*/1);
+              },
           .is_worth_timing =
               [](const Config& config, const Problem& problem) {
                 const uint64_t piece_bytes = problem.shape.piece * info(problem.dtype).bytes;

@@ -115,7 +115,8 @@ TEST_F(MapCalls, BorrowTheWinnerOfAsManyBytes) {
         .choice();
   };
   EXPECT_EQ(choice_for(size / 2).match, Match::like_problem);
-  EXPECT_THAT(choice_for(size / 2).config, testing::HasSubstr("416"));
+  EXPECT_THAT(choice_for(size / 2).reason,
+              testing::HasSubstr("sum f32 at " + core::size_label(size)));
 }
 
 TEST_F(MapCalls, AllocateAndCopyNothingForAResultOnTheHost) {

@@ -67,6 +67,14 @@ TEST_F(MapCommands, FindAWrongCandidate) {
   EXPECT_GT(count("trials WHERE outcome = 'wrong'"), 0);
 }
 
+TEST_F(MapCommands, TuneAnExactSum) {
+  const Finished tuned =
+      run(one_kernel + std::string("--map 'sum f32 of x * 2; x: f32' --sizes 1e3 "
+                                   "--mode exact --strategies single"));
+  EXPECT_EQ(tuned.status, 0) << tuned.err;
+  EXPECT_GT(count("trials WHERE outcome = 'ok'"), 0);
+}
+
 TEST_F(MapCommands, RefuseBadTextByName) {
   const auto refused = [&](const std::string& map, const std::string& words) {
     expect_failure(fmt::format("--dry-run --map '{}'", map), 2, words);
