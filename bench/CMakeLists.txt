@@ -18,7 +18,7 @@ redux_add_gpu_bench(redux-host-results host_results.cu)
 
 # The peer is called through the interface that CUB has had since CUDA 12.9.
 if(CUDAToolkit_VERSION VERSION_LESS 12.9)
-  message(STATUS "redux: leaving out redux-bench and redux-bench-shapes, which need CUDA 12.9 or later")
+  message(STATUS "redux: leaving out the benchmarks against CUB, which need CUDA 12.9 or later")
   return()
 endif()
 add_library(redux_stopwatch STATIC kernels.cu stopwatch.cpp)
@@ -32,3 +32,6 @@ target_link_libraries(redux-bench PRIVATE redux_stopwatch CUDA::cublas)
 redux_add_gpu_bench(redux-bench-shapes
   shapes/case.cpp shapes/comparison.cpp shapes/cub_segments.cu shapes/main.cpp)
 target_link_libraries(redux-bench-shapes PRIVATE redux_stopwatch)
+
+redux_add_gpu_bench(redux-bench-keys keys.cu)
+target_link_libraries(redux-bench-keys PRIVATE redux_stopwatch)

@@ -34,6 +34,11 @@ inline constexpr Limit map_arrays{8, "8 arrays in a map"};
 inline constexpr Limit map_scalars{16, "16 scalars in a map"};
 inline constexpr Limit map_results{32, "32 results from one read"};
 
+// Lists and keys.
+inline constexpr Limit totals_by_key{
+    352, "352 bytes in the accumulators of a call by key; ask for fewer results"};
+inline constexpr Limit list_arrays{10'000'000, "10,000,000 arrays in a list"};
+
 // Workloads.
 inline constexpr Limit workload_file{64 * mib, "64 MiB in a workload; split the file"};
 inline constexpr Limit workload_lines{1'000'000, "1,000,000 lines in a workload; split the file"};

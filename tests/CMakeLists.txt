@@ -33,7 +33,8 @@ function(redux_add_tests target)
     PROPERTIES TIMEOUT 300 ${arg_PROPERTIES})
 endfunction()
 
-add_library(fake_cuda SHARED fake_cuda/driver.cpp fake_cuda/kernels.cpp fake_cuda/ladder.cpp)
+add_library(fake_cuda SHARED fake_cuda/driver.cpp fake_cuda/kernels.cpp fake_cuda/ladder.cpp
+  fake_cuda/runs.cpp)
 target_link_libraries(fake_cuda PRIVATE redux_reference)
 set(fake_cuda_dir "${CMAKE_CURRENT_BINARY_DIR}/fake_cuda")
 set_target_properties(fake_cuda PROPERTIES
@@ -115,6 +116,7 @@ if(REDUX_HAS_NVCC)
     SOURCES gpu/callers_test.cpp gpu/exact_test.cpp gpu/format_1_test.cpp gpu/green_context_test.cpp
             gpu/kernels.cu gpu/ladder_test.cpp gpu/operators_test.cpp gpu/shapes_test.cpp
             gpu/values_test.cpp gpu/consumers_test.cpp gpu/memory_test.cpp gpu/maps_test.cpp
+            gpu/ragged_test.cpp
     LIBRARIES redux::redux CUDA::cudart_static sorts_80 sorts_90
     ENVIRONMENT "REDUX_REPOSITORY=${PROJECT_SOURCE_DIR}")
   add_dependencies(gpu-tests redux-tune)

@@ -4,22 +4,29 @@
 #include <nlohmann/json.hpp>
 
 #include "python/native/call.hpp"
-#include "runtime/src/api/shape.hpp"
+#include "runtime/src/api/ragged_shape.hpp"
 #include "runtime/src/cuda/context.hpp"
 
 namespace redux::python {
+namespace {
+
+redux_buffers plain_buffers(const redux_operand& input, const redux_result& result) {
+  return {.struct_size = sizeof(redux_buffers),
+          .input = core::is_list(input) ? nullptr : input.data,
+          .value = result.value,
+          .second_output = result.second_output,
+          .value_dtype = result.value_dtype,
+          .second_output_dtype = result.second_output_dtype};
+}
+
+}  // namespace
 
 // The C structs that a description stands for, with no addresses in them.
 struct MapCall::Structs {
   explicit Structs(const nlohmann::json& call) {
     for (const auto& expression : call.at("expressions"))
       expressions.push_back(keep_text(expression));
-    for (const auto& operand : call.at("operands")) {
-      const auto& sizes = operand.at("shape");
-      operands.push_back({keep_text(operand.at("name")), nullptr, operand.at("dtype"),
-                          operand.at("role"), sizes.size(), keep_sizes(sizes),
-                          keep(operand.at("strides"))});
-    }
+    for (const auto& operand : call.at("operands")) add_operand(operand);
     for (const auto& result : call.at("results")) add_result(result);
     map = {sizeof map,      expressions.data(), expressions.size(), operands.data(),
            operands.size(), results.data(),     results.size()};
@@ -28,9 +35,32 @@ struct MapCall::Structs {
     problem.ddof = call.at("ddof");
     problem.shape = &shape;
     problem.map = &map;
+    if (call.at("is_plain")) drop_map();
   }
   Structs(const Structs&) = delete;
   Structs& operator=(const Structs&) = delete;
+
+  void add_operand(const nlohmann::json& operand) {
+    std::vector<redux_array>& list = lists.emplace_back();
+    for (const auto& item : operand.at("items")) {
+      const std::size_t rank = item.at(1).size();
+      list.push_back({nullptr, rank == 0 ? 1U : 0U, rank, keep_sizes(item.at(1)), keep(item.at(2)),
+                      item.at(0)});
+    }
+    const auto& sizes = operand.at("shape");
+    operands.push_back({keep_text(operand.at("name")), list.empty() ? nullptr : list.data(),
+                        operand.at("dtype"), operand.at("role"), sizes.size(), keep_sizes(sizes),
+                        keep(operand.at("strides"))});
+  }
+
+  void drop_map() {
+    problem.map = nullptr;
+    problem.op = results.front().op;
+    problem.skip_nan = results.front().skip_nan;
+    problem.dtype = operands.front().dtype;
+    view.strides = operands.front().strides;
+    shape.arrays = static_cast<const redux_array*>(operands.front().data);
+  }
 
   // The code of a user's operator holds only in the process that defined it. An output that is
   // wanted must not be null.
@@ -45,21 +75,30 @@ struct MapCall::Structs {
   }
 
   void take_shape(const nlohmann::json& call) {
+    constexpr auto layouts =
+        std::to_array<core::Named<redux_layout>>({{REDUX_LAYOUT_AXES, "axes"},
+                                                  {REDUX_LAYOUT_SEGMENTS, "segments"},
+                                                  {REDUX_LAYOUT_INDEXED, "indexed"},
+                                                  {REDUX_LAYOUT_KEYS, "keys"},
+                                                  {REDUX_LAYOUT_JOINED, "joined"},
+                                                  {REDUX_LAYOUT_EACH, "each"}});
+    shape.layout = core::id_named(layouts, call.at("layout").get<std::string>()).value();
+    shape.outer = call.value("outer", std::uint64_t{0});
+    if (core::is_list(shape)) return;
     view.rank = call.at("shape").size();
     view.sizes = keep_sizes(call.at("shape"));
     shape.view = &view;
-    if (const auto offsets = call.find("offsets"); offsets != call.end()) {
-      shape.layout = REDUX_LAYOUT_SEGMENTS;
-      shape.outer = offsets->at("segments");
-      shape.length = view.sizes[0];
-      shape.offset_dtype = offsets->at("dtype");
-      view.second_strides = keep(offsets->at("strides"));
-    } else {
-      shape.layout = REDUX_LAYOUT_AXES;
+    if (shape.layout == REDUX_LAYOUT_AXES) {
       call.at("axes").get_to(axes);
       view.axis_count = axes.size();
       view.axes = axes.data();
       view.output_strides = keep(call.at("output_strides"));
+    } else {
+      shape.length = view.sizes[0];
+      shape.offset_dtype = call.at("cut_dtype");
+      shape.run_count_dtype = call.value("count_dtype", REDUX_DTYPE_AUTO);
+      view.second_strides = keep(call.at("cut_strides"));
+      has_flag = call.value("has_flag", false);
     }
   }
 
@@ -73,6 +112,7 @@ struct MapCall::Structs {
 
   std::deque<std::string> texts;
   std::deque<std::vector<std::int64_t>> numbers;
+  std::deque<std::vector<redux_array>> lists;  // one for each operand, and empty for most
   std::vector<int> axes;
   std::vector<const char*> expressions;
   std::vector<redux_operand> operands;
@@ -81,11 +121,12 @@ struct MapCall::Structs {
   redux_view view = REDUX_VIEW_INIT;
   redux_shape shape = REDUX_SHAPE_INIT;
   redux_problem problem = REDUX_PROBLEM_INIT;
+  bool has_flag = false;
 };
 
 MapCall::MapCall(const std::string& description)
     : structs_(std::make_shared<Structs>(nlohmann::json::parse(description))),
-      request_(core::take_problem(&structs_->problem)) {}
+      request_(core::take_problem(&structs_->problem, structs_->results.front().value_dtype)) {}
 
 MapCall MapCall::planned(const core::Gpu& gpu) const {
   const auto current = current_library();
@@ -106,9 +147,16 @@ void MapCall::run(std::span<void* const> inputs, std::span<const std::uint64_t> 
   };
   std::vector<redux_operand> operands = structs_->operands;
   std::vector<redux_result> results = structs_->results;
-  for (redux_operand& operand : operands) {
-    operand.data =
-        operand.role == REDUX_ROLE_SCALAR ? static_cast<const void*>(&next(scalars)) : next(inputs);
+  std::vector<std::vector<redux_array>> lists;
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    if (core::is_list(operands[k])) {
+      for (redux_array& array : lists.emplace_back(structs_->lists[k])) array.data = next(inputs);
+      operands[k].data = lists.back().data();
+    } else {
+      operands[k].data = operands[k].role == REDUX_ROLE_SCALAR
+                             ? static_cast<const void*>(&next(scalars))
+                             : next(inputs);
+    }
   }
   for (redux_result& result : results) {
     if (result.value) result.value = next(outputs);
@@ -117,18 +165,25 @@ void MapCall::run(std::span<void* const> inputs, std::span<const std::uint64_t> 
   redux_map map = structs_->map;
   map.operands = operands.data();
   map.results = results.data();
-  const redux_buffers buffers{.struct_size = sizeof(redux_buffers), .map = &map};
+  const bool is_plain = !structs_->problem.map;
+  const redux_buffers buffers =
+      is_plain ? plain_buffers(operands.front(), results.front())
+               : redux_buffers{.struct_size = sizeof(redux_buffers), .map = &map};
 
-  std::optional<core::Request> with_offsets;
-  if (problem().shape.has_offsets()) {
+  std::optional<core::Request> ragged;
+  if (const core::Shape& own = problem().shape; own.is_list()) {
+    if (is_plain) ragged.emplace(request_).extras.placement.arrays = lists.front().data();
+  } else if (own.is_ragged()) {
     redux_shape shape = structs_->shape;
-    shape.begins = next(inputs);
-    with_offsets.emplace(request_).extras.placement =
-        core::take_logical_shape(&shape).segments.value().placement;
+    (shape.layout == REDUX_LAYOUT_SEGMENTS ? shape.begins : shape.keys) = next(inputs);
+    if (structs_->has_flag) shape.fault = static_cast<int*>(next(outputs));
+    if (own.has_keys()) shape.unique_keys = next(outputs);
+    if (own.has_keys()) shape.run_count = next(outputs);
+    core::point_at_cuts(ragged.emplace(request_).extras.placement, shape);
   }
-  const core::Request& request = with_offsets ? *with_offsets : request_;
+  const core::Request& request = ragged ? *ragged : request_;
   if (!plan_) return core::reduce(current_library().get(), request, buffers, stream);
-  const core::ContextScope scope(stream, core::any_pointer(buffers));
+  const core::ContextScope scope(stream, core::any_pointer(buffers, request.extras.placement));
   plan_->run(buffers, request.extras, nullptr, scope.gpu(), stream);
 }
 

@@ -1,4 +1,5 @@
-// One call of a map, with all but its addresses and its scalars' values settled.
+// One call of a map, with all but its addresses and its scalars' values settled. Lists, an index
+// and keys come this way too. If their map only names one input, the plain call is made.
 #pragma once
 
 #include <memory>
@@ -29,8 +30,8 @@ class MapCall {
   MapCall planned(const core::Gpu& gpu) const;
   const Choice& choice() const { return choice_; }
 
-  // The inputs are the operands that are in the GPU's memory, and then any offsets. The outputs are
-  // those that are wanted.
+  // The inputs are the operands that are in the GPU's memory, with each array of a list, and then
+  // any offsets, index or keys. The outputs are those that are wanted, and then any side outputs.
   void run(std::span<void* const> inputs, std::span<const std::uint64_t> scalars,
            std::span<void* const> outputs, redux_stream stream) const;
 

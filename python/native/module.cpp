@@ -97,10 +97,17 @@ void bind_map_call(nb::module_& module) {
   nb::class_<MapCall>(module, "MapCall")
       .def(nb::init<std::string>())
       .def("labels", labels<MapCall>)
-      .def("text", [=](const MapCall& call) { return to_text(*map_of(call)); })
+      .def("text",
+           [=](const MapCall& call) {
+             const core::Problem& problem = call.problem();
+             return map_of(call)
+                        ? to_text(*map_of(call))
+                        : fmt::format("{} {}", core::info(problem.op).name, dtype_label(problem));
+           })
       .def("element_dtype",
            [=](const MapCall& call, std::size_t result) {
-             return int(map_of(call)->results.at(result).dtype);
+             return int(map_of(call) ? map_of(call)->results.at(result).dtype
+                                     : call.problem().dtype);
            })
       .def(
           "planned",
@@ -125,6 +132,8 @@ nb::dict role_codes() {
   codes["table"] = int{REDUX_ROLE_TABLE};
   codes["mask"] = int{REDUX_ROLE_MASK};
   codes["device_scalar"] = int{REDUX_ROLE_DEVICE_SCALAR};
+  codes["list"] = int{REDUX_ROLE_LIST};
+  codes["mask_list"] = int{REDUX_ROLE_MASK_LIST};
   return codes;
 }
 

@@ -3,12 +3,13 @@
 >>> redux.sum(x)
 >>> redux.argmax(x, axis=1)
 >>> redux.mean(redux.map("(a - b) * (a - b)", a=a, b=b))
+>>> redux.norm(list_of_arrays)
 >>> redux.segment_reduce(x, offsets, "max")
 """
 
 from redux import _functions, _native
 from redux._array import Array
-from redux._calls import reduce, segment_reduce
+from redux._calls import reduce, reduce_by_key, segment_reduce
 from redux._errors import Error
 from redux._functions import *  # noqa: F403
 from redux._maps import Map, map, table
@@ -21,5 +22,5 @@ from redux._tuning import tune
 __version__ = _native.version()
 
 __all__ = ["Array", "Choice", "Error", "Map", "Operator", "Plan", "Stats"]
-__all__ += ["explain", "load", "map", "reduce", "segment_reduce", "table", "tune"]
+__all__ += ["explain", "load", "map", "reduce", "reduce_by_key", "segment_reduce", "table", "tune"]
 __all__ += _functions.__all__

@@ -1,5 +1,6 @@
 """The calls that take any operator."""
 
+import operator
 from typing import Any
 
 from redux._axes import Axis, plain_axis
@@ -7,7 +8,7 @@ from redux._frameworks import framework_of
 from redux._kinds import check_kinds, signature_beside
 from redux._map_calls import reduce_map
 from redux._map_recipes import Request
-from redux._maps import Map
+from redux._maps import COMPOUND
 from redux._operators import Op, Operators, ops_of
 from redux._recipes import AXIS_RECIPES, SEGMENT_RECIPES
 
@@ -23,10 +24,11 @@ def reduce_axes(
     exact: bool,
     ddof: int,
     where: Any,
+    each: bool,
 ) -> Any:
-    if where is not None or type(x) is Map or type(other) is Map:
+    if where is not None or each or type(x) in COMPOUND or type(other) in COMPOUND:
         return reduce_map(
-            x, other, where, None, out, Request(op, axis, dtype, keepdims, exact, ddof)
+            x, other, where, None, out, Request(op, axis, dtype, keepdims, exact, ddof, each)
         )
     framework = framework_of(type(x))
     try:
@@ -53,6 +55,7 @@ def reduce(
     exact: bool = False,
     ddof: int = 0,
     where: Any = None,
+    each: bool = False,
 ) -> Any:
     """Reduces by an operator's name, such as "nanmax", or by an `Operator` of your own.
 
@@ -61,29 +64,67 @@ def reduce(
     ops = ops_of(op)
     if isinstance(ops, tuple):
         return reduce_map(
-            x, None, where, None, out, Request(ops, axis, dtype, keepdims, exact, ddof)
+            x, None, where, None, out, Request(ops, axis, dtype, keepdims, exact, ddof, each)
         )
-    return reduce_axes(ops, x, None, axis, dtype, keepdims, out, exact, ddof, where)
+    return reduce_axes(ops, x, None, axis, dtype, keepdims, out, exact, ddof, where, each)
+
+
+def reduce_by_key(
+    keys: Any,
+    values: Any,
+    op: Operators = "sum",
+    *,
+    dtype: Any = None,
+    ddof: int = 0,
+    where: Any = None,
+) -> tuple[Any, Any]:
+    """Reduces each run of equal neighbouring keys, and gives the key and the result of each.
+
+    It waits for the GPU, to learn how many runs there are.
+    """
+    if keys is None:
+        raise TypeError("`keys` is None; pass an array of integers")
+    request = Request(ops_of(op), dtype=dtype, ddof=ddof, cut_by="keys")
+    both: tuple[Any, Any] = reduce_map(values, None, where, keys, None, request)
+    return both
 
 
 def segment_reduce(
     x: Any,
-    offsets: Any,
+    offsets: Any = None,
     op: Operators = "sum",
     *,
+    index: Any = None,
+    count: int | None = None,
+    wait: bool = True,
     dtype: Any = None,
     out: Any = None,
     ddof: int = 0,
     where: Any = None,
 ) -> Any:
-    """Reduces each `x[offsets[i]:offsets[i + 1]]` of a 1-D array. The offsets stay on the GPU.
+    """Reduces each `x[offsets[i]:offsets[i + 1]]` along the first axis. The offsets stay on the GPU.
+
+    In place of offsets, `index` gives a sorted segment number for each row, and `count` the number of
+    segments. The call then waits to check the index. With `wait=False` it does not, and gives a flag
+    after its result, which is 1 if the index is bad.
 
     An empty segment gives the operator's identity, or the index -1. An index counts from the start
     of its segment.
     """
     ops = ops_of(op)
-    if where is not None or type(x) is Map or isinstance(ops, tuple):
-        return reduce_map(x, None, where, offsets, out, Request(ops, dtype=dtype, ddof=ddof))
+    if index is not None and count is not None and offsets is None:
+        request = Request(
+            ops, dtype=dtype, ddof=ddof, cut_by="index", segments=operator.index(count), waits=wait
+        )
+        return reduce_map(x, None, where, index, out, request)
+    if offsets is None or index is not None or count is not None or not wait:
+        raise TypeError(
+            "give either `offsets`, or else both `index` and `count`, which `wait` is for"
+        )
+    if where is not None or type(x) in COMPOUND or isinstance(ops, tuple):
+        return reduce_map(
+            x, None, where, offsets, out, Request(ops, dtype=dtype, ddof=ddof, cut_by="offsets")
+        )
     framework = framework_of(type(x))
     try:
         signature = framework.signature(x, True)

@@ -4,7 +4,7 @@ from typing import Any, Protocol, TypeVar
 
 from redux._axes import Axis
 from redux._calls import reduce_axes
-from redux._maps import Map, rank_of
+from redux._maps import COMPOUND, Map, rank_of
 from redux._operators import OPS
 from redux._recipes import Stats
 
@@ -46,31 +46,34 @@ __all__ = [
 
 A = TypeVar("A")
 F = TypeVar("F")
+Compound = Map | list[A] | tuple[A, ...]
 
 
 class Reduction(Protocol):
     def __call__(
         self,
-        x: A | Map,
+        x: A | Compound[A],
         axis: Axis = None,
         *,
         dtype: Any = None,
         keepdims: bool = False,
         out: A | None = None,
         where: Any = None,
+        each: bool = False,
     ) -> A: ...
 
 
 class Sum(Protocol):
     def __call__(
         self,
-        x: A | Map,
+        x: A | Compound[A],
         axis: Axis = None,
         *,
         dtype: Any = None,
         keepdims: bool = False,
         out: A | None = None,
         where: Any = None,
+        each: bool = False,
         exact: bool = False,
     ) -> A: ...
 
@@ -78,19 +81,22 @@ class Sum(Protocol):
 class Spread(Protocol):
     def __call__(
         self,
-        x: A | Map,
+        x: A | Compound[A],
         axis: Axis = None,
         *,
         dtype: Any = None,
         keepdims: bool = False,
         out: A | None = None,
         where: Any = None,
+        each: bool = False,
         ddof: int = 0,
     ) -> A: ...
 
 
 def _named(function: F, name: str, summary: str) -> F:
-    doc = f"{summary}\n\nOver all of a GPU array or a map, or along `axis`, and `where` it is true."
+    doc = (
+        f"{summary}\n\nOver a GPU array, a list or a map, or along `axis`, and `where` it is true."
+    )
     for key, value in dict(name=name, qualname=name, module="redux", doc=doc).items():
         setattr(function, f"__{key}__", value)
     return function
@@ -107,8 +113,9 @@ def _reduction(name: str, summary: str) -> Reduction:
         keepdims: bool = False,
         out: Any = None,
         where: Any = None,
+        each: bool = False,
     ) -> Any:
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, False, 0, where)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, False, 0, where, each)
 
     return _named(function, name, summary)
 
@@ -124,9 +131,10 @@ def _sum(name: str, summary: str) -> Sum:
         keepdims: bool = False,
         out: Any = None,
         where: Any = None,
+        each: bool = False,
         exact: bool = False,
     ) -> Any:
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, exact, 0, where)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, exact, 0, where, each)
 
     return _named(function, name, f"{summary} With `exact`, it is the true sum, rounded once.")
 
@@ -142,9 +150,10 @@ def _spread(name: str, summary: str) -> Spread:
         keepdims: bool = False,
         out: Any = None,
         where: Any = None,
+        each: bool = False,
         ddof: int = 0,
     ) -> Any:
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, False, ddof, where)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, False, ddof, where, each)
 
     return _named(function, name, f"{summary} The divisor is the count less `ddof`.")
 
@@ -181,55 +190,79 @@ nanstd = _spread("nanstd", "The standard deviation of the elements that are not 
 
 
 def norm(
-    x: A | Map,
+    x: A | Compound[A],
     *,
     axis: Axis = None,
     dtype: Any = None,
     keepdims: bool = False,
     out: A | None = None,
     where: Any = None,
+    each: bool = False,
 ) -> A:
     """The Euclidean norm. `axis` is a keyword, since NumPy's second argument is the order."""
-    result: A = reduce_axes(OPS["norm"], x, None, axis, dtype, keepdims, out, False, 0, where)
+    result: A = reduce_axes(OPS["norm"], x, None, axis, dtype, keepdims, out, False, 0, where, each)
     return result
 
 
 def minmax(
-    x: A | Map, axis: Axis = None, *, dtype: Any = None, keepdims: bool = False, where: Any = None
+    x: A | Compound[A],
+    axis: Axis = None,
+    *,
+    dtype: Any = None,
+    keepdims: bool = False,
+    where: Any = None,
+    each: bool = False,
 ) -> tuple[A, A]:
     """The least and the greatest element, from one read."""
     both: tuple[A, A] = reduce_axes(
-        OPS["minmax"], x, None, axis, dtype, keepdims, None, False, 0, where
+        OPS["minmax"], x, None, axis, dtype, keepdims, None, False, 0, where, each
     )
     return both
 
 
 def stats(
-    x: Any, axis: Axis = None, *, keepdims: bool = False, ddof: int = 0, where: Any = None
+    x: Any,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    ddof: int = 0,
+    where: Any = None,
+    each: bool = False,
 ) -> Stats:
     """The count, mean, variance, least and greatest element, from one read."""
-    made: Stats = reduce_axes(OPS["stats"], x, None, axis, None, keepdims, None, False, ddof, where)
+    made: Stats = reduce_axes(
+        OPS["stats"], x, None, axis, None, keepdims, None, False, ddof, where, each
+    )
     return made
 
 
 def vecdot(
-    x: A | Map,
-    y: A | Map,
+    x: A | Compound[A],
+    y: A | Compound[A],
     axis: Axis = -1,
     *,
     dtype: Any = None,
     keepdims: bool = False,
     out: A | None = None,
     where: Any = None,
+    each: bool = False,
 ) -> A:
     """The sum of the products of two arrays of one shape and dtype. `axis=None` takes them whole."""
-    result: A = reduce_axes(OPS["dot"], x, y, axis, dtype, keepdims, out, False, 0, where)
+    result: A = reduce_axes(OPS["dot"], x, y, axis, dtype, keepdims, out, False, 0, where, each)
     return result
 
 
-def dot(x: A | Map, y: A | Map, *, dtype: Any = None, out: A | None = None, where: Any = None) -> A:
+def dot(
+    x: A | Compound[A],
+    y: A | Compound[A],
+    *,
+    dtype: Any = None,
+    out: A | None = None,
+    where: Any = None,
+    each: bool = False,
+) -> A:
     """The dot product of two 1-D arrays."""
-    is_mapped = where is not None or isinstance(x, Map) or isinstance(y, Map)
+    is_mapped = where is not None or type(x) in COMPOUND or type(y) in COMPOUND
     if (rank_of(x, y, where) if is_mapped else len(getattr(x, "shape", (0,)))) != 1:
         raise ValueError("dot takes 1-D arrays, and multiplies no matrices; see vecdot")
-    return vecdot(x, y, None, dtype=dtype, out=out, where=where)
+    return vecdot(x, y, None, dtype=dtype, out=out, where=where, each=each)

@@ -78,12 +78,13 @@ class OverSegments(NamedTuple):
     inputs: list[Spec]  # the elements and the offsets
 
     def result(self) -> tuple[Ints, Ints]:
-        return (self.inputs[1].shape[0] - 1,), (1,)
+        shape = self.inputs[1].shape[0] - 1, *self.inputs[0].shape[1:]
+        return shape, dense_strides(shape)
 
     def view(self, result_strides: Ints) -> Ints:
         x, offsets = self.inputs
-        counts = offsets.dtype.code, offsets.shape[0] - 1, 1, 0
-        return *counts, *x.shape, *x.strides, *offsets.strides
+        counts = offsets.dtype.code, offsets.shape[0] - 1, len(x.shape), 0
+        return *counts, *x.shape, *x.strides, *offsets.strides * len(x.shape)
 
 
 Runs = AlongAxes | OverSegments

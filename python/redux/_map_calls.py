@@ -1,4 +1,4 @@
-"""The calls that have a map, a mask or several operators."""
+"""The calls that have a map, a mask, several operators, a list, an index or keys."""
 
 import numbers
 import struct
@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from redux._axes import plain_axis
 from redux._dtypes import FLOAT64, INT64, Dtype
 from redux._frameworks import Framework, framework_of
-from redux._kinds import check_kinds, signature_beside
-from redux._map_recipes import MAP_RECIPES, Kind, MapKey, MapRecipe, Request
+from redux._kinds import check_kinds, signature_beside, signatures_in
+from redux._map_operands import Kind
+from redux._map_recipes import LIST_RECIPES, MAP_RECIPES, MapKey, MapRecipe, Request
 from redux._maps import Map, Table, as_map, joined
 
 _SCALARS: dict[type, Dtype] = {float: FLOAT64, int: INT64, bool: INT64}
@@ -31,8 +32,9 @@ class Arguments(NamedTuple):
     framework: Framework
     expressions: tuple[str, ...]
     kinds: tuple[Kind, ...]
-    arrays: list[Any]
+    arrays: list[Any]  # with each list's in its place
     scalars: list[Any]
+    has_lists: bool
 
     @staticmethod
     def of(x: Any, other: Any, where: Any) -> "Arguments":
@@ -44,9 +46,25 @@ class Arguments(NamedTuple):
         operands = made.operands if where is None else {**made.operands, "where": where}
         framework: Framework | None = None
         kinds: list[Kind] = []
-        arrays, scalars = [], []
+        arrays: list[Any] = []
+        scalars, has_lists = [], False
         for name, value in operands.items():
             role = "mask" if name == "where" else "array"
+            if isinstance(value, list | tuple) and type(value) is not Table:
+                if not value:
+                    raise ValueError(
+                        f"the list {name} is empty; it needs an array, which may have no elements"
+                    )
+                framework, has_lists = framework or framework_of(type(value[0])), True
+                kinds.append(
+                    (
+                        name,
+                        "list" if role == "array" else "mask_list",
+                        signatures_in(framework, value, name),
+                    )
+                )
+                arrays += value
+                continue
             if type(value) is Table:
                 role, value = "table", value.array
             elif role == "array" and (dtype := _SCALARS.get(type(value)) or _scalar_dtype(value)):
@@ -61,7 +79,7 @@ class Arguments(NamedTuple):
                 kinds.append((name, role, signature_beside(framework, value, f"`{name}`", True)))
         if framework is None:
             raise TypeError("a map needs an array on a GPU among its operands")
-        return Arguments(framework, made.expressions, tuple(kinds), arrays, scalars)
+        return Arguments(framework, made.expressions, tuple(kinds), arrays, scalars, has_lists)
 
     @staticmethod
     def like(x: Any, where: Any, request: Request) -> "Arguments":
@@ -71,16 +89,18 @@ class Arguments(NamedTuple):
         is_paired = ops[0].inputs == 2 and len(as_map(x).expressions) == 1
         return Arguments.of(x, x if is_paired else None, where)
 
-    def key(self, offsets: Any, out: Any, request: Request) -> MapKey:
+    def key(self, cut_by: Any, out: Any, request: Request) -> MapKey:
         framework = self.framework
-        cuts = None if offsets is None else signature_beside(framework, offsets, "`offsets`")
+        cuts = (
+            None if cut_by is None else signature_beside(framework, cut_by, f"`{request.cut_by}`")
+        )
         to = None if out is None else signature_beside(framework, out, "`out`")
         if request.axis is not None and type(request.axis) is not int:
             request = request._replace(axis=plain_axis(request.axis))
         return framework, self.expressions, self.kinds, cuts, to, request
 
-    def run(self, recipe: MapRecipe, offsets: Any, out: Any) -> Any:
-        arrays = self.arrays if offsets is None else [*self.arrays, offsets]
+    def run(self, recipe: MapRecipe, cut_by: Any, out: Any) -> Any:
+        arrays = self.arrays if cut_by is None else [*self.arrays, cut_by]
         try:
             return recipe.run(arrays, self.scalars, out)
         except struct.error:
@@ -93,15 +113,18 @@ def check_operands(x: Any, *others: Any) -> None:
         each for some in (x, *others) if some is not None for each in as_map(some).operands.values()
     ]
     for value in values:
+        if isinstance(value, list | tuple) and not isinstance(value, Table):
+            continue  # signatures_in() has named any such item
         array = value.array if isinstance(value, Table) else value
         check_kinds(framework_of(type(array)), array)
 
 
-def reduce_map(x: Any, other: Any, where: Any, offsets: Any, out: Any, request: Request) -> Any:
+def reduce_map(x: Any, other: Any, where: Any, cut_by: Any, out: Any, request: Request) -> Any:
     try:
         arguments = Arguments.of(x, other, where)
-        key = arguments.key(offsets, out, request)
-        return arguments.run(MAP_RECIPES.get(key) or MAP_RECIPES.add(key), offsets, out)
+        key = arguments.key(cut_by, out, request)
+        recipes = LIST_RECIPES if arguments.has_lists else MAP_RECIPES
+        return arguments.run(recipes.get(key) or recipes.add(key), cut_by, out)
     except Exception:
-        check_operands(x, other, where, offsets, out)
+        check_operands(x, other, where, cut_by, out)
         raise

@@ -9,15 +9,27 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from redux import _native
-from redux._dtypes import BY_CODE, Dtype
-from redux._launch import AlongAxes, Job, Runs
+from redux._dtypes import BY_CODE, FLOAT32, Dtype
+from redux._launch import AlongAxes, Job
+from redux._map_runs import ByKey, MapRuns, described, side_outputs
 from redux._spec import Ints, Spec
 
 
 class Operand(NamedTuple):
     name: str
     role: str  # one of _native.ROLE_CODES
-    spec: Spec
+    spec: Spec  # of a list, as if its arrays were joined
+    items: tuple[Spec, ...] = ()  # of a list
+    is_number: bool = False  # the caller gave no array
+
+    @staticmethod
+    def of_list(name: str, role: str, items: tuple[Spec, ...]) -> "Operand":
+        codes = {each.dtype.code for each in items}
+        if len(codes) > 1:
+            codes.add(FLOAT32.code)
+        size = sum([math.prod(each.shape) for each in items])
+        dtype = BY_CODE[functools.reduce(_native.promoted, codes)]
+        return Operand(name, role, Spec(dtype, (size,), (1,)), items)
 
     @property
     def is_broadcast(self) -> bool:
@@ -28,7 +40,10 @@ class Operand(NamedTuple):
         if self.is_broadcast and not shape:  # to libredux, no shape means the call's own
             shape, strides = (1,), (0,)
         role = _native.ROLE_CODES[self.role]
-        return dict(name=self.name, role=role, dtype=dtype.code, shape=shape, strides=strides)
+        items = [(item.dtype.code, item.shape, item.strides) for item in self.items]
+        return dict(
+            name=self.name, role=role, dtype=dtype.code, shape=shape, strides=strides, items=items
+        )
 
 
 def broadcast(operands: Sequence[Operand]) -> Spec:
@@ -47,7 +62,7 @@ def broadcast(operands: Sequence[Operand]) -> Spec:
 
 
 def promoted_dtype(operands: Sequence[Operand]) -> Dtype | None:
-    codes = [each.spec.dtype.code for each in operands if each.role in ("array", "table")]
+    codes = [each.spec.dtype.code for each in operands if each.role in ("array", "table", "list")]
     return BY_CODE[functools.reduce(_native.promoted, codes)] if codes else None
 
 
@@ -56,11 +71,16 @@ class Sources(NamedTuple):
 
     expressions: tuple[str, ...]
     operands: list[Operand]
-    runs: Runs
+    runs: MapRuns
 
     def arrays(self) -> list[Spec]:
-        """Those that are in the GPU's memory, with any offsets."""
-        specs = [spec for _, role, spec in self.operands if role != "scalar"]
+        """Those that are in the GPU's memory, with any offsets, index or keys."""
+        specs = [
+            spec
+            for each in self.operands
+            if not each.is_number
+            for spec in each.items or [each.spec]
+        ]
         return specs + self.runs.inputs[1:]
 
     def is_like(self, other: "Sources") -> bool:
@@ -68,17 +88,18 @@ class Sources(NamedTuple):
         return self.expressions == other.expressions and set(self.operands) == set(other.operands)
 
     def __str__(self) -> str:
-        operands = "; ".join(f"{name}: {spec}" for name, _, spec in self.operands)
+        operands = "; ".join(f"{each.name}: {each.spec}" for each in self.operands)
         return f"{', '.join(self.expressions)} ({operands})"
+
+    def is_plain(self, jobs: Sequence[Job]) -> bool:
+        """Whether it only names one array or list, and so needs no map in libredux."""
+        first = self.operands[0]
+        is_one = len(self.operands) == len(jobs) == 1 and self.expressions == (first.name,)
+        is_spaced_by_key = isinstance(self.runs, ByKey) and not first.spec.is_contiguous()
+        return is_one and not is_spaced_by_key and not isinstance(self.runs, AlongAxes)
 
     def described(self, jobs: Sequence[Job], result_strides: Ints) -> str:
         """python/native/map_call.cpp reads this."""
-        runs = self.runs
-        if isinstance(runs, AlongAxes):
-            shape: dict[str, Any] = dict(axes=runs.axes, output_strides=runs.kept(result_strides))
-        else:
-            dtype, (count,), strides = runs.inputs[1]
-            shape = dict(offsets=dict(segments=count - 1, dtype=dtype.code, strides=strides))
         results = [
             dict(
                 op=0 if op.source else op.code,
@@ -95,8 +116,9 @@ class Sources(NamedTuple):
         ):
             raise ValueError("an expression or a name has a NUL in it")
         call = dict(expressions=self.expressions, operands=operands, results=results)
-        options = dict(shape=runs.inputs[0].shape, exact=jobs[0].exact, ddof=jobs[0].ddof)
-        return json.dumps(call | options | shape)
+        options = dict(is_plain=self.is_plain(jobs), exact=jobs[0].exact, ddof=jobs[0].ddof)
+        runs = dict(described(self.runs, result_strides), shape=self.runs.inputs[0].shape)
+        return json.dumps(call | options | runs)
 
 
 @dataclass(eq=False, slots=True)
@@ -106,7 +128,7 @@ class MapLaunch:
     device: int
     description: str
     call: _native.MapCall
-    results: list[Spec]  # that it fills, of one job after another
+    results: list[Spec]  # that it fills, of one job after another, and then any side outputs
     scalars: struct.Struct  # packs their values
 
     @staticmethod
@@ -114,6 +136,7 @@ class MapLaunch:
         shape, strides = sources.runs.result() if out is None else out[1:]
         description = sources.described(jobs, strides)
         results = [spec for job in jobs for spec in job.specs(shape, strides)]
+        results += side_outputs(sources.runs)
         kinds = [each.spec.dtype.kind for each in sources.operands if each.role == "scalar"]
         scalars = struct.Struct("".join("d" if kind == "f" else "q" for kind in kinds))
         call = _native.MapCall(description)

@@ -1,6 +1,6 @@
 """The recipes of calls that have a map, a mask or several operators."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from redux._axes import Axis, reduced_axes
@@ -9,8 +9,10 @@ from redux._dtypes import BY_CODE, FLOAT64, INT64, Dtype, dtype_of
 from redux._frameworks import Framework
 from redux._frameworks.base import MapRun, Signature
 from redux._jobs import job_for
-from redux._launch import AlongAxes, Job, Runs
+from redux._launch import AlongAxes, Job
 from redux._map_launch import MapLaunch, Operand, Sources, broadcast, promoted_dtype
+from redux._map_operands import Kind, operands_of, signatures_of
+from redux._map_runs import ByKey, MapRuns, OverList, by_index, by_key, side_outputs
 from redux._operators import Op
 from redux._recipes import asked_dtype, check_has_elements, describe_out, over_segments, presented
 from redux._spec import Spec
@@ -25,10 +27,10 @@ class Request(NamedTuple):
     keepdims: bool = False
     exact: bool = False
     ddof: int = 0
-
-
-# An operand's name and role, and its signature or, for a scalar, its dtype.
-Kind = tuple[str, str, Any]
+    each: bool = False
+    cut_by: str = ""  # "offsets", "index" or "keys", for a call that has such an array
+    segments: int = 0  # of an index
+    waits: bool = True
 
 
 # The arguments of make_map_recipe().
@@ -40,28 +42,6 @@ MapKey = tuple[
 class MapRecipe(NamedTuple):
     run: MapRun
     launch: MapLaunch
-
-
-def _operands(framework: Framework, kinds: Sequence[Kind]) -> tuple[list[Operand], int]:
-    """And the GPU that they are all on."""
-    operands, devices = [], {}
-    for name, role, kind in kinds:
-        if role == "scalar":
-            operands.append(
-                Operand(name, framework.scalar_role, Spec(framework.nearest(kind), (), ()))
-            )
-            continue
-        try:
-            spec, devices[name] = framework.describe(kind)
-        except TypeError as error:
-            raise TypeError(f"{name}: {error}") from None
-        if role == "mask" and spec.dtype.kind != "b":
-            raise TypeError(f"`where` is of {spec.dtype}, but a mask is of bool; pass `mask != 0`")
-        operands.append(Operand(name, role, spec))
-    if len(set(devices.values())) > 1:
-        places = ", ".join(f"{name} on {device}" for name, device in devices.items())
-        raise ValueError(f"the arrays are on different GPUs: {places}")
-    return operands, next(iter(devices.values()))
 
 
 def _op_of_each_result(ops: Op | tuple[Op, ...], expressions: int) -> list[Op]:
@@ -112,35 +92,82 @@ def _widest(framework: Framework, signatures: list[Signature]) -> Signature:
     return signatures[ranks.index(max(ranks))]
 
 
-def _presenter(framework: Framework, launch: MapLaunch, fill: MapRun, is_one: bool) -> MapRun:
-    """Gives each job its own arrays, as the caller expects them."""
-    jobs = launch.jobs
+def _presenter(
+    framework: Framework, jobs: list[Job], is_one: bool
+) -> Callable[[Any, list[Any]], Any]:
+    """What gives each job its own arrays, as the caller expects them. It takes an input first."""
     if framework.finisher() is None and all(job.op.outputs in ("value", "index") for job in jobs):
-        take = (lambda made: made[0]) if is_one else tuple
-        return lambda arrays, scalars, out: take(fill(arrays, scalars, out))
+        return (lambda _, made: made[0]) if is_one else (lambda _, made: tuple(made))
 
-    def run(arrays: list[Any], scalars: list[Any], out: Any) -> Any:
-        made = iter(fill(arrays, scalars, out))
-        if out is not None:
-            return out
-        each = [[next(made) for _ in job.results] for job in jobs]
+    def present(x: Any, made: list[Any]) -> Any:
+        arrays = iter(made)
+        each = [[next(arrays) for _ in job.results] for job in jobs]
         results = [
-            presented(framework, job.op, arrays[0], own[0] if len(own) == 1 else tuple(own))
+            presented(framework, job.op, x, own[0] if len(own) == 1 else tuple(own))
             for job, own in zip(jobs, each, strict=True)
         ]
         return results[0] if is_one else tuple(results)
 
-    return run
+    return present
+
+
+def _runner(framework: Framework, launch: MapLaunch, is_one: bool, fills_out: bool) -> MapRun:
+    fill, present = framework.map_runner(launch), _presenter(framework, launch.jobs, is_one)
+    runs, finish = launch.sources.runs, framework.finisher() or (lambda _, result: result)
+    has_flag = bool(side_outputs(runs))
+
+    def run_by_key(arrays: list[Any], scalars: list[Any], _: Any) -> Any:
+        *made, count = fill(arrays, scalars, None)
+        length = framework.number_in(count)
+        *made, keys = [framework.head(each, length) for each in made]
+        return finish(arrays[0], keys), present(arrays[0], made)
+
+    def run(arrays: list[Any], scalars: list[Any], out: Any) -> Any:
+        made = fill(arrays, scalars, out if fills_out else None)
+        if out is None:
+            out = present(arrays[0], made[:-1] if has_flag else made)
+        elif not fills_out:
+            framework.assign(out, made[0])
+        return (out, finish(arrays[0], made[-1])) if has_flag else out
+
+    return run_by_key if isinstance(runs, ByKey) else run
+
+
+def _over_list(request: Request, lists: list[Operand]) -> OverList:
+    if request.axis is not None or request.keepdims or request.cut_by:
+        raise TypeError(
+            "a list is reduced whole, or with each=True; it has no axis, segments or keys"
+        )
+    first = lists[0]
+    for other in lists:
+        if len(other.items) != len(first.items):
+            raise ValueError(
+                f"{first.name} has {len(first.items)} arrays, but {other.name} has {len(other.items)}"
+            )
+    return OverList([first.spec], len(first.items), bool(request.each))
 
 
 def _runs(
-    framework: Framework, request: Request, whole: Spec, device: int, offsets: Signature | None
-) -> Runs:
-    if offsets is None:
+    framework: Framework,
+    request: Request,
+    operands: list[Operand],
+    device: int,
+    cut_by: Signature | None,
+) -> MapRuns:
+    if lists := [each for each in operands if each.items]:
+        return _over_list(request, lists)
+    if request.each:
+        raise TypeError("each=True is for a list of arrays; for one array, give an `axis`")
+    whole = broadcast(operands)
+    if cut_by is None:
         return AlongAxes([whole], reduced_axes(request.axis, len(whole.shape)), request.keepdims)
-    cuts, other_device = framework.describe(offsets)
+    cuts, other_device = framework.describe(cut_by)
     if other_device != device:
         raise ValueError(f"the arrays are on different GPUs: {device} and {other_device}")
+    if request.cut_by == "keys":
+        return by_key(whole, cuts, framework.nearest(INT64))
+    if request.cut_by == "index":
+        return by_index(whole, cuts, request.segments, request.waits)
     return over_segments(whole, cuts)
 
 
@@ -148,43 +175,42 @@ def make_map_recipe(
     framework: Framework,
     expressions: tuple[str, ...],
     kinds: tuple[Kind, ...],
-    offsets: Signature | None,
+    cuts: Signature | None,
     out: Signature | None,
     request: Request,
     loads_kernels: bool = False,
 ) -> MapRecipe:
-    operands, device = _operands(framework, kinds)
-    runs = _runs(framework, request, broadcast(operands), device, offsets)
+    operands, device = operands_of(framework, kinds)
+    runs = _runs(framework, request, operands, device, cuts)
     sources = Sources(expressions, operands, runs)
-    signatures = [kind for _, role, kind in kinds if role != "scalar"]
+    signatures = signatures_of(kinds)
     launch = MapLaunch.of(
         _jobs(framework, request, sources, device, _widest(framework, signatures), out),
         sources,
         device,
     )
     is_one = len(launch.jobs) == 1 and not isinstance(request.ops, tuple)
-    if isinstance(runs, AlongAxes):
-        for job in launch.jobs:
+    for job in launch.jobs:
+        if isinstance(runs, AlongAxes):
             check_has_elements(job.op, runs)
+        elif isinstance(runs, OverList) and not runs.each:
+            check_has_elements(job.op, AlongAxes(runs.inputs, (0,), False))
     if launch.has_gradient:
         for signature in signatures:
             framework.check_no_gradient(signature)
 
-    is_copied = False  # the results of segments lie side by side
+    fills_out = False
     if out is not None:
         if not is_one:
             raise TypeError("this call gives several results, so it takes no `out`")
         spec = describe_out(framework, out, launch.jobs[0].op, launch.results[0], device)
-        is_copied = offsets is not None and not spec.is_contiguous()
-        launch = launch if is_copied else MapLaunch.of(launch.jobs, sources, device, spec)
+        # Only along axes can the results lie apart.
+        fills_out = isinstance(runs, AlongAxes) or (spec.is_contiguous() and not side_outputs(runs))
+        launch = MapLaunch.of(launch.jobs, sources, device, spec) if fills_out else launch
     if loads_kernels:
         launch.call = launch.call.planned(device)
-    fill = framework.map_runner(launch)
-    if is_copied:
-        return MapRecipe(
-            lambda arrays, scalars, to: framework.assign(to, fill(arrays, scalars, None)[0]), launch
-        )
-    return MapRecipe(_presenter(framework, launch, fill, is_one), launch)
+    return MapRecipe(_runner(framework, launch, is_one, fills_out), launch)
 
 
 MAP_RECIPES = Cache(make_map_recipe, 8192)
+LIST_RECIPES = Cache(make_map_recipe, 256)  # each is as long as its lists

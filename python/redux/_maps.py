@@ -19,12 +19,16 @@ class Map:
         return f"<redux.Map {', '.join([repr(each) for each in self.expressions])} of {', '.join(self.operands)}>"
 
 
+# The inputs that are more than one array.
+COMPOUND = frozenset((Map, list, tuple))
+
+
 def map(*expressions: str, **operands: Any) -> Map:
     """Expressions of CUDA C++ over the operands' names and `i`, the index along the run.
 
         redux.mean(redux.map("(a - b) * (a - b)", a=a, b=b))
 
-    An operand is an array, a number or a `table`. Arrays are broadcast by NumPy's rules. With
+    An operand is an array, a list of arrays, a number or a `table`. Arrays are broadcast by NumPy's rules. With
     several expressions, a reduction gives a tuple, all from one read.
     """
     for each in expressions:
@@ -70,6 +74,8 @@ def _is_same(a: Any, b: Any) -> bool:
 
 
 def rank_of(*inputs: Any) -> int:
-    """Of what these arrays and maps broadcast to."""
+    """Of what these arrays and maps broadcast to. A list counts as joined."""
     operands = [each for some in inputs for each in as_map(some).operands.values()]
-    return max(len(getattr(each, "shape", ())) for each in operands)
+    return max(
+        1 if type(each) in COMPOUND else len(getattr(each, "shape", ())) for each in operands
+    )

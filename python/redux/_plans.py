@@ -10,7 +10,7 @@ from redux._frameworks.base import Signature
 from redux._kinds import check_kinds, require_same_kind, signature_beside
 from redux._map_calls import Arguments, check_operands
 from redux._map_recipes import MapKey, MapRecipe, Request, make_map_recipe
-from redux._maps import Map
+from redux._maps import COMPOUND
 from redux._operators import Operator, Operators, op_of, ops_of
 from redux._recipes import Recipe, make_axis_recipe, recipe_into
 
@@ -34,7 +34,7 @@ class Choice:
 
 
 def is_map_call(x: Any, op: Operators, where: Any) -> bool:
-    return isinstance(x, Map) or where is not None or isinstance(op, tuple | list)
+    return type(x) in COMPOUND or where is not None or isinstance(op, tuple | list)
 
 
 def recipe_for(
@@ -66,9 +66,15 @@ class Plan:
     """
 
     def __new__(
-        cls, x: Any, op: Operators = "sum", *_: Any, where: Any = None, **__: Any
+        cls,
+        x: Any,
+        op: Operators = "sum",
+        *_: Any,
+        where: Any = None,
+        each: bool = False,
+        **__: Any,
     ) -> "Plan":
-        return super().__new__(_MapPlan if is_map_call(x, op, where) else cls)
+        return super().__new__(_MapPlan if each or is_map_call(x, op, where) else cls)
 
     def __init__(
         self,
@@ -81,6 +87,7 @@ class Plan:
         exact: bool = False,
         ddof: int = 0,
         where: Any = None,
+        each: bool = False,
     ) -> None:
         self._recipe = recipe_for(x, op, axis, dtype, keepdims, exact, ddof, loads_kernels=True)
         self._framework, self._op = framework_of(type(x)), op_of(op)
@@ -194,8 +201,9 @@ def explain(
     exact: bool = False,
     ddof: int = 0,
     where: Any = None,
+    each: bool = False,
 ) -> Choice:
     """Which kernel a call would run, and why."""
     return Plan(
-        x, op, axis, dtype=dtype, keepdims=keepdims, exact=exact, ddof=ddof, where=where
+        x, op, axis, dtype=dtype, keepdims=keepdims, exact=exact, ddof=ddof, where=where, each=each
     ).explain()

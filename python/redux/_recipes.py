@@ -120,8 +120,8 @@ def check_has_elements(op: Op, runs: AlongAxes) -> None:
 
 
 def over_segments(spec: Spec, cuts: Spec) -> OverSegments:
-    if len(spec.shape) != 1:
-        raise ValueError(f"segments are of a 1-D array, but this one has the shape {spec.shape}")
+    if not spec.shape:
+        raise ValueError("segments run along the first axis, but this array has none")
     if len(cuts.shape) != 1 or cuts.shape[0] == 0:
         raise ValueError(f"n segments take a 1-D array of n + 1 offsets, not one of {cuts.shape}")
     if cuts.dtype.kind not in "iu" or cuts.dtype.itemsize < INT32.itemsize:

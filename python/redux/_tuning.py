@@ -11,11 +11,12 @@ from redux import _tables, _tuner
 from redux._axes import Axis
 from redux._dtypes import dtype_of, refuse_ambiguous
 from redux._errors import Error
-from redux._launch import Launch, Runs
+from redux._launch import Launch
 from redux._map_calls import Arguments
 from redux._map_launch import MapLaunch
 from redux._map_recipes import Request, make_map_recipe
-from redux._maps import Map
+from redux._map_runs import MapRuns
+from redux._maps import COMPOUND
 from redux._operators import Op, Operator, op_of, ops_of
 from redux._plans import recipe_for
 
@@ -30,6 +31,7 @@ def tune(
     result_dtype: Any = None,
     exact: bool = False,
     where: Any = None,
+    each: bool = False,
     db: str | os.PathLike[str] | None = None,
     quiet: bool = False,
     **flags: Any,
@@ -39,7 +41,7 @@ def tune(
         redux.tune(x, "argmax", axis=1)    # for the calls on arrays like this one
         redux.tune(op=["sum", "max"], dtypes=[torch.float16], sizes="1e3..1e9", budget="60s")
 
-    With a map or `where`, several operators are tuned as one call, as `reduce` takes them.
+    With a map, a list or `where`, several operators are tuned as one call, as `reduce` takes them.
     `result_dtype` is the `dtype` of the calls on `x`. Any other keyword is a flag of redux-tune; a
     list stands for a list with commas. The winners go to `db`, or else to the default database.
     Gives the results of `redux-tune --json`.
@@ -53,11 +55,11 @@ def tune(
     def runs_with_files_in(folder: str) -> list[list[str]]:
         if x is None:
             mode = _flags({"axis": axis, "mode": "exact" if exact else None})
-            return [[*_op_flags([op_of(each) for each in chosen], Path(folder)), *mode, *shared]]
-        if isinstance(x, Map) or where is not None:
-            request = Request(ops_of(chosen), axis, result_dtype, exact=exact)
+            return [[*_op_flags([op_of(one) for one in chosen], Path(folder)), *mode, *shared]]
+        if type(x) in COMPOUND or where is not None or each:
+            request = Request(ops_of(chosen), axis, result_dtype, exact=exact, each=each)
             return [[*_run_for_map(x, where, request, folder), *shared]]
-        return [[*_run_for(x, each, axis, result_dtype, exact, folder), *shared] for each in chosen]
+        return [[*_run_for(x, one, axis, result_dtype, exact, folder), *shared] for one in chosen]
 
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -96,16 +98,19 @@ def _run_for(
 
 def _run_for_map(x: Any, where: Any, request: Request, folder: str) -> list[str]:
     launch = make_map_recipe(*Arguments.like(x, where, request).key(None, None, request)).launch
+    problem = _problem_flags(launch, launch.sources.runs, request.exact)
+    if launch.sources.is_plain(launch.jobs):
+        return [
+            *_op_flags([launch.jobs[0].op], Path(folder)),
+            *problem,
+            f"--dtypes={launch.call.labels()[0]}",
+        ]
     own = [job.op for job in launch.jobs if job.op.source is not None]
     files = _op_flags(own, Path(folder)) if own else ()
-    return [
-        *files,
-        f"--map={launch.call.text()}",
-        *_problem_flags(launch, launch.sources.runs, request.exact),
-    ]
+    return [*files, f"--map={launch.call.text()}", *problem]
 
 
-def _problem_flags(launch: Launch | MapLaunch, runs: Runs, exact: bool) -> Iterator[str]:
+def _problem_flags(launch: Launch | MapLaunch, runs: MapRuns, exact: bool) -> Iterator[str]:
     if 0 in runs.inputs[0].shape:
         raise ValueError("an array with no elements has nothing to tune")
     dtypes, shape = launch.call.labels()

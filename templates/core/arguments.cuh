@@ -115,6 +115,8 @@ struct Tiling {
   u64 segments_each;   // that a block takes, if they go by count; 0 if they never do
   u64 longest_unsorted;  // of the segments that go to groups of 2^lane_bits threads as they come
   f32 mean_length;
+  u8 group_bits;         // of the threads that take a short segment of rows,
+  u16 longest_for_warp;  // and of the longer segments that a warp takes
   Offsets offsets;
 };
 
@@ -171,6 +173,44 @@ struct View {
 struct ViewArguments : TiledArguments {
   Pieces pieces;
   View view;
+};
+
+inline constexpr u32 index_block_size = 256;
+
+// What turns a sorted segment number for each row into offsets.
+struct IndexArguments {
+  Offsets index;  // it has no ends
+  u64 rows;
+  u64 segments;
+  i64* offsets;  // one for each segment and one more, and then a row that is at fault
+  i32* fault;    // 0 to start with
+  u32 blocks;
+};
+
+// What a reduction by key has besides its values. Its tiling's offsets are the keys, and its
+// tiling's outputs are the runs that there is room for.
+struct Keys {
+  void* unique;  // may be null
+  void* count;
+  u64* notes;  // two for each block, and 0 to start with
+  Encoding count_encoding;
+};
+
+struct KeyArguments : TiledArguments {
+  Keys keys;
+};
+
+// The float that an array of a list holds, where that is narrower than its operand's.
+enum class Stored : u8 { as_operand, f32, f16, bf16, f8e4m3, f8e5m2 };
+
+// A list's table starts with the offsets that its arrays would have if they were joined. Then come
+// its items, and then their loops.
+template <int operands>
+struct ListItem {
+  u32 first_loop;
+  u16 depth;  // its count of loops; 0 if its elements are neighbours and of the operands' types
+  Stored stored[max_operands + 1];
+  const void* addresses[operands];
 };
 
 // How one of a map's operands lies.

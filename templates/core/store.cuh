@@ -61,18 +61,17 @@ inline void store_index(Place place, i64 index) {
   });
 }
 
-// Stores those that are wanted, `stride` apart. The encodings are looked at once for them all.
+// Stores total i at place_of(i), if it is wanted. The encodings are looked at once for them all.
 template <class Op, int count>
-inline void store_totals(Place first, u32 stride, const typename Op::Accumulator (&totals)[count],
-                         auto is_wanted) {
-  const Arguments& arguments = first.arguments;
+inline void scatter_totals(const Arguments& arguments, auto place_of,
+                           const typename Op::Accumulator (&totals)[count], auto is_wanted) {
   const auto each = [&](auto store) {
 #pragma unroll
     for (int i = 0; i < count; ++i) {
-      if (is_wanted(i)) store(first.at + i * stride, totals[i]);
+      if (is_wanted(i)) store(place_of(i), totals[i]);
     }
   };
-  if constexpr (requires { Op::store(first, totals[0]); }) {
+  if constexpr (requires { Op::store({arguments, 0}, totals[0]); }) {
     each([&](u64 at, auto total) { Op::store({arguments, at}, total); });
   } else {
     if (arguments.value) {
@@ -91,6 +90,36 @@ inline void store_totals(Place first, u32 stride, const typename Op::Accumulator
       });
     }
   }
+}
+
+// The same for places that lie `stride` apart.
+template <class Op, int count>
+inline void store_totals(Place first, u32 stride, const typename Op::Accumulator (&totals)[count],
+                         auto is_wanted) {
+  scatter_totals<Op>(
+      first.arguments, [&](int i) { return first.at + i * stride; }, totals, is_wanted);
+}
+
+// Whether each total gives just one number, which store_side_by_side() can take.
+template <class Op>
+concept GivesOneNumber = !requires(Place place, typename Op::Accumulator total) {
+  Op::store(place, total);
+}
+&&!requires(typename Op::Accumulator total) { Op::index(total); };
+
+// Of neighbouring results, in wide stores. The first one's address is a multiple of their bytes.
+template <class Op, int count>
+inline void store_side_by_side(Place first, const typename Op::Accumulator (&totals)[count]) {
+  const Arguments& arguments = first.arguments;
+  with_encoder<decltype(Op::result(totals[0]))>(arguments.value_encoding, [&](auto encode) {
+    using Encoded = decltype(encode(Op::result(totals[0])));
+    struct alignas(lesser<u64>(count * sizeof(Encoded), 16)) {
+      Encoded at[count];
+    } all;
+#pragma unroll
+    for (int i = 0; i < count; ++i) all.at[i] = encode(Op::result(totals[i]));
+    store_element(static_cast<Encoded*>(arguments.value) + first.at, 0, all);
+  });
 }
 
 template <class Op>

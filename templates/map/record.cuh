@@ -45,6 +45,16 @@ inline constexpr bool is_spaced<Record<Launch, First, Others...>> =
 template <class Launch, class... Arrays>
 inline constexpr bool wants_short_code<Record<Launch, Arrays...>> = true;
 
+template <class Array>
+struct FieldOf {
+  auto& operator()(auto& record) const { return field<Array>(record); }
+};
+
+template <class Launch, class... Arrays>
+inline void for_each_operand(const Record<Launch, Arrays...>*, auto visit) {
+  (visit(Arrays::index, FieldOf<Arrays>{}), ...);
+}
+
 template <class Launch, class... Arrays, int size>
 struct Vector<Record<Launch, Arrays...>, size>
     : Records<size / width_of<Record<Launch, Arrays...>>, Launch, Arrays...> {
@@ -60,6 +70,10 @@ struct RecordCursor {
   u64 at[operands];
   i64 strides[operands];  // only those of spaced arrays take a register
 
+  // Of arrays that are all dense.
+  static Cursor<Unit> to(const void* const* addresses) {
+    return {{{reinterpret_cast<u64>(addresses[Arrays::index])...}, {}}};
+  }
   static Cursor<Unit> at_start(const Arguments& arguments) {
     const Binding* bindings = static_cast<const Launch&>(arguments).bindings;
     return {{{bindings[Arrays::index].bits...}, {bindings[Arrays::index].stride...}}};

@@ -18,8 +18,9 @@ struct SplitRun : Span {
 template <class Op>
 class PlainEdges {
  public:
-  PlainEdges(const TiledArguments& arguments, Group group, const SplitRun& run)
-      : arguments_(arguments), input_(input_of<Op>(arguments)), group_(group), run_(run) {}
+  PlainEdges(const TiledArguments& arguments, Cursor<typename Op::Element> input, Group group,
+             const SplitRun& run)
+      : arguments_(arguments), input_(input), group_(group), run_(run) {}
 
   typename Op::Accumulator total_with(const auto& folder) const {
     const auto body = folder.total();
@@ -65,8 +66,9 @@ class PlainEdges {
 template <class Op, class Tuning>
 class PaddedEdges {
  public:
-  PaddedEdges(const TiledArguments& arguments, Group group, const SplitRun& run)
-      : arguments_(arguments), input_(input_of<Op>(arguments).at[0]), group_(group), run_(run) {}
+  PaddedEdges(const TiledArguments& arguments, Cursor<typename Op::Element> input, Group group,
+              const SplitRun& run)
+      : arguments_(arguments), input_(input.at[0]), group_(group), run_(run) {}
 
   typename Op::Accumulator total_with(auto& folder) const {
     if (run_.has_edges()) add_to(folder);

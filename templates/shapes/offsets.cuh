@@ -18,6 +18,27 @@ struct Cut {
   bool is_inside() const { return whole.length > 0; }
 };
 
+// The segments that lie wholly between two cuts.
+inline Span segments_between(const Cut& from, const Cut& to) {
+  const i64 end = to.segment + (to.is_inside() ? 0 : 1);
+  return {u64(from.segment + 1), u64(greater<i64>(end - from.segment - 1, 0))};
+}
+
+// Calls visit(is_head, piece, first_index) for what lies between two cuts of the segments that they
+// are inside: the head of that work, and its tail. A piece that both cuts bound counts as the head.
+inline void for_each_piece(const Cut& from, const Cut& to, auto visit) {
+  const bool is_one_piece = to.is_inside() && to.segment == from.segment;
+#pragma unroll 1
+  for (int side = 0; side < 2; ++side) {
+    const bool is_head = side == 0;
+    const Cut& cut = is_head ? from : to;
+    if (!cut.is_inside() || (!is_head && is_one_piece)) continue;
+    const u64 start = is_head ? from.position : to.whole.start;
+    const u64 end = is_head && !is_one_piece ? from.whole.end() : to.position;
+    visit(is_head, Span{start, end - start}, start - cut.whole.start);
+  }
+}
+
 class SegmentList {
  public:
   SegmentList(const Tiling& tiling, i64 step) : tiling_(tiling), step_(step) {}
@@ -76,11 +97,13 @@ class SegmentList {
     return !sync_block_any(strays);
   }
 
-  // Where the block's work starts and ends. Every thread must call it.
-  const auto& cuts_around_block(u32 blocks, bool goes_by_count) const {
+  // Where one share of the work starts and ends. A segment is cut only at a multiple of `unit`.
+  // Every thread must call it.
+  template <u32 unit = 128>
+  const auto& cuts_around(u32 share, u32 shares, bool goes_by_count = false) const {
     auto& cuts = block_shared<SharedArray<Cut, 2>>().at;
     if (const u32 warp = thread_index() / warp_size; warp < 2) {
-      const Cut cut = cut_before(block_index() + warp, blocks, goes_by_count);
+      const Cut cut = cut_before<unit>(share + warp, shares, goes_by_count);
       if (thread_index() % warp_size == 0) cuts[warp] = cut;
     }
     sync_block();
@@ -104,6 +127,7 @@ class SegmentList {
   u64 slack() const { return tiling_.part_length / 16; }
 
   // A whole warp must call it.
+  template <u32 unit>
   Cut cut_before(u32 block, u32 blocks, bool goes_by_count) const {
     if (block == 0) return {};
     if (block == blocks) return {i64(tiling_.outputs) - 1};
@@ -114,7 +138,7 @@ class SegmentList {
 
     // A round position keeps both sides aligned. A short piece is not worth cutting off.
     const Span whole = (*this)[segment];
-    const u64 position = (point - lesser(point, segment * weight())) / 128 * 128;
+    const u64 position = (point - lesser(point, segment * weight())) / unit * unit;
     if (position <= whole.start + lesser(slack(), whole.length / 2)) return {segment - 1};
     if (position + slack() >= whole.end()) return {segment};
     return {segment, whole, position};

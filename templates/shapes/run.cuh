@@ -5,19 +5,17 @@
 
 namespace redux::kernel {
 
-template <class Op, class Tuning>
+template <class Op, class Tuning, class Edges = EdgesOf<Op, Tuning>>
 class RunFolder {
  public:
   // `first_index` is the index of the run's first element within its row or segment.
-  RunFolder(const TiledArguments& arguments, Group group, Span run, u64 first_index)
-      : arguments_(arguments),
-        input_(input_of<Op>(arguments)),
-        group_(group),
-        run_(split(run, first_index)) {}
+  RunFolder(const TiledArguments& arguments, Cursor<typename Op::Element> input, Group group,
+            Span run, u64 first_index)
+      : arguments_(arguments), input_(input), group_(group), run_(split(run, first_index)) {}
 
   // Of this thread's share.
   typename Op::Accumulator total() const {
-    const EdgesOf<Op, Tuning> edges(arguments_, group_, run_);
+    const Edges edges(arguments_, input_, group_, run_);
     FolderOf<Op, Loaded> folder;
     fold_body(folder);
     return edges.total_with(folder);
@@ -70,7 +68,8 @@ template <class Op, class Tuning>
 inline typename Op::Accumulator reduce_run(const TiledArguments& arguments, Group group, Span run,
                                            u64 first_index) {
   return reduce_groups<Op, Tuning::block_size>(
-      RunFolder<Op, Tuning>(arguments, group, run, first_index).total(), group.bits);
+      RunFolder<Op, Tuning>(arguments, input_of<Op>(arguments), group, run, first_index).total(),
+      group.bits);
 }
 
 }  // namespace redux::kernel

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "templates/shapes/cross_block.cuh"
+#include "templates/shapes/index.cuh"
 #include "templates/shapes/scan.cuh"
 
 namespace redux::kernel {
@@ -34,7 +35,7 @@ class Segments {
     }
 
     Stage stage(arguments);
-    const auto& [from, to] = list.cuts_around_block(arguments.blocks, goes_by_count);
+    const auto& [from, to] = list.cuts_around(block_index(), arguments.blocks, goes_by_count);
     stage.reduce(from.segment + 1, to.segment + (to.is_inside() ? 0 : 1));
     if (goes_by_count) return;
     reduce_pieces(arguments, from, to, cross_block.own());
@@ -72,19 +73,11 @@ class Segments {
   static void reduce_pieces(const TiledArguments& arguments, const Cut& from, const Cut& to,
                             CutEnds<Accumulator>& ends) {
     if (thread_index() == 0) ends.continued = from.is_inside() ? from.segment : -1;
-    const bool is_one_piece = to.is_inside() && to.segment == from.segment;
-#pragma unroll 1
-    for (int side = 0; side < 2; ++side) {
-      const bool is_head = side == 0;
-      const Cut& cut = is_head ? from : to;
-      if (!cut.is_inside() || (!is_head && is_one_piece)) continue;
-      const u64 start = is_head ? from.position : to.whole.start;
-      const u64 end = is_head && !is_one_piece ? from.whole.end() : to.position;
+    for_each_piece(from, to, [&](bool is_head, Span piece, u64 first_index) {
       const Accumulator total =
-          reduce_run<Op, Tuning>(arguments, Group{bit_width(block_size - 1)}, {start, end - start},
-                                 start - cut.whole.start);
+          reduce_run<Op, Tuning>(arguments, Group{bit_width(block_size - 1)}, piece, first_index);
       if (thread_index() == 0) (is_head ? ends.head : ends.tail) = total;
-    }
+    });
   }
 };
 

@@ -70,6 +70,17 @@ inline constexpr bool is_zip = false;
 template <class T, int count>
 inline constexpr bool is_zip<Zip<T, count>> = true;
 
+// Calls visit(k, part_of) for each operand, where part_of(element) is that operand's part.
+template <class T>
+inline void for_each_operand(const T*, auto visit) {
+  visit(0, [](T& element) -> T& { return element; });
+}
+template <class T, int count>
+inline void for_each_operand(const Zip<T, count>*, auto visit) {
+#pragma unroll
+  for (int k = 0; k < count; ++k) visit(k, [k](Zip<T, count>& zip) -> T& { return zip.part[k]; });
+}
+
 // A vector whose first lane is `element`.
 template <class T>
 inline auto alone(T element) {

@@ -12,6 +12,7 @@
 
 #include "runtime/src/jit/source.hpp"
 #include "templates/core/arguments.cuh"
+#include "tests/fake_cuda/runs.hpp"
 #include "tests/fake_cuda/script.hpp"
 #include "tests/support/map_reference.hpp"
 #include "tuner/measure/helpers.cuh"
@@ -48,13 +49,6 @@ void run_sequential(const std::string& name, const tuner::SequentialArguments& a
   const Number sum =
       reduce_gathered(problem, {arguments.elements}, places).words[0].value + (differs ? 1 : 0);
   *arguments.answer = {tuner::encode(REDUX_DTYPE_F64, sum), -1, 1};
-}
-
-// Its bindings follow so many bytes of the arguments.
-std::span<const kernel::Binding> bindings_in(const void* arguments, std::size_t skipped,
-                                             const core::Map& map) {
-  return {reinterpret_cast<const kernel::Binding*>(static_cast<const char*>(arguments) + skipped),
-          map.operands.size()};
 }
 
 void run_write_out(const std::string& name, const tuner::WriteOutArguments& arguments) {
@@ -134,12 +128,6 @@ void store_answer(const kernel::Arguments& arguments, std::uint64_t at, const Ex
   }
 }
 
-// The elements that give one output, and its place.
-struct Run {
-  Places elements;
-  std::int64_t place;
-};
-
 // From the places of a plain array's elements, gives those of each of the map's.
 Places with_own_strides(const std::vector<std::int64_t>& elements, const core::Map& map,
                         std::span<const kernel::Binding> bindings) {
@@ -154,13 +142,13 @@ Places with_own_strides(const std::vector<std::int64_t>& elements, const core::M
   return places;
 }
 
-void store_map(const core::Problem& family, const kernel::Arguments& arguments, Run run) {
+void store_map(const core::Problem& family, const kernel::Arguments& arguments, Run run,
+               std::span<const kernel::Binding> bindings) {
   const core::Map& map = *core::info(family.op).map;
   const core::LayoutInfo& layout = core::info(family.shape.layout);
-  const auto bindings = bindings_in(&arguments, layout.arguments_bytes, map);
-  if (layout.kernel_arguments != "ViewArguments")
-    run.elements = with_own_strides(run.elements[0], map, bindings);
-  const auto* to = reinterpret_cast<const kernel::Destination*>(bindings.data() + bindings.size());
+  if (!layout.has_loops()) run.elements = with_own_strides(run.elements[0], map, bindings);
+  const auto* to = reinterpret_cast<const kernel::Destination*>(
+      bindings_in(&arguments, layout.arguments_bytes, map).data() + bindings.size());
   for (const core::MapResult& result : map.results) {
     const auto [value, second, value_encoding, second_encoding] = *to++;
     store_answer({.value_encoding = value_encoding,
@@ -179,7 +167,8 @@ void compute(const std::string& name, const Reduction& reduction,
   if (core::info(problem.op).map) {
     Run run{{std::vector<std::int64_t>(problem.size())}, 0};
     std::iota(run.elements[0].begin(), run.elements[0].end(), 0);
-    store_map(problem, arguments, run);
+    store_map(problem, arguments, run,
+              bindings_in(&arguments, sizeof arguments, *core::info(problem.op).map));
   } else {
     store_answer(arguments, 0,
                  reduce_on_host(problem, reduction.input, reduction.other, arguments.ddof));
@@ -187,89 +176,35 @@ void compute(const std::string& name, const Reduction& reduction,
   if (arguments.receipt.to) *arguments.receipt.to = arguments.receipt.number;
 }
 
-Run run_of_matrix(const kernel::Tiling& tiling, bool has_offsets, std::int64_t output) {
-  const auto offset = [&](const void* offsets) {
-    std::uint64_t value = 0;
-    std::memcpy(
-        &value,
-        static_cast<const char*>(offsets) + output * tiling.offsets.step * tiling.offsets.bytes,
-        tiling.offsets.bytes);
-    return value;
-  };
-  const std::uint64_t start =
-      has_offsets ? 0 : output / tiling.inner * tiling.outer_stride + output % tiling.inner;
-  std::vector<std::int64_t> elements;
-  const std::uint64_t end = has_offsets ? offset(tiling.offsets.ends) : tiling.length;
-  for (std::uint64_t i = has_offsets ? offset(tiling.offsets.begins) : 0; i < end; ++i) {
-    elements.push_back(std::int64_t(start + i * tiling.length_stride));
-  }
-  return {{elements, elements}, output};
-}
-
-Run run_of_view(const kernel::View& view, int operands, std::uint64_t length,
-                std::uint64_t output) {
-  core::Loops loops{operands, view.reduced, view.first_index,
-                    std::vector<core::Loop>(view.reduced + view.kept)};
-  for (std::size_t i = 0; i < loops.all.size(); ++i) {
-    std::memcpy(&loops.all[i], view.loops + i * loops.loop_bytes(), loops.loop_bytes());
-  }
-  // Gives the sums of the steps, as the strides of a loop.
-  const auto walk = [](std::span<const core::Loop> some, std::uint64_t count) {
-    core::Loop sums{};
-    for (const core::Loop& loop : some) {
-      const auto step =
-          std::int64_t(std::exchange(count, count / loop.size.value) % loop.size.value);
-      sums.place_stride += step * loop.place_stride;
-      for (int k = 0; k < kernel::max_operands; ++k) sums.strides[k] += step * loop.strides[k];
-    }
-    return sums;
-  };
-  const bool has_indices = std::ranges::any_of(loops.reduced(), &core::Loop::place_stride);
-  const core::Loop start = walk(loops.kept(), output);
-  Run run{{}, start.place_stride};
-  for (int k = 0; k < operands; ++k) run.elements.at(k).resize(length);
-  for (std::uint64_t i = 0; i < length; ++i) {
-    const core::Loop at = walk(loops.reduced(), i);
-    for (int k = 0; k < operands; ++k) {
-      run.elements.at(k).at(has_indices ? view.first_index + at.place_stride : i) =
-          start.strides[k] + at.strides[k];
-    }
-  }
-  return run;
-}
-
 // The first pass does all the work. Blocks of 256 are best.
-double run_tiled(const std::string& name, const kernel::ViewArguments& given, bool is_timed) {
-  kernel::Tiling tiling = given.tiling;
+double run_tiled(const std::string& name, const kernel::TiledArguments& given, bool is_timed) {
   const core::Problem family = family_of(name);
-  const core::Map* map = core::info(family.op).map;
-  const int operands = map ? map->moving_operands() : core::info(family.op).operands;
-  if (map && family.shape.has_offsets()) tiling.length_stride = 1;
-  const bool has_offsets = family.shape.has_offsets();
-  const bool is_view = core::info(family.shape.layout).kernel_arguments == "ViewArguments";
-  const std::uint64_t width = core::info(family.dtype).bytes;
   const bool is_second_pass = name.ends_with("second_pass");
-  if (given.receipt.to && (is_second_pass || tiling.second_blocks == 0)) {
+  if (given.receipt.to && (is_second_pass || given.tiling.second_blocks == 0)) {
     *given.receipt.to = given.receipt.number;
   }
   if (is_second_pass) return 1;
-  const std::uint64_t outputs =
-      tiling.outputs + (applies("overrun", name) ? 1 : 0) - (applies("drop", name) ? 1 : 0);
-  for (std::uint64_t at = 0; at < outputs && !is_timed; ++at) {
-    const auto output = std::int64_t(std::min<std::uint64_t>(at, tiling.outputs - 1));
-    Run run = is_view ? run_of_view(given.view, operands, tiling.length, output)
-                      : run_of_matrix(tiling, has_offsets, output);
-    run.place += std::int64_t(at) - output;
-    if (map) {
-      store_map(family, given, run);
-    } else {
-      store_answer(given, run.place,
-                   reduce_gathered(family, {tiling.operands[0], tiling.operands[1]}, run.elements,
-                                   given.ddof));
+  if (!is_timed) {
+    const Runs runs(family, given);
+    const std::uint64_t outputs =
+        runs.count() + (applies("overrun", name) ? 1 : 0) - (applies("drop", name) ? 1 : 0);
+    for (std::uint64_t at = 0; at < outputs; ++at) {
+      const std::uint64_t output = std::min(at, runs.count() - 1);
+      Run run = runs[output];
+      run.place += std::int64_t(at - output);
+      if (core::info(family.op).map) {
+        store_map(family, given, run, runs.bindings());
+      } else {
+        store_answer(given, run.place,
+                     reduce_gathered(family, runs.operands(), run.elements, given.ddof));
+      }
     }
   }
-  const std::uint64_t elements = tiling.length * (has_offsets ? 1 : tiling.outputs);
-  return (name.find("_b256_") == std::string::npos ? 3 : 2) + 1e-6 * double(elements * width);
+  const kernel::Tiling& tiling = given.tiling;
+  const std::uint64_t elements =
+      tiling.length * (family.shape.is_ragged() ? tiling.inner : tiling.outputs);
+  return (name.find("_b256_") == std::string::npos ? 3 : 2) +
+         1e-6 * double(elements * core::info(family.dtype).bytes);
 }
 
 }  // namespace
@@ -295,12 +230,16 @@ double run_kernel(const std::string& name, const void* arguments, bool is_timed)
     run_write_out(name, *static_cast<const tuner::WriteOutArguments*>(arguments));
     return 0;
   }
+  if (name.ends_with("by_index")) {
+    cut_by_index(*static_cast<const kernel::IndexArguments*>(arguments));
+    return 1;
+  }
   if (applies("crash", name)) std::raise(SIGALRM);  // deadly, and leaves no core
   if (applies("killed", name)) std::raise(SIGKILL);
   while (applies("hang", name)) pause();
 
   if (family_of(name).shape.layout != core::Layout::flat) {
-    return run_tiled(name, *static_cast<const kernel::ViewArguments*>(arguments), is_timed);
+    return run_tiled(name, *static_cast<const kernel::TiledArguments*>(arguments), is_timed);
   }
   const auto& given = *static_cast<const kernel::Arguments*>(arguments);
   const Reduction reduction(name, given.sweep);

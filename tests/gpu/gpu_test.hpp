@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <redux/redux.hpp>
@@ -29,6 +30,22 @@ inline void require_gpu() {
 class GpuTest : public testing::Test {
  protected:
   void SetUp() override { require_gpu(); }
+};
+
+class WithManagedMemory : public GpuTest {
+ protected:
+  template <class T>
+  T* put(const std::vector<T>& values) {
+    void* memory = nullptr;
+    cuda(cudaMallocManaged(&memory, values.size() * sizeof(T)));
+    memory_.emplace_back(memory, cudaFree);
+    return static_cast<T*>(std::memcpy(memory, values.data(), values.size() * sizeof(T)));
+  }
+
+  static void wait() { cuda(cudaDeviceSynchronize()); }
+
+ private:
+  std::vector<std::shared_ptr<void>> memory_;
 };
 
 inline std::size_t free_gpu_bytes() {

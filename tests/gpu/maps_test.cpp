@@ -5,21 +5,7 @@
 
 namespace redux::test {
 
-class MapCalls : public GpuTest {
- protected:
-  template <class T>
-  T* put(const std::vector<T>& values) {
-    void* memory = nullptr;
-    cuda(cudaMallocManaged(&memory, values.size() * sizeof(T)));
-    memory_.emplace_back(memory, cudaFree);
-    return static_cast<T*>(std::memcpy(memory, values.data(), values.size() * sizeof(T)));
-  }
-
-  static void wait() { cuda(cudaDeviceSynchronize()); }
-
- private:
-  std::vector<std::shared_ptr<void>> memory_;
-};
+class MapCalls : public WithManagedMemory {};
 
 }  // namespace redux::test
 

@@ -10,9 +10,9 @@ namespace {
 
 using core::Layout;
 
-constexpr std::array tiled_layouts = {Layout::rows,         Layout::columns,
-                                      Layout::segments,     Layout::view_rows,
-                                      Layout::view_columns, Layout::view_segments};
+constexpr std::array tiled_layouts = {
+    Layout::rows,         Layout::columns,       Layout::segments,    Layout::view_rows,
+    Layout::view_columns, Layout::view_segments, Layout::row_segments};
 
 // It ends where its allocation does, so that the sanitizer sees any access past it.
 class OnGpu {
@@ -43,8 +43,10 @@ Shape shape_of(const ShapedCase& given, const void* begins, const void* ends, re
             strides[1],  axes.size(),  axes.data(),  output_strides};
     c.layout = REDUX_LAYOUT_AXES;
   } else if (shape.has_offsets()) {
-    view = {sizeof view, 1, &shape.length, &*placement.length_stride,
-            reinterpret_cast<const std::int64_t*>(&placement.offsets.step)};
+    const auto* step = reinterpret_cast<const std::int64_t*>(&placement.offsets.step);
+    view = shape.is_across()
+               ? redux_view{sizeof view, 3, given.row_sizes.data(), given.row_strides.data(), step}
+               : redux_view{sizeof view, 1, &shape.length, &*placement.length_stride, step};
     c = {sizeof c, shape.outer,           shape.length,       0,    0, 0, begins,
          ends,     REDUX_LAYOUT_SEGMENTS, given.offset_dtype, &view};
   } else {

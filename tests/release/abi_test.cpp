@@ -89,7 +89,7 @@ TEST(Abi, LaysOutExactState) {
 }
 
 TEST(Abi, LaysOutShape) {
-  EXPECT_STRUCT(redux_shape, 80);
+  EXPECT_STRUCT(redux_shape, 128);
   EXPECT_FIELD(struct_size, 0, size_t);
   EXPECT_FIELD(outer, 8, uint64_t);
   EXPECT_FIELD(length, 16, uint64_t);
@@ -101,6 +101,28 @@ TEST(Abi, LaysOutShape) {
   EXPECT_FIELD(layout, 64, redux_layout);
   EXPECT_FIELD(offset_dtype, 68, redux_dtype);
   EXPECT_FIELD(view, 72, const redux_view*);
+  EXPECT_FIELD(keys, 80, const void*);
+  EXPECT_FIELD(fault, 88, int*);
+  EXPECT_FIELD(unique_keys, 96, void*);
+  EXPECT_FIELD(run_count, 104, void*);
+  EXPECT_FIELD(arrays, 112, const redux_array*);
+  EXPECT_FIELD(run_count_dtype, 120, redux_dtype);
+  EXPECT_FIELD(reserved, 124, int);
+  expect_values<redux_layout>({{REDUX_LAYOUT_INDEXED, 6},
+                               {REDUX_LAYOUT_KEYS, 7},
+                               {REDUX_LAYOUT_JOINED, 8},
+                               {REDUX_LAYOUT_EACH, 9}});
+}
+
+TEST(Abi, LaysOutArray) {
+  EXPECT_STRUCT(redux_array, 48);
+  EXPECT_FIELD(data, 0, const void*);
+  EXPECT_FIELD(size, 8, uint64_t);
+  EXPECT_FIELD(rank, 16, size_t);
+  EXPECT_FIELD(sizes, 24, const uint64_t*);
+  EXPECT_FIELD(strides, 32, const int64_t*);
+  EXPECT_FIELD(dtype, 40, redux_dtype);
+  EXPECT_FIELD(reserved, 44, int);
 }
 
 TEST(Abi, LaysOutView) {
@@ -147,7 +169,9 @@ TEST(Abi, LaysOutOperand) {
                              {REDUX_ROLE_TABLE, 2},
                              {REDUX_ROLE_MASK, 3},
                              {REDUX_ROLE_BITMASK, 4},
-                             {REDUX_ROLE_DEVICE_SCALAR, 5}});
+                             {REDUX_ROLE_DEVICE_SCALAR, 5},
+                             {REDUX_ROLE_LIST, 6},
+                             {REDUX_ROLE_MASK_LIST, 7}});
 }
 
 TEST(Abi, LaysOutResult) {

@@ -50,6 +50,11 @@ inline std::vector<MapSample> map_samples() {
       {view_columns,
        "sum bf16 of g; sum f32 of g * (c - r); g: bf16; c: f32 repeated per_run; r: f32 fixed"},
       {view_columns, many + "a: f32; b: f32 spaced per_run; where: bool fixed"},
+      {row_segments,
+       "sum f32 of x * w + i; max f32 of x - c; x: f16; w: f32 fixed; c: f32 repeated per_run"},
+      {keys, "sum f32 of log(a) * i; argmax f32 of a - b; a: f32; b: u8 spaced; where: bits"},
+      {list, "norm f32 of a - b; argmin f32 of a / b; a: f32; b: bf16; where: bool"},
+      {each, "sum f32 of log(a) * s + i; a: f16; s: f64 scalar"},
   };
 }
 

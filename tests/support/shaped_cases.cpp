@@ -19,7 +19,9 @@ class ShapedCaseMaker : public Dice {
   ShapedCase of_its_layout() {
     const Layout layout = made_.problem.shape.layout;
     if (layout == Layout::view_rows || layout == Layout::view_columns) return of_a_view(layout);
-    const Strided input = made_.problem.shape.has_offsets() ? cut_segments() : cut_axis();
+    const Strided input = layout == Layout::row_segments      ? cut_rows()
+                          : made_.problem.shape.has_offsets() ? cut_segments()
+                                                              : cut_axis();
     made_.places.resize(runs_.size());
     std::iota(made_.places.begin(), made_.places.end(), 0);
     return filled({input, input});
@@ -117,6 +119,46 @@ class ShapedCaseMaker : public Dice {
                                                              : below(2 * usual)));
     }
     return offsets;
+  }
+
+  // Each row has two dimensions, and the three lie in memory in any order.
+  Strided cut_rows() {
+    const uint64_t outer = one_in(3) ? 3 : 1;
+    const uint64_t inner = one_in(3) ? 1 + count_up_to(80) : 8 * count_up_to(one_in(4) ? 40 : 4);
+    most_ = std::max<uint64_t>(2 * most_ / (outer * inner), 16);
+    if (one_in(4)) made_.placement.offsets.step = 2;
+    cut_segments();
+    const kernel::Offsets offsets = made_.placement.offsets;
+    const core::Shape& shape = made_.problem.shape;
+    made_.row_sizes = {shape.length, outer, inner};
+    std::array order = {2, 1, 0};
+    if (one_in(4)) std::ranges::shuffle(order, random);
+    Strided array{{0, 0, 0}, 0, one_in(8) ? 2U : 1U};
+    for (const int axis : order) {
+      array.strides[axis] = int64_t(array.extent);
+      array.extent = array.extent * made_.row_sizes[axis] + (axis == order.back() ? 0 : padding());
+    }
+    made_.row_strides = array.strides;
+
+    const int64_t* strides = made_.row_strides.data();
+    const core::PlacedShape form = core::form_of_segments({made_.row_sizes,
+                                                           std::array{0},
+                                                           {strides, strides},
+                                                           nullptr,
+                                                           core::info(made_.problem.op).operands},
+                                                          shape.outer);
+    made_.problem.shape = form.shape;
+    made_.placement = form.placement;
+    made_.placement.offsets = offsets;
+    for (const Places& rows : std::exchange(runs_, {})) {
+      for (uint64_t column = 0; column < outer * inner; ++column) {
+        const int64_t across =
+            int64_t(column / inner) * strides[1] + int64_t(column % inner) * strides[2];
+        add_run((rows[0].empty() ? 0 : rows[0][0]) * strides[0] + across, std::ssize(rows[0]),
+                strides[0]);
+      }
+    }
+    return array;
   }
 
   Strided cut_segments() {

@@ -25,6 +25,8 @@ struct ShapedCase {
   core::Problem problem;
   core::Placement placement;  // but for the addresses of its offsets
   std::optional<RandomView> view;
+  std::vector<std::uint64_t> row_sizes;  // of segments of rows
+  std::vector<std::int64_t> row_strides;
   std::array<Stored, kernel::max_inputs> operands;
   Stored begins;
   Stored ends;  // empty where `begins` has them too

@@ -14,8 +14,8 @@ target_compile_options(redux_fibers PRIVATE -O2)
 target_link_libraries(redux_fibers PRIVATE redux_options GTest::gtest)
 
 redux_add_tests(template-tests
-  SOURCES emulated.cpp exact_test.cpp kernels_test.cpp ladder_test.cpp maps_test.cpp shapes_test.cpp
-          ${generated}
+  SOURCES emulated.cpp exact_test.cpp kernels_test.cpp keys_test.cpp ladder_test.cpp lists_test.cpp
+          maps_test.cpp shapes_test.cpp ${generated}
   LIBRARIES redux_hosted redux_fibers
   ENVIRONMENT "${with_fake_cuda}")
 add_dependencies(template-tests fake_cuda)

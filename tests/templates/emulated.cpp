@@ -40,21 +40,24 @@ std::map<std::string, EntryPoint>& entry_points() {
 
 // Of the call that is being launched.
 std::vector<fibers::Ending> endings;
+bool is_reversed = false;
 
 void run_as_fibers(const char* name, const CUlaunchConfig& grid, void** parameters) {
   static unsigned launches = 0;
   ++launches;
   const EntryPoint run = entry_points().at(name);
-  endings.push_back(fibers::run({grid.gridDimX, grid.blockDimX, 1 + launches % 4, launches},
-                                [&] { run(parameters[0]); }));
+  endings.push_back(
+      fibers::run({grid.gridDimX, grid.blockDimX, 1 + launches % 4, launches, is_reversed},
+                  [&] { run(parameters[0]); }));
 }
 
 // The scripted driver loads anything that starts as a cubin does.
 core::Kernel load(const Hosted& kernel) {
-  const std::vector<CUkernel> passes =
+  std::vector<CUkernel> passes =
       core::load_kernels(std::to_array<std::uint8_t>({0x7f, 'E', 'L', 'F'}),
                          core::entry_points(kernel.problem, kernel.config));
-  return {passes.front(), passes.back()};
+  passes.resize(3);
+  return {passes[0], passes[1], passes[2]};
 }
 
 }  // namespace
@@ -65,7 +68,15 @@ bool add_entry_point(const std::string& name, EntryPoint run) {
 
 Emulator::Emulator() {
   gpu_.model.sm_count = 2;
+  is_reversed = false;
   run_kernels_with(run_as_fibers);
+}
+
+void Emulator::start_blocks_from_the_last() { is_reversed = true; }
+
+void Emulator::cut_by_index(const Hosted& kernel, const core::Reduction& reduction,
+                            kernel::i64* offsets, int* fault) {
+  core::launch_by_index(load(kernel), reduction, offsets, fault, {gpu_, nullptr});
 }
 
 tuner::Answer Emulator::run(const Hosted& kernel, const Case& given) {

@@ -25,6 +25,10 @@ class Emulator {
   // shared any memory.
   bool launch(const Hosted& kernel, const core::Shape& shape, core::Reduction reduction,
               bool has_state = true);
+  void cut_by_index(const Hosted& kernel, const core::Reduction& reduction, kernel::i64* offsets,
+                    int* fault);
+
+  static void start_blocks_from_the_last();
 
  private:
   core::ContextScope context_{core::gpus().front()};

@@ -107,7 +107,9 @@ class Scheduler {
 
   void admit_blocks() {
     while (next_block_ < launch_.blocks && blocks_.size() < launch_.resident_blocks) {
-      Block& block = blocks_.emplace_back(Block{next_block_++, launch_.block_size});
+      const unsigned turn = next_block_++;
+      Block& block = blocks_.emplace_back(
+          Block{launch_.is_reversed ? launch_.blocks - 1 - turn : turn, launch_.block_size});
       block.threads.resize(launch_.block_size);
       block.warps.resize(launch_.block_size / 32);
       for (unsigned i = 0; i < launch_.block_size; ++i) start(block.threads[i], block, i);

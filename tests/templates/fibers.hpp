@@ -14,6 +14,7 @@ struct Launch {
   unsigned block_size;
   unsigned resident_blocks;  // blocks start in index order, as others end
   unsigned seed;
+  bool is_reversed = false;  // they start from the last
 };
 
 enum class Ending {

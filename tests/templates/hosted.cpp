@@ -50,7 +50,8 @@ Hosted tiled(core::Problem problem, Strategy strategy, int variant, bool scans =
     config.elements_per_thread = config.batch_elements(problem.dtype) *
                                  (strategy == Strategy::short_rows ? variant % 2 + 1 : variant + 2);
   }
-  config.column_loads = core::ColumnLoads(strategy == Strategy::columns && variant % 4 == 3);
+  config.column_loads = core::ColumnLoads(
+      (strategy == Strategy::columns || strategy == Strategy::row_segments) && variant % 4 == 3);
   config.segment_stage = core::SegmentStage(scans);
   return {problem, config};
 }
@@ -148,14 +149,24 @@ std::vector<Hosted> tiled_kernels() {
       {tiled(named("stats bf16"), view_rows, 0), tiled(named("argmin i8"), view_rows, 1),
        tiled(named("nanvar f32"), view_columns, 1), tiled(named("minmax u8"), view_columns, 0),
        tiled(named("sum f32", REDUX_MODE_EXACT), view_rows, 0),
-       tiled(named("dot f32"), view_segments, 0), tiled(named("argmax f16"), view_segments, 1)});
-  for (const Strategy strategy :
-       {rows, short_rows, columns, short_columns, segments, view_rows, view_columns}) {
+       tiled(named("var f32"), row_segments, 1), tiled(named("dot f32"), view_segments, 0),
+       tiled(named("argmax f16"), view_segments, 1)});
+  for (const Strategy strategy : {rows, short_rows, columns, short_columns, segments, view_rows,
+                                  view_columns, row_segments}) {
     all.insert(all.end(),
                {tiled(named("sum f32"), strategy, 0), tiled(named("argmax f16"), strategy, 4),
                 tiled(named("dot i16"), strategy, 3)});
   }
   return all;
+}
+
+std::vector<Hosted> ragged_kernels(Strategy strategy) {
+  if (strategy == Strategy::keys) {
+    return {tiled(named("sum f32"), strategy, 4), tiled(named("argmax i8"), strategy, 0),
+            tiled(named("nanvar f64"), strategy, 3)};
+  }
+  return {tiled(named(strategy == Strategy::list ? "sum f32" : "dot f64"), strategy, 0),
+          tiled(named(strategy == Strategy::list ? "argmin i8" : "argmax f32"), strategy, 1)};
 }
 
 std::vector<Hosted> own_kernels() {
@@ -182,8 +193,10 @@ std::vector<Hosted> hosted_kernels() {
   std::vector<Hosted> all;
   for (const std::vector<Hosted>& some :
        {flat_kernels(), tiled_kernels(), own_kernels(), map_kernels(),
-        exact_kernels(REDUX_DTYPE_F16), exact_kernels(REDUX_DTYPE_BF16),
-        exact_kernels(REDUX_DTYPE_F32), exact_kernels(REDUX_DTYPE_F64)}) {
+        ragged_kernels(Strategy::keys), ragged_kernels(Strategy::list),
+        ragged_kernels(Strategy::each), exact_kernels(REDUX_DTYPE_F16),
+        exact_kernels(REDUX_DTYPE_BF16), exact_kernels(REDUX_DTYPE_F32),
+        exact_kernels(REDUX_DTYPE_F64)}) {
     all.insert(all.end(), some.begin(), some.end());
   }
   return all;

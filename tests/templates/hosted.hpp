@@ -20,6 +20,8 @@ const std::vector<Hosted>& flat_kernels();
 std::vector<Hosted> exact_kernels(core::Dtype dtype);
 // Between them, every way in which an operator folds and stores. A GPU tries every operator.
 std::vector<Hosted> tiled_kernels();
+// For lists and keys, by one of their strategies.
+std::vector<Hosted> ragged_kernels(core::Strategy strategy);
 // A sum of each dtype that a user wrote. That of f32 has an accumulator aligned to 32 bytes.
 std::vector<Hosted> own_kernels();
 // Of map_samples().

@@ -7,6 +7,8 @@
 #include "tests/support/samples.hpp"
 #include "tests/support/shaped_cases.hpp"
 #include "tests/templates/emulated.hpp"
+#include "tests/templates/hosted_outputs.hpp"
+#include "tuner/verify/cuts.hpp"
 #include "tuner/verify/map_layout.hpp"
 
 namespace redux::test {
@@ -22,8 +24,11 @@ core::Shape random_shape(core::Layout layout, std::mt19937_64& random) {
   if (layout == core::Layout::flat) shape.length *= runs;
   if (layout == core::Layout::view_rows)
     shape = core::pieces_shape(pick({1, 2}), pick({1, 3}), runs % 7, length);
-  if (shape.is_across()) shape.outer = pick({1, 2});
-  if (shape.has_offsets()) shape.lengths = core::Lengths(random() % 4);
+  if (shape.is_across() && !shape.is_ragged()) shape.outer = pick({1, 2});
+  if (layout == core::Layout::row_segments)
+    shape.inner = length > 100 ? pick({1, 8}) : pick({3, 8, 16});
+  if (shape.has_keys()) shape.length = std::max(shape.length, runs);
+  if (shape.is_ragged()) shape.lengths = core::Lengths(random() % 4);
   return shape;
 }
 
@@ -43,18 +48,20 @@ class HostedMap {
       for (std::size_t i = 0; i < bytes / width; ++i)
         std::memcpy(&memory_[start + i * width], &pattern[i % pattern.size()], width);
     }
-    for (std::uint64_t s = 0; shape_.has_offsets() && s <= shape_.outer; ++s) {
-      offsets_.push_back(s < shape_.outer ? runs_.run_of(s).start : shape_.length);
-    }
+    const tuner::CutMemory cuts(shape_);
+    cuts_.resize(cuts.bytes());
+    cuts.fill(
+        [&](std::uint64_t skipped, auto piece) { std::ranges::copy(piece, &cuts_[skipped]); });
   }
 
   // With no outputs.
-  core::Reduction reduction() const {
+  core::Reduction reduction(const core::Problem& family) {
     core::Reduction made{
+        .problem = family.at(shape_),
         .placement = layout_.with_strides(core::dense_placement(shape_, map_.moving_operands())),
         .bindings = layout_.bindings(memory_.data())};
-    if (shape_.has_offsets())
-      made.placement.offsets = {offsets_.data(), offsets_.data() + 1, 8, true};
+    if (!cuts_.empty()) tuner::CutMemory(shape_).point(made.placement, cuts_.data());
+    tuner::cut_into_list(made);
     made.operands[0] = core::to_pointer(made.bindings.front().bits);
     return made;
   }
@@ -72,32 +79,7 @@ class HostedMap {
   tuner::MapLayout layout_;
   tuner::Dataset runs_;
   std::vector<char> memory_;
-  std::vector<std::uint64_t> offsets_;
-};
-
-// The two outputs of one result, each of its very length for AddressSanitizer.
-struct HostedOutputs {
-  HostedOutputs(const Expected& sample, std::uint64_t count)
-      : dtypes{sample.value_dtype, sample.second_dtype()},
-        arrays{std::vector<char>(count * core::size_of(dtypes[0]), 0x7b),
-               std::vector<char>(sample.words.size() == 2 ? count * core::size_of(dtypes[1]) : 0,
-                                 0x7b)} {}
-
-  core::Reduction::Outputs outputs() {
-    return {{{arrays[0].data(), dtypes[0]}, {arrays[1].data(), dtypes[1]}}};
-  }
-
-  tuner::Answer at(std::uint64_t output) const {
-    tuner::Answer answer{};
-    for (const int i : {0, 1}) {
-      const std::size_t width = core::size_of(dtypes[i]);
-      if (!arrays[i].empty()) std::memcpy(&answer[i], &arrays[i][output * width], width);
-    }
-    return answer;
-  }
-
-  std::array<core::Dtype, 2> dtypes;
-  std::array<std::vector<char>, 2> arrays;
+  std::vector<char> cuts_;
 };
 
 class HostedMaps : public testing::TestWithParam<Hosted> {};
@@ -109,8 +91,8 @@ TEST_P(HostedMaps, GiveTheRightAnswersOnRandomInput) {
   std::mt19937_64 random(map.operands.size());
   for (unsigned seed = 0; seed < 30; ++seed) {
     const core::Shape shape = random_shape(problem.shape.layout, random);
-    const HostedMap given(map, {shape, unsigned(random() % 2 * random() % 4), seed});
-    core::Reduction reduction = given.reduction();
+    HostedMap given(map, {shape, unsigned(random() % 2 * random() % 4), seed});
+    core::Reduction reduction = given.reduction(problem);
     std::deque<HostedOutputs> results;
     for (const core::MapResult& result : map.results) {
       results.emplace_back(given.expected(result, problem.mode, 0), shape.outputs());

@@ -44,7 +44,7 @@ std::set<Config> tiled_choices(const Lookup& lookup, Layout layout) {
     for (const std::uint64_t count : {1, 64, 4096, 1 << 20}) {
       Shape shape = typical_shape(layout, count, length);
       marks.insert(shape);
-      shape.is_spaced = layout != info(layout).plain && !shape.has_offsets();
+      shape.is_spaced = info(layout).has_loops();
       marks.insert(shape);
     }
   }

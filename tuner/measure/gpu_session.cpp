@@ -10,6 +10,7 @@
 #include "runtime/src/jit/embedded.hpp"
 #include "runtime/src/problem/view.hpp"
 #include "tuner/measure/resources.hpp"
+#include "tuner/verify/cuts.hpp"
 
 namespace redux::core {
 std::span<const EmbeddedFile> embedded_helpers();
@@ -143,31 +144,45 @@ char* GpuSession::results(uint64_t bytes) {
   return results_;
 }
 
-Placement GpuSession::place(const Shape& shape, int operands) {
-  if (!shape.has_offsets()) return dense_placement(shape, operands);
-  const int width = Offsets::bytes_for(shape);
-  const auto kept = std::ranges::find(offsets_, shape, &std::pair<Shape, char*>::first);
-  if (kept != offsets_.end()) {
-    offsets_.splice(offsets_.begin(), offsets_, kept);
-  } else {
-    constexpr std::size_t most_kept = 16;
-    if (offsets_.size() == most_kept) {
-      release(offsets_.back().second);
-      offsets_.pop_back();
-    }
-    require_room(reserved_ + (shape.outer + 1) * width, capacity());
-    offsets_.emplace_front(shape, static_cast<char*>(allocate((shape.outer + 1) * width)));
-    const Offsets offsets(shape);
-    std::vector<uint64_t> piece;
-    for (uint64_t first = 0; first <= shape.outer; first += piece.size()) {
-      piece.resize(std::min<uint64_t>(shape.outer + 1 - first, 1 << 16));
-      for (std::size_t i = 0; i < piece.size(); ++i) piece[i] = offsets[first + i];
-      poke(offsets_.front().second + first * width, piece,
-           width == 4 ? REDUX_DTYPE_I32 : REDUX_DTYPE_I64);
-    }
+char* GpuSession::cuts_of(const Shape& shape) {
+  if (const auto kept = std::ranges::find(cuts_, shape, &std::pair<Shape, char*>::first);
+      kept != cuts_.end()) {
+    cuts_.splice(cuts_.begin(), cuts_, kept);
+    return kept->second;
   }
-  const char* begins = offsets_.front().second;
-  return {.offsets = {begins, begins + width, kernel::u8(width), /*is_signed=*/true}};
+  constexpr std::size_t most_kept = 16;
+  if (cuts_.size() == most_kept) {
+    release(cuts_.back().second);
+    cuts_.pop_back();
+  }
+  const CutMemory cuts(shape);
+  require_room(reserved_ + cuts.bytes(), capacity());
+  char* memory = cuts_.emplace_front(shape, static_cast<char*>(allocate(cuts.bytes()))).second;
+  cuts.fill([&](uint64_t skipped, std::span<const char> piece) {
+    REDUX_CU(MemcpyHtoDAsync, to_address(memory + skipped), piece.data(), piece.size(),
+             stream_.get());
+  });
+  return memory;
+}
+
+std::vector<Results> GpuSession::place(Reduction& reduction, int operands) {
+  const Shape& shape = reduction.problem.shape;
+  reduction.placement = dense_placement(shape, operands);
+  cut_into_list(reduction);
+  const CutMemory cuts(shape);
+  if (cuts.bytes() == 0) return {};
+  return cuts.point(reduction.placement, cuts_of(shape));
+}
+
+Scratch GpuSession::scratch_of(uint64_t bytes) {
+  if (bytes <= kernel::partials_bytes) return bytes > 0 ? workspace_->scratch() : Scratch{};
+  if (bytes > long_partials_bytes_) {
+    release(long_partials_);
+    long_partials_bytes_ = 0;
+    long_partials_ = static_cast<char*>(allocate(bytes));
+    long_partials_bytes_ = bytes;
+  }
+  return {long_partials_};
 }
 
 void* GpuSession::scratch(uint64_t bytes) {
@@ -179,9 +194,8 @@ void* GpuSession::scratch(uint64_t bytes) {
 
 Candidate GpuSession::candidate(const Config& config, const Kernel& kernel) {
   const auto call = [=, this](const Reduction& reduction) {
-    const bool shares = geometry(config, reduction, gpu().model.sm_count).scratch_bytes > 0;
-    launch(kernel, config, reduction, shares ? workspace_->scratch() : Scratch{},
-           {gpu(), stream_.get()});
+    const uint64_t bytes = geometry(config, reduction, gpu().model.sm_count).scratch_bytes;
+    launch(kernel, config, reduction, scratch_of(bytes), {gpu(), stream_.get()});
   };
   return {.launch = call,
           .resources = resources_of(kernel.first_pass, gpu(), config.block_size),

@@ -48,8 +48,9 @@ class GpuSession {
 
   // Memory for outputs. It serves until the next call.
   char* results(std::uint64_t bytes);
-  // Where the shape's elements lie. For segments, it copies their offsets to the GPU.
-  Placement place(const Shape& shape, int operands);
+  // Says where the elements of the reduction's shape lie, and copies any offsets or keys to the
+  // GPU. Gives the checks of what a call writes besides its results.
+  std::vector<Results> place(Reduction& reduction, int operands);
 
   // Memory for the candidates' own use. It serves until the next call.
   void* scratch(std::uint64_t bytes);
@@ -88,6 +89,8 @@ class GpuSession {
 
   void launch_helper(Helper helper, const HelperArguments& arguments, std::uint64_t units = 0);
   void poke(const void* address, const std::vector<std::uint64_t>& elements, Dtype dtype);
+  char* cuts_of(const Shape& shape);
+  Scratch scratch_of(std::uint64_t bytes);
   void release(char*& memory);
   void read(const void* from, std::uint64_t bytes);
 
@@ -105,8 +108,10 @@ class GpuSession {
   std::optional<core::Workspace> workspace_;
   char* results_ = nullptr;
   std::uint64_t results_bytes_ = 0;
-  std::list<std::pair<Shape, char*>> offsets_;  // the latest first; many take long to make
+  std::list<std::pair<Shape, char*>> cuts_;  // the latest first; many take long to make
   char* scratch_ = nullptr;
+  char* long_partials_ = nullptr;  // for a call that the workspace is too small for
+  std::uint64_t long_partials_bytes_ = 0;
   char* arena_ = nullptr;
   std::uint64_t reserved_ = 0;
 };

@@ -8,7 +8,7 @@ using std::uint64_t;
 Shape shortened(Shape shape) {
   constexpr uint64_t longest = MapReference::longest_run;
   if (shape.length <= longest) return shape;
-  if (shape.has_offsets()) shape.outer = divide_up(shape.outer, divide_up(shape.length, longest));
+  if (shape.is_ragged()) shape.outer = divide_up(shape.outer, divide_up(shape.length, longest));
   shape.piece = std::min(shape.piece, longest);
   shape.length = longest - longest % std::max<uint64_t>(shape.piece, 1);
   return shape;
@@ -34,10 +34,10 @@ void MapSubject::fill(const MapLayout& layout, uint64_t copies) {
 }
 
 Check MapSubject::check_of(const Shape& shape, const MapLayout& layout, const char* memory) {
-  Check check{{.problem = problem_.at(shape),
-               .placement = layout.with_strides(session_.place(shape, map_.moving_operands())),
-               .bindings = layout.bindings(memory)}};
+  Check check{{.problem = problem_.at(shape), .bindings = layout.bindings(memory)}};
   Reduction& reduction = check.reduction;
+  check.results = session_.place(reduction, map_.moving_operands());
+  reduction.placement = layout.with_strides(reduction.placement);
   const uint64_t each = in_whole_lines(Results::bytes_for({.op = REDUX_OP_STATS, .shape = shape}));
   char* outputs = session_.results(each * map_.results.size());
   for (std::size_t j = 0; j < map_.results.size(); ++j) {

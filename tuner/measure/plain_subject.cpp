@@ -1,5 +1,7 @@
 #include "tuner/measure/plain_subject.hpp"
 
+#include "tuner/verify/cuts.hpp"
+
 namespace redux::tuner {
 
 std::vector<Recipe> PlainSubject::recipes(Phase phase) const {
@@ -22,11 +24,11 @@ Check PlainSubject::lay_out(const Recipe& recipe) {
 Check PlainSubject::check_of(const Dataset& dataset, std::vector<Window> windows) {
   const Problem problem = problem_.at(dataset.recipe().shape);
   const Results results(session_.results(Results::bytes_for(problem)), problem, std::move(windows));
-  return {{.problem = problem,
-           .operands = session_.operands(dataset),
-           .outputs = results.outputs(),
-           .placement = session_.place(problem.shape, info(problem.op).operands)},
-          {results}};
+  Check check{
+      {.problem = problem, .operands = session_.operands(dataset), .outputs = results.outputs()}};
+  check.results = session_.place(check.reduction, info(problem.op).operands);
+  check.results.insert(check.results.begin(), results);
+  return check;
 }
 
 std::uint64_t PlainSubject::operand_bytes() const {
@@ -46,6 +48,7 @@ std::vector<Reduction> PlainSubject::lay_out_timed(std::uint64_t calls) {
   for (Reduction& call : timed) {
     for (int k = 0; k < info(problem_.op).operands; ++k, next += operand_bytes())
       call.operands[k] = next;
+    cut_into_list(call);
   }
   return timed;
 }

@@ -102,6 +102,37 @@ Shape parse_view_label(const std::string& label) {
   return *shape;
 }
 
+// Segments whose total has a width, as 1e6x128 has, are of rows.
+Shape parse_ragged(Layout layout, std::string_view text) {
+  auto fields = split(text, ":");
+  const bool is_spaced =
+      layout == Layout::row_segments && fields.size() == 4 && fields.back() == "spaced";
+  if (is_spaced) fields.pop_back();
+  if (fields.size() < 2 || fields.size() > 3) {
+    refuse("'{}' is not COUNT:TOTAL or COUNT:TOTAL:LENGTHS, such as 1e6:1e8:power_law", text);
+  }
+  std::string kind = fields.size() == 3 ? lower_case(fields[2]) : "uniform";
+  std::ranges::replace(kind, '-', '_');
+  const std::string total = lower_case(fields[1]);
+  const bool has_width = info(layout).cuts == Cuts::offsets &&
+                         (total.find('x') != total.npos || total.find("\u00d7") != total.npos);
+  const Dimensions sizes = has_width ? parse_dimensions(total) : Dimensions{parse_size(fields[1])};
+  const std::uint64_t width =
+      std::accumulate(sizes.begin() + 1, sizes.end(), std::uint64_t{1}, product);
+  if (layout == Layout::row_segments && !has_width)
+    refuse("'{}' has no width; write it as 1e5:1e6x128", text);
+  const Shape shape(width > 1   ? Layout::row_segments
+                    : has_width ? Layout::segments
+                                : layout,
+                    parse_size(fields[0]), sizes[0], width, parse_name(length_kinds, kind), 0,
+                    is_spaced && width > 1);
+  if (!is_possible(shape)) refuse("the shape is beyond any GPU; use at most 2^52 elements");
+  if (shape.has_keys() && shape.outer > shape.length)
+    refuse("{} keys cannot have {} runs", shape.length, shape.outer);
+  if (shape.is_list()) enforce(limits::list_arrays, shape.outer);
+  return shape;
+}
+
 }  // namespace
 
 std::vector<int> parse_axes(std::string_view text) {
@@ -129,9 +160,12 @@ Shape parse_shape(std::string_view text, const std::vector<int>& axes) {
     if (!lowered.starts_with(info(layout).name)) return std::nullopt;
     return trim(std::string_view(lowered).substr(info(layout).name.size()));
   };
-  if (const auto rest = after(Layout::segments)) {
-    if (!axes.empty()) refuse("segments have no axis");
-    return parse_segments(*rest);
+  for (const Layout layout :
+       {Layout::segments, Layout::row_segments, Layout::keys, Layout::list, Layout::each}) {
+    const auto rest = after(layout);
+    if (!rest) continue;
+    if (!axes.empty()) refuse("segments, keys and lists have no axis");
+    return parse_ragged(layout, *rest);
   }
   if (lowered.starts_with("view_")) {
     if (!axes.empty()) refuse("a view's label has its axes in it");
@@ -154,15 +188,6 @@ Shape parse_shape(std::string_view text, const std::vector<int>& axes) {
   return along(parse_dimensions(lowered), axes.empty() ? std::vector{-1} : axes);
 }
 
-Shape parse_segments(std::string_view text) {
-  const auto fields = split(text, ":");
-  if (fields.size() < 2 || fields.size() > 3) {
-    refuse("'{}' is not COUNT:TOTAL or COUNT:TOTAL:LENGTHS, such as 1e6:1e8:power_law", text);
-  }
-  std::string kind = fields.size() == 3 ? lower_case(fields[2]) : "uniform";
-  std::ranges::replace(kind, '-', '_');
-  return {Layout::segments, parse_size(fields[0]), parse_size(fields[1]), 1,
-          parse_name(length_kinds, kind)};
-}
+Shape parse_segments(std::string_view text) { return parse_ragged(Layout::segments, text); }
 
 }  // namespace redux::tuner

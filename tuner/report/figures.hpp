@@ -10,15 +10,17 @@
 
 namespace redux::tuner {
 
-// Of the inputs, and of many outputs and their offsets, in the types that the tuner uses.
+// Of the inputs, and of many outputs and their offsets or keys, in the types that the tuner uses.
 inline double bytes_moved(const Problem& problem) {
   const Shape& shape = problem.shape;
   if (shape.layout == Layout::flat) return double(problem.bytes());
   const int value = info(problem.accumulator).bytes;
   const std::array by_outputs = {value, value + 8, 2 * value, int(sizeof(redux_stats))};
-  const int offset = shape.has_offsets() ? Offsets::bytes_for(shape) : 0;
-  return double(problem.bytes()) +
-         double(shape.outputs()) * (by_outputs.at(std::size_t(info(problem.op).outputs)) + offset);
+  const double offsets = shape.has_offsets() ? double(shape.outer) * Offsets::bytes_for(shape) : 0;
+  const double keys =
+      shape.has_keys() ? double(shape.length + shape.outer) * sizeof(Offsets::Key) : 0;
+  return double(problem.bytes()) + offsets + keys +
+         double(shape.outputs()) * by_outputs.at(std::size_t(info(problem.op).outputs));
 }
 
 inline double bandwidth_gbs(const Problem& problem, double time_us) {

@@ -46,7 +46,7 @@ Config settle(Config config, const Problem& problem, const Gpu& gpu) {
   }
   if (gpu.model.arch < 90) config.prefetch_tiles = 0;
   // These keep their cap even where it does nothing, for the sake of larger shapes.
-  if (problem.shape.has_offsets()) return config;
+  if (problem.shape.is_ragged()) return config;
   const int cap = std::exchange(config.blocks_per_sm, 0);
   if (info(config.strategy).is_multi_block &&
       geometry(config, {problem}, 1).tiles > std::uint64_t(cap) * gpu.model.sm_count) {
@@ -153,7 +153,7 @@ std::vector<Config> Space::tiled_opening(const Problem& problem, const Gpu& gpu)
         is_deep &&
         corners
             .emplace(kernel.strategy, kernel.unroll, kernel.vector_bytes, kernel.column_loads,
-                     kernel.segment_stage, problem.shape.has_offsets() ? kernel.threads_per_sm : 0)
+                     kernel.segment_stage, problem.shape.is_ragged() ? kernel.threads_per_sm : 0)
             .second;
     if (!is_new_size && !is_new_corner && effort_ != Effort::exhaustive) continue;
     for (const Config& config : info(kernel.strategy).openings(kernel))

@@ -16,7 +16,10 @@ Shape odd_shape_like(const Problem& problem) {
   const auto odd = [](uint64_t count, uint64_t most) { return std::min(count, most) | 1; };
   Shape shape = problem.shape;
   if (shape.layout == Layout::flat) return 70001;
-  if (shape.has_offsets()) return {shape.layout, 1021, 70001, 1, Lengths::power_law};
+  if (shape.is_ragged()) {
+    const uint64_t width = odd(shape.inner, 21);
+    return {shape.layout, 1021, 70001 / width | 1, width, Lengths::power_law};
+  }
   shape.length = odd(shape.length, 1021);
   shape.inner = odd(shape.inner, 21);
   if (shape.piece > 0) {
@@ -50,6 +53,9 @@ std::vector<Recipe> recipes(const Problem& problem, Phase phase) {
                              {one_run(1023), 1, 10, {}},
                              {odd, 0, 11, std::bit_floor(odd.size()) - 1},
                              {odd, 3, 12, {}}};
+  // No keys give no run to check.
+  if (shape.has_keys())
+    std::erase_if(all, [](const Recipe& recipe) { return recipe.shape.is_empty(); });
   if (problem.is_order_sensitive() && info(problem.op).arithmetic == Arithmetic::sums &&
       problem.mode != REDUX_MODE_EXACT) {
     all.push_back({shape, 0, 0, {}, /*tenths=*/true});
@@ -65,7 +71,8 @@ std::optional<uint64_t> Run::index_of(uint64_t place) const {
 
 Dataset::Dataset(const Problem& problem, const Recipe& recipe)
     : problem_(problem), recipe_(recipe), pattern_(period), random_(recipe.seed) {
-  if (recipe.shape.has_offsets()) offsets_.emplace(recipe.shape);
+  if (recipe.shape.is_ragged() && recipe.shape.layout != Layout::list)
+    offsets_.emplace(recipe.shape);
   const Op op = plain(problem.op);
   const Arithmetic arithmetic = info(op).arithmetic;
   if (arithmetic == Arithmetic::selects || arithmetic == Arithmetic::magnitudes ||
@@ -180,8 +187,12 @@ std::vector<std::pair<uint64_t, uint64_t>> Dataset::outputs_to_check() const {
 }
 
 Run Dataset::run_of(uint64_t output) const {
-  if (offsets_) return {(*offsets_)[output], (*offsets_)[output + 1] - (*offsets_)[output]};
   const Shape& shape = recipe_.shape;
+  if (offsets_) {
+    const uint64_t first = (*offsets_)[output / shape.inner];
+    return {first * shape.inner + output % shape.inner,
+            (*offsets_)[output / shape.inner + 1] - first, shape.inner};
+  }
   const uint64_t piece = std::max<uint64_t>(shape.piece, 1);
   return {output / shape.inner * shape.length * shape.inner + output % shape.inner * piece,
           shape.length, shape.inner * piece, piece};

@@ -17,7 +17,7 @@ MapLayout::MapLayout(const Map& map, const Recipe& recipe) : map_(map), recipe_(
   const Shape& shape = recipe.shape;
   const uint64_t piece = shape.is_across() ? 1 : shape.contiguous_length();
   sizes_ = {piece, shape.inner, shape.length / std::max<uint64_t>(piece, 1),
-            shape.has_offsets() ? 1 : shape.outer};
+            shape.is_ragged() ? 1 : shape.outer};
   for (const MapOperand& operand : map.operands) {
     bytes_ += operands_.emplace_back(place(operand, operands_.size())).stretch.bytes;
   }
@@ -92,9 +92,11 @@ std::vector<kernel::Binding> MapLayout::bindings_of_run(const char* memory, uint
   std::vector<kernel::Binding> all = bindings(memory);
   for (int k = 0; k < map_.moving_operands(); ++k) {
     const Counts& strides = operands_[k].strides;
-    const uint64_t start = shape.has_offsets() ? run.start * strides[along_piece]
-                                               : output / shape.inner * strides[across_outer] +
-                                                     output % shape.inner * strides[across_inner];
+    const uint64_t across =
+        shape.is_ragged()
+            ? run.start / shape.inner * strides[shape.is_across() ? along_pieces : along_piece]
+            : output / shape.inner * strides[across_outer];
+    const uint64_t start = across + output % shape.inner * strides[across_inner];
     all[k] = {binding(memory, k, start).bits, std::int64_t(strides[along_piece]),
               strides[along_pieces]};
   }
@@ -105,7 +107,8 @@ Placement MapLayout::with_strides(Placement placement) const {
   if (!placement.view) return placement;
   constexpr std::array all = {along_piece, along_pieces, across_inner, across_outer};
   Loops loops = *placement.view;
-  const auto dimensions = std::span(all).last(loops.all.size());
+  const auto dimensions =
+      std::span(all).subspan(recipe_.shape.is_across() ? 1 : 0, loops.all.size());
   for (std::size_t i = 0; i < dimensions.size(); ++i) {
     for (int k = 0; k < loops.operands; ++k) {
       loops.all[i].strides[k] = std::int64_t(operands_[k].strides[dimensions[i]]);

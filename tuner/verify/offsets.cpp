@@ -19,7 +19,9 @@ double weight_of(Lengths kind, double chance) {
 
 }  // namespace
 
-Offsets::Offsets(const Shape& segments) : shape_(segments), cycle_{0} {
+Offsets::Offsets(const Shape& segments)
+    : shape_(segments), least_(segments.has_keys() ? 1 : 0), cycle_{0} {
+  shape_.length -= std::min(least_ * shape_.outer, shape_.length);
   const uint64_t period =
       shape_.lengths == Lengths::equal ? 1 : std::clamp<uint64_t>(shape_.outer, 1, 1 << 16);
   std::mt19937_64 random(1);
@@ -35,8 +37,8 @@ Offsets::Offsets(const Shape& segments) : shape_(segments), cycle_{0} {
 }
 
 uint64_t Offsets::operator[](uint64_t segment) const {
-  if (segment >= shape_.outer) return shape_.length;
-  return std::min(uint64_t(scale_ * weight_before(segment)), shape_.length);
+  if (segment >= shape_.outer) return least_ * shape_.outer + shape_.length;
+  return least_ * segment + std::min(uint64_t(scale_ * weight_before(segment)), shape_.length);
 }
 
 double Offsets::weight_before(uint64_t segment) const {

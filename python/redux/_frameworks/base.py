@@ -1,7 +1,7 @@
 """What the package needs of a framework's arrays."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from redux._dtypes import Dtype
@@ -14,10 +14,13 @@ from redux._spec import Spec
 # may be None. Gives the result, or a tuple of them.
 Run = Callable[[Any, Any, Any], Any]
 
-# The same for a map: takes its arrays with any offsets, its scalars, and an array to fill or None.
+# The same for a map: takes its arrays with any offsets, index or keys, its scalars, and an array to fill or None.
 MapRun = Callable[[list[Any], list[Any], Any], Any]
 
 Signature = tuple[Any, ...]
+
+# Those of several arrays: the first field of each, then the second, and so on.
+Signatures = tuple[tuple[Any, ...], ...]
 
 
 class Framework(ABC):
@@ -49,6 +52,17 @@ class Framework(ABC):
     @abstractmethod
     def fields(self, stats: Any) -> list[Any]:
         """Splits float64 records along their last axis. The first field is really an int64."""
+
+    def signatures(self, arrays: Sequence[Any]) -> Signatures:
+        return tuple(zip(*[self.signature(each, True) for each in arrays], strict=True))
+
+    def number_in(self, count: Any) -> int:
+        """Waits for a 0-d result."""
+        return int(count)
+
+    def head(self, result: Any, length: int) -> Any:
+        """The start of its first axis."""
+        return result[:length]
 
     def scalar_dtype(self, x: Any) -> Dtype | None:
         """Of an array that stands for a Python number."""

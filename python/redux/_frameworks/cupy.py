@@ -49,6 +49,9 @@ class CuPy(Eager):
                 weakref.finalize(out if out.base is None else out.base, lambda _: None, result)
         return out
 
+    def copy(self, array: Any) -> Any:
+        return array.copy()
+
     def fields(self, stats: Any) -> list[Any]:
         return [stats.view(cupy.int64)[..., 0], *(stats[..., i] for i in range(1, STATS_FIELDS))]
 

@@ -26,6 +26,18 @@ class Eager(Framework):
         """What gives the address of a caller's array that is like this."""
         return self.address
 
+    def locator_of_all(self, specs: list[Spec]) -> Callable[[list[Any]], list[int]]:
+        """The same for several arrays at once."""
+        address = self.address
+        return lambda arrays: [*map(address, arrays)]
+
+    @abstractmethod
+    def copy(self, array: Any) -> Any: ...
+
+    def head(self, result: Any, length: int) -> Any:
+        """A view would keep all the rest alive."""
+        return result[:length] if 2 * length >= len(result) else self.copy(result[:length])
+
     def note_write(self, out: Any) -> None:
         """Tells the framework that an array has changed behind its back."""
 
@@ -79,14 +91,14 @@ class Eager(Framework):
             launch.device,
         )
         makers, pack = [self.allocator(spec) for spec in launch.results], launch.scalars.pack
-        locators = [self.locator(spec) for spec in launch.sources.arrays()]
+        locate = self.locator_of_all(launch.sources.arrays())
         locate_out = self.locator(launch.results[0])
 
         def run(arrays: list[Any], scalars: list[Any], out: Any) -> Any:
             if self.has_several_gpus and self.current_device() != device:
                 with self.using_device(device):
                     return self.map_runner(launch)(arrays, scalars, out)
-            starts = [locate(array) for locate, array in zip(locators, arrays, strict=True)]
+            starts = locate(arrays)
             if out is not None:
                 call(stream(device), starts, pack(*scalars), [locate_out(out)])
                 self.note_write(out)

@@ -64,11 +64,11 @@ class Jax(Framework):
         call = _custom_call(launch.results)
 
         def traced(arrays: list[Any], scalars: list[Any]) -> Any:
-            inputs = list(arrays)
-            numbers = iter(scalars)
-            for place, (_, role, spec) in enumerate(launch.sources.operands):
-                if role == self.scalar_role:
-                    inputs.insert(place, jnp.asarray(next(numbers), spec.dtype.name))
+            inputs, numbers, place = list(arrays), iter(scalars), 0
+            for operand in launch.sources.operands:
+                if operand.is_number:
+                    inputs.insert(place, jnp.asarray(next(numbers), operand.spec.dtype.name))
+                place += len(operand.items) or 1
             stopped = inputs if launch.has_gradient else jax.lax.stop_gradient(inputs)
             return call(*stopped, request=launch.description)
 
@@ -86,6 +86,14 @@ class Jax(Framework):
         if x.shape or not x.weak_type:
             return None
         return FLOAT64 if jnp.issubdtype(x.dtype, jnp.floating) else INT64
+
+    def number_in(self, count: Any) -> int:
+        if isinstance(count, jax.core.Tracer):
+            raise TypeError(
+                "the results' length depends on the keys, so reduce_by_key cannot be traced; "
+                "use segment_reduce with an index and a count"
+            )
+        return int(count)
 
     def assign(self, out: Any, result: Any) -> Any:
         raise TypeError(_NO_OUT)

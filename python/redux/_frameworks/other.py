@@ -149,6 +149,10 @@ class Other(Framework):
         launch.call.run_and_wait(to._device, result._address, 0, to._address, 0)
         return out
 
+    def head(self, result: Any, length: int) -> Any:
+        spec = result._spec
+        return result._view(spec._replace(shape=(length, *spec.shape[1:])))
+
     def fields(self, stats: Any) -> list[Any]:
         real, shape, strides = stats._spec
         return [

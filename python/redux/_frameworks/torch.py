@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -13,7 +13,7 @@ from torch.utils import _python_dispatch
 
 from redux._dtypes import FLOAT32, Dtype, dtype_of
 from redux._frameworks import torch_refusals
-from redux._frameworks.base import Signature, not_on_gpu
+from redux._frameworks.base import Signature, Signatures, not_on_gpu
 from redux._frameworks.eager import Eager
 from redux._operators import Op
 from redux._spec import Ints, Spec
@@ -26,6 +26,16 @@ _AUTOCAST = frozenset(
 )
 
 _dtype_of = functools.cache(dtype_of)
+
+_Tensor = torch.Tensor
+_requires_grad = operator.attrgetter("requires_grad")
+_FIELDS = (
+    operator.attrgetter("dtype"),
+    operator.attrgetter("shape"),
+    _Tensor.stride,
+    _Tensor.get_device,
+    _Tensor.is_neg,
+)
 
 
 def _public_stream(device: int) -> int:
@@ -74,6 +84,15 @@ class Torch(Eager):
         autocasts = is_first and dtype in _HALVES and is_autocast_enabled()
         return dtype, shape, x.stride(), x.get_device(), x.is_neg(), derivative, autocasts
 
+    def signatures(self, arrays: Sequence[Any]) -> Signatures:
+        """A field at a time, which spares a call in Python for each array."""
+        may_differentiate = is_grad_enabled() and any(map(_requires_grad, arrays))
+        if may_differentiate or forward_ad._current_level >= 0 or is_autocast_enabled():
+            return super().signatures(arrays)
+        torch_refusals.check_not_traced()
+        fields = [tuple(map(field, arrays)) for field in _FIELDS]
+        return *fields, (None,) * len(arrays), (False,) * len(arrays)
+
     def describe(self, signature: Signature) -> tuple[Spec, int]:
         dtype, shape, strides, device, is_negated, _, _ = signature
         if device < 0 or torch.version.cuda is None:
@@ -109,6 +128,27 @@ class Torch(Eager):
             return x.data_ptr()  # type: ignore[no-any-return]
 
         return locate if needed else self.address
+
+    def locator_of_all(self, specs: list[Spec]) -> Callable[[list[Any]], list[int]]:
+        locators = [self.locator(spec) for spec in specs]
+
+        def locate_in_turn(arrays: list[Any]) -> list[int]:
+            return [locate(x) for locate, x in zip(locators, arrays, strict=True)]
+
+        itemsizes = [spec.dtype.itemsize for spec in specs]
+        needed = [spec.span().stop for spec in specs]
+
+        def locate_at_once(arrays: list[Any]) -> list[int]:
+            sizes = map(torch.UntypedStorage.nbytes, map(_Tensor.untyped_storage, arrays))
+            skipped = map(operator.mul, itemsizes, map(_Tensor.storage_offset, arrays))
+            if any(map(operator.lt, map(operator.sub, sizes, skipped), needed)):
+                return locate_in_turn(arrays)
+            return [*map(self.address, arrays)]
+
+        return locate_at_once if len(specs) > 8 else locate_in_turn
+
+    def copy(self, array: Any) -> Any:
+        return array.clone()
 
     # So that a backward pass that saved it fails, rather than uses the new values.
     note_write = staticmethod(increment_version)

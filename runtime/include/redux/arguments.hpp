@@ -23,6 +23,7 @@ class Output {
 
   void* data() const { return data_; }
   Dtype dtype() const { return dtype_; }
+  std::uint64_t room() const { return size_; }  // unknown_size unless it is a range
 
   void check_room(const Shape& shape) const {
     if (size_ != detail::unknown_size)
@@ -35,7 +36,8 @@ class Output {
   std::uint64_t size_ = detail::unknown_size;
 };
 
-// Made from an array in the GPU's memory, or from a map. For `dot`, from two of those in braces.
+// Made from an array in the GPU's memory, from a list or from a map. For `dot`, from two of those
+// in braces.
 class Input {
  public:
   template <class Holder, detail::IfArray<const Holder&> = 0>
@@ -47,13 +49,14 @@ class Input {
   Input(const void* first, const void* second, Dtype dtype)
       : data_(first), second_data_(second), dtype_(dtype), is_pair_(second != nullptr) {}
   Input(const Map& map) : map_(map) {}
+  Input(const ArrayList& list) : list_(std::make_shared<Value>(list)) {}
   Input(const Input& first, const Input& second)
       : data_(first.data_),
         second_data_(second.data_),
         dtype_(first.dtype_),
         is_pair_(true),
         size_(std::min(first.size_, second.size_)) {
-    if (first.map_ || second.map_) {
+    if (first.map_ || second.map_ || first.list_ || second.list_) {
       map_ = joined(first.as_map("first_input"), second.as_map("second_input"));
     } else if (first.dtype_ != second.dtype_) {
       throw Error(REDUX_ERROR_INVALID_ARGUMENT, "the two inputs are not of one dtype");
@@ -64,10 +67,12 @@ class Input {
   const void* second_data() const { return second_data_; }
   Dtype dtype() const { return dtype_; }
   bool is_map() const { return map_.has_value(); }
+  const Value* list() const { return list_.get(); }  // null if it is none
 
   // An array is the map that only names it.
   Map as_map(const std::string& name = "x") const {
     if (map_) return *map_;
+    if (list_) return map(name, {{name, *list_}});
     if (!is_pair_) return map(name, {{name, {data_, dtype_}}});
     return map({name, "y"}, {{name, {data_, dtype_}}, {"y", {second_data_, dtype_}}});
   }
@@ -96,6 +101,7 @@ class Input {
   bool is_pair_ = false;
   std::uint64_t size_ = detail::unknown_size;
   std::optional<Map> map_;
+  std::shared_ptr<const Value> list_;
 };
 
 namespace detail {

@@ -136,7 +136,10 @@ template <class T>
 std::vector<T> fetch_all(const std::vector<Op>& given, const Input& in, const Shape& n,
                          Stream stream, const Options& options) {
   const std::vector<Op> ops = op_of_each_result(given, in);
-  const std::size_t each = n.results();
+  if (n.handle()->layout == REDUX_LAYOUT_KEYS)
+    throw Error(REDUX_ERROR_INVALID_ARGUMENT,
+                "results by key stay on the GPU; use host::reduce_by_key for their count");
+  const std::size_t each = with_lists(n, in, options, /*is_map=*/true).results();
   Landing<T> landing(ops.size() * each);
   std::vector<Result> results;
   results.reserve(ops.size());

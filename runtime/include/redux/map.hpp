@@ -26,6 +26,12 @@ class Value {
     width_ = sizeof(detail::ElementIn<const Holder&>);
   }
   Value(const void* pointer, Dtype dtype) : data_(pointer), dtype_(dtype) {}
+  // So many elements, as an item of a list needs.
+  template <class Holder, detail::IfArray<const Holder&> = 0>
+  Value(const Holder& holder, Count size) : Value(holder) {
+    detail::require_room(size_, size.value(), "the array");
+    size_ = size.value();
+  }
   template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, long> = 0>
   Value(Number number) : dtype_(dtype_of<Number>), role_(REDUX_ROLE_SCALAR) {
     std::memcpy(&scalar_, &number, sizeof number);
@@ -38,10 +44,15 @@ class Value {
     return all(*this) == all(other);
   }
 
+  bool is_list() const { return role_ == REDUX_ROLE_LIST || role_ == REDUX_ROLE_MASK_LIST; }
+  // Of a list.
+  std::uint64_t count() const { return size_; }
+  const redux_array* arrays() const { return static_cast<const redux_array*>(data_); }
+
   // It points into this value and `name`.
   redux_operand to_c(const std::string& name, const Shape& shape) const {
     const bool is_bits = role_ == REDUX_ROLE_BITMASK;
-    if (size_ != detail::unknown_size) {
+    if (size_ != detail::unknown_size && !is_list()) {
       const std::uint64_t reach = sizes_.empty()
                                       ? shape.reach()
                                       : detail::reach_of(sizes_.size(), sizes_.data(), strides());
@@ -64,10 +75,15 @@ class Value {
   friend Value table(Value, Count, Step);
   friend Value device_scalar(Value);
   friend class Where;
+  friend class ArrayList;
 
   const std::int64_t* strides() const { return strides_.empty() ? nullptr : strides_.data(); }
 
   Value& become(redux_role role) {
+    if (role_ == REDUX_ROLE_LIST && role == REDUX_ROLE_MASK) {
+      role_ = REDUX_ROLE_MASK_LIST;
+      return *this;
+    }
     if (role_ != REDUX_ROLE_ARRAY) {
       throw Error(REDUX_ERROR_INVALID_ARGUMENT,
                   "only an array can have a shape, or be a table or a mask");
@@ -85,7 +101,58 @@ class Value {
   std::vector<std::int64_t> strides_;
   std::uint64_t scalar_ = 0;
   std::uint64_t first_bit_ = 0;
+  std::shared_ptr<const void> items_;  // that a list's `data_` points into
 };
+
+// What list() gives. It stands wherever an input, an operand or a mask does, and copies are cheap.
+class ArrayList : public Value {
+ public:
+  explicit ArrayList(std::vector<Value> given) : Value(nullptr, Dtype::automatic) {
+    const auto items = std::make_shared<Items>(Items{std::move(given), {}});
+    items->c.reserve(items->values.size());
+    for (const Value& item : items->values) items->c.push_back(to_c(item, items->c.size()));
+    data_ = items->c.data();
+    size_ = items->c.size();
+    role_ = REDUX_ROLE_LIST;
+    items_ = items;
+  }
+
+ private:
+  struct Items {
+    std::vector<Value> values;
+    std::vector<redux_array> c;
+  };
+
+  static redux_array to_c(const Value& item, std::size_t number) {
+    const std::size_t rank = item.sizes_.size();
+    const bool has_room =
+        rank == 0 ? item.size_ != detail::unknown_size
+                  : detail::reach_of(rank, item.sizes_.data(), item.strides()) <= item.size_;
+    if (item.role_ != REDUX_ROLE_ARRAY || !has_room) {
+      throw Error(
+          REDUX_ERROR_INVALID_ARGUMENT,
+          "item " + std::to_string(number) +
+              " of the list is not a vector, a {pointer, size} or a view() that fits its array");
+    }
+    return {item.data_,
+            rank == 0 ? item.size_ : 0,
+            rank,
+            item.sizes_.data(),
+            item.strides(),
+            static_cast<redux_dtype>(item.dtype_),
+            0};
+  }
+};
+
+// Each item is a vector or a span, a {pointer, size}, or a view(). Reduce it over joined() or
+// each().
+inline ArrayList list(std::vector<Value> items) { return ArrayList(std::move(items)); }
+
+// From any container of those.
+template <class Items, class = decltype(std::begin(std::declval<const Items&>()))>
+ArrayList list(const Items& items) {
+  return ArrayList(std::vector<Value>(std::begin(items), std::end(items)));
+}
 
 // An array with a shape of its own, which is broadcast to the call's by NumPy's rules. Strides are
 // as in axes().

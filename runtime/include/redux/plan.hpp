@@ -112,13 +112,13 @@ class Plan {
       throw Error(REDUX_ERROR_INVALID_ARGUMENT,
                   "make a map's plan from the map, and call its run()");
     }
-    if (input.dtype() != dtype_) {
+    if (!input.list() && input.dtype() != dtype_) {
       throw Error(REDUX_ERROR_INVALID_ARGUMENT,
                   "the input's type is not the dtype of the plan's problem");
     }
-    redux_buffers buffers =
-        detail::buffers_of(input, {{}, value, second}, shape ? *shape : shape_, workspace);
-    buffers.shape = shape ? shape->handle() : nullptr;
+    const Shape own = detail::with_lists(shape ? *shape : shape_, input, {}, /*is_map=*/false);
+    redux_buffers buffers = detail::buffers_of(input, {{}, value, second}, own, workspace);
+    buffers.shape = shape || own.is_list() ? own.handle() : nullptr;
     detail::check(redux_plan_run(handle(), &buffers, stream.handle()));
   }
 

@@ -8,6 +8,7 @@
 
 #include <filesystem>
 #include <initializer_list>
+#include <redux/by_key.hpp>
 #include <redux/host.hpp>
 #include <redux/plan.hpp>
 #include <vector>
@@ -22,9 +23,10 @@ namespace redux {
 inline namespace v1_1 {
 
 // The one-line calls stand once here, and become both functions and methods of Library. `n` is a
-// count of elements, or rows(), columns(), axis(), axes() or segments() for a result from each.
+// count of elements, or rows(), columns(), axis(), axes() or segments() for a result from each. For
+// a list(), it is joined() or each().
 //
-//   sum(in, n, out, stream, options)              and each other operator that redux.h lists
+//   sum(in, n, out, stream, options)              and each other operator that types.h lists
 //   argmax(in, n, value, index, stream, options)  either may be nullptr; likewise argmin
 //   minmax(in, n, min, max, stream, options)
 //   dot(a, b, n, out, stream, options)

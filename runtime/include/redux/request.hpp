@@ -77,6 +77,30 @@ inline std::vector<Result> results_of(const std::vector<Op>& given, const Input&
   return results;
 }
 
+// A shape over lists with their count, and with the arrays of a list that has no map.
+inline Shape with_lists(const Shape& shape, const Input& input, const Options& options,
+                        bool is_map) {
+  if (!shape.is_list()) {
+    if (!input.list()) return shape;
+    throw Error(REDUX_ERROR_INVALID_ARGUMENT, "a list is reduced over joined() or each()");
+  }
+  std::vector<Operand> operands = input.as_map().operands();
+  if (options.where.mask()) operands.push_back(*options.where.mask());
+  const Operand* first = nullptr;
+  for (const Operand& operand : operands) {
+    if (!operand.value.is_list()) continue;
+    if (!first) first = &operand;
+    if (operand.value.count() == first->value.count()) continue;
+    throw Error(REDUX_ERROR_INVALID_ARGUMENT,
+                "the lists " + first->name + " and " + operand.name + " differ in length");
+  }
+  if (!first) throw Error(REDUX_ERROR_INVALID_ARGUMENT, "joined() and each() are for a list()");
+  redux_shape c = *shape.handle();
+  c.outer = first->value.count();
+  c.arrays = is_map ? nullptr : first->value.arrays();
+  return Shape(c);
+}
+
 inline redux_buffers buffers_of(const Input& input, const Result& result, const Shape& shape,
                                 const Workspace* workspace) {
   input.check_room(shape);
@@ -96,9 +120,10 @@ inline redux_buffers buffers_of(const Input& input, const Result& result, const 
 // A call as a redux_map. It points into its arguments.
 class MapRequest {
  public:
-  MapRequest(const Input& input, const Shape& shape, const std::vector<Result>& results,
+  MapRequest(const Input& input, const Shape& given, const std::vector<Result>& results,
              const Options& options)
-      : map_(input.as_map()) {
+      : map_(input.as_map()), shape_(with_lists(given, input, options, /*is_map=*/true)) {
+    const Shape& shape = shape_;
     for (const std::string& expression : map_.expressions()) {
       if (expression.find('\0') != std::string::npos)
         throw Error(REDUX_ERROR_INVALID_ARGUMENT, "an expression has a NUL in it");
@@ -135,6 +160,7 @@ class MapRequest {
 
  private:
   Map map_;
+  Shape shape_;
   std::vector<const char*> expressions_;
   std::vector<redux_operand> operands_;
   std::vector<redux_result> results_;
@@ -165,10 +191,12 @@ struct Route {
            const Options& options) const {
     if (input.is_map() || options.where.mask())
       return run_map(input, shape, {result}, stream, options);
-    const Problem problem{result.op,           input.dtype(),       shape,       options.mode,
-                          options.input_state, options.accumulator, options.nan, options.ddof};
+    const Problem problem{
+        result.op,    input.dtype(),       with_lists(shape, input, options, /*is_map=*/false),
+        options.mode, options.input_state, options.accumulator,
+        options.nan,  options.ddof};
     const redux_problem c = to_c(problem);
-    const redux_buffers buffers = buffers_of(input, result, shape, options.workspace);
+    const redux_buffers buffers = buffers_of(input, result, problem.shape, options.workspace);
     check(entry(library, &c, &buffers, stream.handle()));
   }
 };

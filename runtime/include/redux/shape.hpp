@@ -124,8 +124,11 @@ class Shape {
       const std::vector<std::uint64_t> sizes = kept_sizes(*c_.view);
       return detail::reach_of(sizes.size(), sizes.data(), nullptr);
     }
-    const bool has_outer = c_.layout != REDUX_LAYOUT_FLAT && c_.layout != REDUX_LAYOUT_COLUMNS;
-    const bool has_inner = c_.layout == REDUX_LAYOUT_COLUMNS || c_.layout == REDUX_LAYOUT_AXIS;
+    if (c_.layout == REDUX_LAYOUT_KEYS) return std::min(c_.outer, c_.length);
+    const bool has_outer = c_.layout != REDUX_LAYOUT_FLAT && c_.layout != REDUX_LAYOUT_COLUMNS &&
+                           c_.layout != REDUX_LAYOUT_JOINED;
+    const bool has_inner =
+        c_.layout == REDUX_LAYOUT_COLUMNS || c_.layout == REDUX_LAYOUT_AXIS || c_.inner > 0;
     return (has_outer ? c_.outer : 1) * (has_inner ? c_.inner : 1);
   }
 
@@ -141,14 +144,19 @@ class Shape {
   std::uint64_t reach() const {
     if (c_.layout == REDUX_LAYOUT_AXES)
       return detail::reach_of(c_.view->rank, c_.view->sizes, c_.view->strides);
-    if (c_.layout == REDUX_LAYOUT_FLAT || c_.layout == REDUX_LAYOUT_SEGMENTS) return c_.length;
-    const std::uint64_t sizes[] = {c_.layout == REDUX_LAYOUT_COLUMNS ? 1 : c_.outer, c_.length,
+    const bool has_outer = c_.layout == REDUX_LAYOUT_ROWS || c_.layout == REDUX_LAYOUT_AXIS;
+    if (!has_outer && c_.layout != REDUX_LAYOUT_COLUMNS && c_.inner == 0) return c_.length;
+    const std::uint64_t sizes[] = {has_outer ? c_.outer : 1, c_.length,
                                    c_.layout == REDUX_LAYOUT_ROWS ? 1 : c_.inner};
     const std::uint64_t along = c_.length_stride > 0 ? c_.length_stride : sizes[2];
     const std::int64_t strides[] = {
         std::int64_t(c_.outer_stride > 0 ? c_.outer_stride : along * sizes[1]), std::int64_t(along),
         1};
     return detail::reach_of(3, sizes, strides);
+  }
+
+  bool is_list() const {
+    return c_.layout == REDUX_LAYOUT_JOINED || c_.layout == REDUX_LAYOUT_EACH;
   }
 
   const redux_shape* handle() const { return &c_; }
@@ -248,6 +256,48 @@ Shape segments(const Offset* begins, const Offset* ends, Count count, Count tota
   redux_shape c = *segments(begins, count, total).handle();
   c.ends = ends;
   return Shape(c);
+}
+
+// The segments that a sorted segment number for each element gives. `*fault` becomes 1 if a number
+// falls or is not below `count`, and otherwise 0. With no `fault`, a call waits to learn that, and
+// throws.
+template <class Number>
+Shape segments_by_index(const Number* index, Count count, Count total, int* fault = nullptr) {
+  redux_shape c = *segments(index, count, total).handle();
+  c.layout = REDUX_LAYOUT_INDEXED;
+  c.keys = std::exchange(c.begins, nullptr);
+  c.fault = fault;
+  return Shape(c);
+}
+
+// The same segments, but of the rows of a matrix. Each gives a row of results.
+inline Shape of_rows(const Shape& segments, Count width, Count pitch = 0) {
+  redux_shape c = *segments.handle();
+  if (c.layout != REDUX_LAYOUT_SEGMENTS && c.layout != REDUX_LAYOUT_INDEXED)
+    throw Error(REDUX_ERROR_INVALID_ARGUMENT, "of_rows takes segments() or segments_by_index()");
+  if (width.value() == 0) return rows(0, 0);
+  c.inner = width.value();
+  c.length_stride = pitch.value();
+  return Shape(c);
+}
+
+// A result for each array of a list. The sizes are only for making a plan.
+inline Shape each(Count arrays = 0, Count total = 0) {
+  redux_shape c = *segments(arrays, total).handle();
+  c.layout = REDUX_LAYOUT_EACH;
+  return Shape(c);
+}
+
+// A shape that gives one result, which on the host is no vector.
+struct Joined : Shape {
+  using Shape::Shape;
+};
+
+// One result for all the arrays of a list.
+inline Joined joined(Count arrays = 0, Count total = 0) {
+  redux_shape c = *each(arrays, total).handle();
+  c.layout = REDUX_LAYOUT_JOINED;
+  return Joined(c);
 }
 
 }  // namespace v1_1

@@ -23,7 +23,7 @@ struct __nv_fp8_e5m2;  // NOLINT(bugprone-reserved-identifier): CUDA's name
 namespace redux {
 inline namespace v1_1 {
 
-// redux.h lists their names, such as Op::argmax and Dtype::bf16. define_operator() gives other Ops.
+// types.h lists their names, such as Op::argmax and Dtype::bf16. define_operator() gives other Ops.
 #define REDUX_OP(name, code, in_cpp, arrays) in_cpp = (code),
 #define REDUX_DTYPE(name, code, in_cpp) in_cpp = (code),
 enum class Op { REDUX_PRIVATE_OPS(REDUX_OP) };

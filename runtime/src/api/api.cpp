@@ -74,15 +74,23 @@ void check_map_of_run(const redux_plan& plan, const redux_buffers& buffers) {
   }
 }
 
-// A map's operands are bound to the plan's shape, so a run can bring only other offsets.
-Layout layout_of_run(const redux_plan& plan, const Shape& shape, const Placement& placement) {
+// A map's operands are bound to the plan's shape, so a run can bring only other offsets or keys.
+Extras extras_of_map_run(const redux_plan& plan, const redux_shape* given) {
   const Shape& own = plan.range.least().shape;
-  const Placement& bound = plan.extras.placement;
-  if (!own.has_offsets() || !shape.has_offsets() || placement.offsets.step != bound.offsets.step ||
-      placement.length_stride_in(shape) != bound.length_stride_in(own)) {
+  Extras extras = plan.extras;
+  Placement& bound = extras.placement;
+  const auto [shape, placement] = take_shape(given, info(REDUX_OP_SUM));
+  const auto form = [](const Shape& of, const Placement& at) {
+    return std::tuple(info(of.layout).cuts, of.outer, of.length, of.inner, at.length_stride_in(of),
+                      at.offsets.step, at.is_indexed);
+  };
+  if (!own.is_ragged() || form(shape, placement) != form(own, bound)) {
     refuse("a map's plan has one shape and its strides; a run may give only other offsets");
   }
-  return own.layout;
+  bound.offsets = placement.offsets;
+  bound.index_fault = placement.index_fault;
+  bound.keys = placement.keys;
+  return extras;
 }
 
 Sources sources_in(const redux_library_options& options) {
@@ -93,9 +101,9 @@ Sources sources_in(const redux_library_options& options) {
   return sources;
 }
 
-void run(const Plan& plan, const redux_buffers& buffers, const Extras& extras, const Gpu& gpu,
-         CUstream stream) {
-  plan.run(buffers, extras, buffers.workspace, gpu, stream);
+void run(const Plan& plan, const redux_buffers& buffers, const Extras& extras, CUstream stream) {
+  const ContextScope scope(stream, any_pointer(buffers, extras.placement));
+  plan.run(buffers, extras, buffers.workspace, scope.gpu(), stream);
 }
 
 void* take_memory(void* memory, std::size_t bytes, const Gpu& gpu, CUstream stream) {
@@ -170,7 +178,11 @@ redux_status redux_plan_create(redux_library* library, const redux_problem* prob
                                redux_plan** plan, redux_stream stream) {
   return guarded([&] {
     require(plan, "the pointer to receive the plan") = nullptr;
-    const auto [least, extras, up_to] = take_problem(problem);
+    auto [least, extras, up_to] = take_problem(problem);
+    if (least.shape.is_list() && map_of(problem)) {
+      fail(REDUX_ERROR_UNSUPPORTED, "a map over lists has no plan; reduce it in one call");
+    }
+    extras.placement.arrays = nullptr;  // each run brings its own
     const Shape most = up_to ? take_shape(up_to, info(least.op)).shape : least.shape;
     // At each size, a view may have another canonical form.
     if (up_to && (up_to->layout == REDUX_LAYOUT_AXES ||
@@ -200,12 +212,11 @@ redux_status redux_plan_run(const redux_plan* plan, const redux_buffers* buffers
     const redux_plan& made = require(plan, "the plan");
     const redux_buffers taken = take_buffers(buffers);
     check_map_of_run(made, taken);
-    const ContextScope scope(stream, any_pointer(taken));
-    if (!taken.shape) return run(made.range.only(), taken, made.extras, scope.gpu(), stream);
-    auto [shape, placement] = take_shape(taken.shape, info(made.range.least().op));
-    if (made.map) shape.layout = layout_of_run(made, shape, placement);
-    run(made.range.at(shape), taken, {made.extras.ddof, placement, made.extras.map}, scope.gpu(),
-        stream);
+    if (!taken.shape) return run(made.range.only(), taken, made.extras, stream);
+    if (made.map)
+      return run(made.range.only(), taken, extras_of_map_run(made, taken.shape), stream);
+    const auto [shape, placement] = take_shape(taken.shape, info(made.range.least().op));
+    run(made.range.at(shape), taken, {made.extras.ddof, placement}, stream);
   });
 }
 

@@ -61,6 +61,14 @@ Struct take_struct(const Struct* given, std::size_t first_size, std::string_view
   return taken;
 }
 
+inline redux_view take_view(const redux_view* given) {
+  constexpr std::size_t first_view_size = 64;
+  const redux_view view = take_struct(given, first_view_size, "the view");
+  if (view.rank > 0) require(view.sizes, "the view's array of sizes");
+  if (view.axis_count > 0) require(view.axes, "the view's array of axes");
+  return view;
+}
+
 // Fills in as many fields as the caller knows.
 template <class Struct>
 void give_struct(Struct value, Struct* to, std::size_t first_size, std::string_view what) {

@@ -8,6 +8,7 @@
 #include "runtime/src/api/boundary.hpp"
 #include "runtime/src/api/shape.hpp"
 #include "runtime/src/cuda/context.hpp"
+#include "runtime/src/problem/list.hpp"
 
 namespace redux::core {
 namespace {
@@ -51,7 +52,9 @@ Request take_problem(const redux_problem* given, Dtype value) {
   }
   const Op op = c.skip_nan ? skipping_nan(c.op) : c.op;
   const auto [shape, placement] = c.shape ? take_shape(c.shape, info(op)) : PlacedShape{c.size, {}};
-  return {resolve({op, c.dtype, c.accumulator, c.mode, c.input_state, shape}, value),
+  const Dtype dtype =
+      placement.list && c.dtype == REDUX_DTYPE_AUTO ? placement.list->dtype(0) : c.dtype;
+  return {resolve({op, dtype, c.accumulator, c.mode, c.input_state, shape}, value),
           {unsigned(c.ddof), placement},
           c.up_to};
 }
@@ -91,13 +94,20 @@ std::string fingerprint_of(const redux_map& map) {
   return text;
 }
 
-const void* any_pointer(const redux_buffers& buffers) {
+const void* any_pointer(const redux_buffers& buffers, const Placement& placement) {
+  const auto any_in = [&](const void* list) -> const void* {
+    const std::span arrays(static_cast<const redux_array*>(list), placement.list->count());
+    const auto found = std::ranges::find_if(arrays, &redux_array::data);
+    return found == arrays.end() ? nullptr : found->data;
+  };
   if (!buffers.map) {
+    if (placement.arrays) return any_in(placement.arrays);
     if (buffers.input) return buffers.input;
     return buffers.value ? buffers.value : buffers.second_output;
   }
   for (const redux_operand& operand :
        std::span(buffers.map->operands, buffers.map->operand_count)) {
+    if (is_list(operand)) return any_in(operand.data);
     if (operand.role != REDUX_ROLE_SCALAR && operand.data) return operand.data;
   }
   return buffers.map->results[0].value ? buffers.map->results[0].value
@@ -106,7 +116,7 @@ const void* any_pointer(const redux_buffers& buffers) {
 
 void reduce(redux_library* library, const Request& request, const redux_buffers& buffers,
             CUstream stream) {
-  const ContextScope scope(stream, any_pointer(buffers));
+  const ContextScope scope(stream, any_pointer(buffers, request.extras.placement));
   plan_for(library, request, scope.gpu())
       .run(buffers, request.extras, buffers.workspace, scope.gpu(), stream);
 }
@@ -118,14 +128,14 @@ void reduce_to_host(redux_library* library, const Request& request, const redux_
   if (placement.output_shift != 0 || placement.output_extent(shape).count != shape.outputs()) {
     refuse("results on the host lie side by side; leave the output's strides out");
   }
-  const ContextScope scope(stream, any_pointer(buffers));
+  const ContextScope scope(stream, any_pointer(buffers, request.extras.placement));
   if (capturing_graph(stream)) {
     fail(REDUX_ERROR_UNSUPPORTED,
          "a result on the host cannot be had under graph capture, where nothing runs yet; reduce "
          "into device memory");
   }
   // A block that has no segment may read the offsets late.
-  HostOutputs host(stream, /*may_poll=*/!shape.has_offsets());
+  HostOutputs host(stream, /*may_poll=*/!shape.is_ragged());
   plan_for(library, request, scope.gpu())
       .run(buffers, request.extras, buffers.workspace, scope.gpu(), stream, &host);
   host.deliver();

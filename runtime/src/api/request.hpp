@@ -33,7 +33,7 @@ const redux_map& take_map(const redux_map* given);
 std::string fingerprint_of(const redux_map& map);
 
 // One that tells which GPU a call is for, if its thread has no context.
-const void* any_pointer(const redux_buffers& buffers);
+const void* any_pointer(const redux_buffers& buffers, const Placement& placement);
 
 // For a map, both take it from the buffers.
 void reduce(redux_library* library, const Request& request, const redux_buffers& buffers,

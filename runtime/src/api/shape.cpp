@@ -1,6 +1,7 @@
 #include "runtime/src/api/shape.hpp"
 
 #include "runtime/src/api/boundary.hpp"
+#include "runtime/src/api/ragged_shape.hpp"
 #include "runtime/src/problem/dtype.hpp"
 #include "runtime/src/problem/view.hpp"
 
@@ -8,7 +9,6 @@ namespace redux::core {
 namespace {
 
 constexpr std::size_t first_shape_size = 72;
-constexpr std::size_t first_view_size = 64;
 
 void refuse_unused_fields(const redux_shape& given) {
   constexpr auto names =
@@ -17,24 +17,37 @@ void refuse_unused_fields(const redux_shape& given) {
                                           {REDUX_LAYOUT_COLUMNS, "REDUX_LAYOUT_COLUMNS"},
                                           {REDUX_LAYOUT_AXIS, "REDUX_LAYOUT_AXIS"},
                                           {REDUX_LAYOUT_SEGMENTS, "REDUX_LAYOUT_SEGMENTS"},
-                                          {REDUX_LAYOUT_AXES, "REDUX_LAYOUT_AXES"}});
+                                          {REDUX_LAYOUT_AXES, "REDUX_LAYOUT_AXES"},
+                                          {REDUX_LAYOUT_INDEXED, "REDUX_LAYOUT_INDEXED"},
+                                          {REDUX_LAYOUT_KEYS, "REDUX_LAYOUT_KEYS"},
+                                          {REDUX_LAYOUT_JOINED, "REDUX_LAYOUT_JOINED"},
+                                          {REDUX_LAYOUT_EACH, "REDUX_LAYOUT_EACH"}});
   const std::string_view name = row_of(names, given.layout, "layout").name;
   const bool has_rows = given.layout == REDUX_LAYOUT_ROWS || given.layout == REDUX_LAYOUT_AXIS;
   const bool has_columns =
       given.layout == REDUX_LAYOUT_COLUMNS || given.layout == REDUX_LAYOUT_AXIS;
-  const bool has_segments = given.layout == REDUX_LAYOUT_SEGMENTS;
+  const bool has_offsets = given.layout == REDUX_LAYOUT_SEGMENTS;
+  const bool has_index = given.layout == REDUX_LAYOUT_INDEXED;
+  const bool has_keys = given.layout == REDUX_LAYOUT_KEYS;
+  const bool has_segments = has_offsets || has_index;
   const auto check = [&](std::string_view field, auto value, bool is_used) {
     if (value && !is_used) refuse("a shape of layout {} has no {}; leave it 0", name, field);
   };
-  check("outer", given.outer, has_rows || has_segments);
+  check("outer", given.outer, has_rows || is_ragged(given));
   check("length", given.length, given.layout != REDUX_LAYOUT_AXES);
-  check("view", given.view, has_segments || given.layout == REDUX_LAYOUT_AXES);
-  check("inner", given.inner, has_columns);
+  check("view", given.view, has_segments || has_keys || given.layout == REDUX_LAYOUT_AXES);
+  check("inner", given.inner, has_columns || (has_segments && !given.view));
   check("outer_stride", given.outer_stride, has_rows);
-  check("length_stride", given.length_stride, has_columns);
-  check("begins", given.begins, has_segments);
-  check("ends", given.ends, has_segments);
-  check("offset_dtype", given.offset_dtype, has_segments);
+  check("length_stride", given.length_stride, has_columns || given.inner > 0);
+  check("begins", given.begins, has_offsets);
+  check("ends", given.ends, has_offsets);
+  check("offset_dtype", given.offset_dtype, has_segments || has_keys);
+  check("keys", given.keys, has_index || has_keys);
+  check("fault", given.fault, has_index);
+  check("unique_keys", given.unique_keys, has_keys);
+  check("run_count", given.run_count, has_keys);
+  check("run_count_dtype", given.run_count_dtype, has_keys);
+  check("arrays", given.arrays, is_list(given));
 }
 
 PlacedShape take_axis(const redux_shape& given) {
@@ -64,13 +77,6 @@ PlacedShape take_axis(const redux_shape& given) {
   return {shape, placement};
 }
 
-redux_view take_view(const redux_view* given) {
-  const redux_view view = take_struct(given, first_view_size, "the view");
-  if (view.rank > 0) require(view.sizes, "the view's array of sizes");
-  if (view.axis_count > 0) require(view.axes, "the view's array of axes");
-  return view;
-}
-
 PlacedShape take_axes(const redux_view& view, const OpInfo& op) {
   const std::int64_t* second =
       op.operands > 1 && view.second_strides ? view.second_strides : view.strides;
@@ -82,52 +88,13 @@ PlacedShape take_axes(const redux_view& view, const OpInfo& op) {
                         op.has_index());
 }
 
-// Segments whose elements or offsets are not neighbours have a layout of their own.
-void take_steps(const redux_view& view, PlacedShape& segments) {
-  auto& [shape, placement] = segments;
-  if (view.rank != 1 || view.sizes[0] != shape.length || view.axis_count > 0 ||
-      view.output_strides) {
-    refuse(
-        "the view of segments has one size, which is their length, and no axes or output strides");
-  }
-  const auto step_in = [](const std::int64_t* strides, std::uint64_t count) -> std::int64_t {
-    if (!strides || count <= 1) return 1;
-    if (product(*strides < 0 ? -std::uint64_t(*strides) : *strides, count) <= max_size)
-      return *strides;
-    refuse("a stride of {} is beyond any GPU", *strides);
-  };
-  placement.length_stride = step_in(view.strides, shape.length);
-  placement.offsets.step = step_in(view.second_strides, shape.outer + 1);
-  if (placement.length_stride == 1 && placement.offsets.step == 1) return;
-  shape.layout = Layout::view_segments;
-}
-
-PlacedShape take_segments(const redux_shape& given) {
-  PlacedShape segments{{Layout::segments, given.outer, given.length}, {}};
-  check_shape(segments.shape);
-  if (given.view) take_steps(take_view(given.view), segments);
-  if (!given.begins) return segments;
-
-  const DtypeInfo& type =
-      info(given.offset_dtype == REDUX_DTYPE_AUTO ? REDUX_DTYPE_I64 : given.offset_dtype);
-  if (type.is_float() || type.kind == Kind::record || type.bytes < 4) {
-    refuse("offsets cannot be {}; use i32, u32, i64 or u64", type.name);
-  }
-  kernel::Offsets& offsets = segments.placement.offsets;
-  const void* ends =
-      given.ends ? given.ends : static_cast<const char*>(given.begins) + offsets.step * type.bytes;
-  offsets = {given.begins, ends, kernel::u8(type.bytes), type.kind == Kind::signed_integer,
-             offsets.step};
-  return segments;
-}
-
 }  // namespace
 
 PlacedShape take_shape(const redux_shape* given, const OpInfo& op) {
   const redux_shape taken = take_struct(given, first_shape_size, "the shape");
   refuse_unused_fields(taken);
   if (taken.layout == REDUX_LAYOUT_AXES) return take_axes(take_view(taken.view), op);
-  if (taken.layout == REDUX_LAYOUT_SEGMENTS) return take_segments(taken);
+  if (is_ragged(taken)) return take_ragged(taken, op);
   if (taken.layout != REDUX_LAYOUT_FLAT) return take_axis(taken);
   check_shape(taken.length);
   return {taken.length, {}};
@@ -144,6 +111,7 @@ LogicalShape take_logical_shape(const redux_shape* given) {
             {view.strides, view.strides + (view.strides ? view.rank : 0)},
             view.output_strides};
   }
+  if (is_ragged(taken)) return take_logical_ragged(taken);
   const PlacedShape plain = take_shape(given, info(REDUX_OP_SUM));
   const auto& [shape, placement] = plain;
   const std::int64_t along = placement.length_stride_in(shape);
@@ -153,8 +121,6 @@ LogicalShape take_logical_shape(const redux_shape* given) {
     case REDUX_LAYOUT_COLUMNS: return {{shape.length, shape.inner}, {0}, {along, 1}};
     case REDUX_LAYOUT_AXIS:
       return {{shape.outer, shape.length, shape.inner}, {1}, {outer, along, 1}};
-    case REDUX_LAYOUT_SEGMENTS:
-      return {.sizes = {shape.length}, .strides = {along}, .segments = plain};
     default: return {{shape.length}, {0}};
   }
 }

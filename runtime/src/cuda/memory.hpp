@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "runtime/src/cuda/gpu.hpp"
+#include "runtime/src/cuda/context.hpp"
 
 namespace redux::core {
 
@@ -28,6 +28,33 @@ void clear_now(void* memory, std::size_t bytes);
 
 // Stream-ordered memory, which unlike cuMemAlloc's survives a device reset.
 void* allocate_on(CUstream stream, std::size_t bytes, const Gpu& gpu);
+
+// Such memory, for the work that is queued on the stream while this lives.
+class StreamMemory {
+ public:
+  StreamMemory(CUstream stream, std::size_t bytes, const Gpu& gpu)
+      : stream_(stream), data_(allocate_on(stream, bytes, gpu)) {}
+  StreamMemory(const StreamMemory&) = delete;
+  StreamMemory& operator=(const StreamMemory&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): the driver is open by now
+  ~StreamMemory() { driver().MemFreeAsync(to_address(data_), stream_); }
+
+  void* get() const { return data_; }
+
+ private:
+  RelaxedCapture relaxed_;
+  CUstream stream_;
+  void* data_;
+};
+
+// Waits for the stream, and gives a copy of a value in the GPU's memory.
+template <class T>
+T fetch(const T* from, CUstream stream) {
+  T value{};
+  REDUX_CU(MemcpyDtoHAsync, &value, to_address(from), sizeof value, stream);
+  REDUX_CU(StreamSynchronize, stream);
+  return value;
+}
 
 // At least `bytes`, never to be freed. It is ready for any stream, and survives a device reset.
 std::span<char> allocate_for_good(std::size_t bytes, const Gpu& gpu);

@@ -33,6 +33,14 @@ extern "C" __global__ void __launch_bounds__(Tuning::block_size, {})
                      method);
 }
 
+// Every cubin for segments has it, so a table that serves offsets serves an index too.
+std::string index_entry_point(const std::string& name) {
+  return fmt::format(R"(
+extern "C" __global__ void {}(const __grid_constant__ IndexArguments arguments) {{ cut_by_index(arguments); }}
+)",
+                     name);
+}
+
 std::string family_prefix(const Problem& problem) {
   return fmt::format("redux_{}_{}_{}_", info(problem.op).name, info(problem.dtype).name,
                      problem.mode == REDUX_MODE_EXACT ? "exact" : info(problem.accumulator).name);
@@ -61,9 +69,11 @@ std::string kernel_name(const Problem& problem, const Config& config) {
 }
 
 std::vector<std::string> entry_points(const Problem& problem, const Config& config) {
-  const std::string name = kernel_name(problem, config);
-  if (info(config.strategy).has_second_pass) return {name, name + "_second_pass"};
-  return {name};
+  const StrategyInfo& strategy = info(config.strategy);
+  std::vector names = {kernel_name(problem, config)};
+  if (strategy.has_second_pass) names.push_back(names.front() + "_second_pass");
+  if (info(strategy.layout).cuts == Cuts::offsets) names.push_back(names.front() + "_by_index");
+  return names;
 }
 
 std::optional<Problem> family_of_kernel(std::string_view name) {
@@ -106,8 +116,8 @@ std::string kernel_source(const Problem& problem, const Config& config) {
                                    kernel.header, operator_source(problem), tuning_struct(config),
                                    is_map ? fmt::format("Prepared<{}>", type) : type);
   source += entry_point(names.front(), "run", arguments, config);
-  if (strategy.has_second_pass)
-    source += entry_point(names.back(), "second_pass", arguments, config);
+  if (strategy.has_second_pass) source += entry_point(names[1], "second_pass", arguments, config);
+  if (info(strategy.layout).cuts == Cuts::offsets) source += index_entry_point(names[2]);
   return source;
 }
 

@@ -4,17 +4,20 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/src/cuda/context.hpp"
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/problem/list.hpp"
 #include "runtime/src/problem/map.hpp"
 
 namespace redux::core {
 namespace {
 
-bool allows_dependent_launch(const Target& target) {
+Start start_on(const Target& target) {
   constexpr int first_driver_to_capture_it = 12030;
-  return target.gpu.model.arch >= 90 &&
-         (!target.is_captured || driver().version >= first_driver_to_capture_it);
+  const bool may_be_early = target.gpu.model.arch >= 90 &&
+                            (!target.is_captured || driver().version >= first_driver_to_capture_it);
+  return may_be_early ? Start::early : Start::in_turn;
 }
 
 kernel::OperatorTraits traits_in(std::span<const std::uint8_t> image) {
@@ -79,12 +82,56 @@ void fill(kernel::ViewArguments& arguments, const Geometry& layout, const Reduct
   if (reduction.placement.view) pack(*reduction.placement.view, arguments.view);
 }
 
+// The driver takes a copy of this many bytes into the stream, and so does not wait for the GPU.
+constexpr std::size_t most_inline_bytes = 64 << 10;
+
+void upload(void* to, std::span<const char> bytes, CUstream stream) {
+  for (std::size_t done = 0; done < bytes.size(); done += most_inline_bytes) {
+    REDUX_CU(MemcpyHtoDAsync, to_address(to) + done, &bytes[done],
+             std::min(bytes.size() - done, most_inline_bytes), stream);
+  }
+}
+
+// A graph has its scratch memory to itself, so its table is written once, and now.
+void add_table(kernel::Tiling& tiling, const Reduction& reduction, void* memory,
+               const Target& target) {
+  const std::vector<char> table = reduction.placement.list->table(reduction.listed);
+  if (target.is_captured) {
+    const SideStream side;
+    upload(memory, table, side.get());
+    side.wait();
+  } else {
+    upload(memory, table, target.stream);
+  }
+  tiling.offsets = {memory, static_cast<kernel::u64*>(memory) + 1, sizeof(kernel::u64)};
+}
+
+void add_keys(AllArguments& arguments, const KeyOutputs& outputs, std::span<char> notes,
+              const Target& target) {
+  REDUX_CU(MemsetD8Async, to_address(notes.data()), 0, notes.size(), target.stream);
+  const kernel::Keys keys{outputs.unique, outputs.count,
+                          reinterpret_cast<kernel::u64*>(notes.data()),
+                          info(outputs.count_dtype).encoding};
+  std::memcpy(reinterpret_cast<char*>(&arguments) + sizeof(kernel::TiledArguments), &keys,
+              sizeof keys);
+}
+
+// Fills in the start of the scratch memory. The partials follow it.
+void add_preface(AllArguments& arguments, const Reduction& reduction, std::size_t bytes,
+                 const Target& target) {
+  char* const memory = static_cast<char*>(arguments.partials);
+  arguments.partials = memory + bytes;
+  if (reduction.placement.list) return add_table(arguments.tiling, reduction, memory, target);
+  add_keys(arguments, reduction.placement.keys, {memory, bytes}, target);
+}
+
 }  // namespace
 
 Kernel load_kernel(const Problem& problem, const Config& config,
                    std::span<const std::uint8_t> image) {
-  const std::vector<CUkernel> kernels = load_kernels(image, entry_points(problem, config));
-  return {kernels.front(), kernels.size() > 1 ? kernels.back() : nullptr,
+  std::vector<CUkernel> kernels = load_kernels(image, entry_points(problem, config));
+  kernels.resize(3);
+  return {kernels[0], kernels[1], kernels[2],
           has_traits(problem.op) ? traits_in(image) : kernel::OperatorTraits{}};
 }
 
@@ -94,16 +141,29 @@ void launch(const Kernel& kernel, const Config& config, const Reduction& reducti
   AllArguments arguments;  // not cleared, since a plain call passes little of it
   fill(arguments, layout, reduction, scratch);
   const unsigned second_blocks = arguments.tiling.second_blocks;
+  if (layout.preface_bytes > 0) add_preface(arguments, reduction, layout.preface_bytes, target);
   append_map(arguments, reduction);
   const StrategyInfo& strategy = info(config.strategy);
   Grid grid{.blocks = layout.blocks + (strategy.has_collector ? 1 : 0),
             .block_size = static_cast<unsigned>(config.block_size),
-            .start = allows_dependent_launch(target) ? Start::early : Start::in_turn};
+            .start = start_on(target)};
   launch_kernel(kernel.first_pass, grid, &arguments, target.stream);
   if (second_blocks > 0) {
     grid.blocks = second_blocks;
     launch_kernel(kernel.second_pass, grid, &arguments, target.stream);
   }
+}
+
+void launch_by_index(const Kernel& kernel, const Reduction& reduction, kernel::i64* offsets,
+                     int* fault, const Target& target) {
+  const Shape& shape = reduction.problem.shape;
+  const auto blocks = unsigned(std::min<std::uint64_t>(
+      divide_up(std::max(shape.length / 4, shape.outer + 1), kernel::index_block_size),
+      kernel::max_blocks));
+  const kernel::IndexArguments arguments{
+      reduction.placement.offsets, shape.length, shape.outer, offsets, fault, blocks};
+  REDUX_CU(MemsetD8Async, to_address(fault), 0, sizeof *fault, target.stream);
+  launch_kernel(kernel.by_index, {blocks, kernel::index_block_size}, &arguments, target.stream);
 }
 
 }  // namespace redux::core

@@ -12,6 +12,7 @@ namespace redux::core {
 struct Kernel {
   CUkernel first_pass = nullptr;
   CUkernel second_pass = nullptr;
+  CUkernel by_index = nullptr;
   kernel::OperatorTraits traits{};  // only of a user's operator
 };
 
@@ -34,5 +35,10 @@ struct Target {
 
 void launch(const Kernel& kernel, const Config& config, const Reduction& reduction,
             const Scratch& scratch, const Target& target);
+
+// Turns the reduction's index into offsets. If that is unsorted or out of range, `fault` ends as 1
+// in place of 0, and a row that is at fault follows the offsets.
+void launch_by_index(const Kernel& kernel, const Reduction& reduction, kernel::i64* offsets,
+                     int* fault, const Target& target);
 
 }  // namespace redux::core

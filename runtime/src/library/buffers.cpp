@@ -1,7 +1,9 @@
 #include "runtime/src/library/buffers.hpp"
 
+#include "runtime/src/library/cut_regions.hpp"
 #include "runtime/src/library/map_operands.hpp"
 #include "runtime/src/library/outputs.hpp"
+#include "runtime/src/problem/list.hpp"
 
 namespace redux::core {
 namespace {
@@ -21,7 +23,7 @@ void check_presence(const redux_buffers& given, const Problem& problem) {
 // A lone result is stored after the last read, and a pitch's padding is never read.
 bool overwrites(const Region& output, const Region& operand, const Shape& shape,
                 const Placement& placement) {
-  if (shape.outputs() == 1 || !output.overlaps(operand)) return false;
+  if ((shape.outputs() == 1 && !shape.has_keys()) || !output.overlaps(operand)) return false;
   return placement.may_have_element_in(
       shape, (std::max(output.start, operand.start) - operand.start) / operand.width,
       divide_up(output.end - operand.start, operand.width));
@@ -33,14 +35,39 @@ class Checker {
       : plan_(plan),
         setting_(setting),
         placement_(extras.placement),
-        begins_(offsets_region("array of offsets", placement_.offsets.begins)),
-        ends_(offsets_region("array of ends", placement_.offsets.ends)),
         reduction_{.problem = plan.problem, .ddof = extras.ddof, .placement = placement_} {
-    if (shape().has_offsets() && !begins_.data)
-      refuse("the offsets of {} segments are null", shape().outer);
-    reduction_.placement.offsets.begins = begins_.on(setting.target);
-    reduction_.placement.offsets.ends = ends_.on(setting.target);
-    for (const Region* offsets : {&begins_, &ends_}) keep_from_workspace(*offsets);
+    if (!shape().is_ragged() || shape().is_list()) return;
+    const CutRegions& cuts = cuts_.emplace(shape(), placement_);
+    cuts.point(reduction_.placement, setting);
+    if (shape().has_keys()) setting_.host = nullptr;  // only their count goes there
+    for (const Region& read : cuts.read()) keep_from_workspace(read);
+    for (const Region& written : cuts.written()) {
+      keep_from_workspace(written);
+      for (const Region& read : cuts.read()) require_apart(written, read);
+      for (const Region& other : cuts.written()) {
+        if (&other < &written) require_apart(written, other);
+      }
+    }
+  }
+
+  Reduction of_list(const redux_buffers& given) && {
+    if (!placement_.arrays)
+      refuse("the list's arrays are null; give them in the shape of each call or run");
+    if (given.input || given.second_input)
+      refuse("a list's arrays are in its shape; leave the inputs null");
+    const OutputRegions outputs = outputs_in(given);
+    reduction_.outputs = take(outputs);
+    const List& list = *placement_.list;
+    for (int k = 0; k < list.operands(); ++k) {
+      if (list.dtype(k) != plan_.problem.dtype) {
+        refuse("the list is of {}, but the problem's dtype is {}", info(list.dtype(k)).name,
+               info(plan_.problem.dtype).name);
+      }
+      take_list({k == 0 ? "the list" : "the second list",
+                 {placement_.arrays + k * list.count(), list.count()}},
+                k, std::array{outputs.value, outputs.second});
+    }
+    return std::move(reduction_);
   }
 
   Reduction of_arrays(const redux_buffers& given) && {
@@ -52,16 +79,14 @@ class Checker {
                              ? Region("state", given.second_input, REDUX_DTYPE_EXACT_STATE, {0, 1})
                              : Region("second input", given.second_input, problem.dtype,
                                       placement_.operand_extent(shape(), 1));
-    const OutputRegions outputs(
-        {{}, 0, given.value, given.second_output, given.value_dtype, given.second_output_dtype},
-        problem, plan_, placement_);
+    const OutputRegions outputs = outputs_in(given);
     reduction_.operands = {input.on(setting_.target, placement_.operand_shifts[0]),
                            other.on(setting_.target, placement_.operand_shifts[1])};
     if (is_rounding) reduction_.initial = std::exchange(reduction_.operands[1], nullptr);
 
     reduction_.outputs = take(outputs);
     for (const Region* read : {&input, &other}) {
-      keep_from_workspace(*read);
+      keep_unwritten(*read);
       for (const Region* output : {&outputs.value, &outputs.second}) {
         if (overwrites(*output, *read, shape(), placement_)) require_apart(*output, *read);
       }
@@ -87,8 +112,15 @@ class Checker {
     }
     reduction_.outputs = reduction_.results.front();
     for (const Region& read : operands.regions()) {
-      keep_from_workspace(read);
+      keep_unwritten(read);
       for (const Region& output : written) require_apart(output, read);
+    }
+    const List* list = placement_.list.get();
+    for (int k = 0; list && k < list->operands(); ++k) {
+      const auto* arrays =
+          static_cast<const redux_array*>(given.operands[bound.operands[k].given].data);
+      take_list({info(plan_.problem.op).map->operands[k].name, {arrays, list->count()}}, k,
+                written);
     }
     return std::move(reduction_);
   }
@@ -96,18 +128,43 @@ class Checker {
  private:
   const Shape& shape() const { return plan_.problem.shape; }
 
-  Region offsets_region(std::string_view name, const void* data) const {
-    Extent extent{0, 1};
-    extent.add(shape().outer, placement_.offsets.step);
-    return {name, data, placement_.offsets.bytes == 4 ? REDUX_DTYPE_I32 : REDUX_DTYPE_I64, extent};
+  OutputRegions outputs_in(const redux_buffers& given) const {
+    return {{{}, 0, given.value, given.second_output, given.value_dtype, given.second_output_dtype},
+            plan_.problem,
+            plan_,
+            placement_};
   }
 
   Reduction::Outputs take(const OutputRegions& outputs) const {
     for (const Region* output : {&outputs.value, &outputs.second}) {
-      for (const Region* offsets : {&begins_, &ends_}) require_apart(*output, *offsets);
-      keep_from_workspace(*output);
+      if (cuts_) {
+        for (const Region& read : cuts_->read()) require_apart(*output, read);
+      }
+      keep_unwritten(*output);
     }
     return outputs.on(setting_, placement_);
+  }
+
+  void take_list(const Arrays& arrays, int operand, std::span<const Region> written) {
+    const List& list = *placement_.list;
+    reduction_.listed.resize(list.count() * list.operands());
+    for (std::size_t item = 0; item < list.count(); ++item) try {
+        const auto& [extent, shift, dtype] = list.place(item, operand);
+        const Region array("array", arrays.all[item].data, dtype, extent);
+        if (!array.data && extent.count > 0) refuse("the array is null");
+        keep_from_workspace(array);
+        for (const Region& output : written) require_apart(output, array);
+        reduction_.listed[item * list.operands() + operand] = array.on(setting_.target, shift);
+      } catch (const Error& error) {
+        throw Error(error.status(), fmt::format("{}: {}", arrays.label(item), error.what()));
+      }
+  }
+
+  // By all but the results.
+  void keep_unwritten(const Region& array) const {
+    keep_from_workspace(array);
+    if (!cuts_) return;
+    for (const Region& written : cuts_->written()) require_apart(written, array);
   }
 
   void keep_from_workspace(const Region& array) const {
@@ -117,10 +174,9 @@ class Checker {
   }
 
   const Plan& plan_;
-  const Setting& setting_;
+  Setting setting_;
   const Placement& placement_;
-  const Region begins_;
-  const Region ends_;
+  std::optional<CutRegions> cuts_;
   Reduction reduction_;
 };
 
@@ -129,8 +185,9 @@ class Checker {
 Reduction check_buffers(const redux_buffers& given, const Extras& extras, const Plan& plan,
                         const Setting& setting) {
   Checker checker(extras, plan, setting);
-  return given.map ? std::move(checker).of_map(*given.map, extras.map)
-                   : std::move(checker).of_arrays(given);
+  if (given.map) return std::move(checker).of_map(*given.map, extras.map);
+  return plan.problem.shape.is_list() ? std::move(checker).of_list(given)
+                                      : std::move(checker).of_arrays(given);
 }
 
 }  // namespace redux::core

@@ -49,6 +49,7 @@ MapOperands::MapOperands(const redux_map& given, const Map& map, const BoundMap&
 
 kernel::u64 MapOperands::address_of(const redux_operand& given, const MapOperand& operand,
                                     const BoundOperand& bound, const Target& target) {
+  if (is_list(given)) return 0;  // its addresses are in the list's table
   const std::string& name =
       names_.emplace_back(operand.is_mask() ? "mask" : "operand " + operand.name);
   if (!given.data && bound.extent.count > 0) refuse("the {} is null", name);

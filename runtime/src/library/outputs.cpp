@@ -17,7 +17,7 @@ Dtype resolve_first(const redux_result& given, const Problem& problem, const Pla
 }
 
 Dtype resolve_second(const redux_result& given, const Problem& problem, const Plan& plan,
-                     const kernel::Offsets& offsets) {
+                     const Placement& placement) {
   const OpInfo& op = info(problem.op);
   if (!given.second_output) return REDUX_DTYPE_I64;
   if (op.outputs == Outputs::two_values) return resolve_value(problem, given.second_output_dtype);
@@ -32,7 +32,9 @@ Dtype resolve_second(const redux_result& given, const Problem& problem, const Pl
     refuse("the index cannot be stored as {}; use an integer of 32 or 64 bits", type.name);
   }
   std::uint64_t longest = problem.shape.length;
-  if (offsets.bytes == 4) longest = std::min<std::uint64_t>(longest, ~0U >> int{offsets.is_signed});
+  const kernel::Offsets& offsets = placement.offsets;
+  if (problem.shape.has_offsets() && !placement.is_indexed && offsets.bytes == 4)
+    longest = std::min<std::uint64_t>(longest, ~0U >> int{offsets.is_signed});
   // All ones stands for no element.
   if (type.bytes == 4 && longest > (type.id == REDUX_DTYPE_I32 ? 1U << 31 : ~0U)) {
     refuse("an index into {} elements may not fit in {}; use i64", longest, type.name);
@@ -46,22 +48,22 @@ OutputRegions::OutputRegions(const redux_result& given, const Problem& plain, co
                              const Placement& placement)
     : value("output", given.value, resolve_first(given, plain, plan),
             placement.output_extent(plan.problem.shape)),
-      second("second output", given.second_output,
-             resolve_second(given, plain, plan, placement.offsets),
+      second("second output", given.second_output, resolve_second(given, plain, plan, placement),
              placement.output_extent(plan.problem.shape)) {
-  if (!given.value && !given.second_output) refuse("the output is null");
+  if (!given.value && !given.second_output && plan.problem.shape.outputs() > 0)
+    refuse("the output is null");
   require_apart(second, value, placement);
 }
 
 Reduction::Outputs OutputRegions::on(const Setting& setting, const Placement& placement) const {
-  const auto output = [&](const Region& region) -> Output {
-    if (!setting.host || !region.data)
-      return {region.on(setting.target, placement.output_shift), region.type.id};
-    return {setting.host->stand_in_for(const_cast<void*>(region.data), region.end - region.start,
-                                       region.type.bytes),
-            region.type.id};
-  };
-  return {output(value), output(second)};
+  return {{{output_address(value, setting, placement.output_shift), value.type.id},
+           {output_address(second, setting, placement.output_shift), second.type.id}}};
+}
+
+void* output_address(const Region& output, const Setting& setting, std::int64_t shift) {
+  if (!setting.host || !output.data) return output.on(setting.target, shift);
+  return setting.host->stand_in_for(const_cast<void*>(output.data), output.end - output.start,
+                                    output.type.bytes);
 }
 
 void require_apart(const Region& output, const Region& other, const Placement& placement) {

@@ -17,6 +17,9 @@ struct OutputRegions {
   Region second;
 };
 
+// Where the kernel writes the element that lies `shift` from the caller's pointer.
+void* output_address(const Region& output, const Setting& setting, std::int64_t shift = 0);
+
 // Unless their elements take turns, as the fields of an array of pairs do.
 void require_apart(const Region& output, const Region& other, const Placement& placement);
 

@@ -29,9 +29,42 @@ struct Call {
     return geometry(plan.config, reduction, target.gpu.model.sm_count).scratch_bytes;
   }
 
-  bool needs_scratch() const {
+  void run(CUgraph graph, CallersWorkspace* workspace) const {
     const StrategyInfo& strategy = info(plan.config.strategy);
-    return strategy.layout == Layout::flat ? strategy.is_multi_block : partials_bytes() > 0;
+    // The partials of a flat input always fit in a workspace.
+    const std::size_t bytes =
+        strategy.layout == Layout::flat ? std::size_t{strategy.is_multi_block} : partials_bytes();
+    if (bytes == 0) return with({});
+    if (graph) return workspace ? in_graphs_state(graph) : in_graphs_partials(graph);
+    bytes > kernel::partials_bytes ? in_stream_ordered_partials() : in_a_workspace(workspace);
+  }
+
+  // First turns the index into offsets, in memory of their own.
+  void run_by_index(CUgraph graph, CallersWorkspace* workspace) {
+    Placement& placement = reduction.placement;
+    if (graph && !placement.index_fault) {
+      fail(REDUX_ERROR_UNSUPPORTED,
+           "under graph capture, a call cannot wait to learn whether its index is sorted; ask for "
+           "a flag that tells");
+    }
+    // After the offsets come a row that is at fault, and our own flag.
+    const std::uint64_t count = reduction.problem.shape.outer + 1;
+    const std::size_t bytes = (count + 2) * sizeof(kernel::i64);
+    const std::optional memory =
+        graph ? std::nullopt : std::make_optional<StreamMemory>(target.stream, bytes, target.gpu);
+    auto* offsets = static_cast<kernel::i64*>(
+        graph ? pools_of(target.gpu).recycler.lend_to(graph, bytes, target.gpu) : memory->get());
+    int* own_fault = reinterpret_cast<int*>(offsets + count + 1);
+    launch_by_index(plan.kernel, reduction, offsets,
+                    placement.index_fault ? placement.index_fault : own_fault, target);
+    if (!placement.index_fault && fetch(own_fault, target.stream) != 0) {
+      refuse(
+          "the index is unsorted or out of range at row {}; it must never fall, and must stay from "
+          "0 to below the count, {}",
+          fetch(offsets + count, target.stream), count - 1);
+    }
+    placement.offsets = {offsets, offsets + 1, sizeof *offsets, /*is_signed=*/true};
+    if (reduction.problem.shape.outputs() > 0) run(graph, workspace);
   }
 
   // Two instances of a graph may run at once, so they can share no state. They can share partials:
@@ -59,13 +92,7 @@ struct Call {
   }
 
   void in_stream_ordered_partials() const {
-    const RelaxedCapture relaxed;
-    const auto free = [&](void* memory) {
-      driver().MemFreeAsync(to_address(memory), target.stream);
-    };
-    const std::unique_ptr<void, decltype(free)> partials(
-        allocate_on(target.stream, partials_bytes(), target.gpu), free);
-    stateless_with(partials.get());
+    stateless_with(StreamMemory(target.stream, partials_bytes(), target.gpu).get());
   }
 };
 
@@ -105,14 +132,12 @@ void Plan::run(const redux_buffers& given, const Extras& extras, CallersWorkspac
     refuse("the workspace is on GPU {}, but the stream is on GPU {}", workspace->gpu().ordinal,
            on.ordinal);
   }
-  if (problem.shape.outputs() == 0) return;
+  const bool is_indexed = extras.placement.is_indexed;
+  if (problem.shape.outputs() == 0 && !problem.shape.has_keys() && !is_indexed) return;
   CUgraph graph = capturing_graph(stream);
   const Target target{on, stream, graph != nullptr};
   Call call{*this, target, check_buffers(given, extras, *this, {target, workspace, host})};
-
-  if (!call.needs_scratch()) return call.with({});
-  if (!graph) return call.in_a_workspace(workspace);
-  workspace ? call.in_graphs_state(graph) : call.in_graphs_partials(graph);
+  is_indexed ? call.run_by_index(graph, workspace) : call.run(graph, workspace);
 }
 
 }  // namespace redux::core

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "runtime/src/problem/expression.hpp"
+#include "runtime/src/problem/list.hpp"
 #include "runtime/src/problem/view.hpp"
 
 namespace redux::core {
@@ -20,6 +21,7 @@ struct Operand {
   BoundOperand bound;
   std::vector<int64_t> strides;  // of an array, along each of the shape's dimensions
   uint64_t bytes = 0;            // that it has, however often it is broadcast
+  std::span<const redux_array> list;
 };
 
 std::vector<int64_t> strides_of(std::span<const uint64_t> sizes, const int64_t* given) {
@@ -84,6 +86,13 @@ void take_array(Operand& array, const redux_operand& given, const LogicalShape& 
   }
 }
 
+void take_list(Operand& operand, const redux_operand& given, uint64_t count) {
+  if (!given.data) refuse("the list {} is null", operand.kind.name);
+  operand.list = {static_cast<const redux_array*>(given.data), count};
+  operand.kind.dtype = Arrays{operand.kind.name, operand.list}.dtype();
+  operand.bytes = info(operand.kind.dtype).bytes;
+}
+
 void take_table(Operand& table, const redux_operand& given) {
   if (given.rank != 1) {
     refuse("the table {} has {} dimensions; flatten it to one", table.kind.name, given.rank);
@@ -106,13 +115,25 @@ void take_scalar(MapOperand& scalar) {
 
 Operand take_operand(const redux_operand& given, int place, const LogicalShape& shape) {
   const bool is_bits = given.role == REDUX_ROLE_BITMASK;
-  const bool is_mask = is_bits || given.role == REDUX_ROLE_MASK;
+  const bool is_mask =
+      is_bits || given.role == REDUX_ROLE_MASK || given.role == REDUX_ROLE_MASK_LIST;
   if (!is_mask && !given.name) refuse("operand {} of the map has no name", place);
   if (!is_mask && given.name == mask_name) refuse("no operand can be named where, as the mask is");
   Operand operand{{.name = std::string(is_mask ? mask_name : given.name),
                    .dtype = is_bits ? REDUX_DTYPE_BOOL : given.dtype,
                    .is_bits = is_bits},
                   {place}};
+  const bool wants_lists = shape.ragged && shape.ragged->shape.is_list();
+  if (is_list(given)) {
+    if (!wants_lists)
+      refuse("the operand {} is a list, so the call is over joined or each", operand.kind.name);
+    take_list(operand, given, shape.ragged->shape.outer);
+    return operand;
+  }
+  if (wants_lists && (is_mask || given.role == REDUX_ROLE_ARRAY)) {
+    refuse("the operand {} is one array; beside lists, it must be a list, a scalar or a table",
+           operand.kind.name);
+  }
   if (operand.kind.dtype == REDUX_DTYPE_AUTO)
     refuse("the operand {} has no dtype", operand.kind.name);
   if (is_mask || given.role == REDUX_ROLE_ARRAY) {
@@ -168,20 +189,25 @@ void read_access(Operand& array, int k, const Loops& loops, const Shape& shape) 
                                                                      : Access::dense;
 }
 
-PlacedShape place_axes(std::span<Operand> arrays, const LogicalShape& logical, bool sees_indices) {
+View view_of(std::span<const Operand> arrays, const LogicalShape& logical) {
   View view{logical.sizes, logical.axes, {}, logical.output_strides, int(arrays.size())};
   for (int k = 0; k < view.operands; ++k) view.strides.at(k) = arrays[k].strides.data();
-  PlacedShape form = canonical_form(view, sees_indices);
-  for (int k = 0; k < view.operands; ++k) {
+  return view;
+}
+
+PlacedShape with_access_read(std::span<Operand> arrays, PlacedShape form) {
+  for (std::size_t k = 0; k < arrays.size(); ++k) {
     arrays[k].bound.shift = form.placement.operand_shifts.at(k);
-    if (form.placement.view) read_access(arrays[k], k, *form.placement.view, form.shape);
+    if (form.placement.view) read_access(arrays[k], int(k), *form.placement.view, form.shape);
   }
   return form;
 }
 
-// Only the kernels for spaced elements take spaced offsets.
-PlacedShape place_segments(std::span<Operand> arrays, PlacedShape segments) {
-  const bool has_spaced_offsets = segments.placement.offsets.step != 1;
+// Of segments, only the kernels for spaced elements take spaced offsets.
+PlacedShape place_line(std::span<Operand> arrays, PlacedShape line) {
+  const Placement& placement = line.placement;
+  const bool has_spaced_offsets =
+      line.shape.has_offsets() && !placement.is_indexed && placement.offsets.step != 1;
   for (Operand& array : arrays) {
     array.bound.stride = array.strides.front();
     if (array.bound.stride == 1 && !has_spaced_offsets) continue;
@@ -190,7 +216,31 @@ PlacedShape place_segments(std::span<Operand> arrays, PlacedShape segments) {
     }
     array.kind.access = Access::spaced;
   }
-  return segments;
+  return line;
+}
+
+PlacedShape place(std::span<Operand> arrays, const LogicalShape& logical, bool sees_indices) {
+  const View view = view_of(arrays, logical);
+  if (!logical.ragged) return with_access_read(arrays, canonical_form(view, sees_indices));
+  PlacedShape form = *logical.ragged;
+  if (form.shape.is_list()) return form;
+  if (form.shape.layout != Layout::row_segments) return place_line(arrays, form);
+  const PlacedShape rows = form_of_segments(view, form.shape.outer);
+  form.shape = rows.shape;
+  form.placement.view = rows.placement.view;
+  return with_access_read(arrays, form);
+}
+
+PlacedShape place_lists(std::span<const Operand> operands, std::span<const int> order,
+                        Layout layout, bool sees_indices) {
+  std::vector<Arrays> lists;
+  lists.reserve(order.size());
+  for (const int k : order) {
+    if (operands[k].list.empty())
+      refuse("a map over joined or each needs a list among its operands");
+    lists.push_back({operands[k].kind.name, operands[k].list});
+  }
+  return place_list(layout, lists, sees_indices);
 }
 
 // The loops' strides follow the operands into the map's order, and its first leads the loads.
@@ -217,8 +267,7 @@ MapCall bind(const redux_map& given, const LogicalShape& shape, const Problem& o
 
   const std::span arrays = std::span(operands).first(map.moving_operands());
   const bool has_indices = sees_indices(given);
-  PlacedShape form = shape.segments ? place_segments(arrays, *shape.segments)
-                                    : place_axes(arrays, shape, has_indices);
+  PlacedShape form = place(arrays, shape, has_indices);
   std::ranges::transform(operands, map.operands.begin(), &Operand::kind);
   put_in_order(map.operands);
   BoundMap bound;
@@ -229,6 +278,10 @@ MapCall bind(const redux_map& given, const LogicalShape& shape, const Problem& o
     bound.operands.push_back(found->bound);
   }
   if (form.placement.view) reorder_loops(form, order, has_indices);
+  if (form.shape.is_list()) {
+    form = place_lists(operands, std::span(order).first(arrays.size()), form.shape.layout,
+                       has_indices);
+  }
 
   Problem problem = options.at(form.shape);
   bound.results = settle_results(map, given, problem);

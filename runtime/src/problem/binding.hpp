@@ -16,7 +16,8 @@ struct LogicalShape {
   std::vector<int> axes;
   std::vector<std::int64_t> strides;  // of an operand that has none of its own; empty is row-major
   const std::int64_t* output_strides = nullptr;
-  std::optional<PlacedShape> segments;
+  // Of a ragged shape, with its offsets or keys. Those cut the first of `sizes`.
+  std::optional<PlacedShape> ragged;
 };
 
 // Counts are of elements.
@@ -39,6 +40,10 @@ struct MapCall {
   Placement placement;
   BoundMap bound;
 };
+
+inline bool is_list(const redux_operand& given) {
+  return given.role == REDUX_ROLE_LIST || given.role == REDUX_ROLE_MASK_LIST;
+}
 
 // Of `options`, it takes the accumulator, the mode and the input state.
 MapCall bind(const redux_map& given, const LogicalShape& shape, const Problem& options);

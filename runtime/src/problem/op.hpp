@@ -12,7 +12,7 @@
 
 namespace redux::core {
 
-// Besides those of redux.h, the variants that skip NaN, the users' own and maps have ids too.
+// Besides those of types.h, the variants that skip NaN, the users' own and maps have ids too.
 using Op = redux_op;
 
 // What an operator computes in, which settles its accumulator and the types of its result.

@@ -29,13 +29,14 @@ Extent Placement::operand_extent(const Shape& shape, int operand) const {
     return extent;
   }
   extent.add(shape.length, length_stride_in(shape));
-  if (shape.has_offsets()) return extent;
+  if (shape.is_ragged()) return extent;
   extent.add(shape.inner, 1);
   extent.add(shape.outer, outer_stride_in(shape));
   return extent;
 }
 
 Extent Placement::output_extent(const Shape& shape) const {
+  if (shape.is_ragged()) return {0, shape.outputs()};
   Extent extent{output_shift, view ? 1 : shape.outputs()};
   for (const Loop& loop : kept_loops(view.get())) extent.add(loop.size.value, loop.place_stride);
   return extent;
@@ -45,7 +46,7 @@ bool Placement::may_have_element_in(const Shape& shape, std::uint64_t first,
                                     std::uint64_t end) const {
   const std::uint64_t row_pitch = length_stride_in(shape);
   const std::uint64_t slab_pitch = outer_stride_in(shape);
-  const bool is_pitched = shape.layout == info(shape.layout).plain && !shape.has_offsets() &&
+  const bool is_pitched = shape.layout == info(shape.layout).plain && !shape.is_ragged() &&
                           row_pitch >= shape.inner &&
                           slab_pitch >= (shape.length - 1) * row_pitch + shape.inner;
   if (!is_pitched) return true;

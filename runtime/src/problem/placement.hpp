@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/src/problem/dtype.hpp"
 #include "runtime/src/problem/shape.hpp"
 #include "templates/core/arguments.cuh"
 
@@ -44,16 +45,33 @@ struct Loops {
   }
 };
 
+class List;
+
+// What a reduction by key writes besides its results.
+struct KeyOutputs {
+  void* unique = nullptr;
+  void* count = nullptr;
+  Dtype count_dtype = REDUX_DTYPE_I64;
+};
+
 // All counts are of elements.
 struct Placement {
   // Of a plain layout, and the second also of view_segments. Empty means contiguous.
   std::optional<std::int64_t> outer_stride;
   std::optional<std::int64_t> length_stride;
-  kernel::Offsets offsets{};
-  std::shared_ptr<const Loops> view;  // of view_rows and view_columns
+  kernel::Offsets offsets{};          // or the keys, or the index
+  std::shared_ptr<const Loops> view;  // of the layouts that have loops
   // From the caller's pointers to where the kernel starts, which may walk a dimension backward.
   std::array<std::int64_t, kernel::max_operands> operand_shifts{};
   std::int64_t output_shift = 0;
+
+  // The offsets are a sorted segment number for each row. Unless a flag is to say whether those are
+  // good, the call waits to learn it.
+  bool is_indexed = false;
+  int* index_fault = nullptr;
+  KeyOutputs keys;
+  std::shared_ptr<const List> list;
+  const redux_array* arrays = nullptr;  // of a list that has no map
 
   std::int64_t length_stride_in(const Shape& shape) const {
     return length_stride.value_or(shape.inner);

@@ -34,7 +34,7 @@ int Problem::element_bytes() const {
 bool Problem::has_aligned_rows() const {
   const std::uint64_t element_bytes = info(dtype).bytes;
   if (shape.is_across()) return shape.inner * element_bytes % 8 == 0;
-  return shape.has_offsets() || shape.contiguous_length() * element_bytes % 16 == 0;
+  return shape.is_ragged() || shape.contiguous_length() * element_bytes % 16 == 0;
 }
 
 int Problem::partial_bytes() const {

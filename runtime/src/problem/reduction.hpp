@@ -27,6 +27,8 @@ struct Reduction {
   Placement placement;
   const void* initial = nullptr;  // the state that an exact sum starts from
 
+  std::vector<const void*> listed;  // of a list, in place of `operands`: see List::table()
+
   // Of a map: each of its operands, and in place of `outputs`, each of several results.
   std::vector<kernel::Binding> bindings;
   std::vector<Outputs> results;

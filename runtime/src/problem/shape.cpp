@@ -35,8 +35,9 @@ Shape typical_shape(Layout layout, uint64_t runs, uint64_t length) {
   Shape shape(layout, runs, length);
   if (layout == Layout::flat) shape.outer = 1;
   if (layout == Layout::view_rows) shape.piece = length;
-  if (shape.is_across()) std::swap(shape.outer, shape.inner);
-  if (shape.has_offsets()) shape.length *= runs;
+  if (info(layout).plain == Layout::columns) std::swap(shape.outer, shape.inner);
+  if (layout == Layout::row_segments) shape.inner = std::clamp<uint64_t>(length, 1, 32);
+  if (shape.is_ragged()) shape.length *= runs;
   return shape;
 }
 
@@ -47,7 +48,7 @@ uint64_t product(uint64_t a, uint64_t b) {
 
 bool is_possible(const Shape& shape) {
   const uint64_t outputs = product(shape.outer, shape.inner);
-  const uint64_t size = shape.has_offsets() ? shape.length : product(outputs, shape.length);
+  const uint64_t size = product(shape.is_ragged() ? shape.inner : outputs, shape.length);
   return std::max({size, outputs, shape.outer, shape.length, shape.inner}) <= max_size;
 }
 
@@ -69,8 +70,9 @@ std::string size_label(uint64_t size) {
 std::string shape_label(const Shape& shape) {
   const auto& [layout, length, inner, outer, lengths, piece, is_spaced] = shape;
   if (layout == Layout::flat) return size_label(length);
+  const std::string width = shape.is_across() ? fmt::format("x{}", inner) : "";
   const std::string dimensions =
-      shape.has_offsets()      ? fmt::format("{}:{}:{}", outer, length, info(lengths).name)
+      shape.is_ragged()        ? fmt::format("{}:{}{}:{}", outer, length, width, info(lengths).name)
       : layout == Layout::rows ? fmt::format("{}x{}", outer, length)
       : !shape.is_across()
           ? fmt::format("{}x{}x{}x{}", outer, length / std::max<uint64_t>(piece, 1), inner, piece)
@@ -88,16 +90,19 @@ std::optional<Shape> shape_labelled(const std::string& label) {
   uint64_t d = 0;
   const int count = std::sscanf(label.c_str(), "%*s %" SCNu64 "%*c%" SCNu64 "x%" SCNu64 "x%" SCNu64,
                                 &a, &b, &c, &d);
-  const std::string suffix = label.substr(label.rfind(':') + 1);
+  const bool is_spaced = info(*layout).has_loops() && label.ends_with(":spaced");
+  const std::string bare = label.substr(0, is_spaced ? label.rfind(':') : label.size());
 
   Shape shape(*layout, a, b);
-  if (shape.has_offsets()) {
-    shape.lengths = id_named(length_kinds, suffix).value_or(Lengths{});
-  } else {
-    if (shape.is_across()) shape = count == 2 ? Shape(*layout, 1, a, b) : Shape(*layout, a, b, c);
-    if (layout == Layout::view_rows) shape = pieces_shape(a, b, c, d);
-    shape.is_spaced = suffix == "spaced" && layout != info(*layout).plain;
+  if (shape.is_ragged()) {
+    shape.inner = shape.is_across() ? c : 1;
+    shape.lengths = id_named(length_kinds, bare.substr(bare.rfind(':') + 1)).value_or(Lengths{});
+  } else if (shape.is_across()) {
+    shape = count == 2 ? Shape(*layout, 1, a, b) : Shape(*layout, a, b, c);
+  } else if (layout == Layout::view_rows) {
+    shape = pieces_shape(a, b, c, d);
   }
+  shape.is_spaced = is_spaced;
   return shape_label(shape) == label ? std::optional(shape) : std::nullopt;
 }
 

@@ -18,7 +18,22 @@ inline constexpr std::uint64_t max_size = std::uint64_t{1} << 52;
 
 // Each has kernels of its own. `columns` is any axis whose elements are not neighbours. The layouts
 // of views serve what the plain ones cannot: see view.hpp.
-enum class Layout { flat, rows, columns, segments, view_rows, view_columns, view_segments };
+enum class Layout {
+  flat,
+  rows,
+  columns,
+  segments,
+  view_rows,
+  view_columns,
+  view_segments,
+  row_segments,
+  keys,
+  list,
+  each
+};
+
+// What tells where the runs start, if they differ in length.
+enum class Cuts { none, offsets, keys, arrays };
 
 struct LayoutInfo {
   Layout id;
@@ -26,6 +41,9 @@ struct LayoutInfo {
   std::string_view kernel_arguments;  // a struct of templates/core/arguments.cuh
   std::size_t arguments_bytes;
   Layout plain;  // what it is with no strides
+  Cuts cuts = Cuts::none;
+
+  bool has_loops() const { return kernel_arguments == "ViewArguments"; }
 };
 
 inline constexpr auto layouts = [] {
@@ -35,10 +53,14 @@ inline constexpr auto layouts = [] {
       {flat, "flat", REDUX_ARGUMENTS(Arguments), flat},
       {rows, "rows", REDUX_ARGUMENTS(TiledArguments), rows},
       {columns, "columns", REDUX_ARGUMENTS(TiledArguments), columns},
-      {segments, "segments", REDUX_ARGUMENTS(TiledArguments), segments},
+      {segments, "segments", REDUX_ARGUMENTS(TiledArguments), segments, Cuts::offsets},
       {view_rows, "view_rows", REDUX_ARGUMENTS(ViewArguments), rows},
       {view_columns, "view_columns", REDUX_ARGUMENTS(ViewArguments), columns},
-      {view_segments, "view_segments", REDUX_ARGUMENTS(TiledArguments), segments},
+      {view_segments, "view_segments", REDUX_ARGUMENTS(TiledArguments), segments, Cuts::offsets},
+      {row_segments, "row_segments", REDUX_ARGUMENTS(ViewArguments), row_segments, Cuts::offsets},
+      {keys, "keys", REDUX_ARGUMENTS(KeyArguments), keys, Cuts::keys},
+      {list, "list", REDUX_ARGUMENTS(TiledArguments), list, Cuts::arrays},
+      {each, "each", REDUX_ARGUMENTS(TiledArguments), each, Cuts::arrays},
   });
 #undef REDUX_ARGUMENTS
 }();
@@ -69,9 +91,9 @@ struct Shape {
         is_spaced(spaced) {}
 
   Layout layout = Layout::flat;
-  std::uint64_t length = 0;  // of each run; for segments, of all together
+  std::uint64_t length = 0;  // of each run; if it is ragged, of all together
   std::uint64_t inner = 1;
-  std::uint64_t outer = 1;  // for segments, their count
+  std::uint64_t outer = 1;  // if it is ragged, its segments, its arrays, or the most runs of keys
   Lengths lengths{};
   // Of view_rows: a run lies in pieces of this length, and those of `inner` runs lie side by side.
   std::uint64_t piece = 0;
@@ -79,10 +101,15 @@ struct Shape {
 
   auto operator<=>(const Shape&) const = default;
 
-  std::uint64_t outputs() const { return outer * inner; }
-  bool has_offsets() const { return info(layout).plain == Layout::segments; }
-  bool is_across() const { return info(layout).plain == Layout::columns; }
-  std::uint64_t size() const { return has_offsets() ? length : outputs() * length; }
+  bool is_ragged() const { return info(layout).cuts != Cuts::none; }
+  bool has_offsets() const { return info(layout).cuts == Cuts::offsets; }
+  bool has_keys() const { return info(layout).cuts == Cuts::keys; }
+  bool is_list() const { return info(layout).cuts == Cuts::arrays; }
+  bool is_across() const {
+    return info(layout).plain == Layout::columns || layout == Layout::row_segments;
+  }
+  std::uint64_t outputs() const { return layout == Layout::list ? 1 : outer * inner; }
+  std::uint64_t size() const { return (is_ragged() ? 1 : outer) * inner * length; }
   std::uint64_t contiguous_length() const { return piece > 0 ? piece : length; }
   // With no elements or no outputs, there is nothing to tune.
   bool is_empty() const { return length == 0 || outputs() == 0; }
@@ -111,7 +138,8 @@ void check_shape(const Shape& shape);
 std::string size_label(std::uint64_t size);
 
 // A flat shape's size_label(), "rows 4096x1024", "columns 4096x1024", "columns 8x128x768",
-// "segments 1000:1000000:equal" or "view_rows 1x32x256x3136". Files store these.
+// "segments 1000:1000000:equal", "row_segments 1000:1000000x64:equal" or "view_rows 1x32x256x3136".
+// Files store these.
 std::string shape_label(const Shape& shape);
 // Takes back just what shape_label() gives for a shape that is not flat.
 std::optional<Shape> shape_labelled(const std::string& label);

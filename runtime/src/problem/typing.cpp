@@ -109,9 +109,18 @@ Shape shape_for(const Map& map, Shape shape) {
   const auto has = [&](auto is_such) { return std::ranges::any_of(map.operands, is_such); };
   const Access first = map.operands.front().access;
   const bool is_spaced = first == Access::spaced || first == Access::fixed;
-  if (shape.has_offsets()) {
-    if (has(&MapOperand::is_per_run)) refuse("no operand of segments can be per_run");
-    shape.layout = is_spaced ? Layout::view_segments : Layout::segments;
+  if (shape.layout == Layout::row_segments) {
+    shape.is_spaced = is_spaced && !shape.is_empty();
+    return shape;
+  }
+  if (shape.is_ragged()) {
+    if (has(&MapOperand::is_per_run))
+      refuse("no operand of {} can be per_run", info(info(shape.layout).plain).name);
+    const auto is_no_list = [](const MapOperand& operand) {
+      return operand.moves() && (operand.access != Access::dense || operand.is_bits);
+    };
+    if (shape.is_list() && has(is_no_list)) refuse("the arrays of a map over a list are all dense");
+    if (shape.has_offsets()) shape.layout = is_spaced ? Layout::view_segments : Layout::segments;
     return shape;
   }
   const auto has_own_strides = [](const MapOperand& operand) {
@@ -131,6 +140,7 @@ Shape shape_for(const Map& map, Shape shape) {
 Problem resolve_map(Problem problem, const Map& map) {
   check_shape(problem.shape);
   problem.shape = shape_for(map, problem.shape);
+  if (problem.shape.has_keys()) enforce(limits::totals_by_key, problem.in_mode({}).partial_bytes());
   problem.dtype = map.operands.front().dtype;
   problem.accumulator = map.results.front().accumulator;
   problem.input = info(problem.input).id;

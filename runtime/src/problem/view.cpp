@@ -123,6 +123,24 @@ class Form {
     return {plain ? *plain : view_shape(), std::move(placement_)};
   }
 
+  PlacedShape cut_into(uint64_t segments, const Dimension& rows) {
+    Shape shape(Layout::row_segments, segments, rows.size, kept_.elements());
+    if (shape.inner == 0) return {shape, {}};
+    order_kept();
+    reduced_ = {};
+    reduced_.add(rows);
+    shape.is_spaced = !all_have(1, kept_[0]);
+    placement_.view = loops_of(reduced_, kept_, 0, operands_);
+    return {shape, std::move(placement_)};
+  }
+
+  Placement whole() {
+    is_across_ = sees_indices_ && reduced_.elements() > 1;
+    order_reduced();
+    placement_.view = loops_of(reduced_, kept_, 0, operands_);
+    return std::move(placement_);
+  }
+
  private:
   void split(const View& view) {
     const uint64_t mask = mask_of(view);
@@ -261,8 +279,24 @@ PlacedShape canonical_form(const View& view, bool sees_indices) {
   return Form(view, sees_indices).canonical();
 }
 
+PlacedShape form_of_segments(const View& view, uint64_t segments) {
+  Form form(view, /*sees_indices=*/false);
+  uint64_t width = 1;
+  for (const uint64_t size : view.sizes.subspan(1)) width = product(width, size);
+  Dimension rows{view.sizes[0]};
+  for (int k = 0; k < view.operands; ++k) {
+    rows.strides[k] = view.strides[k] && rows.size > 1 ? view.strides[k][0] : int64_t(width);
+  }
+  if (width != 1) return form.cut_into(segments, rows);
+  return {{Layout::segments, segments, rows.size}, {.length_stride = rows.strides[0]}};
+}
+
+Placement form_of_whole(const View& view, bool sees_indices) {
+  return Form(view, sees_indices).whole();
+}
+
 Placement dense_placement(const Shape& shape, int operands) {
-  if (shape.layout != Layout::view_rows && shape.layout != Layout::view_columns) return {};
+  if (!info(shape.layout).has_loops()) return {};
   const auto dimension = [&](uint64_t size, uint64_t stride, uint64_t place_stride) {
     Dimension made{size, {}, int64_t(place_stride)};
     std::fill_n(made.strides.begin(), operands, int64_t(stride));
@@ -275,7 +309,7 @@ Placement dense_placement(const Shape& shape, int operands) {
   if (!shape.is_across()) reduced.add(dimension(piece, 1, 1));
   reduced.add(dimension(shape.length / piece, shape.inner * piece, piece));
   kept.add(dimension(shape.inner, piece, 1));
-  kept.add(dimension(shape.outer, shape.inner * shape.length, shape.inner));
+  if (!shape.is_ragged()) kept.add(dimension(shape.outer, shape.inner * shape.length, shape.inner));
   return {.view = loops_of(reduced, kept, 0, operands)};
 }
 

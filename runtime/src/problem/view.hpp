@@ -26,6 +26,13 @@ struct View {
 // bad axis, a view that no GPU could hold, and results that would share memory.
 PlacedShape canonical_form(const View& view, bool sees_indices);
 
+// For segments along the view's first axis, which it names as the one to reduce. Those of single
+// elements have only a length_stride.
+PlacedShape form_of_segments(const View& view, std::uint64_t segments);
+
+// Of a view that is reduced whole: its loops, along which its indices rise if they are seen.
+Placement form_of_whole(const View& view, bool sees_indices);
+
 // Of the dense array that the shape's label describes. The tuner times that.
 Placement dense_placement(const Shape& shape, int operands);
 

@@ -53,7 +53,7 @@ Config lend(const Series& series, const Entry& entry, const Problem& wanted) {
     config.sweep = Direction::backward;
   }
   // A smaller input needs as many blocks, so each takes less.
-  if (wanted.shape.layout != Layout::flat && !wanted.shape.has_offsets()) {
+  if (wanted.shape.layout != Layout::flat && !wanted.shape.is_ragged()) {
     const std::uint64_t busy = std::min<std::uint64_t>(wanted.at(entry.shape).bytes(), 256 << 20);
     for (std::uint64_t bytes = 2 * wanted.bytes(); bytes <= busy && config.batches > 1;
          bytes *= 2) {
@@ -79,8 +79,8 @@ Shape stand_in_shape(const Problem& problem) {
       std::max<std::uint64_t>(divide_to_nearest(problem.element_bytes(), width), 1);
   Shape shape = problem.shape;
   const bool has_rows = shape.layout != Layout::flat && !shape.is_across();
-  if (has_rows) shape.outer *= times;
-  if (!has_rows || shape.has_offsets()) shape.length *= times;
+  if (has_rows || shape.is_ragged()) shape.outer *= times;
+  if (!has_rows || shape.is_ragged()) shape.length *= times;
   return shape;
 }
 

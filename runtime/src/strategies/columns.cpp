@@ -2,24 +2,10 @@
 // the lines take turns down them.
 #include <algorithm>
 
-#include "runtime/src/strategies/tiling.hpp"
+#include "runtime/src/strategies/across.hpp"
 
 namespace redux::core {
 namespace {
-
-// Whether each vector of neighbouring columns is aligned, in every row and operand.
-bool takes_wide_loads(const Tiler& tiler, const Reduction& reduction) {
-  const kernel::Tiling& tiling = tiler.tiling;
-  const Loops* view = reduction.placement.view.get();
-  if (reduction.problem.shape.is_spaced) return false;
-  if (!view) return tiler.is_aligned(tiling.inner | tiling.length_stride | tiling.outer_stride);
-  std::uint64_t counts = tiling.inner;
-  for (const Loop& loop : view->all) {
-    if (&loop == view->kept().data()) continue;
-    for (int k = 0; k < info(reduction.problem.op).operands; ++k) counts |= loop.strides[k];
-  }
-  return tiler.is_aligned(counts);
-}
 
 // A line is no wider than the columns, and there are no more lines than the rows keep busy.
 Geometry columns_geometry(const Config& config, const Reduction& reduction, int sm_count) {
@@ -36,33 +22,6 @@ Geometry columns_geometry(const Config& config, const Reduction& reduction, int 
   return tiler.with_parts(divide_up(tiling.outputs, lanes * width), tiling.length,
                           divide_to_nearest(tiling.length, batch_rows * config.batches),
                           batch_rows);
-}
-
-// Of one thread's columns.
-int totals_bytes(const Config& config, const Problem& problem) {
-  return config.vector_bytes / info(problem.dtype).bytes * problem.partial_bytes();
-}
-
-bool has_whole_vectors(const Config& config, const Problem& problem) {
-  return !problem.shape.is_spaced &&
-         problem.shape.inner * info(problem.dtype).bytes % config.vector_bytes == 0;
-}
-
-Objection columns_objection(const Config& config, const Problem& problem) {
-  if (problem.has_long_partial() ||
-      config.block_size * totals_bytes(config, problem) <= most_shared_bytes)
-    return tiled_objection(config, problem);
-  return "block_size times vector_bytes is too large for this operator's columns";
-}
-
-// A thread's totals must fit in its registers.
-Config with_room_for_totals(Config config, const Problem& problem, int most_bytes) {
-  while (totals_bytes(config, problem) > most_bytes &&
-         config.vector_bytes > std::max(4, info(problem.dtype).bytes)) {
-    config.vector_bytes /= 2;
-  }
-  if (totals_bytes(config, problem) > 128) config.block_size = 128;
-  return config;
 }
 
 template <Strategy strategy>
@@ -93,11 +52,6 @@ Config columns_for_map(Config config, const Problem& problem, const Device& devi
   return config;
 }
 
-bool columns_suit(const Config& config, const Shape& tuned, const Problem& wanted) {
-  return config.column_loads == ColumnLoads::narrow || has_whole_vectors(config, wanted) ||
-         (wanted.shape.inner == tuned.inner && wanted.shape.is_spaced == tuned.is_spaced);
-}
-
 bool columns_are_worth_timing(const Config& config, const Problem& problem) {
   const Shape& shape = problem.shape;
   if (std::uint64_t(config.unroll) > std::bit_ceil(shape.length)) return false;
@@ -110,18 +64,14 @@ bool columns_are_worth_timing(const Config& config, const Problem& problem) {
 }  // namespace
 
 StrategyInfo columns_strategy() {
-  return {.layout = Layout::columns,
-          .kernel = {"shapes/columns.cuh", "Columns"},
-          .has_second_pass = true,
-          .tunables = {"vector_bytes", "load_hint", "blocks_per_sm", "batches", "lanes",
-                       "column_loads", "threads_per_sm"},
-          .geometry = columns_geometry,
-          .objection = columns_objection,
-          .rule = columns_rule<Strategy::columns>,
-          .suits = columns_suit,
-          .fit_to_map = columns_for_map,
-          .is_worth_timing = columns_are_worth_timing,
-          .openings = tiled_openings};
+  StrategyInfo row = across_strategy(Layout::columns, {"shapes/columns.cuh", "Columns"});
+  row.tunables.insert(row.tunables.end(), {"blocks_per_sm", "lanes"});
+  row.geometry = columns_geometry;
+  row.rule = columns_rule<Strategy::columns>;
+  row.fit_to_map = columns_for_map;
+  row.is_worth_timing = columns_are_worth_timing;
+  row.openings = tiled_openings;
+  return row;
 }
 
 StrategyInfo view_columns_strategy() {

@@ -14,6 +14,7 @@ struct Geometry {
   unsigned blocks = 1;              // that read the input
   unsigned second_blocks = 0;       // 0 if there is no second pass
   std::uint64_t scratch_bytes = 0;  // for the partials; 0 if the blocks share nothing
+  std::uint64_t preface_bytes = 0;  // of those, at the start: a list's table, or else zeros
   bool state_spares_second_pass = false;
   // Those that the strategy's kernel takes.
   kernel::Sweep sweep{};
@@ -30,6 +31,9 @@ constexpr std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a 
 constexpr std::uint64_t divide_to_nearest(std::uint64_t a, std::uint64_t b) {
   return (a + b / 2) / b;
 }
+
+// So that what follows is aligned for any accumulator.
+constexpr std::uint64_t in_lines(std::uint64_t bytes) { return divide_up(bytes, 128) * 128; }
 
 // The fewest blocks that need no more turns than `most`, so that the last turn is as busy as the
 // others.

@@ -37,8 +37,7 @@ Geometry segments_geometry(const Config& config, const Reduction& reduction, int
   tiling.segment_weight = config.batch_elements(reduction.problem.dtype);
   const uint64_t work = tiling.length + tiling.segment_weight * count;
   const uint64_t batch = tiler.block_size * tiling.segment_weight;
-  // Of a CutEnds, with any padding.
-  const uint64_t ends_bytes = std::max<uint64_t>(tiler.partial_bytes, 16) + 2 * tiler.partial_bytes;
+  const uint64_t ends_bytes = tiler.cut_ends_bytes();
   const auto most = std::min<uint64_t>(
       {tiler.most_blocks, kernel::max_blocks, kernel::partials_bytes / ends_bytes});
   uint64_t blocks = std::clamp<uint64_t>(divide_to_nearest(work, batch), 1, most);
@@ -92,10 +91,8 @@ std::optional<Config> segments_rule(const Problem& problem, const Device& /*devi
 }
 
 std::vector<Config> segments_openings(const Config& kernel) {
-  std::vector<Config> configs;
-  for (const int threads : {512, 1024, 2048}) {
-    Config& config = configs.emplace_back(kernel);
-    config.blocks_per_sm = std::max(threads / kernel.block_size, 1);
+  std::vector<Config> configs = one_wave_openings(kernel);
+  for (Config& config : configs) {
     config.prefetch_tiles = 1;
     config.batches = segment_batches;
   }

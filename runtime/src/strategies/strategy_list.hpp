@@ -15,7 +15,11 @@
   X(segments)               \
   X(view_rows)              \
   X(view_columns)           \
-  X(view_segments)
+  X(view_segments)          \
+  X(row_segments)           \
+  X(keys)                   \
+  X(list)                   \
+  X(each)
 
 namespace redux::core {
 

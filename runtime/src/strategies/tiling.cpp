@@ -84,6 +84,21 @@ std::vector<Config> tiled_openings(const Config& kernel) {
   return configs;
 }
 
+std::vector<Config> one_wave_openings(const Config& kernel) {
+  std::vector<Config> configs;
+  for (const int threads : {512, 1024, 2048}) {
+    configs.emplace_back(kernel).blocks_per_sm = std::max(threads / kernel.block_size, 1);
+  }
+  return configs;
+}
+
+Config with_one_wave_of_registers(Config config, const Problem& problem, const Device& /*device*/) {
+  const bool is_light =
+      problem.partial_bytes() <= 16 && config.unroll * load_bytes(config, problem) <= 64;
+  config.threads_per_sm = is_light ? 1024 : 0;
+  return config;
+}
+
 StrategyInfo short_runs_strategy(Layout layout, KernelTemplate kernel) {
   const auto objection = [](const Config& config, const Problem& problem) -> Objection {
     // A longer chain of additions would break the error bound.

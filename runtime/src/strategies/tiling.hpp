@@ -1,6 +1,7 @@
 // What the strategies for rows, columns and segments share: they deal tiles out to blocks.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 
 #include "runtime/src/strategies/strategy.hpp"
@@ -20,6 +21,11 @@ struct Tiler {
   // many as are wanted and have room for their partials.
   Geometry with_parts(std::uint64_t wholes, std::uint64_t length, std::uint64_t wanted,
                       std::uint64_t unit);
+
+  // Of a CutEnds, with any padding.
+  std::uint64_t cut_ends_bytes() const {
+    return std::max<std::uint64_t>(partial_bytes, 16) + 2 * partial_bytes;
+  }
 
   const Config& config;
   std::uint64_t block_size;
@@ -41,6 +47,11 @@ Config groups_for_map(Config config, const Problem& problem, const Device& devic
 
 // A spread of `batches` and `lanes`.
 std::vector<Config> tiled_openings(const Config& kernel);
+
+// For those whose blocks search for their work, and so should all start at once: a spread of
+// `blocks_per_sm`, and a map's config that leaves registers for them all if it can.
+std::vector<Config> one_wave_openings(const Config& kernel);
+Config with_one_wave_of_registers(Config config, const Problem& problem, const Device& device);
 
 // For those in which a thread takes several whole runs, with whether their quicker path serves.
 StrategyInfo short_runs_strategy(Layout layout, KernelTemplate kernel);

@@ -4,6 +4,7 @@
 #include <redux/redux.hpp>
 
 #include "runtime/src/jit/compiler.hpp"
+#include "tests/fake_cuda/backstage.hpp"
 #include "tests/support/samples.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -24,6 +25,21 @@ class Api : public testing::Test {
     REDUX_CU(MemAlloc, &address, count * sizeof(T));
     allocations_.push_back(address);
     return static_cast<T*>(core::to_pointer(address));
+  }
+
+  template <class T>
+  T* put(const std::vector<T>& values) {
+    T* copy = on_device<T>(values.size());
+    std::ranges::copy(values, copy);
+    return copy;
+  }
+
+  static void wait() {}
+
+  void expect_refused(const std::string& words, const std::function<void()>& call) {
+    const int launches = driver_calls("LaunchKernelEx");
+    EXPECT_THAT(call, throws_with<Error>(words));
+    EXPECT_EQ(driver_calls("LaunchKernelEx"), launches);
   }
 
   CUstream make_stream() {

@@ -6,20 +6,7 @@ namespace redux::test {
 
 class MapCalls : public Api {
  protected:
-  template <class T>
-  T* put(const std::vector<T>& values) {
-    T* copy = on_device<T>(values.size());
-    std::ranges::copy(values, copy);
-    return copy;
-  }
-
-  static void wait() {}
-
-  void expect_refused(const std::string& words, const std::function<void()>& call) {
-    const int launches = driver_calls("LaunchKernelEx");
-    EXPECT_THAT(call, throws_with<Error>(words));
-    EXPECT_EQ(driver_calls("LaunchKernelEx"), launches);
-  }
+  using Api::expect_refused;
 
   void expect_refused(const std::string& words, const Map& given, const Options& options = {}) {
     expect_refused(words, [&] { sum(given, 10, total, {}, options); });

@@ -1,0 +1,60 @@
+#include "runtime/src/strategies/across.hpp"
+
+namespace redux::core {
+namespace {
+
+Objection columns_objection(const Config& config, const Problem& problem) {
+  if (problem.has_long_partial() ||
+      config.block_size * totals_bytes(config, problem) <= most_shared_bytes)
+    return tiled_objection(config, problem);
+  return "block_size times vector_bytes is too large for this operator's columns";
+}
+
+bool columns_suit(const Config& config, const Shape& tuned, const Problem& wanted) {
+  return config.column_loads == ColumnLoads::narrow || has_whole_vectors(config, wanted) ||
+         (wanted.shape.inner == tuned.inner && wanted.shape.is_spaced == tuned.is_spaced);
+}
+
+}  // namespace
+
+bool takes_wide_loads(const Tiler& tiler, const Reduction& reduction) {
+  const kernel::Tiling& tiling = tiler.tiling;
+  const Loops* view = reduction.placement.view.get();
+  if (reduction.problem.shape.is_spaced) return false;
+  if (!view) return tiler.is_aligned(tiling.inner | tiling.length_stride | tiling.outer_stride);
+  std::uint64_t counts = view->kept().front().size.value;
+  for (const Loop& loop : view->all) {
+    if (&loop == view->kept().data()) continue;
+    for (int k = 0; k < info(reduction.problem.op).operands; ++k) counts |= loop.strides[k];
+  }
+  return tiler.is_aligned(counts);
+}
+
+int totals_bytes(const Config& config, const Problem& problem) {
+  return config.vector_bytes / info(problem.dtype).bytes * problem.partial_bytes();
+}
+
+bool has_whole_vectors(const Config& config, const Problem& problem) {
+  return !problem.shape.is_spaced &&
+         problem.shape.inner * info(problem.dtype).bytes % config.vector_bytes == 0;
+}
+
+Config with_room_for_totals(Config config, const Problem& problem, int most_bytes) {
+  while (totals_bytes(config, problem) > most_bytes &&
+         config.vector_bytes > std::max(4, info(problem.dtype).bytes)) {
+    config.vector_bytes /= 2;
+  }
+  if (totals_bytes(config, problem) > 128) config.block_size = 128;
+  return config;
+}
+
+StrategyInfo across_strategy(Layout layout, KernelTemplate kernel) {
+  return {.layout = layout,
+          .kernel = kernel,
+          .has_second_pass = true,
+          .tunables = {"vector_bytes", "load_hint", "batches", "column_loads", "threads_per_sm"},
+          .objection = columns_objection,
+          .suits = columns_suit};
+}
+
+}  // namespace redux::core
