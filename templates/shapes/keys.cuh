@@ -12,8 +12,8 @@
 #pragma once
 
 #include "templates/shapes/cross_block.cuh"
+#include "templates/shapes/key_array.cuh"
 #include "templates/shapes/look_back.cuh"
-#include "templates/source/keys.cuh"
 
 namespace redux::kernel {
 

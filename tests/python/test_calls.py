@@ -264,7 +264,7 @@ def test_threads_may_call_at_once(gpu):
         (lambda x, put: redux.sum(x, 0, out=put(MATRIX[:, 0])), ValueError, r"\(4,\).*\(6,\)"),
         (lambda x, put: redux.reduce(x, "minmax", out=put(MATRIX[0])), TypeError, "no `out`"),
         (lambda x, _: redux.sum(x, 0, out=MATRIX[0]), TypeError, "ndarray"),
-        (lambda x, put: redux.segment_reduce(x, put(np.zeros(2, "i4"))), ValueError, "1-D"),
+        (lambda x, put: redux.segment_reduce(x, put(np.zeros((2, 1), "i4"))), ValueError, "1-D"),
         (lambda _, put: redux.segment_reduce(*[put(MATRIX[0])] * 2), TypeError, "offsets"),
     ],
 )

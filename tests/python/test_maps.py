@@ -113,7 +113,7 @@ def test_bad_input(gpu):
         (ValueError, '"c" is undefined, at column 5', lambda: redux.sum(redux.map("a * c", a=a))),
         (TypeError, "a mask is of bool", lambda: redux.sum(a, where=b)),
         (TypeError, "needs an array", lambda: redux.sum(redux.map("s", s=1))),
-        (TypeError, "`b`", lambda: redux.sum(redux.map("a * b", a=a, b=[1, 2]))),
+        (TypeError, "item 0 of b", lambda: redux.sum(redux.map("a * b", a=a, b=[1, 2]))),
         (ValueError, "fit in int64", lambda: redux.sum(redux.map("a * s", a=a, s=2**64))),
         (
             ValueError,

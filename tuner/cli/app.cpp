@@ -59,12 +59,13 @@ class Command {
 
   void shapes() {
     option("--shapes,--shape", &Flags::shapes, "LIST",
-           "Arrays to reduce along some axes, such as 4096x1024");
+           "Arrays to reduce along some axes, such as 4096x1024;\nor list, each or keys, and then "
+           "COUNT:TOTAL:LENGTHS");
     option("--axis", &Flags::axis, "LIST",
            "The axes to reduce, such as 0,2,3; -1 is the last [-1]");
     option("--segments", &Flags::segments, "LIST",
            "COUNT:TOTAL:LENGTHS, where the lengths are one of\n" + list_names(length_kinds) +
-               " [uniform]");
+               " [uniform].\nFor segments of rows, TOTAL is ROWSxWIDTH");
   }
 
   void layouts(const std::string& usual) {

@@ -174,6 +174,17 @@ std::vector<Results> GpuSession::place(Reduction& reduction, int operands) {
   return cuts.point(reduction.placement, cuts_of(shape));
 }
 
+void GpuSession::copy_keys_for(std::vector<Reduction>& calls) {
+  const Shape& shape = calls.front().problem.shape;
+  if (!shape.has_keys() || calls.size() == 1) return;
+  const uint64_t bytes = in_lines(shape.length * sizeof(Offsets::Key));
+  const uint64_t units = calls.size() * bytes / unit;
+  auto* copies = static_cast<char*>(scratch(calls.size() * bytes));
+  launch_helper(Helper::fill, {copies, cuts_of(shape), units, bytes / unit}, units);
+  for (Reduction& call : calls)
+    call.placement.offsets.begins = std::exchange(copies, copies + bytes);
+}
+
 Scratch GpuSession::scratch_of(uint64_t bytes) {
   if (bytes <= kernel::partials_bytes) return bytes > 0 ? workspace_->scratch() : Scratch{};
   if (bytes > long_partials_bytes_) {

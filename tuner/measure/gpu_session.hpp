@@ -51,6 +51,8 @@ class GpuSession {
   // Says where the elements of the reduction's shape lie, and copies any offsets or keys to the
   // GPU. Gives the checks of what a call writes besides its results.
   std::vector<Results> place(Reduction& reduction, int operands);
+  // Gives each call its own copy of any keys, in scratch(), so that none finds them in the cache.
+  void copy_keys_for(std::vector<Reduction>& calls);
 
   // Memory for the candidates' own use. It serves until the next call.
   void* scratch(std::uint64_t bytes);

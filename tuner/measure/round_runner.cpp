@@ -32,6 +32,7 @@ class RoundRunner {
     for (const Recipe& recipe : subject_.recipes(phase_)) verify(recipe);
 
     timed_ = subject_.lay_out_timed(inputs);
+    session_.copy_keys_for(timed_);
     // A disturbance is often brief, so it gets a second try.
     if (!time(samples)) time(samples);
     for (Trial& trial : trials_) refuse_if_impossible(trial);

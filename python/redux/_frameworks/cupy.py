@@ -50,7 +50,8 @@ class CuPy(Eager):
         return out
 
     def copy(self, array: Any) -> Any:
-        return array.copy()
+        with array.device:
+            return array.copy()
 
     def fields(self, stats: Any) -> list[Any]:
         return [stats.view(cupy.int64)[..., 0], *(stats[..., i] for i in range(1, STATS_FIELDS))]

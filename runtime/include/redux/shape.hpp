@@ -275,6 +275,9 @@ inline Shape of_rows(const Shape& segments, Count width, Count pitch = 0) {
   redux_shape c = *segments.handle();
   if (c.layout != REDUX_LAYOUT_SEGMENTS && c.layout != REDUX_LAYOUT_INDEXED)
     throw Error(REDUX_ERROR_INVALID_ARGUMENT, "of_rows takes segments() or segments_by_index()");
+  if (width.value() == 0 && c.fault)
+    throw Error(REDUX_ERROR_INVALID_ARGUMENT,
+                "rows of no width have no index to check; pass no fault");
   if (width.value() == 0) return rows(0, 0);
   c.inner = width.value();
   c.length_stride = pitch.value();

@@ -27,7 +27,8 @@ struct redux_plan {
   std::string config;
   std::string source;
   std::string reason;
-  std::optional<std::string> map;  // its fingerprint
+  std::optional<std::string> map;     // its fingerprint
+  std::vector<std::int64_t> outline;  // of a map's shape
 };
 
 struct redux_workspace : CallersWorkspace {
@@ -74,19 +75,27 @@ void check_map_of_run(const redux_plan& plan, const redux_buffers& buffers) {
   }
 }
 
+// All of a shape of segments or keys but its addresses. Empty for any other shape.
+std::vector<std::int64_t> outline_of(const redux_shape* given) {
+  const auto [shape, placement] = given ? take_shape(given, info(REDUX_OP_SUM)) : PlacedShape{};
+  if (!shape.is_ragged()) return {};
+  std::vector<std::int64_t> outline = {given->layout, std::int64_t(shape.outer),
+                                       std::int64_t(shape.length), placement.offsets.step,
+                                       placement.length_stride_in(shape)};
+  for (const Loop& loop : placement.view ? placement.view->all : std::vector<Loop>{}) {
+    outline.insert(outline.end(), {std::int64_t(loop.size.value), loop.strides[0]});
+  }
+  return outline;
+}
+
 // A map's operands are bound to the plan's shape, so a run can bring only other offsets or keys.
 Extras extras_of_map_run(const redux_plan& plan, const redux_shape* given) {
-  const Shape& own = plan.range.least().shape;
-  Extras extras = plan.extras;
-  Placement& bound = extras.placement;
-  const auto [shape, placement] = take_shape(given, info(REDUX_OP_SUM));
-  const auto form = [](const Shape& of, const Placement& at) {
-    return std::tuple(info(of.layout).cuts, of.outer, of.length, of.inner, at.length_stride_in(of),
-                      at.offsets.step, at.is_indexed);
-  };
-  if (!own.is_ragged() || form(shape, placement) != form(own, bound)) {
+  if (plan.outline.empty() || outline_of(given) != plan.outline) {
     refuse("a map's plan has one shape and its strides; a run may give only other offsets");
   }
+  Extras extras = plan.extras;
+  Placement& bound = extras.placement;
+  const Placement placement = take_shape(given, info(REDUX_OP_SUM)).placement;
   bound.offsets = placement.offsets;
   bound.index_fault = placement.index_fault;
   bound.keys = placement.keys;
@@ -202,7 +211,8 @@ redux_status redux_plan_create(redux_library* library, const redux_problem* prob
         to_json(choice.config),
         choice.series ? choice.series->source : "",
         reason(choice),
-        map_of(problem) ? std::optional(fingerprint_of(*map_of(problem))) : std::nullopt};
+        map_of(problem) ? std::optional(fingerprint_of(*map_of(problem))) : std::nullopt,
+        outline_of(map_of(problem) ? problem->shape : nullptr)};
   });
 }
 

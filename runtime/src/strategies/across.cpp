@@ -3,13 +3,6 @@
 namespace redux::core {
 namespace {
 
-Objection columns_objection(const Config& config, const Problem& problem) {
-  if (problem.has_long_partial() ||
-      config.block_size * totals_bytes(config, problem) <= most_shared_bytes)
-    return tiled_objection(config, problem);
-  return "block_size times vector_bytes is too large for this operator's columns";
-}
-
 bool columns_suit(const Config& config, const Shape& tuned, const Problem& wanted) {
   return config.column_loads == ColumnLoads::narrow || has_whole_vectors(config, wanted) ||
          (wanted.shape.inner == tuned.inner && wanted.shape.is_spaced == tuned.is_spaced);
@@ -53,7 +46,6 @@ StrategyInfo across_strategy(Layout layout, KernelTemplate kernel) {
           .kernel = kernel,
           .has_second_pass = true,
           .tunables = {"vector_bytes", "load_hint", "batches", "column_loads", "threads_per_sm"},
-          .objection = columns_objection,
           .suits = columns_suit};
 }
 

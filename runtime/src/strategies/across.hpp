@@ -15,7 +15,7 @@ int totals_bytes(const Config& config, const Problem& problem);
 // A thread's totals must fit in its registers.
 Config with_room_for_totals(Config config, const Problem& problem, int most_bytes);
 
-// With the objection and the `suits` that they all have.
+// With the tunables and the `suits` that they all have.
 StrategyInfo across_strategy(Layout layout, KernelTemplate kernel);
 
 }  // namespace redux::core

@@ -24,6 +24,13 @@ Geometry columns_geometry(const Config& config, const Reduction& reduction, int 
                           batch_rows);
 }
 
+Objection columns_objection(const Config& config, const Problem& problem) {
+  if (problem.has_long_partial() ||
+      config.block_size * totals_bytes(config, problem) <= most_shared_bytes)
+    return tiled_objection(config, problem);
+  return "block_size times vector_bytes is too large for this operator's columns";
+}
+
 template <Strategy strategy>
 std::optional<Config> columns_rule(const Problem& problem, const Device& /*device*/) {
   Config config{.strategy = strategy,
@@ -67,6 +74,7 @@ StrategyInfo columns_strategy() {
   StrategyInfo row = across_strategy(Layout::columns, {"shapes/columns.cuh", "Columns"});
   row.tunables.insert(row.tunables.end(), {"blocks_per_sm", "lanes"});
   row.geometry = columns_geometry;
+  row.objection = columns_objection;
   row.rule = columns_rule<Strategy::columns>;
   row.fit_to_map = columns_for_map;
   row.is_worth_timing = columns_are_worth_timing;

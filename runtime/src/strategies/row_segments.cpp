@@ -60,6 +60,19 @@ Geometry row_segments_geometry(const Config& config, const Reduction& reduction,
           .tiling = tiling};
 }
 
+// The threads' totals meet in shared memory, and wide loads need room for single ones besides.
+Objection row_segments_objection(const Config& config, const Problem& problem) {
+  const auto room_for = [](int bytes) {
+    return bytes > int{kernel::max_partial_bytes} ? 32 : bytes;
+  };
+  const int wide =
+      config.column_loads == ColumnLoads::wide ? room_for(totals_bytes(config, problem)) : 0;
+  if (config.block_size * (wide + room_for(problem.partial_bytes())) + int{kib} <=
+      most_shared_bytes)
+    return tiled_objection(config, problem);
+  return "block_size is too large for this operator's segments of rows";
+}
+
 // The widest that the rows allow, and that leave a thread's totals in its registers.
 Config with_best_loads(Config config, const Problem& problem) {
   config.vector_bytes = 16;
@@ -97,6 +110,7 @@ StrategyInfo row_segments_strategy() {
       across_strategy(Layout::row_segments, {"shapes/row_segments.cuh", "RowSegments"});
   row.tunables.emplace_back("blocks_per_sm", always(powers_of_two(32)));
   row.geometry = row_segments_geometry;
+  row.objection = row_segments_objection;
   row.rule = row_segments_rule;
   row.fit_to_map = [](Config config, const Problem& problem, const Device& device) {
     return with_one_wave_of_registers(with_best_loads(config, problem), problem, device);

@@ -30,7 +30,10 @@ struct Reader {
   static constexpr std::size_t most_elements = 4096 * 1024;
   static constexpr std::size_t most_results = 8192;
 
-  Reader() { std::copy_n(std::begin({0, 10, int(total)}), count + 1, offsets); }
+  Reader() {
+    std::copy_n(std::begin({0, 10, int(total)}), count + 1, offsets);
+    std::fill_n(const_cast<int*>(col), n, 1);
+  }
 
   const std::size_t n = 1000, capacity = n, total = n, count = 2, batch = 32;
   const cudaStream_t stream = nullptr;
@@ -48,6 +51,9 @@ struct Reader {
   float* value = on_the_gpu<float>(most_results);
   std::int64_t* index = on_the_gpu<std::int64_t>(most_results);
   int* offsets = on_the_gpu<int>(count + 1);
+  int* unique = on_the_gpu<int>(n);
+  int* runs = on_the_gpu<int>(1);
+  int* fault = on_the_gpu<int>(1);
   redux::ExactState* state = on_the_gpu<redux::ExactState>(1);
   void* memory = scripted_floats(redux::Workspace::bytes() / sizeof(float) + 1);
 

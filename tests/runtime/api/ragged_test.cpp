@@ -76,6 +76,14 @@ TEST_F(RaggedCalls, KeepWhatTheyWriteByKeyApart) {
   expect_refused("stay on the GPU", [&] { host::sum(input, by_key(keys, 3, nullptr, other)); });
 }
 
+TEST_F(RaggedCalls, NeverLeaveAFlagUnwritten) {
+  int* fault = put<int>({7});
+  expect_refused("no width",
+                 [&] { sum(input, of_rows(segments_by_index(fault, 1, 0, fault), 0), total); });
+  sum(input, segments_by_index(put<int>({0}), 0, 1, fault), nullptr);
+  EXPECT_EQ(*fault, 1);
+}
+
 TEST_F(RaggedCalls, RunAMapsPlanOnOtherOffsets) {
   const Map weighted = map("x * w", {{"x", input}, {"w", view(put<float>({1, 10, 100}), {3, 1})}});
   float* out = put<float>({0, 0});
@@ -83,11 +91,13 @@ TEST_F(RaggedCalls, RunAMapsPlanOnOtherOffsets) {
                                    {{Op::sum, out}}, {});
   redux_plan* plan = nullptr;
   ASSERT_EQ(redux_plan_create(nullptr, &request.problem, &plan, nullptr), REDUX_OK);
-  const Shape other = of_rows(segments(put<int>({1, 3}), 1, 3), 2);
+  Shape other = of_rows(segments(put<int>({1, 3}), 1, 3), 2);
   const redux_buffers buffers{
       .struct_size = sizeof buffers, .shape = other.handle(), .map = request.problem.map};
   EXPECT_EQ(redux_plan_run(plan, &buffers, nullptr), REDUX_OK) << redux_last_error();
   EXPECT_THAT(std::span(out, 2), ElementsAre(220, 220));
+  other = of_rows(other, 2, /*pitch=*/3);
+  EXPECT_EQ(redux_plan_run(plan, &buffers, nullptr), REDUX_ERROR_INVALID_ARGUMENT);
   redux_plan_destroy(plan);
 }
 

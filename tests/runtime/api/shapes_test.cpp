@@ -213,8 +213,8 @@ TEST_F(ShapedApi, RefusesABadShapeByItsCause) {
   refuses(segments(3, 5), "the offsets of 3 segments are null");
   EXPECT_THAT([&] { segments<int>(offsets, nullptr, 3, 5); }, throws_with<Error>("ends are null"));
   redux_shape c = *segments(offsets, 3, 5).handle();
-  c.inner = 8;
-  refuses(Shape(c), "a shape of layout REDUX_LAYOUT_SEGMENTS has no inner");
+  c.outer_stride = 8;
+  refuses(Shape(c), "a shape of layout REDUX_LAYOUT_SEGMENTS has no outer_stride");
   c.layout = REDUX_LAYOUT_FLAT;
   refuses(Shape(c), "a shape of layout REDUX_LAYOUT_FLAT has no outer");
   const std::array on_host = {0, 1};
