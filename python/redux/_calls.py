@@ -119,7 +119,7 @@ def segment_reduce(
         return reduce_map(x, None, where, index, out, request)
     if offsets is None or index is not None or count is not None or not wait:
         raise TypeError(
-            "give either `offsets`, or else both `index` and `count`, which `wait` is for"
+            "call segment_reduce(x, offsets, op), or else segment_reduce(x, op=op, index=index, count=count); only the second takes `wait`"
         )
     if where is not None or type(x) in COMPOUND or isinstance(ops, tuple):
         return reduce_map(

@@ -35,6 +35,9 @@ class Operand(NamedTuple):
     def is_broadcast(self) -> bool:
         return self.role in ("array", "mask")
 
+    def summary(self) -> str:
+        return f"a list of {len(self.items)} arrays" if self.items else str(self.spec)
+
     def described(self) -> dict[str, Any]:
         dtype, shape, strides = self.spec
         if self.is_broadcast and not shape:  # to libredux, no shape means the call's own
@@ -87,8 +90,18 @@ class Sources(NamedTuple):
         """In whichever order the operands were named."""
         return self.expressions == other.expressions and set(self.operands) == set(other.operands)
 
+    def first_difference(self, other: "Sources") -> str:
+        """Among the arrays of lists, which __str__() leaves out."""
+        pairs = (
+            f"; item {number} of {ours.name} is {mine}, not {its}"
+            for ours, theirs in zip(self.operands, other.operands, strict=False)
+            for number, (mine, its) in enumerate(zip(ours.items, theirs.items, strict=False))
+            if mine != its
+        )
+        return next(pairs, "")
+
     def __str__(self) -> str:
-        operands = "; ".join(f"{each.name}: {each.spec}" for each in self.operands)
+        operands = "; ".join(f"{each.name}: {each.summary()}" for each in self.operands)
         return f"{', '.join(self.expressions)} ({operands})"
 
     def is_plain(self, jobs: Sequence[Job]) -> bool:

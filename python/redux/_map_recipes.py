@@ -51,6 +51,10 @@ def _op_of_each_result(ops: Op | tuple[Op, ...], expressions: int) -> list[Op]:
         listed *= max(expressions // listed[0].inputs, 1)
     needed = sum(op.inputs for op in listed)
     if needed != expressions and any(op.inputs != expressions for op in listed):
+        if expressions == 1:
+            raise ValueError(
+                "dot takes two arrays; pass a map of two expressions, as in map('a', 'b', a=a, b=b)"
+            )
         raise ValueError(f"the map has {expressions} expressions, but the operators take {needed}")
     return listed
 

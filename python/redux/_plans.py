@@ -179,7 +179,8 @@ class _MapPlan(Plan):
         if given.device != wanted.device or not given.sources.is_like(wanted.sources):
             raise ValueError(
                 f"the plan is for {wanted.sources} on GPU {wanted.device}, but this is "
-                f"{given.sources} on GPU {given.device}; make a plan for each"
+                f"{given.sources} on GPU {given.device}"
+                f"{given.sources.first_difference(wanted.sources)}; make a plan for each"
             )
         if len(self._recipes) >= _MOST_OTHERS:
             self._recipes.clear()

@@ -65,6 +65,7 @@ def test_a_bad_list_is_refused_by_its_item(gpu):
         (ValueError, "has 2 arrays, but .* has 1", lambda: redux.dot([x, x], [x])),
         (ValueError, "b is one array", lambda: redux.sum(redux.map("a * b", a=[x], b=x))),
         (TypeError, "item 0 of where` is of float32", lambda: redux.sum([x], where=[x])),
+        (TypeError, r"list\(...\)", lambda: redux.sum(each for each in (x, y))),
         (TypeError, "has no axis", lambda: redux.sum([x], 0)),
         (TypeError, "each=True is for a list", lambda: redux.sum(x, each=True)),
         (ValueError, "zero-size", lambda: redux.max(floats(gpu, [], []))),
@@ -113,7 +114,7 @@ def test_a_list_has_a_plan(gpu):
     plan = redux.Plan(floats(gpu, [1, 2], [3]), "sum", each=True)
     assert gpu.get(plan(floats(gpu, [4, 5], [6]))).tolist() == [9, 6]
     assert plan.explain().problem == "sum f32, at each 2:3:uniform"
-    with pytest.raises(ValueError, match="the plan is for"):
+    with pytest.raises(ValueError, match=r"item 0 of x is float32 of shape \(1,\)"):
         plan(floats(gpu, [4], [5, 6]))
 
 
@@ -168,11 +169,11 @@ def test_keys_give_arrays_of_the_right_length(gpu):
 def test_bad_cuts_are_refused_by_name(gpu):
     rows, values, index = gpu.put(ROWS), gpu.put(ROWS[:, 0].copy()), gpu.put(INDEX)
     for error, words, call in [
-        (TypeError, "either `offsets`", lambda: redux.segment_reduce(rows)),
-        (TypeError, "either `offsets`", lambda: redux.segment_reduce(rows, index=index)),
+        (TypeError, "or else", lambda: redux.segment_reduce(rows)),
+        (TypeError, "or else", lambda: redux.segment_reduce(rows, index=index)),
         (
             TypeError,
-            "either `offsets`",
+            "or else",
             lambda: redux.segment_reduce(rows, index, index=index, count=5),
         ),
         (ValueError, "`count` is -1", lambda: redux.segment_reduce(rows, index=index, count=-1)),
@@ -186,6 +187,7 @@ def test_bad_cuts_are_refused_by_name(gpu):
             "one number for each row",
             lambda: redux.segment_reduce(gpu.put(ROWS[:5]), index=index, count=5),
         ),
+        (ValueError, "dot takes two arrays", lambda: redux.reduce_by_key(index, values, "dot")),
         (TypeError, "keys cannot be float32", lambda: redux.reduce_by_key(values, values)),
         (ValueError, "values are a 1-D array", lambda: redux.reduce_by_key(index, rows)),
     ]:

@@ -71,6 +71,7 @@ class Parser {
 
   Number atom() {
     if (takes("-")) return -atom();
+    if (takes("!")) return atom() == 0 ? 1 : 0;
     if (takes("(")) return up_to(")");
     if (std::isdigit(*at_) != 0) {
       char* end = nullptr;
@@ -85,6 +86,7 @@ class Parser {
     if (!takes("(")) return names_(name, std::nullopt);
     const Number x = up_to(")");
     if (name == "fabs") return std::fabs(x);
+    if (name == "isfinite") return std::isfinite(x) ? 1 : 0;
     if (name == "sqrt") return std::sqrt(x);
     if (name == "log") return std::log(x);
     if (name == "exp") return std::exp(x);

@@ -4,7 +4,7 @@ Neither tells which stream the framework will use next, so a call waits for its 
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, ValuesView
 from typing import Any
 
 from redux import _native
@@ -73,6 +73,8 @@ def _take(x: Any) -> Array:
         return _from_interface(x, interface)
     if has_dlpack:
         return _from_dlpack(x)
+    if isinstance(x, Iterator | ValuesView):
+        raise not_on_gpu(f"a {_name_of(x)}", "make a list of its arrays with list(...)")
     raise not_on_gpu(f"a {_name_of(x)}", "pass one with DLPack or __cuda_array_interface__")
 
 

@@ -25,9 +25,8 @@ class Output {
   Dtype dtype() const { return dtype_; }
   std::uint64_t room() const { return size_; }  // unknown_size unless it is a range
 
-  void check_room(const Shape& shape) const {
-    if (size_ != detail::unknown_size)
-      detail::require_room(size_, shape.reach_of_results(), "the output");
+  void check_room(const Shape& shape, const char* name = "the output") const {
+    if (size_ != detail::unknown_size) detail::require_room(size_, shape.reach_of_results(), name);
   }
 
  private:
@@ -77,8 +76,8 @@ class Input {
     return map({name, "y"}, {{name, {data_, dtype_}}, {"y", {second_data_, dtype_}}});
   }
 
-  void check_room(const Shape& shape) const {
-    if (size_ != detail::unknown_size) detail::require_room(size_, shape.reach(), "the input");
+  void check_room(const Shape& shape, const char* name = "the input") const {
+    if (size_ != detail::unknown_size) detail::require_room(size_, shape.reach(), name);
   }
 
  private:
@@ -103,6 +102,26 @@ class Input {
   std::optional<Map> map_;
   std::shared_ptr<const Value> list_;
 };
+
+// Offsets and an index may be held as any array may.
+template <class Holder, detail::IfHeld<Holder> = 0>
+Shape segments(const Holder& offsets, Count count, Count total) {
+  detail::require_room(detail::size_in(offsets), count.value() + 1, "the array of offsets");
+  return segments(detail::address_in(offsets), count, total);
+}
+
+template <class Holder, detail::IfHeld<Holder> = 0>
+Shape segments(const Holder& begins, const Holder& ends, Count count, Count total) {
+  detail::require_room(std::min(detail::size_in(begins), detail::size_in(ends)), count.value(),
+                       "an array of offsets");
+  return segments(detail::address_in(begins), detail::address_in(ends), count, total);
+}
+
+template <class Holder, detail::IfHeld<Holder> = 0>
+Shape segments_by_index(const Holder& index, Count count, Count total, int* fault = nullptr) {
+  detail::require_room(detail::size_in(index), total.value(), "the index");
+  return segments_by_index(detail::address_in(index), count, total, fault);
+}
 
 namespace detail {
 

@@ -32,9 +32,9 @@ inline Shape by_key(const Input& keys, Count n, Output unique_keys, Output count
   c.run_count = count.data();
   c.run_count_dtype = static_cast<redux_dtype>(count.dtype());
   Shape shape(c);
-  keys.check_room(shape);
-  unique_keys.check_room(shape);
-  count.check_room(1);
+  keys.check_room(shape, "the array of keys");
+  unique_keys.check_room(shape, "the array of unique keys");
+  count.check_room(1, "the count of runs");
   return shape;
 }
 

@@ -32,6 +32,8 @@ class Value {
     detail::require_room(size_, size.value(), "the array");
     size_ = size.value();
   }
+  template <class Holder, class Size, detail::IfArray<const Holder&> = 0>
+  Value(const std::pair<Holder, Size>& sized) : Value(sized.first, sized.second) {}
   template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, long> = 0>
   Value(Number number) : dtype_(dtype_of<Number>), role_(REDUX_ROLE_SCALAR) {
     std::memcpy(&scalar_, &number, sizeof number);

@@ -52,6 +52,9 @@ inline constexpr bool holds_array =
 template <class Holder>
 using IfArray = std::enable_if_t<holds_array<Holder>, int>;
 
+template <class Holder>
+using IfHeld = std::enable_if_t<std::is_class_v<Holder> && holds_array<const Holder&>, int>;
+
 inline constexpr std::uint64_t unknown_size = UINT64_MAX;
 
 template <class Holder>

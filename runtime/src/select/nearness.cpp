@@ -9,7 +9,9 @@ using std::uint64_t;
 
 double ratio(double a, double b) { return std::max({a, b, 1.0}) / std::max(std::min(a, b), 1.0); }
 
+// A call by key does not know how long its runs are.
 double run_length(const Shape& shape) {
+  if (shape.has_keys()) return 1;
   const uint64_t runs = shape.is_ragged() ? std::max<uint64_t>(shape.outer, 1) : 1;
   return double(shape.length) / double(runs);
 }

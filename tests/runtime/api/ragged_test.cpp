@@ -76,6 +76,18 @@ TEST_F(RaggedCalls, KeepWhatTheyWriteByKeyApart) {
   expect_refused("stay on the GPU", [&] { host::sum(input, by_key(keys, 3, nullptr, other)); });
 }
 
+TEST_F(RaggedCalls, TakeVectorsAndPairs) {
+  const std::span numbers(put<int>({0, 1, 1}), 3);
+  EXPECT_THAT(host::sum(input, segments_by_index(numbers, 2, 3)), ElementsAre(2, 4));
+  EXPECT_THAT(host::sum(input, segments(numbers, 2, 3)), ElementsAre(2, 0));
+  EXPECT_THAT(host::sum(input, segments(numbers.first(2), numbers.last(2), 2, 3)),
+              ElementsAre(2, 0));
+  EXPECT_EQ(host::sum(list(std::vector{std::pair(input, 2), std::pair(input, 3)}), joined()), 10);
+  expect_refused("the index has 3 elements", [&] { segments_by_index(numbers, 2, 4); });
+  expect_refused("offsets has 3 elements", [&] { segments(numbers, 3, 3); });
+  expect_refused("keys has 3 elements", [&] { by_key(numbers, 4, nullptr, numbers); });
+}
+
 TEST_F(RaggedCalls, NeverLeaveAFlagUnwritten) {
   int* fault = put<int>({7});
   expect_refused("no width",

@@ -86,6 +86,8 @@ TEST_F(ShapeLookup, LendsTheScanOnlyToMuchTheSameSegments) {
   EXPECT_EQ(lender_to({Layout::segments, 110'000, 1'000'000}), "segments 100000:800000:uniform");
   EXPECT_EQ(lender_to({Layout::segments, 300'000, 600'000}), "the rule");
   EXPECT_EQ(lender_to({Layout::segments, 25'000, 200'000}), "the rule");
+  add({Layout::keys, 100, 800'000}, {.strategy = core::Strategy::keys});
+  EXPECT_EQ(lender_to({Layout::keys, 800'000, 800'000}), "keys 100:800000:uniform");
 }
 
 TEST_F(ShapeLookup, LendsTheScanFurtherWhereATunedWinnerIsDemanded) {

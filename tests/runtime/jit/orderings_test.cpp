@@ -72,7 +72,11 @@ TEST(Orderings, OfEachLayout) {
   expect(core::axis_shape(9, 1000, 1), {{waits, triggers}, second_pass});
   expect(core::axis_shape(1, 1000, 64), {{waits, triggers}, second_pass});
   expect({core::Layout::segments, 9, 1000},
-         {{waits, triggers, arrives, leaves_receipt}, second_pass});
+         {{waits, triggers, arrives, leaves_receipt}, second_pass, {waits}});
+  expect({core::Layout::row_segments, 9, 1000, 64}, {{waits, triggers}, second_pass, {waits}});
+  expect({core::Layout::keys, 9, 1000}, {{waits, triggers, posts, polls}, second_pass});
+  expect({core::Layout::list, 9, 1000}, {{waits, triggers}, second_pass});
+  expect({core::Layout::each, 9, 1000}, {{waits, triggers}, second_pass});
 }
 
 }  // namespace
