@@ -4,7 +4,7 @@
 # With no part named it runs them all. It neither reads nor changes your own winners.
 set -euo pipefail
 
-every_part=(flat operators exact shapes small views maps host python tuning untuned)
+every_part=(flat operators exact shapes small views maps ragged host python tuning untuned)
 
 die() {
   echo "measure.sh: $*" >&2
@@ -78,6 +78,12 @@ measure_small() {
 measure_views() { save views.md python3 "$benchmarks/views.py"; }
 
 measure_maps() { save maps.md python3 "$benchmarks/maps.py"; }
+
+measure_ragged() {
+  save lists.md python3 "$benchmarks/lists.py"
+  save row-segments.md python3 "$benchmarks/row_segments.py"
+  save keys.md "$bin/redux-bench-keys"
+}
 
 measure_host() {
   save host.txt "$bin/redux-host-time"

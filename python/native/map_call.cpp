@@ -19,6 +19,13 @@ redux_buffers plain_buffers(const redux_operand& input, const redux_result& resu
           .second_output_dtype = result.second_output_dtype};
 }
 
+// Takes it off the front.
+template <class T>
+T& next(std::span<T>& items) {
+  if (items.empty()) core::refuse("a call has too few arrays for its description");
+  return std::exchange(items, items.subspan(1)).front();
+}
+
 }  // namespace
 
 // The C structs that a description stands for, with no addresses in them.
@@ -102,6 +109,18 @@ struct MapCall::Structs {
     }
   }
 
+  // With the addresses of its offsets, index or keys, and of any side outputs.
+  redux_shape shape_at(std::span<void* const> inputs, std::span<void* const> outputs) const {
+    redux_shape placed = shape;
+    (shape.layout == REDUX_LAYOUT_SEGMENTS ? placed.begins : placed.keys) = next(inputs);
+    if (has_flag) placed.fault = static_cast<int*>(next(outputs));
+    if (shape.layout == REDUX_LAYOUT_KEYS) {
+      placed.unique_keys = next(outputs);
+      placed.run_count = next(outputs);
+    }
+    return placed;
+  }
+
   const char* keep_text(const nlohmann::json& text) { return texts.emplace_back(text).c_str(); }
   const std::int64_t* keep(const nlohmann::json& list) {
     return numbers.emplace_back(list.get<std::vector<std::int64_t>>()).data();
@@ -141,10 +160,6 @@ MapCall MapCall::planned(const core::Gpu& gpu) const {
 
 void MapCall::run(std::span<void* const> inputs, std::span<const std::uint64_t> scalars,
                   std::span<void* const> outputs, redux_stream stream) const {
-  const auto next = [](auto& items) -> auto& {
-    if (items.empty()) core::refuse("a call has too few arrays for its description");
-    return std::exchange(items, items.subspan(1)).front();
-  };
   std::vector<redux_operand> operands = structs_->operands;
   std::vector<redux_result> results = structs_->results;
   std::vector<std::vector<redux_array>> lists;
@@ -174,12 +189,8 @@ void MapCall::run(std::span<void* const> inputs, std::span<const std::uint64_t> 
   if (const core::Shape& own = problem().shape; own.is_list()) {
     if (is_plain) ragged.emplace(request_).extras.placement.arrays = lists.front().data();
   } else if (own.is_ragged()) {
-    redux_shape shape = structs_->shape;
-    (shape.layout == REDUX_LAYOUT_SEGMENTS ? shape.begins : shape.keys) = next(inputs);
-    if (structs_->has_flag) shape.fault = static_cast<int*>(next(outputs));
-    if (own.has_keys()) shape.unique_keys = next(outputs);
-    if (own.has_keys()) shape.run_count = next(outputs);
-    core::point_at_cuts(ragged.emplace(request_).extras.placement, shape);
+    core::point_at_cuts(ragged.emplace(request_).extras.placement,
+                        structs_->shape_at(inputs, outputs));
   }
   const core::Request& request = ragged ? *ragged : request_;
   if (!plan_) return core::reduce(current_library().get(), request, buffers, stream);
