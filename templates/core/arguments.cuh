@@ -17,7 +17,7 @@ inline constexpr u32 max_cell_bytes = 576;
 inline constexpr u32 partials_bytes = 960 << 10;  // so that a workspace fits in a page of 2 MiB
 static_assert(partials_bytes >= max_blocks * max_partial_bytes);
 
-// What `atomic`, `ticket` and `mailbox` keep between calls. All zero whenever no call is running.
+// What some strategies keep between calls. All zero whenever no call is running.
 struct State {
   alignas(128) u32 arrivals;
   alignas(128) u32 lock;
@@ -187,12 +187,12 @@ struct IndexArguments {
   u32 blocks;
 };
 
-// What a reduction by key has besides its values. Its tiling's offsets are the keys, and its
-// tiling's outputs are the runs that there is room for.
+// What a reduction by key has besides its values. In its tiling, the offsets are the keys, the
+// outputs are the runs that there is room for, and the part's length is how far prefetches lead.
 struct Keys {
   void* unique;  // may be null
   void* count;
-  u64* notes;  // two for each block, and 0 to start with
+  u64* notes;  // two for each block; 0 before and after the call
   Encoding count_encoding;
 };
 

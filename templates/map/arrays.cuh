@@ -31,6 +31,11 @@ struct Moving {
   static constexpr i64 unit = width;  // what one element adds to an address
   static constexpr bool is_streamed = false;
 
+  template <int>
+  static u32 skew(u64) {
+    return 0;
+  }
+
   // From one lane's address to the next.
   static i64 step(i64 stride) {
     return access == Access::fixed ? 0 : access == Access::spaced ? stride * unit : unit;
@@ -52,13 +57,19 @@ struct Array : Moving<k, access, per_run, sizeof(T)> {
   }
 
   // The strategies keep the first operand's vectors aligned. Any other's may be askew.
-  template <int lanes, LoadHint hint>
+  template <int lanes>
+  static u32 skew(u64 at) {
+    const bool is_at_risk = k > 0 && access != Access::spaced && !is_same<Part<lanes>, T>;
+    return is_at_risk ? at % lesser<u32>(lanes * sizeof(T), 16) : 0;
+  }
+
+  template <int lanes, LoadHint hint, bool is_aligned = false>
   static Part<lanes> load_if(bool wanted, u64 at, i64 stride) {
     if constexpr (is_same<Part<lanes>, T>) {
       return load_element_if(wanted, pointer_to<T>(at));
     } else {
       constexpr u32 bytes = lesser<u32>(lanes * sizeof(T), 16);
-      if (access != Access::spaced && (k == 0 || at % bytes == 0)) {
+      if (access != Access::spaced && (is_aligned || skew<lanes>(at) == 0)) {
         // What is repeated will be read again, so it should stay in the cache.
         return load_wide < Part<lanes>, bytes, is_streamed ? hint : LoadHint::plain > (wanted, at);
       }
@@ -93,7 +104,7 @@ struct Bitmask : Moving<k, access, per_run, 1> {
 
   static bool lane_of(u32 bits, int lane) { return (bits >> (lane * moves) & 1) != 0; }
 
-  template <int lanes, LoadHint>
+  template <int lanes, LoadHint, bool = false>
   static u32 load_if(bool wanted, u64 at, i64 stride) {
     const auto byte = [](bool is_needed, u64 bit) -> u32 {
       return load_element_if(is_needed, pointer_to<u8>(bit / 8));
@@ -126,7 +137,7 @@ struct Counter : Moving<0, Access::dense, false, 4> {
 
   static bool lane_of(bool, int) { return false; }
 
-  template <int, LoadHint>
+  template <int, LoadHint, bool = false>
   static bool load_if(bool, u64, i64) {
     return false;
   }

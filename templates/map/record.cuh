@@ -111,11 +111,16 @@ struct RecordCursor {
 
   Unit load() const { return load_if(true); }
 
+  // 0 if every array that load_if() reads can be read in wide loads.
+  u32 skew() const {
+    return ((Arrays::is_per_run ? 0 : Arrays::template skew<lanes>(at[Arrays::index])) | ...);
+  }
+
   // Of the arrays that are the same along a run, or of the others.
-  template <LoadHint hint = LoadHint::plain, bool per_run = false>
+  template <LoadHint hint = LoadHint::plain, bool is_aligned = false, bool per_run = false>
   Unit load_if(bool wanted) const {
     Unit unit{};
-    (load_into<Arrays, hint, per_run>(unit, wanted), ...);
+    (load_into<Arrays, hint, is_aligned, per_run>(unit, wanted), ...);
     return unit;
   }
 
@@ -124,11 +129,11 @@ struct RecordCursor {
     return {{{at[Arrays::index] + distances...}, {strides[Arrays::index]...}}};
   }
 
-  template <class Array, LoadHint hint, bool per_run>
+  template <class Array, LoadHint hint, bool is_aligned, bool per_run>
   void load_into(Unit& unit, bool wanted) const {
     if constexpr (Array::is_per_run == per_run) {
       field<Array>(unit) =
-          Array::template load_if<lanes, hint>(wanted, at[Array::index], strides[Array::index]);
+          Array::template load_if<lanes, hint, is_aligned>(wanted, at[Array::index], strides[Array::index]);
     }
   }
 };
@@ -147,7 +152,7 @@ struct RecordConstants {
   Unit constants;
 
   static RunConstants<Unit> at(const Cursor<Unit>& start, bool has_elements) {
-    return {{start.template load_if<LoadHint::plain, /*per_run=*/true>(has_elements)}};
+    return {{start.template load_if<LoadHint::plain, false, /*per_run=*/true>(has_elements)}};
   }
 
   Unit fill(Unit unit) const {

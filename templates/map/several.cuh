@@ -79,8 +79,19 @@ struct Several {
     } inner_;
   };
 
+  // All the results take a vector before any takes the next, or registers would hold a whole
+  // batch's unpacked elements from the first result to the last.
   template <class Loaded>
-  using Folder = Folders<FolderOf<Results, Loaded>...>;
+  struct Folder : Folders<FolderOf<Results, Loaded>...> {
+    void add(const auto& batch) {
+#pragma unroll
+      for (int i = 0; i < batch.count; ++i) {
+        if (!batch.has(i)) break;
+        Folder::Folders::add(Batch<Loaded, 1>{{batch.vectors[i]}, 1, batch.index(i), 1});
+      }
+    }
+  };
+
   using ScalarFolder = Folders<ScalarFolderOf<Results>...>;
 };
 

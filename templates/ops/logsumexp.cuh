@@ -38,6 +38,8 @@ struct PlainLogSumExp {
     const Exponentials<Number> high = is_a_higher ? a : b;
     const Exponentials<Number> low = is_a_higher ? b : a;
     const Number gap = a.peak == b.peak ? 0 : low.peak - high.peak;  // infinities may be equal
+    // A chain starts from the identity, and an exponential in f64 takes long.
+    if (sizeof gap == 8 && gap == identity().peak) return {high.peak, high.rest + 0 * low.rest};
     return {high.peak, high.rest + (1 + low.rest) * exponential(gap)};
   }
 

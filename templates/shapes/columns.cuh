@@ -89,12 +89,16 @@ struct Columns : Parts<Op, Tuning> {
       for (Column& scalars : columns.at) scalars = blank;
       Cursor<Element> rows[unroll];
       go_down(arguments_, input_of<Op>(arguments_), blank.first_index, lines(), rows);
+      Loaded vectors[unroll];
+      if constexpr (is_wide) {
+        load_together<Tuning::load_hint>(
+            vectors, [&](int i) { return (rows[i] + starts.at[0]).template as<Loaded>(); },
+            [&](int i) { return blank.has(i); });
+      }
 #pragma unroll
       for (int i = 0; i < unroll; ++i) {
         if constexpr (is_wide) {
-          const auto from = (rows[i] + starts.at[0]).template as<Loaded>();
-          const Loaded vector =
-              constants.at[0].fill(from.template load_if<Tuning::load_hint>(blank.has(i)));
+          const Loaded vector = constants.at[0].fill(vectors[i]);
 #pragma unroll
           for (int c = 0; c < width; ++c) columns.at[c].elements[i] = vector[c];
         } else {

@@ -37,6 +37,12 @@ class KeyArray {
  public:
   explicit KeyArray(const Tiling& tiling) : keys_(tiling.offsets), length_(tiling.length) {}
 
+  void prefetch(Span span) const {
+    if (keys_.step != 1) return;
+    prefetch_within(static_cast<const u8*>(keys_.begins) + span.start * keys_.bytes,
+                    span.length * keys_.bytes);
+  }
+
   // A bit for each of so many keys, if a run ends with it.
   template <int count>
   u32 ends_from(u64 first) const {

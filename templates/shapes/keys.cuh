@@ -22,15 +22,15 @@ class ByKey {
  public:
   static void run(const KeyArguments& arguments) {
     expect_second_pass(arguments);
-    const u64 first = start_of_tile(block_index());
-    if (thread_index() == 0) {
-      prefetch_input<Op>(arguments, {first, lesser<u64>(tile, arguments.tiling.length - first)});
-    }
+    if (thread_index() == 0) prefetch(arguments);
     await_previous_kernel();
-    ByKey(arguments, first + warp() * stretch).reduce();
+    ByKey(arguments, start_of_tile(block_index()) + warp() * stretch).reduce();
   }
 
   static void second_pass(const KeyArguments& arguments) {
+    await_previous_kernel();
+    const u64 note = u64{block_index()} * block_size + thread_index();
+    if (note < 2 * u64{arguments.blocks}) arguments.keys.notes[note] = 0;
     CrossBlock<Op, block_size>(arguments).second_pass();
   }
 
@@ -68,6 +68,21 @@ class ByKey {
   static u32 warp() { return thread_index() / warp_size; }
   static u32 lane() { return thread_index() % warp_size; }
   static u64 start_of_tile(u32 block) { return u64{block} * tile; }
+
+  // A block spends most of its life waiting for those before it, with no load in flight. So it asks
+  // L2 for a later block's tile, and the first blocks for their own too.
+  static void prefetch(const KeyArguments& arguments) {
+    const Tiling& tiling = arguments.tiling;
+    const u64 lead = tiling.part_length;
+    const u64 own = start_of_tile(block_index());
+#pragma unroll 1
+    for (u64 first = own < lead ? own : own + lead; first < tiling.length; first += lead) {
+      const Span span{first, lesser<u64>(tile, tiling.length - first)};
+      KeyArray(tiling).prefetch(span);
+      prefetch_input<Op>(arguments, span);
+      if (first >= lead) return;
+    }
+  }
 
   ByKey(const KeyArguments& arguments, u64 first)
       : arguments_(arguments),

@@ -22,14 +22,14 @@ class PieceFolder {
   // Of this thread's share of a part of the run.
   Accumulator total(u32 part) const {
     const Pieces& pieces = arguments_.pieces;
-    const Accumulator body = fold<Batch, Loaded, Tuning::unroll>(
+    const Accumulator body = fold<Batch, Loaded, Tuning::unroll, Tuning::load_hint>(
         pieces.vectors, part, FolderOf<Op, Loaded>{},
-        [&](const Spot& spot, bool is_there) { return fetch_vector(spot, is_there); });
+        [&](const Spot& spot) { return vector_at(spot); });
     if (pieces.edges.total == 0) return body;
     return Op::combine(
-        body, fold<ScalarBatch, Element, edge_unroll>(
+        body, fold<ScalarBatch, Element, edge_unroll, LoadHint::plain>(
                   pieces.edges, part, EdgeFolder{},
-                  [&](const Spot& spot, bool is_there) { return fetch_edge(spot, is_there); }));
+                  [&](const Spot& spot) { return edge_at(spot); }));
   }
 
  private:
@@ -61,58 +61,77 @@ class PieceFolder {
   }
 
   template <class Unit>
-  struct Fetched {
-    Unit unit;
+  struct Found {
+    Cursor<Unit> at;
     u64 index;  // of its first element
   };
 
-  Fetched<Loaded> fetch_vector(const Spot& spot, bool is_there) const {
-    const auto body = (spot.piece + spot.head()).template as<Loaded>();
-    return {(body + spot.within).template load_if<Tuning::load_hint>(is_there),
+  Found<Loaded> vector_at(const Spot& spot) const {
+    return {(spot.piece + spot.head()).template as<Loaded>() + spot.within,
             spot.index + spot.head() + spot.within * Loaded::lanes};
   }
 
-  Fetched<Element> fetch_edge(const Spot& spot, bool is_there) const {
+  Found<Element> edge_at(const Spot& spot) const {
     const u64 skipped = spot.within < spot.head() ? 0 : arguments_.pieces.body_length;
     Steps<operands_of<Element>> steps{};
     steps.add(*loops_of<Element>(arguments_.view), spot.within + skipped);
-    return {(spot.piece + steps).load_if(is_there), spot.index + steps.place};
+    return {spot.piece + steps, spot.index + steps.place};
   }
 
+  template <class Unit, int count>
+  struct Turn {
+    Unit units[count];
+    u64 indices[count];
+    i32 left;
+  };
+
   // The next batch is on its way while one is folded. The addresses of a view take many registers,
-  // which leaves too few threads to hide the wait for each other.
-  template <template <class, int> class BatchOf, class Unit, int count>
-  Accumulator fold(const Cover& cover, u32 part, auto folder, auto fetch) const {
-    struct Turn {
-      Fetched<Unit> fetched[count];
-      i32 left;
-    };
+  // which leaves too few threads to hide the wait for each other. A map has no registers for that.
+  template <template <class, int> class BatchOf, class Unit, int count, LoadHint hint>
+  Accumulator fold(const Cover& cover, u32 part, auto folder, auto find) const {
     const u64 end = lesser((part + 1) * cover.per_part, cover.total);
     u64 first = part * cover.per_part + lane_;
     const auto constants = RunConstants<Unit>::at(start_.template as<Unit>(), first < end);
-    Turn next{};
+    Turn<Unit, count> next{};
     const auto fetch_next = [&] {
       next.left = left_of(end, first);
       if (next.left == 0) return;
+      Cursor<Unit> cursors[count];
 #pragma unroll
       for (int i = 0; i < count; ++i) {
-        next.fetched[i] = fetch(spot_of(cover, first + u32(i * lanes_)), i * lanes_ < next.left);
+        const Found<Unit> found = find(spot_of(cover, first + u32(i * lanes_)));
+        cursors[i] = found.at;
+        next.indices[i] = found.index;
       }
+      load_together<hint>(
+          next.units, [&](int i) { return cursors[i]; },
+          [&](int i) { return i * lanes_ < next.left; });
       first += count * lanes_;
     };
-#pragma unroll 1
-    for (fetch_next(); next.left > 0;) {
-      const Turn now = next;
-      fetch_next();
-      BatchOf<Unit, count> batch{{}, now.left, 0, lanes_};
+    const auto add = [&](const Turn<Unit, count>& turn) {
+      BatchOf<Unit, count> batch{{}, turn.left, 0, lanes_};
 #pragma unroll
       for (int i = 0; i < count; ++i) {
-        const Unit unit = constants.fill(now.fetched[i].unit);
-        const u64 index = now.fetched[i].index;
+        const Unit unit = constants.fill(turn.units[i]);
         batch.set(i, unit);
-        if (sees_indices && batch.has(i)) folder.add(BatchOf<Unit, 1>{{unit}, 1, index, 1});
+        if (sees_indices && batch.has(i))
+          folder.add(BatchOf<Unit, 1>{{unit}, 1, turn.indices[i], 1});
       }
       if (!sees_indices) folder.add(batch);
+    };
+    if constexpr (wants_short_code<Element>) {
+#pragma unroll 1
+      while (first < end) {
+        fetch_next();
+        if (all_loads_are_issued(arguments_)) add(next);
+      }
+    } else {
+#pragma unroll 1
+      for (fetch_next(); next.left > 0;) {
+        const Turn<Unit, count> now = next;
+        fetch_next();
+        add(now);
+      }
     }
     return folder.total();
   }

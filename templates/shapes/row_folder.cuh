@@ -88,11 +88,12 @@ class RowFolder {
 #pragma unroll 1
     for (; row < end; row += lines * unroll, index += lines * unroll) {
       ScalarBatch<Element, unroll> column{{}, left_of(end, row), index, lines};
-      Loaded loaded[unroll];
+      Cursor<Loaded> rows[unroll];
 #pragma unroll
-      for (int i = 0; i < unroll; ++i, from = from + step) {
-        loaded[i] = from.template as<Loaded>().template load_if<Tuning::load_hint>(column.has(i));
-      }
+      for (int i = 0; i < unroll; ++i, from = from + step) rows[i] = from.template as<Loaded>();
+      Loaded loaded[unroll];
+      load_together<Tuning::load_hint>(
+          loaded, [&](int i) { return rows[i]; }, [&](int i) { return column.has(i); });
       if (!all_loads_are_issued(arguments_)) continue;
 #pragma unroll
       for (int c = 0; c < width; ++c) {

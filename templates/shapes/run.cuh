@@ -48,11 +48,9 @@ class RunFolder {
     for (u64 at = group_.lane(); at < vectors; at += stride * Tuning::unroll) {
       Batch<Loaded, Tuning::unroll> batch{
           {}, left_of(vectors, at), run_.first_index + run_.head + at * Loaded::lanes, stride};
-#pragma unroll
-      for (int i = 0; i < batch.count; ++i) {
-        batch.vectors[i] =
-            (body + at + i * stride).template load_if<Tuning::load_hint>(batch.has(i));
-      }
+      load_together<Tuning::load_hint>(
+          batch.vectors, [&](int i) { return body + at + i * stride; },
+          [&](int i) { return batch.has(i); });
       if (all_loads_are_issued(arguments_)) folder.add(batch);
     }
   }

@@ -202,6 +202,25 @@ struct Cursor {
   }
 };
 
+// Fills each to[i] from cursor_of(i), with all the loads in flight at once. A map's arrays may be
+// askew, and a test of that at each load would wait for the load before. So one test serves them all.
+template <LoadHint hint, class Unit, int count>
+inline void load_together(Unit (&to)[count], auto cursor_of, auto is_wanted) {
+  if constexpr (requires { cursor_of(0).skew(); }) {
+    u32 skews = 0;
+#pragma unroll
+    for (int i = 0; i < count; ++i) skews |= cursor_of(i).skew();
+    if (skews == 0) {
+#pragma unroll
+      for (int i = 0; i < count; ++i)
+        to[i] = cursor_of(i).template load_if<hint, /*is_aligned=*/true>(is_wanted(i));
+      return;
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < count; ++i) to[i] = cursor_of(i).template load_if<hint>(is_wanted(i));
+}
+
 // The operands that are the same all along a run. They are loaded once, from the run's start, and
 // fill() puts them into what a cursor loads. Only a map has any.
 template <class Unit>

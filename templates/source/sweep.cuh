@@ -79,11 +79,9 @@ class Loader {
     const u64 first_index = sweep_.head + (start_ + ahead + thread_index()) * Loaded::lanes;
     Batch<Loaded, Tuning::unroll> batch{{}, left_ - ahead, first_index, Tuning::block_size};
     if (!is_zip<T> || from_.has_vectors_of(Loaded::bytes)) {
-#pragma unroll
-      for (int i = 0; i < batch.count; ++i) {
-        const Cursor<Loaded> from = from_ + ahead + i * Tuning::block_size;
-        batch.vectors[i] = from.template load_if<Tuning::load_hint>(batch.has(i));
-      }
+      load_together<Tuning::load_hint>(
+          batch.vectors, [&](int i) { return from_ + ahead + i * Tuning::block_size; },
+          [&](int i) { return batch.has(i); });
     } else if constexpr (is_zip<T>) {
       load_skewed(from_ + ahead, batch);
     }

@@ -192,9 +192,6 @@ CUresult MemHostRegister(void* memory, size_t, unsigned) {
 CUresult MemHostUnregister(void* memory) {
   return registered.erase(memory) > 0 ? ok : CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
 }
-CUresult MemHostGetDevicePointer(CUdeviceptr* address, void* memory, unsigned) {
-  return registered.contains(memory) ? give(address, to_address(memory)) : CUDA_ERROR_INVALID_VALUE;
-}
 CUresult MemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream) {
   std::memcpy(to, to_pointer(from), bytes);
   return ok;
@@ -222,13 +219,15 @@ CUresult PointerGetAttributes(unsigned count, CUpointer_attribute* which, void**
                               CUdeviceptr address) {
   const auto [start, bytes] = range_at(address, allocations);
   const bool is_allocated = start != 0 && !reservations.contains(start);
-  const bool is_mapped = is_allocated || range_at(address, mappings).first != 0;
+  const bool is_pinned = registered.contains(to_pointer(address));
+  const bool is_mapped = is_allocated || is_pinned || range_at(address, mappings).first != 0;
   for (unsigned i = 0; i < count; ++i) {
     const auto answer = [&](CUpointer_attribute attribute, auto value) {
       if (which[i] == attribute) std::memcpy(values[i], &value, sizeof value);
     };
     answer(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 0);
     answer(CU_POINTER_ATTRIBUTE_DEVICE_POINTER, is_mapped ? address : 0);
+    answer(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, is_pinned ? CU_MEMORYTYPE_HOST : CUmemorytype{});
     answer(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, start);
     answer(CU_POINTER_ATTRIBUTE_RANGE_SIZE, bytes);
     answer(CU_POINTER_ATTRIBUTE_CONTEXT, to_address(is_allocated ? &primary : nullptr));

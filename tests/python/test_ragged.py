@@ -78,10 +78,18 @@ def test_a_bad_list_is_refused_by_its_item(gpu):
 def test_a_list_checks_each_tensor_as_a_call_checks_one(gpu):
     arrays = floats(gpu, *[[1, 2]] * 20)
     assert redux.sum(arrays).item() == 60
-    with pytest.raises(TypeError, match="item 20 of x: .*x.cuda()"):
-        redux.sum([*arrays, arrays[0].cpu()])
+    *others, last = arrays
+    for unlike in [last[:1], last[:1].expand(2), last.half()]:
+        assert redux.sum([*others, unlike]).item() == 57 + unlike.sum().item()
+    with pytest.raises(TypeError, match="item 19 of x: .*x.cuda()"):
+        redux.sum([*others, last.cpu()])
+    with pytest.raises(TypeError, match="item 19 of x: .*resolve_neg"):
+        redux.sum([*others, last._neg_view()])
+    trained = [*others, last.clone().requires_grad_()]
+    with gpu.torch.no_grad():
+        assert redux.sum(trained).item() == 60
     with pytest.raises(RuntimeError, match="no gradients"):
-        redux.sum([*arrays, arrays[0].clone().requires_grad_()])
+        redux.sum(trained)
     arrays[13].untyped_storage().resize_(4)
     with pytest.raises(ValueError, match="reaches past its storage"):
         redux.sum(arrays)

@@ -28,14 +28,8 @@ _AUTOCAST = frozenset(
 _dtype_of = functools.cache(dtype_of)
 
 _Tensor = torch.Tensor
-_requires_grad = operator.attrgetter("requires_grad")
-_FIELDS = (
-    operator.attrgetter("dtype"),
-    operator.attrgetter("shape"),
-    _Tensor.stride,
-    _Tensor.get_device,
-    _Tensor.is_neg,
-)
+_Guards = torch._C._dynamo.guards.TensorGuards
+_MOST_LISTS = 32  # whose signatures are kept
 
 
 def _public_stream(device: int) -> int:
@@ -64,6 +58,7 @@ class Torch(Eager):
         self.current_device = _shortcut("_cuda_getDevice", torch.cuda.current_device)
         self.current_stream = _shortcut("_cuda_getCurrentRawStream", _public_stream)
         self._empty = _shortcut("_dynamo.guards._empty_strided_cuda", _public_empty)
+        self._recent_lists: tuple[tuple[tuple[int, bool], Any, Signatures], ...] = ()
 
     @functools.cached_property
     def has_several_gpus(self) -> bool:  # type: ignore[override]
@@ -85,13 +80,19 @@ class Torch(Eager):
         return dtype, shape, x.stride(), x.get_device(), x.is_neg(), derivative, autocasts
 
     def signatures(self, arrays: Sequence[Any]) -> Signatures:
-        """A field at a time, which spares a call in Python for each array."""
-        may_differentiate = is_grad_enabled() and any(map(_requires_grad, arrays))
-        if may_differentiate or forward_ad._current_level >= 0 or is_autocast_enabled():
+        """A training loop passes the same kinds of tensor at each step, and torch.compile's guards
+        tell that in a fifth of the time that it takes to describe them."""
+        if forward_ad._current_level >= 0 or is_autocast_enabled():
             return super().signatures(arrays)
         torch_refusals.check_not_traced()
-        fields = [tuple(map(field, arrays)) for field in _FIELDS]
-        return *fields, (None,) * len(arrays), (False,) * len(arrays)
+        occasion = len(arrays), is_grad_enabled()
+        for seen_on, guards, signatures in self._recent_lists:
+            if seen_on == occasion and guards.check(*arrays):
+                return signatures
+        signatures = super().signatures(arrays)
+        guards = _Guards(*arrays, dynamic_dims_sizes=None, dynamic_dims_strides=None)
+        self._recent_lists = (occasion, guards, signatures), *self._recent_lists[: _MOST_LISTS - 1]
+        return signatures
 
     def describe(self, signature: Signature) -> tuple[Spec, int]:
         dtype, shape, strides, device, is_negated, _, _ = signature

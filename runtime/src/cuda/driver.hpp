@@ -44,7 +44,6 @@
   X(MemGetAllocationGranularity, 10020)              \
   X(MemGetInfo, 3020)                                \
   X(MemHostAlloc, 2020)                              \
-  X(MemHostGetDevicePointer, 3020)                   \
   X(MemHostRegister, 6050)                           \
   X(MemHostUnregister, 4000)                         \
   X(MemMap, 10020)                                   \

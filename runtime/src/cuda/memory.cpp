@@ -117,8 +117,10 @@ const Gpu& owner_of(const void* data) {
 }
 
 void* device_pointer(const void* data, AddressRange range, std::string_view what, const Gpu& gpu,
-                     bool is_captured) {
+                     bool is_captured, AddressRange* last_seen) {
+  if (last_seen && last_seen->holds(range)) return const_cast<void*>(data);
   if (const Mapping mapping(to_address(data)); mapping.on_device != 0) {
+    if (last_seen && mapping.is_one_allocation()) *last_seen = {mapping.start, mapping.end()};
     const Mapping first = range.start == to_address(data) ? mapping : Mapping(range.start);
     if (first.on_device != 0 && reaches(first, range.end, gpu))
       return to_pointer(mapping.on_device);
@@ -145,6 +147,11 @@ void* device_pointer(const void* data, AddressRange range, std::string_view what
   }
   refuse("the {} ({}) is not memory that GPU {} can reach; was it freed, or is it on another GPU?",
          what, data, gpu.ordinal);
+}
+
+void* pinned_address(const void* data) {
+  const Mapping mapping(to_address(data));
+  return mapping.is_pinned() ? to_pointer(mapping.on_device) : nullptr;
 }
 
 void clear_now(void* memory, std::size_t bytes) {

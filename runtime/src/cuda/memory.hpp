@@ -15,13 +15,21 @@ const Gpu& owner_of(const void* data);
 struct AddressRange {
   CUdeviceptr start;
   CUdeviceptr end;
+
+  bool holds(AddressRange other) const { return start <= other.start && other.end <= end; }
 };
 
 // The address at which a kernel in the current context reaches `data`, of an array that spans
 // `range`. Refuses memory that would fault, since that ends CUDA for the whole process, and a range
 // that leaves its allocation. `what` names the array in the error.
+//
+// A call that has many arrays keeps the allocation that was `last_seen`, since the next array often
+// lies in it too, and the driver then need not be asked.
 void* device_pointer(const void* data, AddressRange range, std::string_view what, const Gpu& gpu,
-                     bool is_captured);
+                     bool is_captured, AddressRange* last_seen = nullptr);
+
+// The same for host memory, or null unless that is pinned.
+void* pinned_address(const void* data);
 
 // It has ended on return, and works during a capture.
 void clear_now(void* memory, std::size_t bytes);

@@ -106,12 +106,15 @@ void add_table(kernel::Tiling& tiling, const Reduction& reduction, void* memory,
   tiling.offsets = {memory, static_cast<kernel::u64*>(memory) + 1, sizeof(kernel::u64)};
 }
 
-void add_keys(AllArguments& arguments, const KeyOutputs& outputs, std::span<char> notes,
-              const Target& target) {
-  REDUX_CU(MemsetD8Async, to_address(notes.data()), 0, notes.size(), target.stream);
-  const kernel::Keys keys{outputs.unique, outputs.count,
-                          reinterpret_cast<kernel::u64*>(notes.data()),
-                          info(outputs.count_dtype).encoding};
+// A workspace's slots are clear already. A graph's state has none.
+kernel::u64* clear_notes(std::span<char> memory, kernel::State* state, const Target& target) {
+  if (state && !target.is_captured && memory.size() <= sizeof state->slots) return state->slots;
+  REDUX_CU(MemsetD8Async, to_address(memory.data()), 0, memory.size(), target.stream);
+  return reinterpret_cast<kernel::u64*>(memory.data());
+}
+
+void add_keys(AllArguments& arguments, const KeyOutputs& outputs, kernel::u64* notes) {
+  const kernel::Keys keys{outputs.unique, outputs.count, notes, info(outputs.count_dtype).encoding};
   std::memcpy(reinterpret_cast<char*>(&arguments) + sizeof(kernel::TiledArguments), &keys,
               sizeof keys);
 }
@@ -122,7 +125,8 @@ void add_preface(AllArguments& arguments, const Reduction& reduction, std::size_
   char* const memory = static_cast<char*>(arguments.partials);
   arguments.partials = memory + bytes;
   if (reduction.placement.list) return add_table(arguments.tiling, reduction, memory, target);
-  add_keys(arguments, reduction.placement.keys, {memory, bytes}, target);
+  add_keys(arguments, reduction.placement.keys,
+           clear_notes({memory, bytes}, arguments.state, target));
 }
 
 }  // namespace

@@ -148,13 +148,15 @@ class Checker {
   void take_list(const Arrays& arrays, int operand, std::span<const Region> written) {
     const List& list = *placement_.list;
     reduction_.listed.resize(list.count() * list.operands());
+    AddressRange last_seen{};
     for (std::size_t item = 0; item < list.count(); ++item) try {
         const auto& [extent, shift, dtype] = list.place(item, operand);
         const Region array("array", arrays.all[item].data, dtype, extent);
         if (!array.data && extent.count > 0) refuse("the array is null");
         keep_from_workspace(array);
         for (const Region& output : written) require_apart(output, array);
-        reduction_.listed[item * list.operands() + operand] = array.on(setting_.target, shift);
+        reduction_.listed[item * list.operands() + operand] =
+            array.on(setting_.target, shift, &last_seen);
       } catch (const Error& error) {
         throw Error(error.status(), fmt::format("{}: {}", arrays.label(item), error.what()));
       }

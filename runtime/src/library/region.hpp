@@ -21,14 +21,14 @@ struct Region {
   }
 
   // The GPU's address of the element that lies `shift` from the caller's pointer.
-  void* on(const Target& target, std::int64_t shift = 0) const {
+  void* on(const Target& target, std::int64_t shift = 0, AddressRange* last_seen = nullptr) const {
     if (!data) return nullptr;
     if (start % type.bytes != 0) {
       refuse("the {} ({}) is not aligned to the {} bytes of {}", name, data, type.bytes, type.name);
     }
-    return to_pointer(
-        to_address(device_pointer(data, {start, end}, name, target.gpu, target.is_captured)) +
-        shift * width);
+    const void* reached =
+        device_pointer(data, {start, end}, name, target.gpu, target.is_captured, last_seen);
+    return to_pointer(to_address(reached) + shift * width);
   }
 
   std::string_view name;

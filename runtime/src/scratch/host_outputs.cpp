@@ -10,7 +10,7 @@
 #include <map>
 #include <mutex>
 
-#include "runtime/src/cuda/context.hpp"
+#include "runtime/src/cuda/memory.hpp"
 #include "runtime/src/problem/error.hpp"
 
 namespace redux::core {
@@ -51,14 +51,11 @@ class HostOutputs::Buffer {
   unsigned char* data() const { return static_cast<unsigned char*>(data_); }
 
   void* on_device() const {
-    CUdeviceptr address = 0;
-    if (driver().MemHostGetDevicePointer(&address, data_, 0) != CUDA_SUCCESS) {
-      const RelaxedCapture relaxed;
-      REDUX_CU(MemHostRegister, data_, bytes_,
-               CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
-      REDUX_CU(MemHostGetDevicePointer, &address, data_, 0);
-    }
-    return to_pointer(address);
+    if (void* address = pinned_address(data_)) return address;
+    const RelaxedCapture relaxed;
+    REDUX_CU(MemHostRegister, data_, bytes_,
+             CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
+    return pinned_address(data_);
   }
 
  private:

@@ -10,8 +10,9 @@ using std::uint64_t;
 Geometry keys_geometry(const Config& config, const Reduction& reduction, int sm_count) {
   Tiler tiler(config, reduction, sm_count);
   kernel::Tiling& tiling = tiler.tiling;
-  tiling.tiles =
-      std::max<uint64_t>(divide_up(tiling.length, 2 * config.unroll * tiler.block_size), 1);
+  const uint64_t tile = tiler.block_size * 2 * config.unroll;
+  tiling.tiles = std::max<uint64_t>(divide_up(tiling.length, tile), 1);
+  tiling.part_length = tile * config.prefetch_tiles * sm_count;
   tiling.second_blocks = kernel::u32(divide_up(tiling.tiles * 32, tiler.block_size));
   const uint64_t notes_bytes = in_lines(2 * tiling.tiles * sizeof(kernel::u64));
   return {.tiles = tiling.tiles,
@@ -41,7 +42,7 @@ Config with_room_for_values(Config config, const Problem& problem, const Device&
 }
 
 std::optional<Config> keys_rule(const Problem& problem, const Device& /*device*/) {
-  return with_room_for_values({.strategy = Strategy::keys}, problem);
+  return with_room_for_values({.strategy = Strategy::keys, .prefetch_tiles = 2}, problem);
 }
 
 }  // namespace
@@ -50,7 +51,7 @@ StrategyInfo keys_strategy() {
   return {.layout = Layout::keys,
           .kernel = {"shapes/keys.cuh", "ByKey"},
           .has_second_pass = true,
-          .tunables = {"threads_per_sm"},
+          .tunables = {{"prefetch_tiles", always({0, 1, 2, 4, 8})}, "threads_per_sm"},
           .geometry = keys_geometry,
           .objection = keys_objection,
           .rule = keys_rule,
