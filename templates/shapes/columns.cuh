@@ -134,11 +134,16 @@ struct Columns : Parts<Op, Tuning> {
         for (int c = 0; c < width; ++c) folders[c].add(columns.at[c]);
       };
       u64 row = part.start + line_.index();
+      if constexpr (wants_short_code<Element>) {
 #pragma unroll 1
-      for (; row + lines() * (unroll - 1) < end; row += lines() * unroll) {
-        add({{}, lines() * unroll, row, lines(), /*is_full=*/true});
+        for (; row < end; row += lines() * unroll) add({{}, left_of(end, row), row, lines()});
+      } else {
+#pragma unroll 1
+        for (; row + lines() * (unroll - 1) < end; row += lines() * unroll) {
+          add({{}, lines() * unroll, row, lines(), /*is_full=*/true});
+        }
+        if (row < end) add({{}, i32(end - row), row, lines()});
       }
-      if (row < end) add({{}, i32(end - row), row, lines()});
       EachColumn<Accumulator> totals;
 #pragma unroll
       for (int c = 0; c < width; ++c) totals.at[c] = folders[c].total();

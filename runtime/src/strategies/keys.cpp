@@ -42,7 +42,7 @@ Config with_room_for_values(Config config, const Problem& problem, const Device&
 }
 
 std::optional<Config> keys_rule(const Problem& problem, const Device& /*device*/) {
-  return with_room_for_values({.strategy = Strategy::keys, .prefetch_tiles = 2}, problem);
+  return with_room_for_values({.strategy = Strategy::keys, .prefetch_tiles = 1}, problem);
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ StrategyInfo keys_strategy() {
   return {.layout = Layout::keys,
           .kernel = {"shapes/keys.cuh", "ByKey"},
           .has_second_pass = true,
-          .tunables = {{"prefetch_tiles", always({0, 1, 2, 4, 8})}, "threads_per_sm"},
+          .tunables = {{"prefetch_tiles", always({0, 1, 2})}, "threads_per_sm"},
           .geometry = keys_geometry,
           .objection = keys_objection,
           .rule = keys_rule,

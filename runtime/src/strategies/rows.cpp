@@ -26,6 +26,17 @@ std::optional<Config> rows_rule(const Problem& problem, const Device& /*device*/
                 .batches = problem.bytes() > 32 * mib ? 2 : 1};
 }
 
+Config rows_for_map(Config config, const Problem& problem, const Device& device) {
+  const auto loads =
+      int(std::min<std::uint64_t>(loads_in_one_wave(config, problem, device, 1024), 16));
+  const bool is_light = is_light_map(config, problem);
+  config.block_size = is_light ? 128 : 256;
+  config.blocks_per_sm = 0;
+  config.unroll = is_light && loads > 2 ? 4 : 1;
+  config.batches = is_light && loads > 2 ? 1 : loads;
+  return config;
+}
+
 bool is_longer_than_a_vector(const Config& /*config*/, const Problem& problem) {
   return problem.shape.length * info(problem.dtype).bytes > 16;
 }
@@ -40,10 +51,7 @@ StrategyInfo rows_strategy() {
           .geometry = rows_geometry,
           .objection = tiled_objection,
           .rule = rows_rule,
-          .fit_to_map =
-              [](Config config, const Problem& problem, const Device& device) {
-                return groups_for_map(config, problem, device, /*most_unroll=*/2);
-              },
+          .fit_to_map = rows_for_map,
           .is_worth_timing = is_longer_than_a_vector,
           .openings = tiled_openings};
 }

@@ -62,18 +62,6 @@ Objection tiled_objection(const Config& config, const Problem& /*problem*/) {
   return "block_size and lanes must be powers of two for this strategy";
 }
 
-Config groups_for_map(Config config, const Problem& problem, const Device& device,
-                      int most_unroll) {
-  const auto loads = int(std::min<uint64_t>(loads_in_one_wave(config, problem, device, 1024), 16));
-  const bool is_light = problem.partial_bytes() <= 16 && load_bytes(config, problem) <= 32;
-  config.block_size = 256;
-  config.blocks_per_sm = 0;
-  config.unroll = is_light && loads > 2 ? most_unroll : 1;
-  config.batches = loads / config.unroll;
-  config.threads_per_sm = is_light ? 1024 : 0;
-  return config;
-}
-
 std::vector<Config> tiled_openings(const Config& kernel) {
   std::vector<Config> configs;
   for (const auto& [batches, lanes] : {std::pair(1, 32), {4, 32}, {16, 16}, {16, 256}}) {

@@ -42,8 +42,10 @@ inline kernel::u8 bits_of(std::uint64_t power_of_two) {
 
 Objection tiled_objection(const Config& config, const Problem& problem);
 
-// For the strategies in which a group takes each run, with at most so many loads in a batch.
-Config groups_for_map(Config config, const Problem& problem, const Device& device, int most_unroll);
+// Whether a map leaves registers for several loads at once, or for many threads.
+inline bool is_light_map(const Config& config, const Problem& problem) {
+  return problem.partial_bytes() <= 16 && load_bytes(config, problem) <= 32;
+}
 
 // A spread of `batches` and `lanes`.
 std::vector<Config> tiled_openings(const Config& kernel);

@@ -103,6 +103,17 @@ std::optional<Config> view_rows_rule(const Problem& problem, const Device& /*dev
                 .batches = int(batches)};
 }
 
+// A view's addresses leave no registers for a second load.
+Config view_rows_for_map(Config config, const Problem& problem, const Device& device) {
+  if (problem.mode == REDUX_MODE_EXACT) return config;
+  config.block_size = 256;
+  config.blocks_per_sm = 0;
+  config.unroll = 1;
+  config.batches = int(std::min<uint64_t>(loads_in_one_wave(config, problem, device, 1024), 16));
+  config.threads_per_sm = is_light_map(config, problem) ? 1024 : 0;
+  return config;
+}
+
 bool vectors_fit(const Config& config, const Problem& problem) {
   return config.vector_bytes == best_vector_bytes(problem);
 }
@@ -123,13 +134,7 @@ StrategyInfo view_rows_strategy() {
               [](const Config& config, const Shape& tuned, const Problem& wanted) {
                 return vectors_fit(config, wanted) || wanted.shape.piece == tuned.piece;
               },
-          // Its kernel has the next batch on the way already.
-          .fit_to_map =
-              [](Config config, const Problem& problem, const Device& device) {
-                return problem.mode == REDUX_MODE_EXACT
-                           ? config
-                           : groups_for_map(config, problem, device, /*most_unroll=*/1);
-              },
+          .fit_to_map = view_rows_for_map,
           .is_worth_timing =
               [](const Config& config, const Problem& problem) {
                 const uint64_t piece_bytes = problem.shape.piece * info(problem.dtype).bytes;
