@@ -53,6 +53,8 @@ target_include_directories(redux_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(redux_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-Wno-unknown-pragmas>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${REDUX_WERROR}>>:-Werror>")
+# The host works out the bits of mode invariant, in which nothing is fused.
+target_compile_options(redux_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
 # GCC 12 sees overlaps in its own std::string (GCC bug 105329).
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   target_compile_options(redux_options INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")

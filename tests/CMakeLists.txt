@@ -116,7 +116,7 @@ if(REDUX_HAS_NVCC)
     SOURCES gpu/callers_test.cpp gpu/exact_test.cpp gpu/format_1_test.cpp gpu/green_context_test.cpp
             gpu/kernels.cu gpu/ladder_test.cpp gpu/operators_test.cpp gpu/shapes_test.cpp
             gpu/values_test.cpp gpu/consumers_test.cpp gpu/memory_test.cpp gpu/maps_test.cpp
-            gpu/ragged_test.cpp
+            gpu/ragged_test.cpp gpu/invariant_test.cpp
     LIBRARIES redux::redux CUDA::cudart_static sorts_80 sorts_90
     ENVIRONMENT "REDUX_REPOSITORY=${PROJECT_SOURCE_DIR}")
   add_dependencies(gpu-tests redux-tune)

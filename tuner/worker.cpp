@@ -62,7 +62,8 @@ class Worker {
   Oracle oracle_for(const Problem& problem) {
     if (!info(problem.op).is_custom()) return &Dataset::expected;
     SequentialFold& fold =
-        folds_.try_emplace({problem.op, problem.dtype}, session_, problem).first->second;
+        folds_.try_emplace({problem.op, problem.dtype, problem.mode}, session_, problem)
+            .first->second;
     return [&fold](const Dataset& dataset, const Run& run) { return fold.expected(dataset, run); };
   }
 
@@ -70,7 +71,7 @@ class Worker {
   GpuSession session_;
   std::map<std::string, Kernel> kernels_;
   std::optional<ladder::Kernels> ladder_;
-  std::map<std::pair<Op, Dtype>, SequentialFold> folds_;
+  std::map<std::tuple<Op, Dtype, Mode>, SequentialFold> folds_;
   std::map<std::pair<Op, Mode>, MapReference> maps_;
 };
 

@@ -4,7 +4,7 @@
 # With no part named it runs them all. It neither reads nor changes your own winners.
 set -euo pipefail
 
-every_part=(flat operators exact shapes small views maps ragged host python tuning untuned)
+every_part=(flat operators modes exact shapes small views maps ragged host python tuning untuned)
 
 die() {
   echo "measure.sh: $*" >&2
@@ -52,9 +52,17 @@ measure_operators() {
   bench cublas --ops asum,norm,dot --peer cublas --methods after-kernel --samples 7
 }
 
+measure_modes() {
+  save modes.md python3 "$benchmarks/modes.py"
+  REDUX_MODE=invariant bench invariant --dtypes f32,f16
+}
+
 measure_exact() {
   bench exact --exact --dtypes f32,f64 --methods cold
   bench exact-wide --exact --wide --dtypes f32,f64 --methods cold
+  local large=(--ops 'sum,dot' --dtypes 'f32,f64' --sizes '1e8,1e9' --methods 'stream,graph')
+  bench exact-large --exact "${large[@]}"
+  bench ordinary-large "${large[@]}"
 }
 
 measure_shapes() {

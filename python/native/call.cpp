@@ -68,7 +68,7 @@ struct Structs {
     }
     problem.op = redux_op(heading.op);
     problem.dtype = redux_dtype(heading.dtype);
-    problem.mode = heading.is_exact ? REDUX_MODE_EXACT : REDUX_MODE_REPEATABLE;
+    problem.mode = redux_mode(heading.mode);
     problem.skip_nan = int(heading.skip_nan);
     problem.ddof = int(heading.ddof);
     problem.shape = &shape;

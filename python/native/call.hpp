@@ -25,7 +25,7 @@ std::shared_ptr<redux_library> current_library();
 using Words = std::vector<std::int64_t>;
 
 struct Heading {
-  std::int64_t op, skip_nan, ddof, is_exact, dtype;
+  std::int64_t op, skip_nan, ddof, mode, dtype;
   std::int64_t value_dtype, second_dtype;    // REDUX_DTYPE_AUTO for an output that is not wanted
   std::int64_t offset_dtype, segment_count;  // REDUX_DTYPE_AUTO and 0 for a call along axes
   std::int64_t rank, axis_count;

@@ -38,7 +38,7 @@ struct MapCall::Structs {
     map = {sizeof map,      expressions.data(), expressions.size(), operands.data(),
            operands.size(), results.data(),     results.size()};
     take_shape(call);
-    problem.mode = call.at("exact") ? REDUX_MODE_EXACT : REDUX_MODE_REPEATABLE;
+    problem.mode = call.at("mode");
     problem.ddof = call.at("ddof");
     problem.shape = &shape;
     problem.map = &map;

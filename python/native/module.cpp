@@ -4,6 +4,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <bit>
@@ -66,8 +67,10 @@ void run_and_wait(const Call& call, int device, std::uintptr_t input, std::uintp
 }
 
 template <class AnyCall>
-std::pair<std::string, std::string> labels(const AnyCall& call) {
-  return {core::dtype_label(call.problem()), core::shape_label(call.problem().shape)};
+std::tuple<std::string, std::string, std::string> labels(const AnyCall& call) {
+  const core::Problem& problem = call.problem();
+  return {core::dtype_label(problem), core::shape_label(problem.shape),
+          std::string(core::info(problem.mode).name)};
 }
 
 using Numbers = std::vector<std::uintptr_t>;
@@ -180,6 +183,13 @@ nb::dict dtype_codes() {
   return codes;
 }
 
+nb::dict mode_codes() {
+  nb::dict codes;
+  for (const auto& row : core::modes) codes[nb::cast(row.name)] = int(row.id);
+  codes["repeatable"] = int(REDUX_MODE_ALWAYS_REPEATABLE);
+  return codes;
+}
+
 nb::list operator_rows() {
   using enum core::Arithmetic;
   constexpr std::array outputs = {"value", "index", "two values", "stats"};
@@ -228,6 +238,7 @@ NB_MODULE(_native, module) {
   bind_device(module);
   bind_dlpack(module);
   module.attr("DTYPE_CODES") = dtype_codes();
+  module.attr("MODE_CODES") = mode_codes();
   module.attr("OPERATORS") = operator_rows();
   module.attr("ROLE_CODES") = role_codes();
   module.def("promoted", promoted);

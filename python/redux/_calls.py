@@ -9,6 +9,7 @@ from redux._kinds import check_kinds, signature_beside
 from redux._map_calls import reduce_map
 from redux._map_recipes import Request
 from redux._maps import COMPOUND
+from redux._modes import Mode, mode_of
 from redux._operators import Op, Operators, ops_of
 from redux._recipes import AXIS_RECIPES, SEGMENT_RECIPES
 
@@ -21,14 +22,14 @@ def reduce_axes(
     dtype: Any,
     keepdims: bool,
     out: Any,
-    exact: bool,
+    mode: Mode,
     ddof: int,
     where: Any,
     each: bool,
 ) -> Any:
     if where is not None or each or type(x) in COMPOUND or type(other) in COMPOUND:
         return reduce_map(
-            x, other, where, None, out, Request(op, axis, dtype, keepdims, exact, ddof, each)
+            x, other, where, None, out, Request(op, axis, dtype, keepdims, mode, ddof, each)
         )
     framework = framework_of(type(x))
     try:
@@ -37,7 +38,7 @@ def reduce_axes(
         to = None if out is None else signature_beside(framework, out, "`out`")
         if axis is not None and type(axis) is not int:
             axis = plain_axis(axis)
-        key = framework, signature, beside, to, op, axis, dtype, keepdims, exact, ddof
+        key = framework, signature, beside, to, op, axis, dtype, keepdims, mode, ddof
         return (AXIS_RECIPES.get(key) or AXIS_RECIPES.add(key)).run(x, other, out)
     except Exception:
         check_kinds(framework, x, other, out)
@@ -52,6 +53,7 @@ def reduce(
     dtype: Any = None,
     keepdims: bool = False,
     out: Any = None,
+    mode: Mode = None,
     exact: bool = False,
     ddof: int = 0,
     where: Any = None,
@@ -61,12 +63,12 @@ def reduce(
 
     A tuple of them gives a tuple of results, all from one read.
     """
-    ops = ops_of(op)
+    ops, mode = ops_of(op), mode_of(mode, exact)
     if isinstance(ops, tuple):
         return reduce_map(
-            x, None, where, None, out, Request(ops, axis, dtype, keepdims, exact, ddof, each)
+            x, None, where, None, out, Request(ops, axis, dtype, keepdims, mode, ddof, each)
         )
-    return reduce_axes(ops, x, None, axis, dtype, keepdims, out, exact, ddof, where, each)
+    return reduce_axes(ops, x, None, axis, dtype, keepdims, out, mode, ddof, where, each)
 
 
 def reduce_by_key(
@@ -77,6 +79,7 @@ def reduce_by_key(
     dtype: Any = None,
     ddof: int = 0,
     where: Any = None,
+    mode: Mode = None,
 ) -> tuple[Any, Any]:
     """Reduces each run of equal neighbouring keys, and gives the key and the result of each.
 
@@ -84,7 +87,7 @@ def reduce_by_key(
     """
     if keys is None:
         raise TypeError("`keys` is None; pass an array of integers")
-    request = Request(ops_of(op), dtype=dtype, ddof=ddof, cut_by="keys")
+    request = Request(ops_of(op), dtype=dtype, mode=mode, ddof=ddof, cut_by="keys")
     both: tuple[Any, Any] = reduce_map(values, None, where, keys, None, request)
     return both
 
@@ -101,6 +104,7 @@ def segment_reduce(
     out: Any = None,
     ddof: int = 0,
     where: Any = None,
+    mode: Mode = None,
 ) -> Any:
     """Reduces each `x[offsets[i]:offsets[i + 1]]` along the first axis. The offsets stay on the GPU.
 
@@ -114,7 +118,13 @@ def segment_reduce(
     ops = ops_of(op)
     if index is not None and count is not None and offsets is None:
         request = Request(
-            ops, dtype=dtype, ddof=ddof, cut_by="index", segments=operator.index(count), waits=wait
+            ops,
+            dtype=dtype,
+            mode=mode,
+            ddof=ddof,
+            cut_by="index",
+            segments=operator.index(count),
+            waits=wait,
         )
         return reduce_map(x, None, where, index, out, request)
     if offsets is None or index is not None or count is not None or not wait:
@@ -123,14 +133,19 @@ def segment_reduce(
         )
     if where is not None or type(x) in COMPOUND or isinstance(ops, tuple):
         return reduce_map(
-            x, None, where, offsets, out, Request(ops, dtype=dtype, ddof=ddof, cut_by="offsets")
+            x,
+            None,
+            where,
+            offsets,
+            out,
+            Request(ops, dtype=dtype, mode=mode, ddof=ddof, cut_by="offsets"),
         )
     framework = framework_of(type(x))
     try:
         signature = framework.signature(x, True)
         cuts = signature_beside(framework, offsets, "`offsets`")
         to = None if out is None else signature_beside(framework, out, "`out`")
-        key = framework, signature, cuts, to, ops, dtype, ddof
+        key = framework, signature, cuts, to, ops, dtype, mode, ddof
         return (SEGMENT_RECIPES.get(key) or SEGMENT_RECIPES.add(key)).run(x, offsets, out)
     except Exception:
         check_kinds(framework, x, offsets, out)

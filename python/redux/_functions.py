@@ -5,6 +5,7 @@ from typing import Any, Protocol, TypeVar
 from redux._axes import Axis
 from redux._calls import reduce_axes
 from redux._maps import COMPOUND, Map, rank_of
+from redux._modes import Mode, mode_of
 from redux._operators import OPS
 from redux._recipes import Stats
 
@@ -60,6 +61,7 @@ class Reduction(Protocol):
         out: A | None = None,
         where: Any = None,
         each: bool = False,
+        mode: Mode = None,
     ) -> A: ...
 
 
@@ -74,6 +76,7 @@ class Sum(Protocol):
         out: A | None = None,
         where: Any = None,
         each: bool = False,
+        mode: Mode = None,
         exact: bool = False,
     ) -> A: ...
 
@@ -89,6 +92,7 @@ class Spread(Protocol):
         out: A | None = None,
         where: Any = None,
         each: bool = False,
+        mode: Mode = None,
         ddof: int = 0,
     ) -> A: ...
 
@@ -114,8 +118,9 @@ def _reduction(name: str, summary: str) -> Reduction:
         out: Any = None,
         where: Any = None,
         each: bool = False,
+        mode: Mode = None,
     ) -> Any:
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, False, 0, where, each)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, mode, 0, where, each)
 
     return _named(function, name, summary)
 
@@ -132,9 +137,12 @@ def _sum(name: str, summary: str) -> Sum:
         out: Any = None,
         where: Any = None,
         each: bool = False,
+        mode: Mode = None,
         exact: bool = False,
     ) -> Any:
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, exact, 0, where, each)
+        if exact:
+            mode = mode_of(mode, exact)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, mode, 0, where, each)
 
     return _named(function, name, f"{summary} With `exact`, it is the true sum, rounded once.")
 
@@ -151,9 +159,10 @@ def _spread(name: str, summary: str) -> Spread:
         out: Any = None,
         where: Any = None,
         each: bool = False,
+        mode: Mode = None,
         ddof: int = 0,
     ) -> Any:
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, False, ddof, where, each)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, mode, ddof, where, each)
 
     return _named(function, name, f"{summary} The divisor is the count less `ddof`.")
 
@@ -198,9 +207,10 @@ def norm(
     out: A | None = None,
     where: Any = None,
     each: bool = False,
+    mode: Mode = None,
 ) -> A:
     """The Euclidean norm. `axis` is a keyword, since NumPy's second argument is the order."""
-    result: A = reduce_axes(OPS["norm"], x, None, axis, dtype, keepdims, out, False, 0, where, each)
+    result: A = reduce_axes(OPS["norm"], x, None, axis, dtype, keepdims, out, mode, 0, where, each)
     return result
 
 
@@ -212,10 +222,11 @@ def minmax(
     keepdims: bool = False,
     where: Any = None,
     each: bool = False,
+    mode: Mode = None,
 ) -> tuple[A, A]:
     """The least and the greatest element, from one read."""
     both: tuple[A, A] = reduce_axes(
-        OPS["minmax"], x, None, axis, dtype, keepdims, None, False, 0, where, each
+        OPS["minmax"], x, None, axis, dtype, keepdims, None, mode, 0, where, each
     )
     return both
 
@@ -228,10 +239,11 @@ def stats(
     ddof: int = 0,
     where: Any = None,
     each: bool = False,
+    mode: Mode = None,
 ) -> Stats:
     """The count, mean, variance, least and greatest element, from one read."""
     made: Stats = reduce_axes(
-        OPS["stats"], x, None, axis, None, keepdims, None, False, ddof, where, each
+        OPS["stats"], x, None, axis, None, keepdims, None, mode, ddof, where, each
     )
     return made
 
@@ -246,9 +258,10 @@ def vecdot(
     out: A | None = None,
     where: Any = None,
     each: bool = False,
+    mode: Mode = None,
 ) -> A:
     """The sum of the products of two arrays of one shape and dtype. `axis=None` takes them whole."""
-    result: A = reduce_axes(OPS["dot"], x, y, axis, dtype, keepdims, out, False, 0, where, each)
+    result: A = reduce_axes(OPS["dot"], x, y, axis, dtype, keepdims, out, mode, 0, where, each)
     return result
 
 
@@ -260,9 +273,10 @@ def dot(
     out: A | None = None,
     where: Any = None,
     each: bool = False,
+    mode: Mode = None,
 ) -> A:
     """The dot product of two 1-D arrays."""
     is_mapped = where is not None or type(x) in COMPOUND or type(y) in COMPOUND
     if (rank_of(x, y, where) if is_mapped else len(getattr(x, "shape", (0,)))) != 1:
         raise ValueError("dot takes 1-D arrays, and multiplies no matrices; see vecdot")
-    return vecdot(x, y, None, dtype=dtype, out=out, where=where, each=each)
+    return vecdot(x, y, None, dtype=dtype, out=out, where=where, each=each, mode=mode)

@@ -7,24 +7,25 @@ from redux import _native, _nvrtc
 from redux._dtypes import BY_CODE, FLOAT64, INT32, INT64, Dtype, dtype_of
 from redux._frameworks import Framework
 from redux._launch import Job, Launch, Runs
+from redux._modes import Mode, code_of
 from redux._operators import Op
 
 _ONE_NUMBER = 0, 0, 0, 0  # the view of an array with no axes
 
 
 def job_for(
-    framework: Framework, op: Op, runs: Runs, device: int, dtype: Any, exact: bool, ddof: int
+    framework: Framework, op: Op, runs: Runs, device: int, dtype: Any, mode: Mode, ddof: int
 ) -> Job:
     of = runs.inputs[0].dtype
     if op.source is not None:
         dtype = _own_dtype(framework, op, runs, device, dtype)
     # The dtype of an index changes with JAX's 64-bit switch.
-    return _job(framework, op, of, dtype, exact, ddof, framework.nearest(INT64))
+    return _job(framework, op, of, dtype, mode, ddof, framework.nearest(INT64))
 
 
 @functools.lru_cache(1024)
 def _job(
-    framework: Framework, op: Op, of: Dtype, dtype: Any, exact: bool, ddof: int, index: Dtype
+    framework: Framework, op: Op, of: Dtype, dtype: Any, mode: Mode, ddof: int, index: Dtype
 ) -> Job:
     if not 0 <= ddof < 2**31 or ddof % 1:
         raise ValueError(f"ddof is {ddof}; use a whole number from 0 up")
@@ -37,7 +38,7 @@ def _job(
         "two values": ((result, result), result.code, result.code),
         "stats": ((result,), _native.DTYPE_CODES["redux_stats"], 0),
     }[op.outputs]
-    return Job(op, of, results, (value, second), bool(exact), int(ddof))
+    return Job(op, of, results, (value, second), code_of(mode), int(ddof))
 
 
 def _result_dtype(framework: Framework, op: Op, of: Dtype, asked: Dtype | None) -> Dtype:
@@ -57,7 +58,7 @@ def _result_dtype(framework: Framework, op: Op, of: Dtype, asked: Dtype | None) 
 
 def _checked(op: Op, of: Dtype, result: Dtype | None) -> Dtype:
     """The result's dtype, if libredux can give it; or for None, its usual one."""
-    job = Job(op, of, (), (result.code if result else 0, 0))
+    job = Job(op, of, (), (result.code if result else 0, 0), code_of("repeatable"))
     try:
         return BY_CODE[job.call(*_ONE_NUMBER).value_dtype()]
     except ValueError as error:

@@ -18,7 +18,7 @@ class Job(NamedTuple):
     dtype: Dtype  # of the input
     results: tuple[Dtype, ...]
     codes: tuple[int, int]  # of the dtypes of libredux's two outputs; 0 for one that is not wanted
-    exact: bool = False
+    mode: int = 0
     ddof: int = 0
 
     @property
@@ -34,7 +34,7 @@ class Job(NamedTuple):
     def call(self, *view: int) -> _native.Call:
         """python/native/call.hpp has the order of the numbers."""
         op = self.op
-        job = op.code, op.skips_nan, self.ddof, self.exact, self.dtype.code, *self.codes
+        job = op.code, op.skips_nan, self.ddof, self.mode, self.dtype.code, *self.codes
         return _native.Call((*map(int, job), *view))
 
 

@@ -129,7 +129,7 @@ class Sources(NamedTuple):
         ):
             raise ValueError("an expression or a name has a NUL in it")
         call = dict(expressions=self.expressions, operands=operands, results=results)
-        options = dict(is_plain=self.is_plain(jobs), exact=jobs[0].exact, ddof=jobs[0].ddof)
+        options = dict(is_plain=self.is_plain(jobs), mode=jobs[0].mode, ddof=jobs[0].ddof)
         runs = dict(described(self.runs, result_strides), shape=self.runs.inputs[0].shape)
         return json.dumps(call | options | runs)
 

@@ -13,6 +13,7 @@ from redux._launch import AlongAxes, Job
 from redux._map_launch import MapLaunch, Operand, Sources, broadcast, promoted_dtype
 from redux._map_operands import Kind, operands_of, signatures_of
 from redux._map_runs import ByKey, MapRuns, OverList, by_index, by_key, side_outputs
+from redux._modes import Mode
 from redux._operators import Op
 from redux._recipes import asked_dtype, check_has_elements, describe_out, over_segments, presented
 from redux._spec import Spec
@@ -25,7 +26,7 @@ class Request(NamedTuple):
     axis: Axis = None
     dtype: Any = None
     keepdims: bool = False
-    exact: bool = False
+    mode: Mode = None
     ddof: int = 0
     each: bool = False
     cut_by: str = ""  # "offsets", "index" or "keys", for a call that has such an array
@@ -85,7 +86,7 @@ def _jobs(
         elif computes and of.kind != "f" and dtype is not None and dtype_of(dtype).kind == "f":
             of = dtype_of(dtype)
         number = AlongAxes([Spec(of, (), ())], (), False)
-        jobs.append(job_for(framework, op, number, device, dtype, request.exact, request.ddof))
+        jobs.append(job_for(framework, op, number, device, dtype, request.mode, request.ddof))
     return jobs
 
 

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 DTYPE_CODES: dict[str, int]  # by redux-tune's labels
+MODE_CODES: dict[str, int]
 ROLE_CODES: dict[str, int]  # of a map's operands
 
 # The name, the code, the outputs and the count of inputs; and whether it needs elements, has a
@@ -14,8 +15,8 @@ class Call:
     """One call of libredux, from the numbers that python/native/call.hpp lists."""
 
     def __init__(self, words: Sequence[int], /) -> None: ...
-    def labels(self) -> tuple[str, str]:
-        """Its dtype and its shape, as redux-tune writes them."""
+    def labels(self) -> tuple[str, str, str]:
+        """Its dtype, its shape and its mode, as redux-tune writes them."""
 
     def for_xla(self, name: str, source: str, /) -> bytes:
         """The attribute of a custom call. The texts are those of a user's operator."""
@@ -44,7 +45,7 @@ class MapCall:
     """One call of a map, from its description in JSON."""
 
     def __init__(self, description: str, /) -> None: ...
-    def labels(self) -> tuple[str, str]: ...
+    def labels(self) -> tuple[str, str, str]: ...
     def text(self) -> str:
         """As redux-tune's --map takes it."""
 

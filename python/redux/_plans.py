@@ -11,6 +11,7 @@ from redux._kinds import check_kinds, require_same_kind, signature_beside
 from redux._map_calls import Arguments, check_operands
 from redux._map_recipes import MapKey, MapRecipe, Request, make_map_recipe
 from redux._maps import COMPOUND
+from redux._modes import Mode, mode_of
 from redux._operators import Operator, Operators, op_of, ops_of
 from redux._recipes import Recipe, make_axis_recipe, recipe_into
 
@@ -33,6 +34,10 @@ class Choice:
         return f"{self.problem}\n  config: {config}\n  why: {self.reason}{source}"
 
 
+def _at(shape: str, mode: str) -> str:
+    return f"at {shape}" if mode == "repeatable" else f"at {shape}, {mode}"
+
+
 def is_map_call(x: Any, op: Operators, where: Any) -> bool:
     return type(x) in COMPOUND or where is not None or isinstance(op, tuple | list)
 
@@ -43,7 +48,7 @@ def recipe_for(
     axis: Axis,
     dtype: Any,
     keepdims: bool = False,
-    exact: bool = False,
+    mode: Mode = None,
     ddof: int = 0,
     loads_kernels: bool = False,
 ) -> Recipe:
@@ -54,7 +59,7 @@ def recipe_for(
     other = signature if chosen.inputs == 2 else None
     axis = plain_axis(axis)
     return make_axis_recipe(
-        framework, signature, other, None, chosen, axis, dtype, keepdims, exact, ddof, loads_kernels
+        framework, signature, other, None, chosen, axis, dtype, keepdims, mode, ddof, loads_kernels
     )
 
 
@@ -84,16 +89,18 @@ class Plan:
         *,
         dtype: Any = None,
         keepdims: bool = False,
+        mode: Mode = None,
         exact: bool = False,
         ddof: int = 0,
         where: Any = None,
         each: bool = False,
     ) -> None:
-        self._recipe = recipe_for(x, op, axis, dtype, keepdims, exact, ddof, loads_kernels=True)
+        mode = mode_of(mode, exact)
+        self._recipe = recipe_for(x, op, axis, dtype, keepdims, mode, ddof, loads_kernels=True)
         self._framework, self._op = framework_of(type(x)), op_of(op)
         self._kind, self._signature = type(x), self._framework.signature(x, True)
         self._takes_two = self._op.inputs == 2
-        self._options = plain_axis(axis), dtype, keepdims, exact, ddof
+        self._options = plain_axis(axis), dtype, keepdims, mode, ddof
         self._others: dict[tuple[Signature | None, ...], Recipe] = {}
 
     def __call__(self, x: Any, y: Any = None, /, *, out: Any = None, where: Any = None) -> Any:
@@ -152,15 +159,23 @@ class Plan:
 
     def explain(self) -> Choice:
         call = self._recipe.launch.call
-        (dtype, shape), (config, *origin) = call.labels(), call.choice()
-        return Choice(f"{self._op.name} {dtype} at {shape}", json.loads(config), *origin)
+        (dtype, *others), (config, *origin) = call.labels(), call.choice()
+        return Choice(f"{self._op.name} {dtype} {_at(*others)}", json.loads(config), *origin)
 
 
 class _MapPlan(Plan):
     def __init__(
-        self, x: Any, op: Operators = "sum", axis: Axis = None, *, where: Any = None, **options: Any
+        self,
+        x: Any,
+        op: Operators = "sum",
+        axis: Axis = None,
+        *,
+        where: Any = None,
+        mode: Mode = None,
+        exact: bool = False,
+        **options: Any,
     ) -> None:
-        self._request = Request(ops_of(op), axis, **options)
+        self._request = Request(ops_of(op), axis, mode=mode_of(mode, exact), **options)
         self._key = Arguments.like(x, where, self._request).key(None, None, self._request)
         self._map_recipe = make_map_recipe(*self._key, True)
         self._recipes: dict[MapKey, MapRecipe] = {self._key: self._map_recipe}
@@ -189,7 +204,7 @@ class _MapPlan(Plan):
     def explain(self) -> Choice:
         call = self._map_recipe.launch.call
         config, *origin = call.choice()
-        return Choice(f"{call.text()}, at {call.labels()[1]}", json.loads(config), *origin)
+        return Choice(f"{call.text()}, {_at(*call.labels()[1:])}", json.loads(config), *origin)
 
 
 def explain(
@@ -199,6 +214,7 @@ def explain(
     *,
     dtype: Any = None,
     keepdims: bool = False,
+    mode: Mode = None,
     exact: bool = False,
     ddof: int = 0,
     where: Any = None,
@@ -206,5 +222,14 @@ def explain(
 ) -> Choice:
     """Which kernel a call would run, and why."""
     return Plan(
-        x, op, axis, dtype=dtype, keepdims=keepdims, exact=exact, ddof=ddof, where=where, each=each
+        x,
+        op,
+        axis,
+        dtype=dtype,
+        keepdims=keepdims,
+        mode=mode,
+        exact=exact,
+        ddof=ddof,
+        where=where,
+        each=each,
     ).explain()

@@ -10,6 +10,7 @@ from redux._frameworks import Framework, Run
 from redux._frameworks.base import Signature
 from redux._jobs import job_for
 from redux._launch import AlongAxes, Launch, OverSegments
+from redux._modes import Mode
 from redux._operators import Op
 from redux._spec import Spec
 
@@ -138,7 +139,7 @@ def make_axis_recipe(
     axis: Axis,
     dtype: Any,
     keepdims: bool,
-    exact: bool,
+    mode: Mode,
     ddof: int,
     loads_kernels: bool = False,
 ) -> Recipe:
@@ -152,7 +153,7 @@ def make_axis_recipe(
         raise ValueError(f"the arrays' shapes differ: {spec.shape} and {inputs[-1].shape}")
     runs = AlongAxes(inputs, _reduced_axes(axis, len(spec.shape)), keepdims)
     dtype = asked_dtype(framework, op, x, out, dtype)
-    job = job_for(framework, op, runs, device, dtype, exact, ddof)
+    job = job_for(framework, op, runs, device, dtype, mode, ddof)
     if job.has_gradient:
         framework.check_no_gradient(x)
         framework.check_no_gradient(other or x)
@@ -171,6 +172,7 @@ def make_segment_recipe(
     out: Signature | None,
     op: Op,
     dtype: Any,
+    mode: Mode,
     ddof: int,
 ) -> Recipe:
     (spec, cuts), device = _describe(framework, x, offsets)
@@ -178,7 +180,7 @@ def make_segment_recipe(
         raise ValueError(f"{op.name} takes two arrays, and segment_reduce only one")
     runs = over_segments(spec, cuts)
     dtype = asked_dtype(framework, op, x, out, dtype)
-    job = job_for(framework, op, runs, device, dtype, False, ddof)
+    job = job_for(framework, op, runs, device, dtype, mode, ddof)
     if job.has_gradient:
         framework.check_no_gradient(x)
     return _recipe(framework, Launch.of(job, runs, device), out)

@@ -17,6 +17,7 @@ from redux._map_launch import MapLaunch
 from redux._map_recipes import Request, make_map_recipe
 from redux._map_runs import MapRuns
 from redux._maps import COMPOUND
+from redux._modes import Mode, mode_of
 from redux._operators import Op, Operator, op_of, ops_of
 from redux._plans import recipe_for
 
@@ -29,6 +30,7 @@ def tune(
     axis: Axis = None,
     *,
     result_dtype: Any = None,
+    mode: Mode = None,
     exact: bool = False,
     where: Any = None,
     each: bool = False,
@@ -50,16 +52,19 @@ def tune(
         raise TypeError("give `dtypes` for inputs, or `result_dtype` for the calls on an array")
     _check_dtypes(flags.get("dtypes"))
     chosen = [op] if isinstance(op, str | Operator) else list(op)
+    mode = mode_of(mode, exact)
+    # The winners are for this program's calls.
+    flags["mode"] = mode or os.environ.get("REDUX_MODE") or None
     shared = [*_flags(flags), *(() if db is None else (f"--db={os.fspath(db)}",))]
 
     def runs_with_files_in(folder: str) -> list[list[str]]:
         if x is None:
-            mode = _flags({"axis": axis, "mode": "exact" if exact else None})
-            return [[*_op_flags([op_of(one) for one in chosen], Path(folder)), *mode, *shared]]
+            along = _flags({"axis": axis})
+            return [[*_op_flags([op_of(one) for one in chosen], Path(folder)), *along, *shared]]
         if type(x) in COMPOUND or where is not None or each:
-            request = Request(ops_of(chosen), axis, result_dtype, exact=exact, each=each)
+            request = Request(ops_of(chosen), axis, result_dtype, mode=mode, each=each)
             return [[*_run_for_map(x, where, request, folder), *shared]]
-        return [[*_run_for(x, one, axis, result_dtype, exact, folder), *shared] for one in chosen]
+        return [[*_run_for(x, one, axis, result_dtype, mode, folder), *shared] for one in chosen]
 
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -90,15 +95,15 @@ def _check_dtypes(given: Any) -> None:
 
 
 def _run_for(
-    x: Any, op: str | Operator, axis: Axis, dtype: Any, exact: bool, folder: str
+    x: Any, op: str | Operator, axis: Axis, dtype: Any, mode: Mode, folder: str
 ) -> list[str]:
-    launch = recipe_for(x, op, axis, dtype, exact=exact).launch
-    return [*_op_flags([launch.job.op], Path(folder)), *_problem_flags(launch, launch.runs, exact)]
+    launch = recipe_for(x, op, axis, dtype, mode=mode).launch
+    return [*_op_flags([launch.job.op], Path(folder)), *_problem_flags(launch, launch.runs)]
 
 
 def _run_for_map(x: Any, where: Any, request: Request, folder: str) -> list[str]:
     launch = make_map_recipe(*Arguments.like(x, where, request).key(None, None, request)).launch
-    problem = _problem_flags(launch, launch.sources.runs, request.exact)
+    problem = _problem_flags(launch, launch.sources.runs)
     if launch.sources.is_plain(launch.jobs):
         return [
             *_op_flags([launch.jobs[0].op], Path(folder)),
@@ -110,15 +115,14 @@ def _run_for_map(x: Any, where: Any, request: Request, folder: str) -> list[str]
     return [*files, f"--map={launch.call.text()}", *problem]
 
 
-def _problem_flags(launch: Launch | MapLaunch, runs: MapRuns, exact: bool) -> Iterator[str]:
+def _problem_flags(launch: Launch | MapLaunch, runs: MapRuns) -> Iterator[str]:
     if 0 in runs.inputs[0].shape:
         raise ValueError("an array with no elements has nothing to tune")
-    dtypes, shape = launch.call.labels()
+    dtypes, shape, _ = launch.call.labels()
     problem = {
         "device": launch.device,
         "dtypes": dtypes if isinstance(launch, Launch) else None,
         "sizes" if shape[0].isdigit() else "shapes": shape,
-        "mode": "exact" if exact else None,
     }
     return _flags(problem)
 

@@ -13,9 +13,24 @@ inline constexpr int max_operands = 9;  // that move along the runs: a map's arr
 inline constexpr u32 max_blocks = 8192;
 inline constexpr u32 max_partial_bytes = 64;       // an exact sum and a map may have longer ones
 inline constexpr u32 max_shared_bytes = 48 << 10;  // of a block
-inline constexpr u32 max_cell_bytes = 576;
+inline constexpr u32 max_cell_bytes = 1152;
 inline constexpr u32 partials_bytes = 960 << 10;  // so that a workspace fits in a page of 2 MiB
 static_assert(partials_bytes >= max_blocks * max_partial_bytes);
+
+// Of mode `invariant`.
+inline constexpr int leaf_size = 4;    // neighbours that an operator takes at once
+inline constexpr int tree_depth = 16;  // a warp's stretch of a run has fewer than 2^this batches
+inline constexpr u32 most_team_bytes = 32 << 10;  // in which a block's warps join their subtrees
+inline constexpr int keys_per_thread = 16;        // as keys are turned into offsets
+
+// Of mode `exact`: for the tallies of the runs that a block takes at once.
+inline constexpr u32 most_tallies_bytes = 9 << 10;
+
+// So that what follows is aligned for any accumulator.
+constexpr u64 in_lines(u64 bytes) { return (bytes + 127) / 128 * 128; }
+
+// The count of the runs of keys, and then their offsets.
+constexpr u64 key_offsets_bytes(u64 most_runs) { return in_lines(8 * (most_runs + 2)); }
 
 // What some strategies keep between calls. All zero whenever no call is running.
 struct State {
@@ -37,7 +52,19 @@ struct Receipt {
 };
 
 // How to write the result. Integers wrap, so their sign does not matter.
-enum class Encoding : u8 { boolean, int8, int16, int32, int64, f16, bf16, f32, f64, record };
+enum class Encoding : u8 {
+  boolean,
+  int8,
+  int16,
+  int32,
+  int64,
+  f16,
+  bf16,
+  f32,
+  f64,
+  record,
+  wide_record
+};
 
 // What only the compiler knows of a user's operator. Its cubins hold this, and the host finds it
 // there by the label.
@@ -49,7 +76,7 @@ struct OperatorTraits {
   bool has_index;
 };
 
-// The record that `stats` writes. The other is ExactState.
+// The record that `stats` writes. The others are the states of exact sums.
 struct StatsRecord {
   i64 count;
   f64 mean;
@@ -60,7 +87,7 @@ struct StatsRecord {
 
 // The input as a head, a body of whole 16-byte units on 16-byte boundaries, and a tail. The body
 // is cut into tiles of vectors. The host works this out, which spares every thread doing so
-// before its first load.
+// before its first load. For `tree`, all the input is the body, and a vector is one element.
 struct Sweep {
   const void* bodies[max_inputs];  // only the first is sure to be aligned
   u64 vectors;
@@ -76,12 +103,13 @@ struct Arguments {
   u32 blocks;  // that read the input
   Encoding value_encoding;
   Encoding second_encoding;
-  State* state;  // null for a call that keeps none
+  bool is_collected;  // the blocks of the second pass follow those, in the same launch
+  State* state;       // null for a call that keeps none
   void* partials;
   void* value;   // may be null
   void* second;  // an index, or the maximum of `minmax`; may be null
   Receipt receipt;
-  const void* initial;  // the ExactState that an exact sum starts from; may be null
+  const void* initial;  // the state that an exact sum starts from; may be null
   u32 ddof;
 };
 
@@ -115,8 +143,10 @@ struct Tiling {
   u64 segments_each;   // that a block takes, if they go by count; 0 if they never do
   u64 longest_unsorted;  // of the segments that go to groups of 2^lane_bits threads as they come
   f32 mean_length;
-  u8 group_bits;         // of the threads that take a short segment of rows,
-  u16 longest_for_warp;  // and of the longer segments that a warp takes
+  u8 group_bits;         // of the lanes of one warp that take a short segment, or a tree
+  u8 part_bits;          // of a part's length, for `tree_segments`
+  u16 longest_for_warp;  // of the longer segments of rows, which a warp takes
+  u32 arrays;            // of a list
   Offsets offsets;
 };
 

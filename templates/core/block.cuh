@@ -35,6 +35,16 @@ inline typename Op::Accumulator reduce_warp(typename Op::Accumulator value) {
   }
 }
 
+// The sum of the words of this lane and those before it.
+inline u32 sum_up_to_lane(u32 word) {
+#pragma unroll
+  for (u32 apart = 1; apart < warp_size; apart *= 2) {
+    const u32 earlier = shuffle_up(word, apart);
+    if (apart <= thread_index() % warp_size) word += earlier;
+  }
+  return word;
+}
+
 template <class T, u32 count>
 struct alignas(greater<u64>(alignof(T), 16)) SharedArray {
   T at[count];

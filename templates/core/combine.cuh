@@ -11,6 +11,16 @@ inline typename Op::Accumulator combine_pairwise(const typename Op::Accumulator*
                               [](auto a, auto b) { return Op::combine(a, b); });
 }
 
+// Stands for what lies past a run's end. On the right of combine(), it changes no bit of a result.
+template <class Op>
+inline typename Op::Accumulator neutral_of() {
+  if constexpr (requires { Op::neutral(); }) {
+    return Op::neutral();
+  } else {
+    return Op::identity();
+  }
+}
+
 template <class Op>
 struct WideOf {
   using Type = typename Op::Accumulator;

@@ -56,6 +56,12 @@ inline T from_number(Number number) {
   }
 }
 
+// Which of its operands' NaNs an instruction passes on is for the compiler to choose.
+template <class Float>
+inline Float with_plain_nan(Float number) {
+  return is_nan(number) ? Float(bit_cast<f32>(0x7fc00000)) : number;
+}
+
 inline i32 exponent_field(f64 number) { return i32(bit_cast<u64>(number) >> 52) & 0x7ff; }
 
 // Sort to odd, after which rounding to a 16-bit float is as good as having rounded once.

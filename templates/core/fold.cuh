@@ -14,6 +14,8 @@
 //   folds_in_order                       fold() must see rising indices, starting from identity()
 //   reads_indices                        true if the elements' indices matter, even with no index()
 //   padding()                            -> an element that sways no result; see shapes/edges.cuh
+//   neutral()                            -> what pads a tree, if identity() would sway its bits
+//   is_symmetric                         true if combine(a, b) has the very bits of combine(b, a)
 //   Folder<Loaded>                       replaces the Folder below
 //   ScalarFolder                         replaces the ScalarFolder below
 //   Stepper                              replaces StepperOf in shapes/scan.cuh

@@ -95,4 +95,9 @@ constexpr T greater(T a, T b) {
   return b > a ? b : a;
 }
 
+// What a loop's counter has left, as far as 32 bits need to tell.
+inline i32 left_of(u64 count, u64 done) {
+  return done < count ? i32(lesser<u64>(count - done, 1 << 30)) : 0;
+}
+
 }  // namespace redux::kernel

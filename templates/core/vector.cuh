@@ -56,6 +56,7 @@ struct ScalarBatch {
   void set(int i, T element) { elements[i] = element; }
   bool has(int i) const { return i == 0 || is_full || i * stride < left; }
   bool is_first(int i) const { return i == 0; }
+  bool is_hidden(int) const { return false; }
   bool has_any() const { return true; }
   u64 index(int i) const { return first_index + u32(i * stride); }
 
@@ -73,17 +74,19 @@ struct SparseBatch {
 
   T elements[count];
   u32 present;  // a bit for each
+  u32 hidden;   // and for each that lies within the run, but is not present
   u64 first_index;
   i32 stride;
 
   bool has(int i) const { return (present >> i & 1) != 0; }
   bool is_first(int i) const { return (present & ((2U << i) - 1)) == 1U << i; }
+  bool is_hidden(int i) const { return (hidden >> i & 1) != 0; }
   bool has_any() const { return present != 0; }
   u64 index(int i) const { return first_index + u32(i * stride); }
 
   template <class Other>
   SparseBatch<Other, most> like() const {
-    return {{}, present, first_index, stride};
+    return {{}, present, hidden, first_index, stride};
   }
 };
 

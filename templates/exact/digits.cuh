@@ -10,26 +10,37 @@ namespace redux::kernel {
 
 enum TallyWord { nans, plus_infinities, minus_infinities, first_digit };
 
-// The tally that serves sums of f32 or of f64. Its digits hold any 2^52 of them.
-template <class Float>
+// The tally that serves sums of f32 or of f64, or of their products. Its digits hold any 2^52.
+template <class Number, int factors = 1>
 struct TallyOf {
-  static constexpr int digits = sizeof(Float) == 4 ? 11 : 68;
+  using Float = Number;
+
+  static constexpr bool is_f32 = sizeof(Float) == 4;
+  static constexpr int digits = factors == 1 ? (is_f32 ? 11 : 68) : (is_f32 ? 20 : 134);
   static constexpr int words = first_digit + digits;
-  static constexpr int lowest_exponent = sizeof(Float) == 4 ? -150 : -1075;
-  static constexpr int unroll =
-      sizeof(Float) == 4 ? digits : 4;  // more would cost the fold registers
+  static constexpr int lowest_exponent = factors * (is_f32 ? -150 : -1075);
+  static constexpr int unroll = is_f32 ? digits : 4;  // more would cost the fold registers
+
+  // Of bins.cuh: those of each sign, and the words that a shifted significand fills.
+  static constexpr int bins = factors == 1 ? (is_f32 ? 8 : 64) : (is_f32 ? 16 : 130);
+  static constexpr int low_words = is_f32 && factors == 1 ? 1 : 2;
 };
 
 // What callers get and merge. A merged one counts its parts, and has the sum of their versions.
-struct ExactState {
-  static constexpr i64 current_version = 1;
+template <class Widest, i64 version>
+struct StateOf {
+  using Tally = Widest;
+  static constexpr i64 current_version = version;
 
   i64 parts;
   i64 versions;
-  i64 tally[TallyOf<f64>::words];
+  i64 tally[Tally::words];
 
   bool is_valid() const { return parts > 0 && u64(versions) == u64(parts) * current_version; }
 };
+
+using ExactState = StateOf<TallyOf<f64>, 1>;
+using WideExactState = StateOf<TallyOf<f64, 2>, 2>;
 
 // Wraps, since a caller's state may hold anything.
 inline i64 plus(i64 a, i64 b) { return i64(u64(a) + u64(b)); }
@@ -107,13 +118,18 @@ class LeadingBits {
   int pushed_ = 0;
 };
 
-// The bits of the nearest float. A sum of exactly zero gives +0.
-template <class Tally>
-inline u64 round_tally(const i64* tally, FloatFormat format) {
+// The bits of a sum that is not finite, or else 0.
+inline u64 special_bits(const i64* tally, FloatFormat format) {
   const bool has_plus = tally[plus_infinities] != 0;
   const bool has_minus = tally[minus_infinities] != 0;
   if (tally[nans] != 0 || (has_plus && has_minus)) return format.nan();
-  if (has_plus || has_minus) return format.infinity() | (has_minus ? format.sign() : 0);
+  return has_plus || has_minus ? format.infinity() | (has_minus ? format.sign() : 0) : 0;
+}
+
+// The bits of the nearest float. A sum of exactly zero gives +0.
+template <class Tally>
+inline u64 round_tally(const i64* tally, FloatFormat format) {
+  if (const u64 special = special_bits(tally, format)) return special;
 
   const i64* digits = tally + first_digit;
   i64 carry = 0;
@@ -133,16 +149,59 @@ inline u64 round_tally(const i64* tally, FloatFormat format) {
   return bits.round(format, Tally::lowest_exponent) | (is_negative ? format.sign() : 0);
 }
 
-// Equal sums give equal states.
+// The same of the sum divided by a count of up to 2^52. It uses the tally up.
 template <class Tally>
-inline void write_state(i64* tally, ExactState& state) {
-  using Widest = TallyOf<f64>;
+inline u64 round_quotient(i64* tally, u64 count, FloatFormat format) {
+  if (count == 0) return format.nan();
+  if (const u64 special = special_bits(tally, format)) return special;
+
+  i64* digits = tally + first_digit;
+  carry_digits(digits, Tally::digits);
+  const bool is_negative = digits[Tally::digits - 1] < 0;
+  if (is_negative) {
+#pragma unroll 1
+    for (int i = 0; i < Tally::digits; ++i) digits[i] = -digits[i];
+    carry_digits(digits, Tally::digits);
+  }
+  int end = Tally::digits;
+#pragma unroll 1
+  while (end > 0 && digits[end - 1] == 0) --end;
+
+  // Long division of so many leading digits leaves more bits than any float has.
+  constexpr int leading = 5;
+  u32 quotient[leading];
+  u64 rest = 0;
+#pragma unroll
+  for (u32& word : quotient) {
+    word = --end < 0 ? 0 : u32(digits[end]);
+#pragma unroll 4
+    for (int bit = 0; bit < 32; ++bit) {
+      rest = 2 * rest + (word >> 31);
+      word = 2 * word + (rest >= count);
+      if (rest >= count) rest -= count;
+    }
+  }
+#pragma unroll 1
+  for (int i = 0; i < end; ++i) rest |= u64(digits[i]);
+
+  LeadingBits bits;
+  bits.push(rest != 0);
+#pragma unroll
+  for (int i = leading - 1; i >= 0; --i) bits.push(quotient[i]);
+  return bits.round(format, Tally::lowest_exponent + 32 * (end - 1)) |
+         (is_negative ? format.sign() : 0);
+}
+
+// Equal sums give equal states.
+template <class Tally, class State>
+inline void write_state(i64* tally, State& state) {
+  using Widest = typename State::Tally;
   constexpr int offset = Tally::lowest_exponent - Widest::lowest_exponent;
   const bool is_finite = (tally[nans] | tally[plus_infinities] | tally[minus_infinities]) == 0;
   carry_digits(tally + first_digit, Tally::digits);
 
   state.parts = 1;
-  state.versions = ExactState::current_version;
+  state.versions = State::current_version;
   for (int i = 0; i < first_digit; ++i) state.tally[i] = tally[i];
   i64 carry = 0;
 #pragma unroll 1

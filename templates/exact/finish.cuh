@@ -9,85 +9,124 @@
 
 namespace redux::kernel {
 
-// For each word, adds up share(word, lane) over a warp, and has one lane call publish(word, sum).
+// What a block does with its bins, and with the tallies that come of them.
 template <class Op, class Tuning>
-inline void for_each_word(auto share, auto publish) {
-  const u32 lane = thread_index() % warp_size;
-#pragma unroll 1
-  for (int word = int(thread_index() / warp_size); word < Op::Tally::words;
-       word += Tuning::block_size / warp_size) {
-    const u64 sum = IntegerSum<i64, i64>::reduce_warp(share(word, lane));
-    if (lane == 0) publish(word, sum);
+struct Tallies {
+  using OwnBins = Bins<typename Op::Tally>;
+
+  // Of the runs that the block is to store.
+  template <u32 count>
+  static auto& totals() {
+    return block_shared<SharedArray<i64[Op::words], count>>().at;
   }
-}
 
-template <class Op, class Tuning>
-inline void tally_input(const auto& arguments, auto publish) {
-  auto& bins = Bins<typename Op::Float>::of_block();
-  bins.template clear<Tuning::block_size>();
-  sync_block();
-  fold_input<Op, Tuning>(arguments);
-  sync_block();
-  for_each_word<Op, Tuning>([&](int word, u32 lane) { return u64(bins.share(word, lane)); },
-                            publish);
-}
+  // For each word, adds up share(word) over each 2^bits lanes. Their first calls publish(word,
+  // sum).
+  static void for_each_word(u32 bits, auto share, auto publish) {
+#pragma unroll 1
+    for (int word = int(thread_index() / warp_size); word < Op::words;
+         word += Tuning::block_size / warp_size) {
+      const u64 sum = reduce_groups<IntegerSum<i64, i64>, warp_size>(share(word), bits);
+      if (thread_index() % (1 << bits) == 0) publish(word, sum);
+    }
+  }
 
-template <class Op>
-inline void store_tally(const Arguments& arguments) {
-  sync_block();
-  if (thread_index() == 0) store_result<Op>(arguments, {});
-}
+  // fill() adds this thread's elements to the bins, and gives their count.
+  static void work_out(u32 bits, auto fill, auto publish) {
+    OwnBins& bins = OwnBins::of_block();
+    bins.template clear<Tuning::block_size>();
+    sync_block();
+    const u64 count = fill();
+    if (Op::is_mean) bins.add_count(count);
+    sync_block();
+    for_each_word(
+        bits, [&](int word) { return u64(bins.share(word)); }, publish);
+  }
+
+  static void of_input(const Arguments& arguments, auto publish) {
+    work_out(
+        5, [&] { return fold_input<Op, Tuning>(arguments); }, publish);
+  }
+
+  static u64& partial(const Arguments& arguments, u32 run, int word, u32 parts, u32 part) {
+    return static_cast<u64*>(arguments.partials)[(u64{run} * Op::words + word) * parts + part];
+  }
+
+  static void keep(int word, u64 sum) { totals<1>()[0][word] = i64(sum); }
+
+  // Keeps the sum of a run's partials.
+  static void join(const Arguments& arguments, u32 run, u32 parts) {
+    constexpr u32 depth = 20;
+    const auto share = [&](int word) {
+      u64 sum = 0;
+#pragma unroll 1
+      for (u32 first = thread_index() % warp_size; first < parts; first += depth * warp_size) {
+        sum += add_pairwise<depth>([&](u32 i) {
+          const u32 part = first + i * warp_size;
+          return part < parts ? partial(arguments, run, word, parts, part) : 0;
+        });
+      }
+      return sum;
+    };
+    for_each_word(5, share, keep);
+  }
+
+  static void store_kept(Place place) {
+    sync_block();
+    if (thread_index() == 0) Op::store_tally(place, totals<1>()[0]);
+  }
+
+  static void finish(const Arguments& arguments) {
+    store_kept({arguments, 0});
+    if (thread_index() == 0) leave_receipt(arguments);
+  }
+};
 
 template <class Op, class Tuning>
 struct ExactSingle {
+  using Own = Tallies<Op, Tuning>;
+
   static void run(const Arguments& arguments) {
-    tally_input<Op, Tuning>(arguments, [](int word, u64 sum) { Op::total()[word] = i64(sum); });
-    store_tally<Op>(arguments);
+    Own::of_input(arguments, [](int word, u64 sum) { Own::keep(word, sum); });
+    Own::finish(arguments);
   }
 };
 
 template <class Op, class Tuning>
 struct ExactAtomic {
+  using Own = Tallies<Op, Tuning>;
+
   static void run(const Arguments& arguments) {
     u64* cells = arguments.state->cell;
-    tally_input<Op, Tuning>(arguments, [&](int word, u64 sum) {
+    Own::of_input(arguments, [&](int word, u64 sum) {
       if (sum != 0) add_relaxed(cells + word, sum);
     });
     sync_block();  // so that thread 0's release covers every warp's additions
     // The barrier extends thread 0's acquire to the rest of its block.
     if (!sync_block_any(thread_index() == 0 && arrives_last(arguments))) return;
-    for (u32 word = thread_index(); word < Op::Tally::words; word += Tuning::block_size) {
-      Op::total()[word] = i64(load_relaxed(cells + word));
+    for (auto word = int(thread_index()); word < Op::words; word += Tuning::block_size) {
+      Own::keep(word, load_relaxed(cells + word));
       store_relaxed(cells + word, 0);
     }
-    store_tally<Op>(arguments);
+    Own::finish(arguments);
   }
 };
 
 template <class Op, class Tuning>
 struct ExactMultipass {
-  static u64* partials(const Arguments& arguments, int word) {
-    return static_cast<u64*>(arguments.partials) + u32(word) * arguments.blocks;
-  }
+  using Own = Tallies<Op, Tuning>;
 
-  static void run(const auto& arguments) {
+  static void run(const Arguments& arguments) {
     let_second_pass_start();
-    tally_input<Op, Tuning>(
-        arguments, [&](int word, u64 sum) { partials(arguments, word)[block_index()] = sum; });
+    Own::of_input(arguments, [&](int word, u64 sum) {
+      Own::partial(arguments, 0, word, arguments.blocks, block_index()) = sum;
+    });
   }
 
   static void second_pass(const Arguments& arguments) {
     await_previous_kernel();
-    const auto share = [&](int word, u32 lane) {
-      u64 sum = 0;
-#pragma unroll 8
-      for (u32 block = lane; block < arguments.blocks; block += warp_size) {
-        sum += partials(arguments, word)[block];
-      }
-      return sum;
-    };
-    for_each_word<Op, Tuning>(share, [](int word, u64 sum) { Op::total()[word] = i64(sum); });
-    store_tally<Op>(arguments);
+    Own::join(arguments, 0, arguments.blocks);
+    Own::finish(arguments);
   }
 };
 

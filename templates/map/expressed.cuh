@@ -51,9 +51,10 @@ struct Expressed : Inner {
   // Of a ScalarBatch, or of the lanes of a vector.
   template <int count>
   static auto sparse_values(auto has, auto record_at, u64 first_index, i32 stride) {
-    SparseBatch<Value, count> values{{}, 0, first_index, stride};
+    SparseBatch<Value, count> values{{}, 0, 0, first_index, stride};
 #pragma unroll
     for (int i = 0; i < count; ++i) {
+      if (has(i) && !is_shown<Mask>(record_at(i))) values.hidden |= 1U << i;
       if (!has(i) || !is_shown<Mask>(record_at(i))) continue;
       values.elements[i] = Expression::of(record_at(i), values.index(i));
       values.present |= 1U << i;

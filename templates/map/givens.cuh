@@ -73,6 +73,16 @@ inline auto operand_in(const auto& record) {
 template <class Strategy, class... Givens>
 struct WithGivens : Strategy {
   static void run(const auto& arguments) {
+    fetch(arguments);
+    Strategy::run(arguments);
+  }
+
+  static void second_pass(const auto& arguments) {
+    if constexpr (requires { Strategy::second_pass_reads_input; }) fetch(arguments);
+    Strategy::second_pass(arguments);
+  }
+
+  static void fetch(const auto& arguments) {
     if constexpr ((Givens::is_loaded || ...)) await_previous_kernel();
     if constexpr (sizeof...(Givens) > 0) {
       if (thread_index() == 0) {
@@ -80,7 +90,6 @@ struct WithGivens : Strategy {
       }
       sync_block();
     }
-    Strategy::run(arguments);
   }
 };
 

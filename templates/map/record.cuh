@@ -132,8 +132,8 @@ struct RecordCursor {
   template <class Array, LoadHint hint, bool is_aligned, bool per_run>
   void load_into(Unit& unit, bool wanted) const {
     if constexpr (Array::is_per_run == per_run) {
-      field<Array>(unit) =
-          Array::template load_if<lanes, hint, is_aligned>(wanted, at[Array::index], strides[Array::index]);
+      field<Array>(unit) = Array::template load_if<lanes, hint, is_aligned>(
+          wanted, at[Array::index], strides[Array::index]);
     }
   }
 };

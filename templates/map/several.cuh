@@ -34,6 +34,7 @@ struct Several {
   static constexpr bool folds_in_order = true;
 
   static Accumulator identity() { return {{Results::identity()}...}; }
+  static Accumulator neutral() { return {{neutral_of<Results>()}...}; }
 
   static Accumulator fold(Accumulator total, const Record& record, u64 index) {
     return {{Results::fold(field<Results>(total), record, index)}...};

@@ -17,7 +17,13 @@ struct Exponentials {
   }
 };
 
-template <class T, class Real>
+// The quickest that the GPU and the compiler have.
+struct NativeMath {
+  static auto exponential(auto x) { return kernel::exponential(x); }
+  static auto log_of_one_plus(auto x) { return kernel::log_of_one_plus(x); }
+};
+
+template <class T, class Real, class Math>
 struct PlainLogSumExp {
   using Element = T;
   using Accumulator = Exponentials<Real>;
@@ -29,7 +35,9 @@ struct PlainLogSumExp {
     return combine(total, Accumulator{Real(to_number(element)), 0});
   }
 
-  static f64 result(Accumulator total) { return total.peak + log_of_one_plus(total.rest); }
+  static f64 result(Accumulator total) {
+    return with_plain_nan(total.peak + Math::log_of_one_plus(total.rest));
+  }
 
   // A NaN ends up in the rest, and stays there.
   template <class Number>
@@ -40,7 +48,7 @@ struct PlainLogSumExp {
     const Number gap = a.peak == b.peak ? 0 : low.peak - high.peak;  // infinities may be equal
     // A chain starts from the identity, and an exponential in f64 takes long.
     if (sizeof gap == 8 && gap == identity().peak) return {high.peak, high.rest + 0 * low.rest};
-    return {high.peak, high.rest + (1 + low.rest) * exponential(gap)};
+    return {high.peak, high.rest + (1 + low.rest) * Math::exponential(gap)};
   }
 
   template <class Loaded>
@@ -53,7 +61,7 @@ struct PlainLogSumExp {
     Real ties = -1;
     for_each_element([&](T element) {
       const auto number = Real(to_number(element));
-      const Real term = exponential(number - peak);
+      const Real term = Math::exponential(number - peak);
       ties += number == peak ? 1 : 0;
       below += number == peak ? 0 : term;
     });
@@ -61,7 +69,7 @@ struct PlainLogSumExp {
   }
 };
 
-template <class T, class Real, bool skips_nan>
-using LogSumExp = Skipping<skips_nan, StandIn::minus_infinity, PlainLogSumExp<T, Real>>;
+template <class T, class Real, bool skips_nan, class Math = NativeMath>
+using LogSumExp = Skipping<skips_nan, StandIn::minus_infinity, PlainLogSumExp<T, Real, Math>>;
 
 }  // namespace redux::kernel

@@ -22,7 +22,7 @@ struct Mean : InRange<T, CountedSum, skips_nan> {
   using Accumulator = typename Base::Accumulator;
 
   static f64 result(Accumulator total) {
-    return total.sums.sum / total.sums.count * Base::unit(total);
+    return with_plain_nan(total.sums.sum / total.sums.count * Base::unit(total));
   }
 
   // Small integers are added up as integers, a word at a time.

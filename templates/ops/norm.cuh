@@ -18,7 +18,9 @@ template <class T, class, bool skips_nan>
 struct Norm : InRange<T, Squares, skips_nan> {
   using Accumulator = typename InRange<T, Squares, skips_nan>::Accumulator;
 
-  static f64 result(Accumulator total) { return square_root(total.sums.sum) * Norm::unit(total); }
+  static f64 result(Accumulator total) {
+    return with_plain_nan(square_root(total.sums.sum) * Norm::unit(total));
+  }
 };
 
 }  // namespace redux::kernel

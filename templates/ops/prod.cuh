@@ -27,8 +27,8 @@ struct FloatProd {
   }
 
   static f64 result(Accumulator total) {
-    return times_power_of_two(total.fraction,
-                              i32(greater<i64>(lesser<i64>(total.exponent, 2000), -2000)));
+    const auto exponent = i32(greater<i64>(lesser<i64>(total.exponent, 2000), -2000));
+    return with_plain_nan(times_power_of_two(total.fraction, exponent));
   }
 
   template <class Loaded>

@@ -98,7 +98,7 @@ struct Variance : Spread<T, skips_nan> {
 
   static f64 of_total(Accumulator total, u32 ddof) {
     const f64 unit = Variance::unit(total);
-    return total.sums.template variance<skips_nan>(ddof) * unit * unit;
+    return with_plain_nan(total.sums.template variance<skips_nan>(ddof) * unit * unit);
   }
 
   static void store(Place place, Accumulator total) {
@@ -112,7 +112,7 @@ struct Deviation : Spread<T, skips_nan> {
 
   static void store(Place place, Accumulator total) {
     const f64 variance = total.sums.template variance<skips_nan>(place.arguments.ddof);
-    store_value(place, square_root(variance) * Deviation::unit(total));
+    store_value(place, with_plain_nan(square_root(variance) * Deviation::unit(total)));
   }
 };
 
@@ -127,9 +127,10 @@ struct Stats : Both<Variance<T, f64, skips_nan>, MinMax<T, T, skips_nan>> {
     const auto max = f64(Max<T, T, skips_nan>::result(total.second.second));
     // Distances say nothing once there is an infinity.
     const bool is_finite = !is_nan(min * 0 + max * 0) || moments.count == 0;
+    const f64 mean = is_finite ? moments.mean() * Var::unit(total.first) : min + max;
     static_cast<StatsRecord*>(place.arguments.value)[place.at] = {
-        i64(moments.count), is_finite ? moments.mean() * Var::unit(total.first) : min + max,
-        Var::of_total(total.first, place.arguments.ddof), min, max};
+        i64(moments.count), with_plain_nan(mean), Var::of_total(total.first, place.arguments.ddof),
+        min, max};
   }
 };
 

@@ -32,6 +32,16 @@ struct RunEnds {
   u32 last;  // elements from the stretch's start to the last end, or 0
 };
 
+struct RunCounts {
+  using Accumulator = u64;
+  static u64 combine(u64 a, u64 b) { return a + b; }
+};
+
+inline void store_count(const Keys& keys, u64 runs) {
+  with_index_encoder(keys.count_encoding,
+                     [&](auto encode) { store_element(keys.count, 0, encode(i64(runs))); });
+}
+
 // Only its width tells one type of key from another.
 class KeyArray {
  public:
@@ -91,6 +101,10 @@ class KeyArray {
         }
       }
     });
+  }
+
+  void copy_one(u64 at, void* unique, u64 place) const {
+    with_keys(at, [&](const auto* key) { store_element(unique, place, load_element(key)); });
   }
 
  private:

@@ -47,10 +47,6 @@ class ByKey {
 
   using Values = ScalarBatch<typename Op::Element, steps>;
 
-  struct Counts {
-    using Accumulator = u64;
-    static u64 combine(u64 a, u64 b) { return a + b; }
-  };
   struct Starts {
     using Accumulator = u64;
     static u64 combine(u64 a, u64 b) { return greater(a, b); }
@@ -98,7 +94,7 @@ class ByKey {
     const u32 rank = count_ends();
     sync_block();
     const u32 count = ends_before(warps).count;
-    LookBack<Counts, block_size> counts(arguments_.keys.notes, count);
+    LookBack<RunCounts, block_size> counts(arguments_.keys.notes, count);
     counts.peek();
 
     if constexpr (SeesIndices<Op>) values.first_index = own_first - start_of_open_run();
@@ -107,11 +103,8 @@ class ByKey {
     const u64 place = counts.amount_before([&](u32 block) -> u64 { return ends_in(block).count; });
     if (enders_ != 0) store(place + ends_before(warp()).count);
     if (thread_index() <= warps) join_warps(place);
-    if (thread_index() == 0 && block_index() + 1 == arguments_.blocks) {
-      with_index_encoder(arguments_.keys.count_encoding, [&](auto encode) {
-        store_element(arguments_.keys.count, 0, encode(i64(place + count)));
-      });
-    }
+    if (thread_index() == 0 && block_index() + 1 == arguments_.blocks)
+      store_count(arguments_.keys, place + count);
   }
 
   // From the stretch's start to this thread's last end, if it has one.
@@ -121,14 +114,7 @@ class ByKey {
 
   // Notes the stretch's ends, and gives how many come before this thread's.
   u32 count_ends() const {
-    u32 count = count_bits(ends_);
-    if (enders_ != 0) {
-#pragma unroll
-      for (u32 apart = 1; apart < warp_size; apart *= 2) {
-        const u32 earlier = shuffle_up(count, apart);
-        if (apart <= lane()) count += earlier;
-      }
-    }
+    const u32 count = enders_ == 0 ? 0 : sum_up_to_lane(count_bits(ends_));
     if (lane() == bit_width(enders_ | 1) - 1) shared().ends[warp()] = {count, last_end()};
     return count - count_bits(ends_);
   }

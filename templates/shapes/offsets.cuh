@@ -120,6 +120,20 @@ class SegmentList {
     if (!has_one_array()) prefetch_within(ends, count * offsets.bytes);
   }
 
+  // Each step cuts the range in 32, and counts the probes that stand before the point. Whatever the
+  // offsets, a later point never gives a lower count. A whole warp must call it.
+  u64 count_before(u64 point) const {
+    u64 low = 0;
+#pragma unroll 1
+    for (u64 high = tiling_.outputs; low < high;) {
+      const u64 step = (high - low + warp_size - 1) / warp_size;
+      const u64 probe = low + (thread_index() % warp_size + 1) * step - 1;
+      low += step * warp_add(probe < high && (*this)[probe].start + probe * weight() < point);
+      high = lesser(high, low + step - 1);
+    }
+    return low;
+  }
+
  private:
   u64 weight() const { return tiling_.segment_weight; }
 
@@ -161,20 +175,6 @@ class SegmentList {
     }
 #pragma unroll
     for (int i = 0; i < count; ++i) use(i, begins[i], ends[i]);
-  }
-
-  // Each step cuts the range in 32, and counts the probes that stand before the point. Whatever the
-  // offsets, a later point never gives a lower count.
-  u64 count_before(u64 point) const {
-    u64 low = 0;
-#pragma unroll 1
-    for (u64 high = tiling_.outputs; low < high;) {
-      const u64 step = (high - low + warp_size - 1) / warp_size;
-      const u64 probe = low + (thread_index() % warp_size + 1) * step - 1;
-      low += step * warp_add(probe < high && (*this)[probe].start + probe * weight() < point);
-      high = lesser(high, low + step - 1);
-    }
-    return low;
   }
 
   const Tiling& tiling_;

@@ -26,10 +26,9 @@ class PieceFolder {
         pieces.vectors, part, FolderOf<Op, Loaded>{},
         [&](const Spot& spot) { return vector_at(spot); });
     if (pieces.edges.total == 0) return body;
-    return Op::combine(
-        body, fold<ScalarBatch, Element, edge_unroll, LoadHint::plain>(
-                  pieces.edges, part, EdgeFolder{},
-                  [&](const Spot& spot) { return edge_at(spot); }));
+    return Op::combine(body, fold<ScalarBatch, Element, edge_unroll, LoadHint::plain>(
+                                 pieces.edges, part, EdgeFolder{},
+                                 [&](const Spot& spot) { return edge_at(spot); }));
   }
 
  private:
@@ -121,7 +120,7 @@ class PieceFolder {
     };
     if constexpr (wants_short_code<Element>) {
 #pragma unroll 1
-      while (first < end) {
+      while (first < end) {  // NOLINT(bugprone-infinite-loop): the fetch moves on
         fetch_next();
         if (all_loads_are_issued(arguments_)) add(next);
       }

@@ -75,11 +75,6 @@ inline void for_each_tile(const TiledArguments& arguments, auto span_of, auto fo
   }
 }
 
-// What a loop's counter has left, as far as 32 bits need to tell.
-inline i32 left_of(u64 count, u64 done) {
-  return done < count ? i32(lesser<u64>(count - done, 1 << 30)) : 0;
-}
-
 // A branch that the assembler cannot see through. In straight code it saves registers by using the
 // first load before it issues the last.
 inline bool all_loads_are_issued(const TiledArguments& arguments) {

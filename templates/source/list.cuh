@@ -24,9 +24,9 @@ class ListedArray {
  public:
   ListedArray(const Tiling& tiling, u64 number) {
     const auto* items = reinterpret_cast<const Item*>(
-        static_cast<const u64*>(tiling.offsets.begins) + tiling.outputs + 1);
+        static_cast<const u64*>(tiling.offsets.begins) + tiling.arrays + 1);
     item_ = items[number];
-    loops_ = reinterpret_cast<const Loop<operands>*>(items + tiling.outputs) + item_.first_loop;
+    loops_ = reinterpret_cast<const Loop<operands>*>(items + tiling.arrays) + item_.first_loop;
   }
 
   bool is_dense() const { return item_.depth == 0; }

@@ -203,7 +203,8 @@ struct Cursor {
 };
 
 // Fills each to[i] from cursor_of(i), with all the loads in flight at once. A map's arrays may be
-// askew, and a test of that at each load would wait for the load before. So one test serves them all.
+// askew, and a test of that at each load would wait for the load before. So one test serves them
+// all.
 template <LoadHint hint, class Unit, int count>
 inline void load_together(Unit (&to)[count], auto cursor_of, auto is_wanted) {
   if constexpr (requires { cursor_of(0).skew(); }) {

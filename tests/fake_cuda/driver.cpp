@@ -227,7 +227,7 @@ CUresult PointerGetAttributes(unsigned count, CUpointer_attribute* which, void**
     };
     answer(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 0);
     answer(CU_POINTER_ATTRIBUTE_DEVICE_POINTER, is_mapped ? address : 0);
-    answer(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, is_pinned ? CU_MEMORYTYPE_HOST : CUmemorytype{});
+    answer(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, is_pinned ? unsigned{CU_MEMORYTYPE_HOST} : 0U);
     answer(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, start);
     answer(CU_POINTER_ATTRIBUTE_RANGE_SIZE, bytes);
     answer(CU_POINTER_ATTRIBUTE_CONTEXT, to_address(is_allocated ? &primary : nullptr));

@@ -38,8 +38,10 @@ void run_helper(const std::string& name, const tuner::HelperArguments& arguments
 void run_sequential(const std::string& name, const tuner::SequentialArguments& arguments) {
   const std::size_t start = std::string_view("redux_sequential_").size();
   const auto dtype = core::id_named(core::dtypes, name.substr(start, name.rfind('_') - start));
+  const core::Mode mode = arguments.grouping == tuner::Grouping::pairwise ? REDUX_MODE_INVARIANT
+                                                                          : REDUX_MODE_REPEATABLE;
   const core::Problem problem =
-      core::resolve({REDUX_OP_SUM, *dtype, REDUX_DTYPE_AUTO, {}, {}, arguments.size});
+      core::resolve({REDUX_OP_SUM, *dtype, REDUX_DTYPE_AUTO, mode, {}, arguments.size});
   const bool differs = number("unlawful", -1) == int(arguments.grouping);
   Places places;
   for (std::uint64_t i = 0; i < arguments.size; ++i) {
@@ -80,13 +82,14 @@ const core::Problem& family_of(const std::string& name) {
 struct Reduction {
   Reduction(const std::string& name, const kernel::Sweep& sweep) {
     problem = family_of(name);
+    const std::uint64_t width = core::info(problem.dtype).bytes;
     for (const core::StrategyInfo& row : core::strategies()) {
       if (name.find("_" + std::string(row.name) + "_b") != std::string::npos) strategy = row.name;
     }
-    int vector_bytes = 0;
+    if (problem.mode == REDUX_MODE_INVARIANT) strategy = "tree_flat";
+    int vector_bytes = int(width);  // for a strategy that has none
     std::sscanf(name.c_str() + name.find(strategy + "_b") + strategy.size(), "_b%d_e%*d_u%*d_v%d",
                 &block_size, &vector_bytes);
-    const std::uint64_t width = core::info(problem.dtype).bytes;
     problem.shape = sweep.vectors * vector_bytes / width + sweep.edges;
     input = static_cast<const char*>(sweep.bodies[0]) - sweep.head * width;
     if (core::info(problem.op).operands == 2)
@@ -163,7 +166,8 @@ void store_map(const core::Problem& family, const kernel::Arguments& arguments, 
 void compute(const std::string& name, const Reduction& reduction,
              const kernel::Arguments& arguments) {
   const bool drops = applies("drop", name) && reduction.problem.size() > 0;
-  const core::Problem problem = reduction.problem.at(reduction.problem.size() - (drops ? 1 : 0));
+  core::Problem problem = reduction.problem.at(reduction.problem.size() - (drops ? 1 : 0));
+  if (applies("reorder", name)) problem.mode = REDUX_MODE_REPEATABLE;
   if (core::info(problem.op).map) {
     Run run{{std::vector<std::int64_t>(problem.size())}, 0};
     std::iota(run.elements[0].begin(), run.elements[0].end(), 0);
@@ -176,14 +180,17 @@ void compute(const std::string& name, const Reduction& reduction,
   if (arguments.receipt.to) *arguments.receipt.to = arguments.receipt.number;
 }
 
-// The first pass does all the work. Blocks of 256 are best.
+// One pass does all the work. Blocks of 256 are best.
 double run_tiled(const std::string& name, const kernel::TiledArguments& given, bool is_timed) {
   const core::Problem family = family_of(name);
   const bool is_second_pass = name.ends_with("second_pass");
-  if (given.receipt.to && (is_second_pass || given.tiling.second_blocks == 0)) {
+  if (given.receipt.to &&
+      (is_second_pass || given.tiling.second_blocks == 0 || given.is_collected)) {
     *given.receipt.to = given.receipt.number;
   }
-  if (is_second_pass) return 1;
+  if (is_second_pass != (family.mode == REDUX_MODE_INVARIANT && family.shape.is_ragged() &&
+                         family.shape.layout != core::Layout::list))
+    return 1;
   if (!is_timed) {
     const Runs runs(family, given);
     const std::uint64_t outputs =
@@ -234,6 +241,7 @@ double run_kernel(const std::string& name, const void* arguments, bool is_timed)
     cut_by_index(*static_cast<const kernel::IndexArguments*>(arguments));
     return 1;
   }
+  if (name.ends_with("by_key")) return 1;
   if (applies("crash", name)) std::raise(SIGALRM);  // deadly, and leaves no core
   if (applies("killed", name)) std::raise(SIGKILL);
   while (applies("hang", name)) pause();

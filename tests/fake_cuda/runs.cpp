@@ -131,6 +131,7 @@ void Runs::join_list() {
   using Item = kernel::ListItem<kernel::max_operands>;
   constexpr std::array stored = {REDUX_DTYPE_AUTO, REDUX_DTYPE_F32,    REDUX_DTYPE_F16,
                                  REDUX_DTYPE_BF16, REDUX_DTYPE_F8E4M3, REDUX_DTYPE_F8E5M2};
+  count_ = tiling_.arrays;
   const auto* starts = static_cast<const uint64_t*>(tiling_.offsets.begins);
   const auto* items = reinterpret_cast<const char*>(starts + count_ + 1);
   const std::size_t item_bytes = offsetof(Item, addresses) + operands_ * sizeof(void*);

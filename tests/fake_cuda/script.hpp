@@ -5,6 +5,7 @@
 //   killed                 the process is killed, as when the host runs out of memory
 //   mute, drop             it writes no result; it leaves out the last element or result
 //   overrun                it writes one result too many
+//   reorder                it sums a flat input in another order than the tree's
 //   instant, tie, boost    it takes no time; 0.3% less; 30% less
 //   unloadable             loading it fails
 // These apply to the whole machine:

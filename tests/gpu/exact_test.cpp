@@ -69,6 +69,74 @@ TEST_P(ExactSums, NeverOverflowOnTheWay) {
   EXPECT_EQ(sum_of(ones, 1 << 26), 0x1p26F);
 }
 
+class ExactOperators : public GpuTest,
+                       public testing::WithParamInterface<std::tuple<core::Op, core::Dtype>> {
+ protected:
+  // Each of two runs is the hard input.
+  void expect_exact(const std::vector<Number>& x, const std::vector<Number>& y,
+                    core::Layout layout) const {
+    const auto twice = [&](const std::vector<Number>& run) {
+      std::vector<Number> both(2 * run.size());
+      for (std::size_t i = 0; i < both.size(); ++i)
+        both[i] = run[layout == core::Layout::columns ? i / 2 : i % run.size()];
+      return DeviceArray(to_bytes(dtype, both));
+    };
+    const auto [a, b] = std::array{twice(x), twice(y)};
+    const DeviceArray<std::uint64_t> bits(2);
+    const Shape shape = layout == core::Layout::flat   ? Shape(x.size())
+                        : layout == core::Layout::rows ? rows(2, x.size())
+                                                       : columns(x.size(), 2);
+    reduce(Op(op), input(a, b), shape, {bits.get(), Dtype::f64}, nullptr, nullptr, Mode::exact);
+    ASSERT_THAT(bits.read(layout == core::Layout::flat ? 1 : 2),
+                testing::Each(exact_bits(op, x, y, REDUX_DTYPE_F64)))
+        << core::info(layout).name << x.size();
+  }
+
+  template <class State>
+  void expect_exact_states(const std::vector<Number>& x, const std::vector<Number>& y) const {
+    const auto [a, b] =
+        std::array{DeviceArray(to_bytes(dtype, x)), DeviceArray(to_bytes(dtype, y))};
+    const DeviceArray<State> states(2);
+    reduce(Op(op), input(a, b), rows(2, x.size() / 2), states.get(), nullptr, nullptr, Mode::exact);
+    std::vector parts = states.read(2);
+    for (std::size_t i = 0; i < std::size(parts[0].words); ++i)
+      parts[0].words[i] += parts[1].words[i];
+    states.set(0, parts[0]);
+    const DeviceArray<double> total;
+    round(states.get(), total.get());
+    for (const double value : {total[0], round_on_host<double>(parts[0])})
+      ASSERT_EQ(std::bit_cast<std::uint64_t>(value), exact_bits(op, x, y, REDUX_DTYPE_F64));
+  }
+
+  Input input(const DeviceArray<std::uint8_t>& a, const DeviceArray<std::uint8_t>& b) const {
+    return {a.get(), op == REDUX_OP_DOT ? b.get() : nullptr, Dtype(dtype)};
+  }
+
+  core::Op op = std::get<0>(GetParam());
+  core::Dtype dtype = std::get<1>(GetParam());
+};
+
+TEST_P(ExactOperators, EqualMpfrBitForBitInEveryLayoutAndThroughMergedStates) {
+  std::mt19937_64 random(op);
+  for (int turn = 0; turn < 24 && !HasFailure(); ++turn) {
+    std::vector<Number> x = hard_addends(dtype, turn % 8 == 0 ? 60'000 : 300, random);
+    x.resize(x.size() / 2 * 2 + 2);
+    const std::vector<Number> y = hard_factors(dtype, x, random);
+    expect_exact(
+        x, y, std::array{core::Layout::flat, core::Layout::rows, core::Layout::columns}[turn % 3]);
+    if (op == REDUX_OP_MEAN) continue;
+    core::state_of({op, dtype}) == REDUX_DTYPE_EXACT_STATE
+        ? expect_exact_states<ExactState>(x, y)
+        : expect_exact_states<WideExactState>(x, y);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Gpu, ExactOperators,
+    testing::Combine(testing::Values(REDUX_OP_SUM, REDUX_OP_DOT, REDUX_OP_SUMSQ, REDUX_OP_ASUM,
+                                     REDUX_OP_MEAN),
+                     testing::Values(REDUX_DTYPE_F32, REDUX_DTYPE_F64, REDUX_DTYPE_BF16)));
+
 INSTANTIATE_TEST_SUITE_P(Gpu, ExactSums,
                          testing::Values(core::Strategy::single, core::Strategy::atomic,
                                          core::Strategy::multipass),

@@ -86,5 +86,6 @@ TEST_P(TunedMaps, HaveOnlyRightCandidates) {
 }
 
 INSTANTIATE_TEST_SUITE_P(OnAGpu, TunedMaps, testing::ValuesIn(map_samples()));
+INSTANTIATE_TEST_SUITE_P(Invariant, TunedMaps, testing::ValuesIn(invariant_map_samples()));
 
 }  // namespace redux::test

@@ -65,15 +65,17 @@ TEST_F(RaggedCalls, AreCapturedAndSeeNewKeysAndIndices) {
   EXPECT_THAT(std::span(flags, 2), ElementsAre(4, 1));
 }
 
-class TunedRagged : public GpuTest, public testing::WithParamInterface<const char*> {};
+class TunedRagged : public GpuTest,
+                    public testing::WithParamInterface<std::tuple<const char*, const char*>> {};
 
 // Among the finalists' checks are empty, tiny, misaligned and odd shapes.
 TEST_P(TunedRagged, HasOnlyRightCandidates) {
   const ScratchFolder folder;
   const Finished tuned =
-      Process(fmt::format("{} --db {} --effort quick --block-sizes 256 --unrolls 2 --ops argmax "
+      Process(fmt::format("{} --db {} --effort quick --block-sizes 256 --unrolls 2 {} "
                           "--dtypes bf16 --shapes '{}'",
-                          tuner_path(), folder / "ragged.db", GetParam()))
+                          tuner_path(), folder / "ragged.db", std::get<0>(GetParam()),
+                          std::get<1>(GetParam())))
           .wait();
   ASSERT_EQ(tuned.status, 0) << tuned.err;
   EXPECT_EQ(db::Connection(folder / "ragged.db", db::Access::recover, std::chrono::seconds(10))
@@ -83,8 +85,10 @@ TEST_P(TunedRagged, HasOnlyRightCandidates) {
 }
 
 INSTANTIATE_TEST_SUITE_P(OnAGpu, TunedRagged,
-                         testing::Values("list 300:3e6:power_law", "each 300:3e6:one_huge",
-                                         "keys 1e4:3e6:power_law",
-                                         "row_segments 1e4:1e5x24:one_huge"));
+                         testing::Combine(testing::Values("--ops argmax", "--mode invariant"),
+                                          testing::Values("list 300:3e6:power_law",
+                                                          "each 300:3e6:one_huge",
+                                                          "keys 1e4:3e6:power_law",
+                                                          "row_segments 1e4:1e5x24:one_huge")));
 
 }  // namespace redux::test

@@ -249,8 +249,10 @@ def test_threads_may_call_at_once(gpu):
         (lambda x, _: redux.bit_or(x), TypeError, "takes integers"),
         (lambda x, _: redux.var(x, ddof=-1), ValueError, "ddof is -1"),
         (lambda x, _: redux.reduce(x, "sum", ddof=1), ValueError, "takes no ddof"),
-        (lambda x, _: redux.sum(x, 0, exact=True), ValueError, "only for a whole array"),
-        (lambda x, _: redux.reduce(x, "mean", exact=True), ValueError, "no mode exact"),
+        (lambda x, _: redux.sum([x], exact=True), ValueError, "not for segments, keys or lists"),
+        (lambda x, _: redux.sum(x, mode="best"), ValueError, "mode is 'best'; use one of"),
+        (lambda x, _: redux.sum(x, mode="fast", exact=True), TypeError, "cannot go with"),
+        (lambda x, _: redux.reduce(x, "var", exact=True), ValueError, "no mode exact"),
         (lambda x, _: redux.mean(x, exact=True), TypeError, "unexpected keyword argument 'exact'"),
         (lambda x, _: redux.argmax(x, dtype="i8"), TypeError, "int8 to redux-tune, but int64 to"),
         (lambda x, _: redux.sum(x, dtype="u8"), TypeError, "uint8 to redux-tune, but uint64 to"),
@@ -284,5 +286,5 @@ def test_the_functions_are_ordinary_ones():
     assert pickle.loads(pickle.dumps(redux.nanvar)) is redux.nanvar
     assert (
         list(inspect.signature(redux.sum).parameters)
-        == "x axis dtype keepdims out where each exact".split()
+        == "x axis dtype keepdims out where each mode exact".split()
     )

@@ -48,6 +48,10 @@ TEST(Abi, ExportsTheseFunctionsAndNothingElse) {
                                                redux_dtype, redux_stream)),
       FUNCTION(redux_exact_round_on_host,
                redux_status(const redux_exact_state*, void*, redux_dtype)),
+      FUNCTION(redux_wide_exact_round, redux_status(redux_library*, const redux_wide_exact_state*,
+                                                    void*, redux_dtype, redux_stream)),
+      FUNCTION(redux_wide_exact_round_on_host,
+               redux_status(const redux_wide_exact_state*, void*, redux_dtype)),
       FUNCTION(redux_define_operator, redux_status(const char*, const char*, redux_op*)),
       FUNCTION(redux_plan_create,
                redux_status(redux_library*, const redux_problem*, redux_plan**, redux_stream)),
@@ -81,6 +85,11 @@ TEST(Abi, LaysOutStats) {
   EXPECT_FIELD(variance, 16, double);
   EXPECT_FIELD(min, 24, double);
   EXPECT_FIELD(max, 32, double);
+}
+
+TEST(Abi, LaysOutWideExactState) {
+  EXPECT_STRUCT(redux_wide_exact_state, 1112);
+  EXPECT_FIELD(words, 0, int64_t[139]);
 }
 
 TEST(Abi, LaysOutExactState) {
@@ -283,9 +292,13 @@ TEST(Abi, NumbersItsEnumerators) {
                               {REDUX_DTYPE_F8E4M3, 14},
                               {REDUX_DTYPE_F8E5M2, 15},
                               {REDUX_DTYPE_STATS, 64},
-                              {REDUX_DTYPE_EXACT_STATE, 65}});
-  expect_values<redux_mode>(
-      {{REDUX_MODE_REPEATABLE, 0}, {REDUX_MODE_FAST, 1}, {REDUX_MODE_EXACT, 2}});
+                              {REDUX_DTYPE_EXACT_STATE, 65},
+                              {REDUX_DTYPE_WIDE_EXACT_STATE, 66}});
+  expect_values<redux_mode>({{REDUX_MODE_REPEATABLE, 0},
+                             {REDUX_MODE_FAST, 1},
+                             {REDUX_MODE_EXACT, 2},
+                             {REDUX_MODE_INVARIANT, 3},
+                             {REDUX_MODE_ALWAYS_REPEATABLE, 4}});
   expect_values<redux_input_state>(
       {{REDUX_INPUT_COLD, 0}, {REDUX_INPUT_PRODUCED, 1}, {REDUX_INPUT_WARM, 2}});
   expect_values<redux_match>({{REDUX_MATCH_SAME_SHAPE, 0},

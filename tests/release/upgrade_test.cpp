@@ -111,7 +111,7 @@ TEST_F(Format1Upgrade, ASourceFileIsRefreshedTooEvenWithOtherLineEnds) {
 TEST_F(Format1Upgrade, ARefreshKeepsTheUntunedArchitecturesAndProblems) {
   db::Table wider = original;
   db::Cubin& added = wider.cubins.emplace_back(original.cubins.front());
-  added.kernel = "redux_max_i32_i32_single";
+  added.kernel = "redux_max_i32_i32_single_b256";
   added.arch = 80;
   core::replace_file(table, db::table_image(wider));
   const std::string explain =

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace redux::test {
 namespace {
@@ -51,12 +52,42 @@ std::vector<Number> hard_addends(core::Dtype dtype, std::size_t most, std::mt199
   return addends;
 }
 
-std::uint64_t exact_sum_bits(const std::vector<Number>& addends, core::Dtype result) {
+std::vector<Number> hard_factors(core::Dtype dtype, const std::vector<Number>& addends,
+                                 std::mt19937_64& random) {
+  const core::DtypeInfo& type = core::info(dtype);
+  const std::uint64_t fields = 1UL << exponent_bits(type);
+  std::map<Number, int> counts;
+  for (const Number addend : addends) ++counts[std::fabs(addend)];
+  // What does not cancel is scaled alike, so that its ties stay ties, or else nearly alike.
+  const Number scale = std::ldexp(1.0L, int(random() % 9) - 4);
+  const std::uint64_t field = random() % 2 * (random() % fields);
+  std::map<Number, Number> factor_of;
+  for (const auto& [magnitude, count] : counts) {
+    factor_of[magnitude] = count > 1    ? any_number(type, 0, fields, random)
+                           : field == 0 ? scale
+                                        : any_number(type, field - 1, 3, random);
+  }
+  std::vector<Number> factors(addends.size());
+  std::ranges::transform(addends, factors.begin(),
+                         [&](Number x) { return factor_of[std::fabs(x)]; });
+  return factors;
+}
+
+std::uint64_t exact_bits(core::Op op, const std::vector<Number>& x, const std::vector<Number>& y,
+                         core::Dtype result) {
   const core::DtypeInfo& type = core::info(result);
   mpfr_t sum;
-  mpfr_init2(sum, 2400);  // more than the whole range of an f64
+  mpfr_t term;
+  mpfr_init2(sum, 4400);  // more than the whole range of a product of f64
+  mpfr_init2(term, 128);
   mpfr_set_zero(sum, 1);
-  for (const Number addend : addends) mpfr_add_d(sum, sum, double(addend), MPFR_RNDN);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    mpfr_set_ld(term, op == REDUX_OP_ASUM ? std::fabs(x[i]) : x[i], MPFR_RNDN);
+    if (core::info(op).multiplies())
+      mpfr_mul_d(term, term, double(op == REDUX_OP_DOT ? y[i] : x[i]), MPFR_RNDN);
+    mpfr_add(sum, sum, term, MPFR_RNDN);
+  }
+  if (op == REDUX_OP_MEAN) mpfr_div_ui(sum, sum, x.size(), MPFR_RNDN);
 
   // To a whole number of the result's last places.
   if (mpfr_regular_p(sum)) {
@@ -68,6 +99,7 @@ std::uint64_t exact_sum_bits(const std::vector<Number>& addends, core::Dtype res
   }
   const Number rounded = mpfr_get_ld(sum, MPFR_RNDN);
   mpfr_clear(sum);
+  mpfr_clear(term);
   return tuner::encode(result, std::isnan(rounded) ? NAN : rounded);
 }
 

@@ -59,7 +59,7 @@ Expected MapRun::expected(const core::MapResult& result, core::Mode mode, unsign
   }
   core::Problem problem = as_played(result.problem(mode));
   if (terms.empty()) problem.dtype = map.range_of(result);
-  return tuner::expected_of(problem, std::move(terms), ddof);
+  return reduce_terms(problem, std::move(terms), places[0].size(), ddof);
 }
 
 Places places_in_pieces(const core::Map& map, std::span<const kernel::Binding> bindings,

@@ -14,11 +14,11 @@ struct MapSample {
   std::string text;
   core::Mode mode = REDUX_MODE_REPEATABLE;
 
-  // Of no elements.
+  // Of no elements, and of the strategy's layout. Mode invariant has strategies of its own.
   core::Problem problem() const {
     return core::resolve({.op = core::define_map(core::parse_map(text)),
                           .mode = mode,
-                          .shape = {core::info(strategy).layout, 1, 0}});
+                          .shape = {core::info(strategy).layouts.front(), 1, 0}});
   }
 };
 
@@ -55,6 +55,21 @@ inline std::vector<MapSample> map_samples() {
       {keys, "sum f32 of log(a) * i; argmax f32 of a - b; a: f32; b: u8 spaced; where: bits"},
       {list, "norm f32 of a - b; argmin f32 of a / b; a: f32; b: bf16; where: bool"},
       {each, "sum f32 of log(a) * s + i; a: f16; s: f64 scalar"},
+  };
+}
+
+// Each expression rounds once, so the host knows its bits.
+inline std::vector<MapSample> invariant_map_samples() {
+  using enum core::Strategy;
+  constexpr core::Mode mode = REDUX_MODE_INVARIANT;
+  return {
+      {single, "sum f32 of a / 7; argmax f32 of a - b; a: f32; b: bf16; where: bits", mode},
+      {rows, "logsumexp f32 of x / 3; var f32 of x / 7; x: bf16; where: bool", mode},
+      {segments, "dot f32 of v / 7, x[col]; v: f32; col: i32 spaced; x: f16 table", mode},
+      {view_rows, "sum f32 of (x - w) / 7; x: u8; w: f32 fixed per_run; where: bool fixed", mode},
+      {view_columns, "mean f32 of g * r / 7; g: bf16; r: f32 fixed", mode},
+      {keys, "sum f32 of i / (a * a + 3); a: f32; where: bits", mode},
+      {list, "norm f32 of (a - b) / 7; a: f32; b: bf16; where: bool", mode},
   };
 }
 

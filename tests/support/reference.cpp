@@ -3,6 +3,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "tuner/verify/tree.hpp"
+
 namespace redux::test {
 namespace {
 
@@ -15,6 +17,16 @@ Number element(const core::Problem& problem, const void* data, std::int64_t i) {
 
 }  // namespace
 
+Expected reduce_terms(const core::Problem& family, std::vector<tuner::Term> shown,
+                      std::uint64_t length, unsigned ddof) {
+  if (family.mode != REDUX_MODE_INVARIANT)
+    return tuner::expected_of(family, std::move(shown), ddof);
+  std::vector<std::optional<tuner::Term>> all(length);
+  for (const tuner::Term& term : shown) all[term.first] = term;
+  return tuner::with_bits_of_tree(tuner::expected_of(family, std::move(shown), ddof), family,
+                                  {length, [&](std::uint64_t i) { return all[i]; }}, ddof);
+}
+
 Expected reduce_on_host(const core::Problem& problem, const void* data, const void* other,
                         unsigned ddof) {
   std::vector<tuner::Term> terms(problem.size());
@@ -22,7 +34,7 @@ Expected reduce_on_host(const core::Problem& problem, const void* data, const vo
     terms[i] = {element(problem, data, i), other ? element(problem, other, i) : 0, 1,
                 std::uint64_t(i)};
   }
-  return tuner::expected_of(problem, std::move(terms), ddof);
+  return reduce_terms(problem, std::move(terms), problem.size(), ddof);
 }
 
 Expected reduce_gathered(const core::Problem& family, const core::Reduction::Operands& operands,
@@ -33,7 +45,7 @@ Expected reduce_gathered(const core::Problem& family, const core::Reduction::Ope
   std::vector<tuner::Term> terms(places[0].size());
   for (std::size_t i = 0; i < terms.size(); ++i) terms[i] = {number(0, i), number(1, i), 1, i};
   const core::Problem problem = family.at(terms.size());
-  return tuner::expected_of(problem, std::move(terms), ddof);
+  return reduce_terms(problem, std::move(terms), problem.size(), ddof);
 }
 
 core::Problem as_played(const core::Problem& problem) {

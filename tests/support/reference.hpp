@@ -12,6 +12,10 @@ namespace redux::test {
 using tuner::Expected;
 using tuner::Number;
 
+// `shown` are those of a run's `length` elements that no mask hides, each with its index.
+Expected reduce_terms(const core::Problem& family, std::vector<tuner::Term> shown,
+                      std::uint64_t length, unsigned ddof = 0);
+
 // `data` holds problem.size() elements, and so does `other` for an operator of two inputs.
 Expected reduce_on_host(const core::Problem& problem, const void* data, const void* other = nullptr,
                         unsigned ddof = 0);

@@ -26,6 +26,17 @@ inline core::Problem f32_sum(std::uint64_t size) {
   return problem_of(REDUX_OP_SUM, REDUX_DTYPE_F32, size);
 }
 
+// A family for each of its layouts.
+inline std::vector<core::Problem> served_by(const core::StrategyInfo& strategy, core::Op op,
+                                            core::Dtype dtype) {
+  const core::Problem flat =
+      problem_of(op, dtype, 0, strategy.own_mode.value_or(REDUX_MODE_REPEATABLE));
+  std::vector<core::Problem> families;
+  families.reserve(strategy.layouts.size());
+  for (const core::Layout layout : strategy.layouts) families.push_back(flat.at({layout, 1, 0}));
+  return families;
+}
+
 // Valid for every dtype.
 inline core::Config config_of(core::Strategy strategy, int block_size = 256) {
   return {.strategy = strategy,

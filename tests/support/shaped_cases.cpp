@@ -21,9 +21,16 @@ class ShapedCaseMaker : public Dice {
     if (layout == Layout::view_rows || layout == Layout::view_columns) return of_a_view(layout);
     const Strided input = layout == Layout::row_segments      ? cut_rows()
                           : made_.problem.shape.has_offsets() ? cut_segments()
+                          : layout == Layout::flat            ? one_run(length_up_to(most_))
                                                               : cut_axis();
     made_.places.resize(runs_.size());
     std::iota(made_.places.begin(), made_.places.end(), 0);
+    return filled({input, input});
+  }
+
+  ShapedCase of_length(uint64_t length) {
+    const Strided input = one_run(length);
+    made_.places = {0};
     return filled({input, input});
   }
 
@@ -31,8 +38,8 @@ class ShapedCaseMaker : public Dice {
     const core::OpInfo& op = core::info(made_.problem.op);
     core::PlacedShape form;
     do {
-      made_.view.emplace(count_up_to(2 * most_), made_.problem.mode == REDUX_MODE_EXACT, *this);
-      form = core::canonical_form(made_.view->view(op.operands), op.has_index());
+      made_.view.emplace(count_up_to(2 * most_), /*is_whole=*/false, *this);
+      form = core::canonical_form(made_.view->view(op.operands), order_for(made_.problem));
     } while (form.shape.layout != layout.value_or(form.shape.layout));
     made_.problem.shape = form.shape;
     made_.placement = form.placement;
@@ -61,7 +68,7 @@ class ShapedCaseMaker : public Dice {
       if (one_in(2)) skew = below(16 / width_);
     }
     for (const Places& run : runs_) {
-      made_.expected.push_back(reduce_gathered(made_.problem, starts, run, made_.ddof));
+      made_.expected.push_back(reduce_gathered(as_played(made_.problem), starts, run, made_.ddof));
       // These sums are exact in any order.
       if (core::plain(made_.problem.op) == REDUX_OP_SUM && made_.problem.is_order_sensitive())
         made_.expected.back().words[0].tolerance = 0;
@@ -75,10 +82,24 @@ class ShapedCaseMaker : public Dice {
     runs_.push_back({places, places});
   }
 
+  // A tree changes its shape at each power of two.
+  uint64_t length_up_to(uint64_t most) {
+    const uint64_t length = count_up_to(most);
+    return is_invariant() && one_in(2) ? std::bit_floor(length) + below(3) - 1 : length;
+  }
+
+  bool is_invariant() const { return made_.problem.mode == REDUX_MODE_INVARIANT; }
+
+  Strided one_run(uint64_t length) {
+    made_.problem.shape = length;
+    add_run(0, int64_t(length), 1);
+    return {.extent = length};
+  }
+
   Strided cut_axis() {
     core::Shape& shape = made_.problem.shape;
     const bool is_rows = shape.layout == Layout::rows;
-    shape.length = below(16) == 0 ? 0 : count_up_to(below(2) == 0 ? most_ : 32);
+    shape.length = below(16) == 0 ? 0 : length_up_to(below(2) == 0 ? most_ : 32);
     shape.inner = is_rows ? 1 : count_up_to(most_ / (shape.length + 4));
     shape.outer =
         is_rows || below(2) == 0 ? count_up_to(most_ / (shape.length + 4) / shape.inner) : 1;
@@ -212,6 +233,9 @@ class ShapedCaseMaker : public Dice {
                                            : Number(below(spread)) - Number(spread >> 1);
       if (is_product)
         number = type.is_float() ? std::ldexp(1.0L, int(below(3)) - 1) : 2 * number + 1;
+      // Sevenths round, so that the order shows.
+      if (is_invariant() && type.is_float())
+        number = is_product ? Number(5 + below(5)) / 7 : number / 7;
       if (rarity > 0 && below(rarity) == 0) number = specials[below(4)];
     }
     return to_bytes(type.id, numbers);
@@ -275,6 +299,10 @@ testing::AssertionResult ShapedCase::is_right(std::array<Stored, 2> outputs) con
 
 ShapedCase random_case(const core::Problem& family, uint64_t most, std::mt19937_64& random) {
   return ShapedCaseMaker(family, most, random).of_its_layout();
+}
+
+ShapedCase flat_case(const core::Problem& family, uint64_t length, std::mt19937_64& random) {
+  return ShapedCaseMaker(family, length, random).of_length(length);
 }
 
 ShapedCase random_view_case(const core::Problem& family, uint64_t most, std::mt19937_64& random) {

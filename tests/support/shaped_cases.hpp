@@ -40,9 +40,15 @@ struct ShapedCase {
   testing::AssertionResult is_right(std::array<Stored, 2> outputs) const;
 };
 
+inline core::Order order_for(const core::Problem& family) {
+  return core::order_for(family.op, family.dtype, family.mode);
+}
+
 // Of the family's layout, with up to about `most` elements, and at least one output. Segments may
 // be unordered, overlap, run backward, or lie outside the input.
 ShapedCase random_case(const core::Problem& family, std::uint64_t most, std::mt19937_64& random);
+
+ShapedCase flat_case(const core::Problem& family, std::uint64_t length, std::mt19937_64& random);
 
 // A view, whichever layout it comes to.
 ShapedCase random_view_case(const core::Problem& family, std::uint64_t most,

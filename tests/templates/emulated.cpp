@@ -115,6 +115,10 @@ bool Emulator::launch(const Hosted& kernel, const core::Shape& shape, core::Redu
   endings.clear();
   core::launch(load(kernel), kernel.config, reduction, scratch, {gpu_, nullptr});
   using enum fibers::Ending;
+  if (core::geometry(kernel.config, reduction, gpu_.model.sm_count).cutting_blocks > 0) {
+    EXPECT_EQ(endings.front(), in_turn);
+    endings.erase(endings.begin());
+  }
   EXPECT_THAT(endings, AnyOf(ElementsAre(in_turn), ElementsAre(triggered, in_turn)))
       << "a grid never ended, or only a first pass may let the next kernel start, and must";
 

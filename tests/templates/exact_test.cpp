@@ -80,6 +80,84 @@ TEST_P(ExactSums, LeaveStatesThatMergeByAddition) {
   }
 }
 
+class OtherExactOperators : public testing::TestWithParam<Hosted> {
+ protected:
+  void run(const std::vector<Number>& x, const std::vector<Number>& y, void* to,
+           core::Dtype dtype) {
+    const std::array bytes = {to_bytes(problem.dtype, x), to_bytes(problem.dtype, y)};
+    emulator.launch(
+        GetParam(), x.size(),
+        {.operands = {bytes[0].data(), problem.op == REDUX_OP_DOT ? bytes[1].data() : nullptr},
+         .outputs = {{{to, dtype}}}});
+  }
+
+  void expect_exact(const std::vector<Number>& x, const std::vector<Number>& y,
+                    core::Dtype result) {
+    std::uint64_t bits = 0;
+    run(x, y, &bits, result);
+    ASSERT_EQ(bits, exact_bits(problem.op, x, y, result))
+        << x.size() << " elements to " << core::info(result).name;
+  }
+
+  // Of two parts.
+  template <class State>
+  State merged(const std::vector<Number>& x, const std::vector<Number>& y) {
+    const std::ptrdiff_t cut = std::ssize(x) / 3;
+    std::array<State, 2> parts{};
+    run({x.begin(), x.begin() + cut}, {y.begin(), y.begin() + cut}, parts.data(),
+        state_of(problem));
+    run({x.begin() + cut, x.end()}, {y.begin() + cut, y.end()}, &parts[1], state_of(problem));
+    for (std::size_t i = 0; i < std::size(parts[0].words); ++i)
+      parts[0].words[i] += parts[1].words[i];
+    return parts[0];
+  }
+
+  const core::Problem& problem = GetParam().problem;
+  Emulator emulator;
+  std::mt19937_64 random{unsigned(problem.op)};
+};
+
+TEST_P(OtherExactOperators, EqualMpfrBitForBit) {
+  if (problem.dtype == REDUX_DTYPE_I64) {
+    for (const auto& x :
+         {std::vector{0x1p63L - 1, 0x1p63L - 1, 3 - 0x1p63L}, {-0x1p63L, 0x1p63L - 2, -5}})
+      expect_exact(x, x, REDUX_DTYPE_F64);
+    return;
+  }
+  for (int turn = 0; turn < 150 && !HasFailure(); ++turn) {
+    const std::vector<Number> x = hard_addends(problem.dtype,
+                                               turn % 10 == 0  ? 3000
+                                               : turn % 2 == 0 ? 40
+                                                               : 2,
+                                               random);
+    expect_exact(x, hard_factors(problem.dtype, x, random),
+                 turn % 3 == 0 ? REDUX_DTYPE_F64 : problem.dtype);
+  }
+  for (const auto& x :
+       {std::vector<Number>{}, {HUGE_VALL, 1}, {1, -HUGE_VALL}, {NAN}, {HUGE_VALL, -HUGE_VALL}}) {
+    for (const Number y : {0, -2}) expect_exact(x, std::vector(x.size(), y), problem.dtype);
+  }
+}
+
+TEST_P(OtherExactOperators, LeaveStatesThatMergeByAddition) {
+  for (int turn = 0; turn < 12 && problem.op != REDUX_OP_MEAN; ++turn) {
+    const std::vector<Number> x = hard_addends(problem.dtype, 100, random);
+    const std::vector<Number> y = hard_factors(problem.dtype, x, random);
+    std::uint64_t bits = 0;
+    const auto round = [&](const Hosted& kernel, const auto& state) {
+      emulator.launch(kernel, 0, {.outputs = {{{&bits, REDUX_DTYPE_F64}}}, .initial = &state});
+    };
+    if (state_of(problem) == REDUX_DTYPE_EXACT_STATE) {
+      round(exact_kernels(REDUX_DTYPE_F64).front(), merged<redux_exact_state>(x, y));
+    } else {
+      round(wide_rounding_kernel(), merged<redux_wide_exact_state>(x, y));
+    }
+    EXPECT_EQ(bits, exact_bits(problem.op, x, y, REDUX_DTYPE_F64));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Emulated, OtherExactOperators, testing::ValuesIn(other_exact_kernels()));
+
 INSTANTIATE_TEST_SUITE_P(Emulated, ExactSums,
                          testing::Values(REDUX_DTYPE_F32, REDUX_DTYPE_F64, REDUX_DTYPE_F16,
                                          REDUX_DTYPE_BF16),

@@ -40,7 +40,7 @@ Hosted flat(const core::Problem& problem, Strategy strategy, int variant) {
 }
 
 Hosted tiled(core::Problem problem, Strategy strategy, int variant, bool scans = false) {
-  problem.shape = {core::info(strategy).layout, 1, 0};
+  problem.shape = {core::info(strategy).layouts.front(), 1, 0};
   core::Config config{
       .strategy = strategy, .block_size = variant % 2 == 0 ? 64 : 128, .unroll = variant % 3 + 1};
   if (core::tunable_named("vector_bytes").applies_to(config) && variant % 2 == 1) {
@@ -54,6 +54,23 @@ Hosted tiled(core::Problem problem, Strategy strategy, int variant, bool scans =
       (strategy == Strategy::columns || strategy == Strategy::row_segments) && variant % 4 == 3);
   config.segment_stage = core::SegmentStage(scans);
   return {problem, config};
+}
+
+// By the one strategy that its mode has for the layout.
+Hosted chunked(core::Problem problem, core::Layout layout, int variant) {
+  problem.shape = {layout, 1, 0};
+  return {problem,
+          {.strategy = core::strategies_for(problem).front()->id,
+           .block_size = variant % 2 == 0 ? 64 : 128,
+           .unroll = 1 << variant % 3}};
+}
+
+Hosted invariant(const std::string& words, core::Layout layout, int variant) {
+  return chunked(named(words, REDUX_MODE_INVARIANT), layout, variant);
+}
+
+Hosted exact(const std::string& words, core::Layout layout, int variant) {
+  return chunked(named(words, REDUX_MODE_EXACT), layout, variant);
 }
 
 // The other operators, each on the dtypes that take different paths through it.
@@ -107,6 +124,20 @@ struct Operator {
   static double result(Accumulator a) { return a.total; }
 };)";
 
+// A sum, but for being far off if it is ever reordered.
+constexpr const char* ordered_sum = R"(struct Operator {
+  using Element = float;
+  struct Accumulator { float total; i64 first; i64 last; };
+  static constexpr bool is_commutative = false;
+  static Accumulator identity() { return {0, -1, -1}; }
+  static Accumulator fold(Accumulator a, float x, u64 i) { return combine(a, {x, i64(i), i64(i)}); }
+  static Accumulator combine(Accumulator a, Accumulator b) {
+    if (a.first < 0 || b.first < 0) return a.first < 0 ? b : a;
+    return {a.last + 1 == b.first ? a.total + b.total : 1e30F, a.first, b.last};
+  }
+  static float result(Accumulator a) { return a.total; }
+};)";
+
 }  // namespace
 
 const std::vector<Hosted>& flat_kernels() {
@@ -118,6 +149,48 @@ std::vector<Hosted> exact_kernels(core::Dtype dtype) {
   const core::Problem problem = core::resolve({REDUX_OP_SUM, dtype, {}, REDUX_MODE_EXACT});
   return {flat(problem, Strategy::single, 0), flat(problem, Strategy::atomic, 1),
           flat(problem, Strategy::multipass, 2)};
+}
+
+std::vector<Hosted> other_exact_kernels() {
+  std::vector<Hosted> all;
+  for (const char* words : {"dot f32", "dot f64", "mean f64", "sumsq f64", "dot bf16", "asum f32",
+                            "mean f16", "mean i64"}) {
+    constexpr std::array strategies = {Strategy::single, Strategy::atomic, Strategy::multipass};
+    all.push_back(
+        flat(named(words, REDUX_MODE_EXACT), strategies[all.size() % 3], int(all.size() % 3)));
+  }
+  return all;
+}
+
+Hosted wide_rounding_kernel() {
+  return flat(core::rounding_of(REDUX_DTYPE_WIDE_EXACT_STATE), Strategy::single, 0);
+}
+
+std::vector<Hosted> chunked_kernels() {
+  using enum core::Layout;
+  const core::Problem ordered =
+      core::resolve({core::define_operator({"ordered.cu", ordered_sum}), REDUX_DTYPE_F32, {}});
+  std::vector<Hosted> all = {invariant("nansum f16", flat, 1),
+                             invariant("var f32", flat, 0),
+                             invariant("dot f64", rows, 1),
+                             invariant("logsumexp f32", rows, 0),
+                             invariant("nanlogsumexp f64", columns, 1),
+                             invariant("prod f32", view_rows, 0),
+                             invariant("nanstats bf16", segments, 1),
+                             invariant("mean i8", rows, 0),
+                             invariant("norm f16", row_segments, 0),
+                             chunked(ordered, rows, 2),
+                             chunked(ordered, columns, 1),
+                             chunked(ordered, segments, 2),
+                             exact("sum f32", view_rows, 0),
+                             exact("dot f64", rows, 1),
+                             exact("nanmean f16", columns, 2),
+                             exact("sumsq f32", view_columns, 0)};
+  for (const core::Layout layout :
+       {flat, rows, columns, view_rows, view_columns, segments, view_segments, row_segments}) {
+    all.push_back(invariant("sum f32", layout, 2 - int(layout) % 2));
+  }
+  return all;
 }
 
 std::vector<Hosted> tiled_kernels() {
@@ -148,7 +221,6 @@ std::vector<Hosted> tiled_kernels() {
       all.end(),
       {tiled(named("stats bf16"), view_rows, 0), tiled(named("argmin i8"), view_rows, 1),
        tiled(named("nanvar f32"), view_columns, 1), tiled(named("minmax u8"), view_columns, 0),
-       tiled(named("sum f32", REDUX_MODE_EXACT), view_rows, 0),
        tiled(named("var f32"), row_segments, 1), tiled(named("dot f32"), view_segments, 0),
        tiled(named("argmax f16"), view_segments, 1)});
   for (const Strategy strategy : {rows, short_rows, columns, short_columns, segments, view_rows,
@@ -163,10 +235,11 @@ std::vector<Hosted> tiled_kernels() {
 std::vector<Hosted> ragged_kernels(Strategy strategy) {
   if (strategy == Strategy::keys) {
     return {tiled(named("sum f32"), strategy, 4), tiled(named("argmax i8"), strategy, 0),
-            tiled(named("nanvar f64"), strategy, 3)};
+            tiled(named("nanvar f64"), strategy, 3), invariant("sum f32", core::Layout::keys, 0)};
   }
   return {tiled(named(strategy == Strategy::list ? "sum f32" : "dot f64"), strategy, 0),
-          tiled(named(strategy == Strategy::list ? "argmin i8" : "argmax f32"), strategy, 1)};
+          tiled(named(strategy == Strategy::list ? "argmin i8" : "argmax f32"), strategy, 1),
+          invariant("sum f32", core::info(strategy).layouts.front(), 1)};
 }
 
 std::vector<Hosted> own_kernels() {
@@ -186,17 +259,28 @@ std::vector<Hosted> map_kernels() {
                       ? flat(problem, sample.strategy, variant / 2)
                       : tiled(problem, sample.strategy, variant));
   }
+  for (const MapSample& sample : invariant_map_samples()) {
+    all.push_back(chunked(sample.problem(), sample.problem().shape.layout, int(all.size() % 2)));
+  }
   return all;
 }
 
 std::vector<Hosted> hosted_kernels() {
   std::vector<Hosted> all;
-  for (const std::vector<Hosted>& some :
-       {flat_kernels(), tiled_kernels(), own_kernels(), map_kernels(),
-        ragged_kernels(Strategy::keys), ragged_kernels(Strategy::list),
-        ragged_kernels(Strategy::each), exact_kernels(REDUX_DTYPE_F16),
-        exact_kernels(REDUX_DTYPE_BF16), exact_kernels(REDUX_DTYPE_F32),
-        exact_kernels(REDUX_DTYPE_F64)}) {
+  for (const std::vector<Hosted>& some : {flat_kernels(),
+                                          tiled_kernels(),
+                                          chunked_kernels(),
+                                          other_exact_kernels(),
+                                          {wide_rounding_kernel()},
+                                          own_kernels(),
+                                          map_kernels(),
+                                          ragged_kernels(Strategy::keys),
+                                          ragged_kernels(Strategy::list),
+                                          ragged_kernels(Strategy::each),
+                                          exact_kernels(REDUX_DTYPE_F16),
+                                          exact_kernels(REDUX_DTYPE_BF16),
+                                          exact_kernels(REDUX_DTYPE_F32),
+                                          exact_kernels(REDUX_DTYPE_F64)}) {
     all.insert(all.end(), some.begin(), some.end());
   }
   return all;

@@ -18,13 +18,18 @@ struct Hosted {
 const std::vector<Hosted>& flat_kernels();
 // By `single`, `atomic` and `multipass`.
 std::vector<Hosted> exact_kernels(core::Dtype dtype);
+// Of `dot`, `sumsq`, `asum` and `mean`.
+std::vector<Hosted> other_exact_kernels();
+Hosted wide_rounding_kernel();
+// Of mode invariant, and of exact sums of rows, columns and views.
+std::vector<Hosted> chunked_kernels();
 // Between them, every way in which an operator folds and stores. A GPU tries every operator.
 std::vector<Hosted> tiled_kernels();
 // For lists and keys, by one of their strategies.
 std::vector<Hosted> ragged_kernels(core::Strategy strategy);
 // A sum of each dtype that a user wrote. That of f32 has an accumulator aligned to 32 bytes.
 std::vector<Hosted> own_kernels();
-// Of map_samples().
+// Of map_samples.hpp.
 std::vector<Hosted> map_kernels();
 
 std::vector<Hosted> hosted_kernels();

@@ -13,7 +13,7 @@ namespace {
 
 // Keys that differ only in their highest byte, with their values.
 struct KeyedValues {
-  KeyedValues(core::Dtype dtype, std::uint64_t most, Dice& dice)
+  KeyedValues(const core::Problem& family, std::uint64_t most, Dice& dice)
       : width(1 << dice.below(4)),
         step(dice.one_in(5) ? 2 : 1),
         skew(dice.below(2) * dice.below(4)) {
@@ -21,6 +21,7 @@ struct KeyedValues {
         dice.one_in(4) ? dice.count_up_to(most) - 1 : most - dice.below(most / 2);
     const std::uint64_t longest = dice.count_up_to(2 * most);
     keys.resize((skew + size * step) * width);
+    const Number denominator = family.mode == REDUX_MODE_INVARIANT ? 7 : 1;
     std::vector<Number> numbers(skew);
     for (std::uint8_t key = 1; starts.back() < size; key = key % 3 + 1) {
       starts.push_back(std::min(starts.back() + dice.count_up_to(longest), size));
@@ -28,10 +29,10 @@ struct KeyedValues {
       unique.back() = key;
       while (numbers.size() < skew + starts.back()) {
         keys[(skew + (numbers.size() - skew) * step + 1) * width - 1] = key;
-        numbers.push_back(Number(dice.below(9)) - 4);
+        numbers.push_back((Number(dice.below(9)) - 4) / denominator);
       }
     }
-    values = to_bytes(dtype, numbers);
+    values = to_bytes(family.dtype, numbers);
   }
 
   std::uint64_t runs() const { return starts.size() - 1; }
@@ -81,7 +82,7 @@ class HostedKeys : public testing::TestWithParam<Hosted> {
 
 TEST_P(HostedKeys, GiveTheRightAnswersOnRandomInput) {
   for (int i = 0; i < 40; ++i) {
-    const KeyedValues given(GetParam().problem.dtype, 2500, dice);
+    const KeyedValues given(GetParam().problem, 2500, dice);
     const std::uint64_t room =
         dice.one_in(4) ? dice.below(given.runs()) : given.runs() + dice.below(2);
     ASSERT_NO_FATAL_FAILURE(expect_right(given, room)) << "case " << i;
@@ -91,9 +92,9 @@ TEST_P(HostedKeys, GiveTheRightAnswersOnRandomInput) {
 // With the smallest tile, there are more blocks than one has threads, so it looks back twice.
 TEST_P(HostedKeys, NeedNoBlockToStartBeforeAnother) {
   Emulator::start_blocks_from_the_last();
-  KeyedValues given(GetParam().problem.dtype, 12'000, dice);
+  KeyedValues given(GetParam().problem, 12'000, dice);
   while (given.starts.back() < 9000 || given.runs() < 20)
-    given = {GetParam().problem.dtype, 12'000, dice};
+    given = {GetParam().problem, 12'000, dice};
   expect_right(given, given.runs());
 }
 

@@ -22,8 +22,7 @@ class RandomLists {
   core::Reduction reduction() const {
     const std::array<core::Arrays, 2> lists = {{{"a", arrays_[0]}, {"b", arrays_[1]}}};
     const auto [shape, placement] =
-        place_list(family_.shape.layout, std::span(lists).first(operands_),
-                   core::info(family_.op).has_index());
+        place_list(family_.shape.layout, std::span(lists).first(operands_), order_for(family_));
     core::Reduction made{.problem = family_.at(shape), .placement = placement};
     for (std::size_t item = 0; item < shape.outer; ++item) {
       for (int k = 0; k < operands_; ++k) {
@@ -42,7 +41,7 @@ class RandomLists {
     for (std::uint64_t i = first; i < (is_joined ? starts_.back() : starts_[output + 1]); ++i) {
       terms.push_back({joined_[0][i], operands_ == 2 ? joined_[1][i] : 0, 1, i - first});
     }
-    Expected right = tuner::expected_of(family_.at(0), terms);
+    Expected right = reduce_terms(family_.at(0), terms, terms.size());
     right.words[0].tolerance = 0;
     return right;
   }
@@ -69,7 +68,10 @@ class RandomLists {
       const Strided& array = view.operands[k];
       const core::DtypeInfo& type = core::info(any_dtype());
       std::vector<Number> numbers(array.extent);
-      for (Number& number : numbers) number = Number(dice_.below(15)) - 7;
+      for (Number& number : numbers) {
+        number = (Number(dice_.below(15)) - 7) / (family_.mode == REDUX_MODE_INVARIANT ? 7 : 1);
+        number = tuner::decode(type.id, tuner::encode(type.id, number));
+      }
       for (const std::int64_t place : view.along(array))
         joined_[k].push_back(numbers[array.origin + place]);
       const Bytes& memory = memory_.emplace_back(to_bytes(type.id, numbers));

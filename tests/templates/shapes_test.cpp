@@ -65,13 +65,14 @@ TEST_P(Shapes, GiveTheRightAnswersOnRandomInput) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Emulated, Shapes, testing::ValuesIn(tiled_kernels()),
-                         [](const auto& test) {
-                           return fmt::format("{}_{}_{}_{}", core::info(test.param.problem.op).name,
-                                              core::info(test.param.problem.dtype).name,
-                                              core::info(test.param.config.strategy).name,
-                                              test.index);
-                         });
+std::string name_of(const testing::TestParamInfo<Hosted>& test) {
+  return fmt::format("{}_{}_{}_{}", core::info(test.param.problem.op).name,
+                     core::info(test.param.problem.dtype).name,
+                     core::info(test.param.config.strategy).name, test.index);
+}
+
+INSTANTIATE_TEST_SUITE_P(Emulated, Shapes, testing::ValuesIn(tiled_kernels()), name_of);
+INSTANTIATE_TEST_SUITE_P(Chunked, Shapes, testing::ValuesIn(chunked_kernels()), name_of);
 
 }  // namespace
 }  // namespace redux::test

@@ -77,12 +77,16 @@ bool Filter::passes(const Device& device, const Problem& problem) const {
     return choice.dtype == problem.dtype &&
            (choice.accumulator == REDUX_DTYPE_AUTO || choice.accumulator == problem.accumulator);
   };
+  // A problem that never rounds is stored as `repeatable`, and serves the stricter modes too.
+  const Mode mode = mode_ > REDUX_MODE_FAST && !problem.is_order_sensitive()
+                        ? REDUX_MODE_REPEATABLE
+                        : mode_.value_or(problem.mode);
   return passes(device) &&
          (families_.empty() || families_.contains({problem.op, problem.dtype, problem.accumulator,
                                                    problem.shape.layout})) &&
          std::ranges::count(layouts_, problem.shape.layout) > 0 &&
          (ops_.empty() || std::ranges::count(ops_, problem.op) > 0) &&
-         std::ranges::any_of(dtypes_, is_chosen) && mode_.value_or(problem.mode) == problem.mode &&
+         std::ranges::any_of(dtypes_, is_chosen) && mode == problem.mode &&
          input_.value_or(problem.input) == problem.input;
 }
 

@@ -34,13 +34,14 @@ void narrow_numbers(Space& space, std::string_view flag, const Flag& text, std::
 }
 
 [[noreturn]] void refuse_empty(const Space& space, const Problem& family, const Flags& flags) {
-  if (const Layout layout = family.shape.layout; layout != Layout::flat) {
+  if (const Layout layout = family.shape.layout;
+      layout != Layout::flat || family.mode == REDUX_MODE_INVARIANT) {
     std::vector<StrategyInfo> own = strategies();
-    std::erase_if(own, [&](const StrategyInfo& row) { return row.layout != layout; });
+    std::erase_if(own, [&](const StrategyInfo& row) { return !row.serves(family); });
     refuse(
-        "no config of that space serves {}; they take a block size that is a power of two, and "
-        "--strategies {}",
-        info(layout).name, list_names(own));
+        "no config of that space serves the layout {} in mode {}; use block sizes that are powers "
+        "of two, and --strategies {}",
+        info(layout).name, info(family.mode).name, list_names(own));
   }
   const std::string chosen = flags.strategies.value_or("");
   if (family.mode == REDUX_MODE_EXACT) {
@@ -50,7 +51,10 @@ void narrow_numbers(Space& space, std::string_view flag, const Flag& text, std::
     refuse("--strategies {}: atomics add {} in any order; add --mode fast, or another strategy",
            chosen, info(family.dtype).name);
   }
-  refuse("--strategies {}: none of them is for a flat input; add --shapes or --segments", chosen);
+  refuse(
+      "--strategies {}: none of them is for a flat input in this mode; add --shapes, --segments or "
+      "--mode",
+      chosen);
 }
 
 [[noreturn]] void refuse_elements(const std::string& text, const Problem& family) {

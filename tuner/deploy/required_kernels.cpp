@@ -73,7 +73,7 @@ std::vector<Problem> in_every_state(Problem family) {
     family.input = input.id;
     for (const Mode mode : family.kindred_modes()) problems.push_back(family.in_mode(mode));
   }
-  if (family.mode == REDUX_MODE_EXACT) problems.push_back(state_rounding);
+  if (family.mode == REDUX_MODE_EXACT) problems.push_back(rounding_of(state_of(family)));
   return problems;
 }
 
@@ -108,6 +108,9 @@ RequiredKernels required_kernels(const db::Table& table, const Coverage& coverag
     if (devices.empty()) devices = devices_of(with_shipped, arch);
     for (const Problem& problem : in_every_state(family)) {
       add_needs(needs, nothing, problem, {.arch = arch});
+      // A batch of one is a flat input.
+      if (problem.shape.layout == Layout::rows || problem.shape.layout == Layout::columns)
+        add_needs(needs, nothing, problem.at(0), {.arch = arch});
       for (const Device& device : devices) {
         add_needs(needs, alone, problem, device);
         add_needs(needs, with_shipped, problem, device);

@@ -204,11 +204,16 @@ void* GpuSession::scratch(uint64_t bytes) {
 }
 
 Candidate GpuSession::candidate(const Config& config, const Kernel& kernel) {
-  const auto call = [=, this](const Reduction& reduction) {
-    const uint64_t bytes = geometry(config, reduction, gpu().model.sm_count).scratch_bytes;
-    launch(kernel, config, reduction, scratch_of(bytes), {gpu(), stream_.get()});
+  const auto call = [=, this](bool has_state) -> std::function<void(const Reduction&)> {
+    return [=, this](const Reduction& reduction) {
+      const Scratch scratch =
+          scratch_of(geometry(config, reduction, gpu().model.sm_count).scratch_bytes);
+      launch(kernel, config, reduction, has_state ? scratch : Scratch{scratch.partials},
+             {gpu(), stream_.get()});
+    };
   };
-  return {.launch = call,
+  return {.launch = call(true),
+          .launch_as_captured = info(config.strategy).may_collect ? call(false) : nullptr,
           .resources = resources_of(kernel.first_pass, gpu(), config.block_size),
           .sets_the_pace = info(config.strategy).keeps_order};
 }

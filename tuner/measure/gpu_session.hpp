@@ -19,6 +19,8 @@ namespace redux::tuner {
 // What a round verifies and times.
 struct Candidate {
   std::function<void(const Reduction&)> launch;  // all the passes of one call
+  std::function<void(const Reduction&)>
+      launch_as_captured;  // if that takes another path, with no twin
   db::Resources resources;
   std::uint64_t most_calls = UINT64_MAX;  // in a sample
   bool can_win = true;         // if not, it is held to no error bound, and needs no chained time

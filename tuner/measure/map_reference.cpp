@@ -6,6 +6,7 @@
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/compiler.hpp"
 #include "runtime/src/jit/map_source.hpp"
+#include "runtime/src/jit/source.hpp"
 
 namespace redux::tuner {
 namespace {
@@ -37,8 +38,14 @@ Expected expected_of_cells(Problem problem, Dtype range, const std::vector<Cell>
   for (uint64_t i = 0; i < cells.size(); ++i) {
     if (shown[i] != 0) terms.push_back({number(cells[i], 0), number(cells[i], 1), 1, i});
   }
+  const auto element = [&](uint64_t i) {
+    return shown[i] != 0 ? std::optional(Term{number(cells[i], 0), number(cells[i], 1)})
+                         : std::nullopt;
+  };
   if (terms.empty()) problem.dtype = range;
   Expected expected = expected_of(problem, std::move(terms));
+  if (problem.mode == REDUX_MODE_INVARIANT)
+    return with_bits_of_tree(expected, problem, {cells.size(), element});
   // The compiler may fuse a multiply and an add in one kernel, and not in another.
   for (Expectation& word : expected.words) {
     if (!info(problem.dtype).is_float() || !info(word.dtype).is_float()) continue;
@@ -54,7 +61,7 @@ std::vector<std::uint8_t> compile_write_out(const Problem& problem, int arch) {
   for (std::size_t j = 0; j < info(problem.op).map->results.size(); ++j)
     values += fmt::format(", Value{}", j);
   const std::string source =
-      embedded_helper("write_out.cuh") +
+      opening_of(problem) + embedded_helper("write_out.cuh") +
       map_source(problem.in_mode(REDUX_MODE_REPEATABLE), "redux::tuner::WriteOutArguments") +
       fmt::format(R"(
 extern "C" __global__ void {}(const __grid_constant__ Launch arguments) {{
@@ -74,7 +81,7 @@ MapReference::MapReference(GpuSession& session, const Problem& problem)
                   .front()) {
   for (std::size_t j = 0; j < map_.results.size(); ++j) {
     if (info(map_.results[j].op).is_custom())
-      folds_.try_emplace(j, session, map_.results[j].problem());
+      folds_.try_emplace(j, session, map_.results[j].problem(problem.mode));
   }
 }
 

@@ -52,9 +52,10 @@ class RoundRunner {
     announce_(std::nullopt);
   }
 
-  std::optional<std::string> fault_of(const Candidate& candidate, const Check& check) {
+  std::optional<std::string> fault_of(const std::function<void(const Reduction&)>& launch,
+                                      const Check& check) {
     for (const Results& results : check.results) results.poison(session_.stream());
-    candidate.launch(check.reduction);
+    launch(check.reduction);
     session_.clean_workspace();
     for (const Results& results : check.results) {
       if (auto fault = results.fault(session_.stream())) return fault;
@@ -66,7 +67,10 @@ class RoundRunner {
     const Check check = subject_.lay_out(recipe);
     for_each_runner([&](std::size_t i) {
       if (recipe.tenths && !candidates_[i].can_win) return;
-      if (const auto fault = fault_of(candidates_[i], check)) {
+      std::optional fault = fault_of(candidates_[i].launch, check);
+      if (!fault && phase_ == Phase::final && candidates_[i].launch_as_captured)
+        fault = fault_of(candidates_[i].launch_as_captured, check);
+      if (fault) {
         trials_[i].outcome = outcome::wrong;
         const bool is_flat = recipe.shape.layout == Layout::flat;
         trials_[i].detail = fmt::format(

@@ -12,7 +12,7 @@ namespace {
 
 // One thread would take a minute over a large input, so that is folded in shares.
 constexpr std::uint64_t most_for_one_thread = 1 << 17;
-constexpr unsigned many_shares = kernel::max_blocks;
+constexpr unsigned many_shares = kernel::max_blocks / 2;  // each has a flag too, in the partials
 
 std::array<std::string, 2> sequential_names(const Problem& problem) {
   const std::string prefix = fmt::format("redux_sequential_{}_", info(problem.dtype).name);
@@ -28,7 +28,9 @@ Answer as_answer(const Expected& expected) {
 
 std::vector<std::uint8_t> compile_sequential(const Problem& problem, int arch) {
   const auto [fold, combine] = sequential_names(problem);
-  const std::string source = operator_source(problem) + embedded_helper("sequential.cuh") +
+  const std::string source = opening_of(problem) +
+                             operator_source(problem.in_mode(REDUX_MODE_REPEATABLE)) +
+                             embedded_helper("sequential.cuh") +
                              fmt::format(R"(
 using redux::tuner::SequentialArguments;
 extern "C" __global__ void {}(SequentialArguments a) {{ redux::tuner::fold_share<Op>(a); }}
@@ -53,6 +55,8 @@ const Expected& SequentialFold::expected(const Dataset& dataset, const Run& run)
 }
 
 Expected SequentialFold::expected(const SequentialInput& input) {
+  if (problem_.mode == REDUX_MODE_INVARIANT)
+    return fold(input, input.size <= 64 ? 1 : many_shares, Grouping::pairwise);
   return fold(input, input.size <= most_for_one_thread ? 1 : many_shares, Grouping::from_left);
 }
 
@@ -81,8 +85,11 @@ void SequentialFold::check_laws() {
     };
     require(fold(all, shares, Grouping::from_right), "associative",
             "combine(a, combine(b, c)) in place of combine(combine(a, b), c)");
-    require(fold(all, shares, Grouping::swapped), "commutative",
-            "combine(b, a) in place of combine(a, b)");
+    if (problem_.mode != REDUX_MODE_INVARIANT) {
+      require(fold(all, shares, Grouping::swapped),
+              "commutative (so give it `static constexpr bool is_commutative = false;`)",
+              "combine(b, a) in place of combine(a, b)");
+    }
     require(fold(all, 1, Grouping::from_left), "consistent (check fold and identity)",
             "folding them all in place of combining the folds of their parts");
   }
@@ -101,7 +108,8 @@ Expected SequentialFold::fold(const SequentialInput& input, unsigned shares, Gro
   const Number value = decode(dtype, words[0]);
   // We cannot know how the operator rounds, and the sequential order is the one that rounds worst.
   const Number steps = Number(input.size) / shares + shares;
-  const Number slack = dtype == REDUX_DTYPE_I64 ? 0 : 1e-3L + steps * 0x1p-24L;
+  const Number slack =
+      dtype == REDUX_DTYPE_I64 || grouping == Grouping::pairwise ? 0 : 1e-3L + steps * 0x1p-24L;
   return {dtype,
           {{dtype, value, slack * std::fmax(std::fabs(value), 0.01L)},
            {REDUX_DTYPE_I64, decode(REDUX_DTYPE_I64, words[1])}}};

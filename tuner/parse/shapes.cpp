@@ -75,7 +75,7 @@ Shape along(const Dimensions& dimensions, int axis) {
 // One axis keeps even a dimension of size 1, as redux::axis() does.
 Shape along(const Dimensions& dimensions, const std::vector<int>& axes) {
   if (axes.size() == 1) return along(dimensions, axes.front());
-  return canonical_form({dimensions, axes}, /*sees_indices=*/false).shape;
+  return canonical_form({dimensions, axes}, Order::any).shape;
 }
 
 int parse_axis(std::string_view text) {

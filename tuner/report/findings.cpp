@@ -25,8 +25,8 @@ class Gatherer {
       return;
     }
     Evidence& found = evidence[{winner.device, problem->strictest()}];
-    found.winners.emplace(problem->mode,
-                          Entry{problem->shape, *config, winner.timing, winner.pinned});
+    found.winners.emplace(problem->mode, Entry{problem->shape, with_plain_twin(*config),
+                                               winner.timing, winner.pinned});
     const bool has_say = !found.winning_toolchain || *problem == problem->strictest();
     if (winner.timing && has_say) found.winning_toolchain = winner.toolchain;
   }

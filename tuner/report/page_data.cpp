@@ -91,8 +91,10 @@ class PageData {
 
   Json json(const std::string& source) const {
     std::map<std::string, std::vector<std::string_view>> strategy_names;
-    for (const StrategyInfo& strategy : strategies())
-      strategy_names[std::string(info(strategy.layout).name)].push_back(strategy.name);
+    for (const StrategyInfo& strategy : strategies()) {
+      for (const Layout layout : strategy.layouts)
+        strategy_names[std::string(info(layout).name)].push_back(strategy.name);
+    }
     return {{"source", source},
             {"strategies", strategy_names},
             {"devices", devices_.list([](const Device& device) { return as_json(device); })},

@@ -37,6 +37,8 @@ class Race {
   // The finalists that passed, references among them.
   Trials results() const;
   bool is_entered(const Config& config) const { return entered_.contains(config); }
+  // Whether it has neither failed, nor been timed in that phase.
+  bool lacks(const Config& config, Phase phase) const;
   // The best at screening, and the best of each strategy: a good start for the next size.
   std::vector<Config> leaders() const;
 
@@ -46,7 +48,6 @@ class Race {
   std::vector<Config> standings() const;
   std::vector<Config> finalists() const;
   bool is_repeatable(const Config& config) const;
-  bool lacks(const Config& config, Phase phase) const;
 
   Problem problem_;
   const Gpu& gpu_;

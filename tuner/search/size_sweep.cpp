@@ -4,6 +4,7 @@
 
 #include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/strategies/strategy.hpp"
+#include "tuner/search/twins.hpp"
 #include "tuner/search/verdict.hpp"
 
 namespace redux::tuner {
@@ -20,6 +21,16 @@ std::optional<double> best_time(const Trials& finalists, Filter passes) {
 
 bool has_failed(const Trials& trials, const Config& config) {
   return trials.contains(config) && !is_ok(trials.at(config));
+}
+
+// On a stream, or under capture.
+bool fails_somewhere(const Trials& trials, const Config& config) {
+  return has_failed(trials, with_plain_twin(config)) ||
+         has_failed(trials, stateless(with_plain_twin(config)));
+}
+
+std::optional<Config> plain_config_of(const Entry* stored) {
+  return stored ? std::optional(with_plain_twin(stored->config)) : std::nullopt;
 }
 
 }  // namespace
@@ -52,7 +63,7 @@ void SizeSweep::give_up(const std::string& reason) {
 void SizeSweep::start_race() {
   const Job& job = context_.job;
   const Problem problem = problems_.front().loosest();
-  const Config rule = built_in_rule(problem, context_.gpu.model);
+  const Config rule = with_plain_twin(built_in_rule(problem, context_.gpu.model));
   Field field{.seeds = seeds_, .references = {rule}};
   field.seeds.push_back(rule);
   if (job.random > 0) {
@@ -60,12 +71,15 @@ void SizeSweep::start_race() {
   }
   if (!job.retime) field.known = context_.store.trials(problem);
   for (const Mode mode : problem.kindred_modes()) {
-    field.references.push_back(context_.store.previous_choice(problem.in_mode(mode)).config);
+    field.references.push_back(
+        with_plain_twin(context_.store.previous_choice(problem.in_mode(mode)).config));
     const Entry* stored = context_.store.stored_winner(problem.in_mode(mode));
     if (!stored) continue;
-    field.references.push_back(stored->config);
+    const Config& config = field.references.emplace_back(with_plain_twin(stored->config));
     // A winner is dropped only for failing here and now, and not on an earlier or imported trial.
-    if (has_failed(field.known, stored->config)) field.known.erase(stored->config);
+    for (const Config& part : {config, stateless(config)}) {
+      if (has_failed(field.known, part)) field.known.erase(part);
+    }
   }
   known_trials_ = field.known.size();
   race_.emplace(problem, context_.gpu, job.space, job.effort, std::move(field));
@@ -74,6 +88,7 @@ void SizeSweep::start_race() {
 
 void SizeSweep::plan_round() {
   round_ = race_->next();
+  if (!round_) round_ = round_of_twins();
   if (!round_) return pick_winners();
   context_.supervisor.warm_up();
   for (const Config& config : round_->candidates) awaited_.push_back(request(config));
@@ -111,7 +126,9 @@ Trials SizeSweep::finalists_for(const Problem& problem, const Entry* stored) con
   Trials finalists = race_->results();
   std::erase_if(finalists, [&](const auto& finalist) {
     const Config& config = finalist.first;
-    if (stored && (config == stored->config || stored->pinned)) return config != stored->config;
+    if (fails_somewhere(race_->trials(), config)) return true;
+    if (stored && config == with_plain_twin(stored->config)) return false;
+    if (stored && stored->pinned) return true;
     return objection(config, problem) ||
            !(race_->is_entered(config) || context_.job.space.contains(config, problem));
   });
@@ -126,7 +143,7 @@ std::optional<SizeSweep::Pick> SizeSweep::pick_for(const Problem& problem) const
                                                       : "stored winner, and replaces it"));
   }
   // Not even a pin may go on giving wrong answers.
-  if (stored && has_failed(race_->trials(), stored->config)) {
+  if (stored && fails_somewhere(race_->trials(), stored->config)) {
     context_.observer.warn(fmt::format("{}: dropped the {} {}, which failed", describe(problem),
                                        stored->pinned ? "pin" : "stored winner",
                                        describe(stored->config)));
@@ -134,16 +151,42 @@ std::optional<SizeSweep::Pick> SizeSweep::pick_for(const Problem& problem) const
     stored = nullptr;
   }
   const Trials finalists = finalists_for(problem, stored);
-  const auto winner = pick_winner(finalists, stored ? std::optional(stored->config) : std::nullopt);
+  const auto winner = pick_winner(finalists, plain_config_of(stored));
   if (!winner) return std::nullopt;
   const Timing& timing = *finalists.at(*winner).final;
   const bool is_pinned = stored && stored->pinned;
-  if (stored && !db::supersedes(timing, stored->timing) && finalists.contains(stored->config)) {
+  if (stored && !db::supersedes(timing, stored->timing) &&
+      finalists.contains(with_plain_twin(stored->config))) {
     context_.observer.warn(describe(problem) + ": the GPU was busy, so the stored winner stays");
     return Pick{problem, {problem.shape, stored->config, stored->timing, is_pinned}};
   }
-  const Entry entry{problem.shape, *winner, timing, is_pinned};
+  Entry entry{problem.shape, winner == plain_config_of(stored) ? stored->config : *winner, timing,
+              is_pinned};
+  if (!is_pinned) {
+    entry.config = with_best_twin(entry.config, with_each_twin(*winner, problem, context_.gpu),
+                                  race_->trials());
+  }
   return Pick{problem, entry, !context_.store.has_winner(problem, entry)};
+}
+
+// Of the winners as they stand. A twin that fails takes its winner with it, and the next is tried.
+std::optional<Round> SizeSweep::round_of_twins() const {
+  const Trials& trials = race_->trials();
+  std::set<Config> untimed;
+  for (const Mode mode : problems_.front().kindred_modes()) {
+    const Problem problem = problems_.front().in_mode(mode);
+    const Entry* stored = context_.store.stored_winner(problem);
+    if (stored && fails_somewhere(trials, stored->config)) stored = nullptr;
+    const auto winner = pick_winner(finalists_for(problem, stored), plain_config_of(stored));
+    if (!winner) continue;
+    for (const Config& choice : with_each_twin(*winner, problem, context_.gpu)) {
+      if (race_->lacks(stateless(choice), Phase::final)) untimed.insert(stateless(choice));
+    }
+  }
+  if (untimed.empty()) return std::nullopt;
+  return Round{Phase::final,
+               effort_info(context_.job.effort).final_samples,
+               {untimed.begin(), untimed.end()}};
 }
 
 void SizeSweep::pick_winners() {
@@ -186,15 +229,16 @@ Result SizeSweep::result() const {
   }
   const Choice previous = context_.store.previous_choice(problem);
   const Entry* stored = context_.store.stored_winner(problem);
-  const Config rule = built_in_rule(problem, context_.gpu.model);
+  const Config rule = with_plain_twin(built_in_rule(problem, context_.gpu.model));
   const Trials all = race_->results();
   result.status = Result::Status::tuned;
   result.winner = pick->entry.config;
   result.timing = pick->entry.timing.value();
-  result.is_kept = stored && stored->config == result.winner;
+  result.is_kept = plain_config_of(stored) == with_plain_twin(pick->entry.config);
   result.is_pinned = pick->entry.pinned;
   result.fastest_us = best_time(all, [&](const Config& c) { return !objection(c, problem); });
-  result.previous_us = best_time(all, [&](const Config& c) { return c == previous.config; });
+  result.previous_us =
+      best_time(all, [&](const Config& c) { return c == with_plain_twin(previous.config); });
   result.rule_us = best_time(all, [&](const Config& c) { return c == rule; });
   result.atomic_us = best_time(all, [](const Config& c) { return c.strategy == Strategy::atomic; });
   result.multipass_us =

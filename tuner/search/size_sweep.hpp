@@ -48,6 +48,7 @@ class SizeSweep {
   void run_round();
   void record(const Trials& trials);
   void pick_winners();
+  std::optional<Round> round_of_twins() const;
   void store_winners();
   Trials finalists_for(const Problem& problem, const Entry* stored) const;
   std::optional<Pick> pick_for(const Problem& problem) const;

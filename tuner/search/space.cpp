@@ -44,6 +44,7 @@ Config settle(Config config, const Problem& problem, const Gpu& gpu) {
   for (const Tunable& tunable : tunables()) {
     if (!tunable.applies_to(config)) tunable.set(config, tunable.get(Config{}));
   }
+  config = with_plain_twin(config);
   if (gpu.model.arch < 90) config.prefetch_tiles = 0;
   // These keep their cap even where it does nothing, for the sake of larger shapes.
   if (problem.shape.is_ragged()) return config;
@@ -72,7 +73,7 @@ std::vector<int> Space::values(const Tunable& tunable, const Config& config,
     return found->second;
   std::vector<int> listed = tunable.search_values(config.strategy).at(std::size_t(effort_));
   if (tunable.name == "strategy") {
-    for (const StrategyInfo* strategy : strategies_for(problem.shape.layout))
+    for (const StrategyInfo* strategy : strategies_for(problem))
       listed.push_back(int(strategy->id));
   } else if (tunable.name == "elements_per_thread") {
     for (int& count : listed) count *= config.batch_elements(problem.dtype);
@@ -112,9 +113,8 @@ std::vector<Config> Space::kernels(const Problem& problem) const {
     const bool is_compiled = !tunable.kernel_type.empty() || tunable.name == "strategy";
     if (is_compiled && tunable.name != "elements_per_thread") {
       configs = vary(configs, tunable.name, problem);
-      std::erase_if(configs, [&](const Config& config) {
-        return info(config.strategy).layout != problem.shape.layout;
-      });
+      std::erase_if(configs,
+                    [&](const Config& config) { return !info(config.strategy).serves(problem); });
     }
   }
   configs = vary(configs, "elements_per_thread", problem);
@@ -125,8 +125,8 @@ std::vector<Config> Space::kernels(const Problem& problem) const {
 }
 
 std::vector<Config> Space::opening(const Problem& problem, const Gpu& gpu) const {
-  return problem.shape.layout == Layout::flat ? flat_opening(problem, gpu)
-                                              : tiled_opening(problem, gpu);
+  return strategies_for(problem).front()->openings ? tiled_opening(problem, gpu)
+                                                   : flat_opening(problem, gpu);
 }
 
 // These kernels take longer to compile, so it is the launch arguments that are spread widely.
@@ -197,7 +197,7 @@ std::vector<Config> Space::steps(const Config& config, const Tunable& tunable,
   const auto move_to = [&](int value) {
     Config moved = config;
     tunable.set(moved, value);
-    if (info(moved.strategy).layout != problem.shape.layout) return config;
+    if (!info(moved.strategy).serves(problem)) return config;
     if (!narrowed_.contains("elements_per_thread") &&
         moved.batch_elements(dtype) != config.batch_elements(dtype)) {
       moved.elements_per_thread =

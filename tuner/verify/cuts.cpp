@@ -87,7 +87,7 @@ void cut_into_list(Reduction& reduction) {
     }
     lists.push_back({"the list", std::span(arrays).subspan(k * count, count)});
   }
-  reduction.placement = place_list(problem.shape.layout, lists, /*sees_indices=*/false).placement;
+  reduction.placement = place_list(problem.shape.layout, lists, Order::any).placement;
 }
 
 }  // namespace redux::tuner

@@ -26,9 +26,7 @@ Shape odd_shape_like(const Problem& problem) {
     shape.piece = odd(shape.piece, 341);
     shape.length = shape.piece * odd(shape.length / shape.piece + 2, 1021);
   }
-  shape.outer = problem.mode == REDUX_MODE_EXACT ? 1
-                : shape.inner > 1                ? 3
-                                                 : odd(70001 / shape.length, 4099);
+  shape.outer = shape.inner > 1 ? 3 : odd(70001 / shape.length, 4099);
   return shape;
 }
 
@@ -57,7 +55,7 @@ std::vector<Recipe> recipes(const Problem& problem, Phase phase) {
   if (shape.has_keys())
     std::erase_if(all, [](const Recipe& recipe) { return recipe.shape.is_empty(); });
   if (problem.is_order_sensitive() && info(problem.op).arithmetic == Arithmetic::sums &&
-      problem.mode != REDUX_MODE_EXACT) {
+      problem.mode <= REDUX_MODE_FAST) {
     all.push_back({shape, 0, 0, {}, /*tenths=*/true});
   }
   return all;
@@ -75,8 +73,11 @@ Dataset::Dataset(const Problem& problem, const Recipe& recipe)
     offsets_.emplace(recipe.shape);
   const Op op = plain(problem.op);
   const Arithmetic arithmetic = info(op).arithmetic;
-  if (arithmetic == Arithmetic::selects || arithmetic == Arithmetic::magnitudes ||
-      arithmetic == Arithmetic::exponentials) {
+  if (problem.mode == REDUX_MODE_INVARIANT && info(problem.dtype).is_float() &&
+      !info(op).is_custom()) {
+    make_fractions();
+  } else if (arithmetic == Arithmetic::selects || arithmetic == Arithmetic::magnitudes ||
+             arithmetic == Arithmetic::exponentials) {
     make_contenders(op != REDUX_OP_MIN && op != REDUX_OP_ARGMIN);
   } else if (arithmetic == Arithmetic::tests || op == REDUX_OP_BIT_AND || op == REDUX_OP_BIT_OR) {
     make_unanimous(op == REDUX_OP_ALL || op == REDUX_OP_BIT_AND);
@@ -132,6 +133,22 @@ void Dataset::make_signs() {
   if (recipe_.tenths) std::ranges::fill(pattern_, bits_of(0.1L));
   marker_ = bits_of(96);
   guard_ = bits_of(info(problem_.op).skips_nan ? 128 : NAN);
+}
+
+// These round at nearly every step, so any other order shows in the bits.
+void Dataset::make_fractions() {
+  make_signs();
+  for (uint64_t& bits : pattern_) {
+    const Number fraction =
+        std::ldexp(Number(random_() | uint64_t{1} << 63), -62 - int(random_() % 7));
+    bits = bits_of(decode(problem_.dtype, bits) * fraction);
+  }
+  const Arithmetic arithmetic = info(problem_.op).arithmetic;
+  if (arithmetic == Arithmetic::exponentials) marker_ = bits_of(12);
+  // A product of many must stay in range.
+  for (uint64_t place = 0; arithmetic == Arithmetic::products && place < period / 2; ++place) {
+    pattern_[period / 2 + place] = bits_of(1 / decode(problem_.dtype, pattern_[place]));
+  }
 }
 
 void Dataset::make_odd_integers() {
@@ -205,12 +222,32 @@ Term Dataset::term_at(uint64_t place) const {
   return {number(0), info(problem_.op).operands == 2 ? number(second_start()) : 0, 0};
 }
 
+Term Dataset::marker_term() const {
+  const Number marker = decode(problem_.dtype, marker_);
+  return {marker, info(problem_.op).operands == 2 ? marker : 0};
+}
+
+// But for the marker, a stretch is known by where it starts in the pattern, and in its piece.
+TreeInput Dataset::tree_input(const Run& run) const {
+  const uint64_t marked = run.index_of(recipe_.marker.value_or(max_size)).value_or(max_size);
+  return {run.length,
+          [=, this](uint64_t index) {
+            return index == marked ? marker_term() : term_at(run.place_of(index));
+          },
+          [=](uint64_t first, uint64_t length) -> std::optional<uint64_t> {
+            if (marked - first < length) return std::nullopt;
+            const uint64_t in_piece =
+                first % run.piece + length <= run.piece ? run.piece : first % run.piece;
+            return in_piece * period + run.place_of(first) % period;
+          }};
+}
+
 // A term stands for all the elements that come from one place in the pattern.
 Expected Dataset::expected(const Run& run) const {
   std::vector<Term> terms;
   std::vector<std::int16_t> term_numbers(period, -1);
   const auto term_of = [&](uint64_t index) -> Term& {
-    const uint64_t place = run.start + index / run.piece * run.stride + index % run.piece;
+    const uint64_t place = run.place_of(index);
     std::int16_t& number = term_numbers[place % period];
     if (number < 0) {
       number = std::int16_t(terms.size());
@@ -228,15 +265,14 @@ Expected Dataset::expected(const Run& run) const {
   // Where indices matter the marker wins, so the term that it replaces may keep its index.
   if (const auto index = run.index_of(recipe_.marker.value_or(max_size))) {
     --term_of(*index).repeats;
-    const Number marker = decode(problem_.dtype, marker_);
-    terms.push_back({marker, info(problem_.op).operands == 2 ? marker : 0, 1, *index});
+    terms.emplace_back(marker_term()).first = *index;
   }
   Expected expected = expected_of(problem_, std::move(terms));
   if (problem_.is_order_sensitive() && info(problem_.op).arithmetic == Arithmetic::sums &&
       !recipe_.tenths) {
     expected.words.front().tolerance = 0;
   }
-  return expected;
+  return with_bits_of_tree(expected, problem_, tree_input(run));
 }
 
 }  // namespace redux::tuner

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "tuner/verify/offsets.hpp"
-#include "tuner/verify/reference.hpp"
+#include "tuner/verify/tree.hpp"
 
 namespace redux::tuner {
 
@@ -36,6 +36,9 @@ struct Run {
 
   auto operator<=>(const Run&) const = default;
 
+  std::uint64_t place_of(std::uint64_t index) const {
+    return start + index / piece * stride + index % piece;
+  }
   // Of the input's element at `place`, if that is in the run.
   std::optional<std::uint64_t> index_of(std::uint64_t place) const;
 };
@@ -72,7 +75,10 @@ class Dataset {
 
  private:
   Term term_at(std::uint64_t place) const;
+  Term marker_term() const;
+  TreeInput tree_input(const Run& run) const;
   void make_signs();
+  void make_fractions();
   void make_odd_integers();
   void make_units();
   void make_positives();

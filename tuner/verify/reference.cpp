@@ -59,12 +59,24 @@ Expectation product_of(const Problem& problem, const Terms& terms) {
     }
     return {problem.accumulator, decode(problem.accumulator, wrapped)};
   }
+  const auto split = [](Number number, std::int64_t& exponent) {
+    int excess = 0;
+    number = std::frexp(number, &excess);
+    exponent += excess;
+    return number;
+  };
   Number fraction = 1;
   std::int64_t exponent = 0;
   for (const Term& term : terms) {
-    int excess = 0;
-    fraction = std::frexp(fraction * std::pow(term.value, Number(term.repeats)), &excess);
-    exponent += excess;
+    // By squaring, so that no power leaves the range.
+    Number power = term.value;
+    std::int64_t scale = 0;
+    for (uint64_t left = term.repeats; left > 0; left /= 2, power *= power, scale *= 2) {
+      power = split(power, scale);
+      if (left % 2 == 0) continue;
+      fraction = split(fraction * power, exponent);
+      exponent += scale;
+    }
   }
   const Number product = std::scalbln(fraction, exponent);
   return {REDUX_DTYPE_F64, product, f64_bound * std::fabs(product)};

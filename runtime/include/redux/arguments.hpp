@@ -150,7 +150,7 @@ struct Options {
     (set(choices), ...);
   }
 
-  Mode mode = Mode::repeatable;
+  Mode mode = Mode::automatic;
   InputState input_state = InputState::cold;
   Dtype accumulator = Dtype::automatic;
   Nan nan = Nan::propagate;

@@ -59,6 +59,13 @@ REDUX_API redux_status redux_exact_round(redux_library* library, const redux_exa
 REDUX_API redux_status redux_exact_round_on_host(const redux_exact_state* state, void* value,
                                                  redux_dtype dtype);
 
+/* The same two for a wide state. */
+REDUX_API redux_status redux_wide_exact_round(redux_library* library,
+                                              const redux_wide_exact_state* state, void* value,
+                                              redux_dtype dtype, redux_stream stream);
+REDUX_API redux_status redux_wide_exact_round_on_host(const redux_wide_exact_state* state,
+                                                      void* value, redux_dtype dtype);
+
 /* Gives an operator for CUDA source that defines `struct Operator`. It serves every library, for
  * the life of the process. `name` is for messages, and may be NULL. Nothing is compiled yet. */
 REDUX_API redux_status redux_define_operator(const char* source, const char* name, redux_op* op);
@@ -109,6 +116,12 @@ static inline redux_status redux_private_exact_round(redux_library* library,
                                                      redux_dtype dtype, redux_stream stream) {
   return redux_exact_round(library, state, value, dtype, redux_private_stream(stream));
 }
+static inline redux_status redux_private_wide_exact_round(redux_library* library,
+                                                          const redux_wide_exact_state* state,
+                                                          void* value, redux_dtype dtype,
+                                                          redux_stream stream) {
+  return redux_wide_exact_round(library, state, value, dtype, redux_private_stream(stream));
+}
 static inline redux_status redux_private_plan_create(redux_library* library,
                                                      const redux_problem* problem,
                                                      redux_plan** plan, redux_stream stream) {
@@ -128,6 +141,7 @@ static inline redux_status redux_private_workspace_create(void* memory, size_t b
 #define redux_reduce redux_private_reduce
 #define redux_reduce_to_host redux_private_reduce_to_host
 #define redux_exact_round redux_private_exact_round
+#define redux_wide_exact_round redux_private_wide_exact_round
 #define redux_plan_create redux_private_plan_create
 #define redux_plan_run redux_private_plan_run
 #define redux_workspace_create redux_private_workspace_create

@@ -18,6 +18,8 @@
 #undef redux_reduce
 #pragma push_macro("redux_exact_round")
 #undef redux_exact_round
+#pragma push_macro("redux_wide_exact_round")
+#undef redux_wide_exact_round
 
 namespace redux {
 inline namespace v1_1 {
@@ -34,7 +36,7 @@ inline namespace v1_1 {
 //   reduce(op, in, n, value, second, stream, options)
 //   sum(map, n, {out, ...}, stream, options)      an output for each of the map's expressions
 //   reduce({op, ...}, in, n, {out, ...}, stream, options)   two each for argmin, argmax and minmax
-//   round(state, out, stream)                     of an exact sum that was stored as an ExactState
+//   round(state, out, stream)                     of an ExactState or a WideExactState
 //
 // NOLINTBEGIN(bugprone-macro-parentheses): a qualifier takes none
 #define REDUX_ONE_OUTPUT(name, qualifier)                                               \
@@ -62,32 +64,36 @@ inline namespace v1_1 {
 #define REDUX_METHOD(in_c, code, name, arrays) REDUX_##arrays(name, const)
 #define REDUX_FUNCTION(in_c, code, name, arrays) REDUX_##arrays(name, )
 
-#define REDUX_CALLS(qualifier, library)                                                       \
-  inline void reduce(Op op, const Input& in, const Shape& n, Output value, Output second,     \
-                     Stream stream, const Options& options = {}) qualifier {                  \
-    detail::Route{redux_reduce, detail::library_in(options, library)}.run(                    \
-        in, n, detail::Result{op, value, second}, stream, options);                           \
-  }                                                                                           \
-  inline void reduce(Op op, const Input& in, const Shape& n, Output out, Stream stream = {},  \
-                     const Options& options = {}) qualifier {                                 \
-    detail::require_one_output(op);                                                           \
-    reduce(op, in, n, out, Output(nullptr), stream, options);                                 \
-  }                                                                                           \
-  template <class Second, detail::IfOutput<Second> = 0>                                       \
-  inline void reduce(Op op, const Input& in, const Shape& n, Output value, Second&& second,   \
-                     Stream stream = {}, const Options& options = {}) qualifier {             \
-    detail::Route{redux_reduce, detail::library_in(options, library)}.run(                    \
-        in, n, detail::Result{op, value, second}, stream, options);                           \
-  }                                                                                           \
-  inline void reduce(const std::vector<Op>& ops, const Input& in, const Shape& n,             \
-                     const std::vector<Output>& outs, Stream stream = {},                     \
-                     const Options& options = {}) qualifier {                                 \
-    detail::Route{redux_reduce, detail::library_in(options, library)}.run(                    \
-        in, n, detail::results_of(ops, in, outs), stream, options);                           \
-  }                                                                                           \
-  inline void round(const ExactState* state, Output out, Stream stream = {}) qualifier {      \
-    detail::check(redux_exact_round(library, state, out.data(),                               \
-                                    static_cast<redux_dtype>(out.dtype()), stream.handle())); \
+#define REDUX_CALLS(qualifier, library)                                                            \
+  inline void reduce(Op op, const Input& in, const Shape& n, Output value, Output second,          \
+                     Stream stream, const Options& options = {}) qualifier {                       \
+    detail::Route{redux_reduce, detail::library_in(options, library)}.run(                         \
+        in, n, detail::Result{op, value, second}, stream, options);                                \
+  }                                                                                                \
+  inline void reduce(Op op, const Input& in, const Shape& n, Output out, Stream stream = {},       \
+                     const Options& options = {}) qualifier {                                      \
+    detail::require_one_output(op);                                                                \
+    reduce(op, in, n, out, Output(nullptr), stream, options);                                      \
+  }                                                                                                \
+  template <class Second, detail::IfOutput<Second> = 0>                                            \
+  inline void reduce(Op op, const Input& in, const Shape& n, Output value, Second&& second,        \
+                     Stream stream = {}, const Options& options = {}) qualifier {                  \
+    detail::Route{redux_reduce, detail::library_in(options, library)}.run(                         \
+        in, n, detail::Result{op, value, second}, stream, options);                                \
+  }                                                                                                \
+  inline void reduce(const std::vector<Op>& ops, const Input& in, const Shape& n,                  \
+                     const std::vector<Output>& outs, Stream stream = {},                          \
+                     const Options& options = {}) qualifier {                                      \
+    detail::Route{redux_reduce, detail::library_in(options, library)}.run(                         \
+        in, n, detail::results_of(ops, in, outs), stream, options);                                \
+  }                                                                                                \
+  inline void round(const ExactState* state, Output out, Stream stream = {}) qualifier {           \
+    detail::check(redux_exact_round(library, state, out.data(),                                    \
+                                    static_cast<redux_dtype>(out.dtype()), stream.handle()));      \
+  }                                                                                                \
+  inline void round(const WideExactState* state, Output out, Stream stream = {}) qualifier {       \
+    detail::check(redux_wide_exact_round(library, state, out.data(),                               \
+                                         static_cast<redux_dtype>(out.dtype()), stream.handle())); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -175,6 +181,15 @@ Float round_on_host(const ExactState& state) {
   return value;
 }
 
+// A list in braces makes an ExactState.
+template <class Float, class Wide, class = std::enable_if_t<std::is_same_v<Wide, WideExactState>>>
+Float round_on_host(const Wide& state) {
+  Float value;
+  detail::check(
+      redux_wide_exact_round_on_host(&state, &value, static_cast<redux_dtype>(dtype_of<Float>)));
+  return value;
+}
+
 // For CUDA source that defines `struct Operator`. Use it with reduce(), or in a Problem. `name` is
 // for messages.
 inline Op define_operator(const std::string& source, const std::string& name = "operator.cu") {
@@ -195,3 +210,4 @@ inline Op define_operator(const std::string& source, const std::string& name = "
 
 #pragma pop_macro("redux_reduce")
 #pragma pop_macro("redux_exact_round")
+#pragma pop_macro("redux_wide_exact_round")

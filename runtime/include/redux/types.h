@@ -76,26 +76,27 @@ typedef enum redux_status REDUX_AS_INT {
   X(REDUX_OP_STATS, 22, stats, ONE_OUTPUT)
 
 /* The same for each dtype. A bool is a byte, of which any but 0 is true. The 8-bit floats are only
- * for inputs. The last two are only for values: a redux_stats, and a redux_exact_state. */
-#define REDUX_PRIVATE_DTYPES(X)     \
-  X(REDUX_DTYPE_AUTO, 0, automatic) \
-  X(REDUX_DTYPE_F32, 1, f32)        \
-  X(REDUX_DTYPE_F64, 2, f64)        \
-  X(REDUX_DTYPE_F16, 3, f16)        \
-  X(REDUX_DTYPE_BF16, 4, bf16)      \
-  X(REDUX_DTYPE_I8, 5, i8)          \
-  X(REDUX_DTYPE_I16, 6, i16)        \
-  X(REDUX_DTYPE_I32, 7, i32)        \
-  X(REDUX_DTYPE_I64, 8, i64)        \
-  X(REDUX_DTYPE_U8, 9, u8)          \
-  X(REDUX_DTYPE_U16, 10, u16)       \
-  X(REDUX_DTYPE_U32, 11, u32)       \
-  X(REDUX_DTYPE_U64, 12, u64)       \
-  X(REDUX_DTYPE_BOOL, 13, boolean)  \
-  X(REDUX_DTYPE_F8E4M3, 14, f8e4m3) \
-  X(REDUX_DTYPE_F8E5M2, 15, f8e5m2) \
-  X(REDUX_DTYPE_STATS, 64, stats)   \
-  X(REDUX_DTYPE_EXACT_STATE, 65, exact_state)
+ * for inputs. The last three are only for values, and are the structs below. */
+#define REDUX_PRIVATE_DTYPES(X)               \
+  X(REDUX_DTYPE_AUTO, 0, automatic)           \
+  X(REDUX_DTYPE_F32, 1, f32)                  \
+  X(REDUX_DTYPE_F64, 2, f64)                  \
+  X(REDUX_DTYPE_F16, 3, f16)                  \
+  X(REDUX_DTYPE_BF16, 4, bf16)                \
+  X(REDUX_DTYPE_I8, 5, i8)                    \
+  X(REDUX_DTYPE_I16, 6, i16)                  \
+  X(REDUX_DTYPE_I32, 7, i32)                  \
+  X(REDUX_DTYPE_I64, 8, i64)                  \
+  X(REDUX_DTYPE_U8, 9, u8)                    \
+  X(REDUX_DTYPE_U16, 10, u16)                 \
+  X(REDUX_DTYPE_U32, 11, u32)                 \
+  X(REDUX_DTYPE_U64, 12, u64)                 \
+  X(REDUX_DTYPE_BOOL, 13, boolean)            \
+  X(REDUX_DTYPE_F8E4M3, 14, f8e4m3)           \
+  X(REDUX_DTYPE_F8E5M2, 15, f8e5m2)           \
+  X(REDUX_DTYPE_STATS, 64, stats)             \
+  X(REDUX_DTYPE_EXACT_STATE, 65, exact_state) \
+  X(REDUX_DTYPE_WIDE_EXACT_STATE, 66, wide_exact_state)
 
 #define REDUX_PRIVATE_CODE(name, code, ...) name = (code),
 typedef enum redux_op REDUX_AS_INT { REDUX_PRIVATE_OPS(REDUX_PRIVATE_CODE) } redux_op;
@@ -120,11 +121,20 @@ typedef struct redux_exact_state {
   int64_t words[REDUX_EXACT_WORDS];
 } redux_exact_state;
 
+/* The same with room for products of f64. It is version 2, and its first digit is worth 2^-2150. */
+#define REDUX_WIDE_EXACT_WORDS 139
+typedef struct redux_wide_exact_state {
+  int64_t words[REDUX_WIDE_EXACT_WORDS];
+} redux_wide_exact_state;
+
 typedef enum redux_mode REDUX_AS_INT {
-  REDUX_MODE_REPEATABLE =
-      0,                /* the same bits for the same config, GPU model and address modulo 16 */
-  REDUX_MODE_FAST = 1,  /* floats may be added in any order */
-  REDUX_MODE_EXACT = 2, /* the true sum, rounded once: the same bits everywhere */
+  /* The same bits for the same config, GPU model and address modulo 16. As the default, it gives
+   * way to the environment variable REDUX_MODE. */
+  REDUX_MODE_REPEATABLE = 0,
+  REDUX_MODE_FAST = 1,      /* floats may be added in any order */
+  REDUX_MODE_EXACT = 2,     /* the true sum, rounded once: the same bits everywhere */
+  REDUX_MODE_INVARIANT = 3, /* one fixed order: the same bits for the same run, everywhere */
+  REDUX_MODE_ALWAYS_REPEATABLE = 4, /* repeatable, whatever REDUX_MODE says */
 } redux_mode;
 
 /* Where the input is when the reduction starts. It affects speed, and which winner is used. */

@@ -32,7 +32,9 @@ enum class Dtype { REDUX_PRIVATE_DTYPES(REDUX_DTYPE) };
 #undef REDUX_DTYPE
 
 enum class Mode {
-  repeatable = REDUX_MODE_REPEATABLE,
+  automatic = REDUX_MODE_REPEATABLE,  // what REDUX_MODE says, or else repeatable
+  repeatable = REDUX_MODE_ALWAYS_REPEATABLE,
+  invariant = REDUX_MODE_INVARIANT,
   fast = REDUX_MODE_FAST,
   exact = REDUX_MODE_EXACT
 };
@@ -46,6 +48,7 @@ struct Ddof {
 
 using Stats = redux_stats;
 using ExactState = redux_exact_state;
+using WideExactState = redux_wide_exact_state;
 enum class InputState {
   cold = REDUX_INPUT_COLD,
   produced = REDUX_INPUT_PRODUCED,
@@ -106,6 +109,8 @@ template <>
 inline constexpr Dtype dtype_of<Stats> = Dtype::stats;
 template <>
 inline constexpr Dtype dtype_of<ExactState> = Dtype::exact_state;
+template <>
+inline constexpr Dtype dtype_of<WideExactState> = Dtype::wide_exact_state;
 
 // Made from a cudaStream_t or CUstream. The constructor is a template so that stream 0 keeps its
 // meaning in each file of a program that mixes legacy and per-thread default streams.
@@ -149,7 +154,7 @@ struct Problem {
   Op op = Op::sum;
   Dtype dtype = Dtype::f32;
   Shape shape{};
-  Mode mode = Mode::repeatable;
+  Mode mode = Mode::automatic;
   InputState input_state = InputState::cold;
   Dtype accumulator = Dtype::automatic;
   Nan nan = Nan::propagate;

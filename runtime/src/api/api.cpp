@@ -23,6 +23,7 @@ static_assert(std::string_view(REDUX_VERSION) ==
 struct redux_plan {
   PlanRange range;
   Extras extras;
+  Order order;
   Match match;
   std::string config;
   std::string source;
@@ -167,15 +168,6 @@ redux_status redux_resolve_dtype(const redux_problem* problem, redux_dtype* dtyp
   });
 }
 
-redux_status redux_exact_round(redux_library* library, const redux_exact_state* state, void* value,
-                               redux_dtype dtype, redux_stream stream) {
-  return guarded([&] {
-    reduce(library, {state_rounding, {}},
-           {.second_input = &require(state, "the state"), .value = value, .value_dtype = dtype},
-           stream);
-  });
-}
-
 redux_status redux_define_operator(const char* source, const char* name, redux_op* op) {
   return guarded([&] {
     require(op, "the pointer to receive the operator") =
@@ -187,12 +179,12 @@ redux_status redux_plan_create(redux_library* library, const redux_problem* prob
                                redux_plan** plan, redux_stream stream) {
   return guarded([&] {
     require(plan, "the pointer to receive the plan") = nullptr;
-    auto [least, extras, up_to] = take_problem(problem);
+    auto [least, extras, up_to, order] = take_problem(problem);
     if (least.shape.is_list() && map_of(problem)) {
       fail(REDUX_ERROR_UNSUPPORTED, "a map over lists has no plan; reduce it in one call");
     }
     extras.placement.arrays = nullptr;  // each run brings its own
-    const Shape most = up_to ? take_shape(up_to, info(least.op)).shape : least.shape;
+    const Shape most = up_to ? take_shape(up_to, info(least.op), order).shape : least.shape;
     // At each size, a view may have another canonical form.
     if (up_to && (up_to->layout == REDUX_LAYOUT_AXES ||
                   (problem->shape && problem->shape->layout == REDUX_LAYOUT_AXES))) {
@@ -207,6 +199,7 @@ redux_status redux_plan_create(redux_library* library, const redux_problem* prob
     *plan = new redux_plan{
         std::move(range),
         extras,
+        order,
         choice.match,
         to_json(choice.config),
         choice.series ? choice.series->source : "",
@@ -225,7 +218,8 @@ redux_status redux_plan_run(const redux_plan* plan, const redux_buffers* buffers
     if (!taken.shape) return run(made.range.only(), taken, made.extras, stream);
     if (made.map)
       return run(made.range.only(), taken, extras_of_map_run(made, taken.shape), stream);
-    const auto [shape, placement] = take_shape(taken.shape, info(made.range.least().op));
+    const auto [shape, placement] =
+        take_shape(taken.shape, info(made.range.least().op), made.order);
     run(made.range.at(shape), taken, {made.extras.ddof, placement}, stream);
   });
 }

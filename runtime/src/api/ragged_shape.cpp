@@ -75,7 +75,7 @@ PlacedShape take_cut(const redux_shape& given, const LogicalShape& array, int op
   return form;
 }
 
-PlacedShape take_list(const redux_shape& given, const OpInfo& op) {
+PlacedShape take_list(const redux_shape& given, const OpInfo& op, Order order) {
   enforce(limits::list_arrays, given.outer);
   if (given.outer == 0) refuse("the list is empty; it needs an array, which may have no elements");
   const Layout layout = given.layout == REDUX_LAYOUT_EACH ? Layout::each : Layout::list;
@@ -83,21 +83,22 @@ PlacedShape take_list(const redux_shape& given, const OpInfo& op) {
   const std::array<Arrays, kernel::max_inputs> lists = {
       {{"the list", {given.arrays, given.outer}},
        {"the second list", {given.arrays + given.outer, given.outer * (op.operands - 1)}}}};
-  PlacedShape form = place_list(layout, std::span(lists).first(op.operands), op.has_index());
+  PlacedShape form = place_list(layout, std::span(lists).first(op.operands), order);
   form.placement.arrays = given.arrays;
   return form;
 }
 
 }  // namespace
 
-PlacedShape take_ragged(const redux_shape& given, const OpInfo& op) {
-  return is_list(given) ? take_list(given, op) : take_cut(given, array_of(given), op.operands);
+PlacedShape take_ragged(const redux_shape& given, const OpInfo& op, Order order) {
+  return is_list(given) ? take_list(given, op, order)
+                        : take_cut(given, array_of(given), op.operands);
 }
 
 LogicalShape take_logical_ragged(const redux_shape& given) {
   if (is_list(given)) {
     if (given.arrays) refuse("a map has its own lists; leave the shape's arrays null");
-    return {.ragged = take_list(given, info(REDUX_OP_SUM))};
+    return {.ragged = take_list(given, info(REDUX_OP_SUM), Order::any)};
   }
   LogicalShape array = array_of(given);
   array.ragged = take_cut(given, array, 1);

@@ -16,7 +16,7 @@ inline bool is_ragged(const redux_shape& given) {
          given.layout == REDUX_LAYOUT_KEYS || is_list(given);
 }
 
-PlacedShape take_ragged(const redux_shape& given, const OpInfo& op);
+PlacedShape take_ragged(const redux_shape& given, const OpInfo& op, Order order);
 LogicalShape take_logical_ragged(const redux_shape& given);
 
 // Points a placement at the offsets, the index or the keys of a shape that is like its own.

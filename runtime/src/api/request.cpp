@@ -9,13 +9,19 @@
 #include "runtime/src/api/shape.hpp"
 #include "runtime/src/cuda/context.hpp"
 #include "runtime/src/problem/list.hpp"
+#include "runtime/src/system/environment.hpp"
 
 namespace redux::core {
 namespace {
 
 constexpr std::size_t first_problem_size = 64;
 
-bool takes_ddof(Op op) { return info(op).header == info(REDUX_OP_VAR).header; }
+bool takes_ddof(Op op) { return info(op).is_variance(); }
+
+Mode mode_of(const redux_problem& c) {
+  if (c.mode == REDUX_MODE_ALWAYS_REPEATABLE) return REDUX_MODE_REPEATABLE;
+  return c.mode == REDUX_MODE_REPEATABLE ? default_mode() : c.mode;
+}
 
 Request take_map_problem(const redux_problem& c) {
   const redux_map& map = take_map(c.map);
@@ -30,7 +36,7 @@ Request take_map_problem(const redux_problem& c) {
   check_shape(c.size);
   auto [problem, placement, bound] =
       bind(map, c.shape ? take_logical_shape(c.shape) : LogicalShape{{c.size}, {0}},
-           {.accumulator = c.accumulator, .mode = c.mode, .input = c.input_state});
+           {.accumulator = c.accumulator, .mode = mode_of(c), .input = c.input_state});
   return {problem, {unsigned(c.ddof), std::move(placement), std::move(bound)}};
 }
 
@@ -51,12 +57,16 @@ Request take_problem(const redux_problem* given, Dtype value) {
     refuse("{} takes no ddof; only var, std and stats do", info(c.op).name);
   }
   const Op op = c.skip_nan ? skipping_nan(c.op) : c.op;
-  const auto [shape, placement] = c.shape ? take_shape(c.shape, info(op)) : PlacedShape{c.size, {}};
+  const Mode mode = mode_of(c);
+  const Order order = order_for(op, c.dtype, mode);
+  const auto [shape, placement] =
+      c.shape ? take_shape(c.shape, info(op), order) : PlacedShape{c.size, {}};
   const Dtype dtype =
       placement.list && c.dtype == REDUX_DTYPE_AUTO ? placement.list->dtype(0) : c.dtype;
-  return {resolve({op, dtype, c.accumulator, c.mode, c.input_state, shape}, value),
+  return {resolve({op, dtype, c.accumulator, mode, c.input_state, shape}, value),
           {unsigned(c.ddof), placement},
-          c.up_to};
+          c.up_to,
+          order};
 }
 
 const redux_map* map_of(const redux_problem* given) {

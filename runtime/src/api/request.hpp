@@ -16,6 +16,7 @@ struct Request {
   Problem problem;
   Extras extras;
   const redux_shape* up_to = nullptr;
+  Order order = Order::any;  // that its shapes keep
 };
 
 // With REDUX_DTYPE_AUTO, the accumulator is wide enough for a value of dtype `value`.

@@ -77,7 +77,7 @@ PlacedShape take_axis(const redux_shape& given) {
   return {shape, placement};
 }
 
-PlacedShape take_axes(const redux_view& view, const OpInfo& op) {
+PlacedShape take_axes(const redux_view& view, const OpInfo& op, Order order) {
   const std::int64_t* second =
       op.operands > 1 && view.second_strides ? view.second_strides : view.strides;
   return canonical_form({{view.sizes, view.rank},
@@ -85,16 +85,16 @@ PlacedShape take_axes(const redux_view& view, const OpInfo& op) {
                          {view.strides, second},
                          view.output_strides,
                          op.operands},
-                        op.has_index());
+                        order);
 }
 
 }  // namespace
 
-PlacedShape take_shape(const redux_shape* given, const OpInfo& op) {
+PlacedShape take_shape(const redux_shape* given, const OpInfo& op, Order order) {
   const redux_shape taken = take_struct(given, first_shape_size, "the shape");
   refuse_unused_fields(taken);
-  if (taken.layout == REDUX_LAYOUT_AXES) return take_axes(take_view(taken.view), op);
-  if (is_ragged(taken)) return take_ragged(taken, op);
+  if (taken.layout == REDUX_LAYOUT_AXES) return take_axes(take_view(taken.view), op, order);
+  if (is_ragged(taken)) return take_ragged(taken, op, order);
   if (taken.layout != REDUX_LAYOUT_FLAT) return take_axis(taken);
   check_shape(taken.length);
   return {taken.length, {}};

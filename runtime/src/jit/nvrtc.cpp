@@ -47,7 +47,7 @@ class SignalKeeper {
 class Program {
  public:
   Program(const Nvrtc& api, const std::string& source, std::span<const EmbeddedFile> headers)
-      : api_(api) {
+      : api_(api), may_fuse_(!source.starts_with(unfused)) {
     std::vector<const char*> texts;
     std::vector<const char*> paths;
     for (const EmbeddedFile& file : headers) {
@@ -64,6 +64,7 @@ class Program {
   nvrtcResult compile(int target) {
     const std::string arch = fmt::format("-arch=sm_{}", target);
     std::vector<const char*> options = {arch.c_str()};
+    if (!may_fuse_) options.push_back("-fmad=false");
     for (const auto& [text, since] : nvrtc_options) {
       if (api_.version >= since) options.push_back(text.data());
     }
@@ -93,6 +94,7 @@ class Program {
   }
 
   const Nvrtc& api_;
+  bool may_fuse_;
   nvrtcProgram handle_ = nullptr;
 };
 

@@ -33,6 +33,9 @@ inline constexpr auto nvrtc_options = std::to_array<NvrtcOption>({
     {"-no-cache", 12090},  // its cache calls cuInit
 });
 
+// Where a source starts with this, the compiler fuses no multiply with an add.
+inline constexpr std::string_view unfused = "// -fmad=false\n";
+
 // Each of these takes a GPU's architecture (90 for sm_90), since that picks among the NVRTCs that
 // are installed. They throw REDUX_ERROR_NO_KERNEL where there is none.
 

@@ -17,12 +17,31 @@ OperatorSource users_source(Op op) {
   return *source;
 }
 
+std::string template_of(const Problem& problem) {
+  const OpInfo& op = info(problem.op);
+  const bool is_portable =
+      problem.mode == REDUX_MODE_INVARIANT && op.arithmetic == Arithmetic::exponentials;
+  return fmt::format("{}{}",
+                     problem.mode == REDUX_MODE_EXACT ? "Exact"
+                     : is_portable                    ? "Portable"
+                                                      : "",
+                     op.kernel_template);
+}
+
+// With what templates/tree/ops.cuh must add to it.
+std::string fitted_to_mode(const std::string& type, const Problem& problem) {
+  const OpInfo& op = info(problem.op);
+  if (problem.mode != REDUX_MODE_INVARIANT || !problem.is_order_sensitive()) return type;
+  if (op.is_custom()) return fmt::format("UserTree<{}>", type);
+  if (op.is_variance()) return fmt::format("Flagged<{}>", type);
+  return op.arithmetic == Arithmetic::sums ? fmt::format("TreeSum<{}>", type) : type;
+}
+
 std::string built_in_type(const Problem& problem) {
   const OpInfo& op = info(problem.op);
   const DtypeInfo& element = info(problem.dtype);
   const bool is_widened = !element.widened_type.empty();
-  std::string type = fmt::format("{}<{}, {}, {}>",
-                                 problem.mode == REDUX_MODE_EXACT ? "ExactSum" : op.kernel_template,
+  std::string type = fmt::format("{}<{}, {}, {}>", template_of(problem),
                                  is_widened ? element.widened_type : element.kernel_type,
                                  info(problem.accumulator).kernel_type, op.skips_nan);
   if (!is_widened) return type;
@@ -44,12 +63,13 @@ std::string operator_definition(Op op) {
 
 std::string operator_alias(std::string_view alias, const Problem& problem) {
   const OpInfo& op = info(problem.op);
-  if (!op.is_custom()) return fmt::format("using {} = {};\n", alias, built_in_type(problem));
-  return fmt::format(R"(#line 1 "the use of {0}"
-using {1} = UserOperator<{2}, decltype(instance_of<{2}, user::{3}::Operator>())>;
-)",
-                     users_source(problem.op).file, alias, info(problem.dtype).kernel_type,
-                     op.name);
+  if (!op.is_custom())
+    return fmt::format("using {} = {};\n", alias, fitted_to_mode(built_in_type(problem), problem));
+  const std::string type =
+      fmt::format("UserOperator<{0}, decltype(instance_of<{0}, user::{1}::Operator>())>",
+                  info(problem.dtype).kernel_type, op.name);
+  return fmt::format("#line 1 \"the use of {}\"\nusing {} = {};\n", users_source(problem.op).file,
+                     alias, fitted_to_mode(type, problem));
 }
 
 std::string operator_facts(std::string_view alias, const Problem& problem) {
@@ -57,7 +77,7 @@ std::string operator_facts(std::string_view alias, const Problem& problem) {
     return fmt::format("__constant__ OperatorTraits operator_traits = {}::traits();\n", alias);
   }
   return fmt::format(problem.mode == REDUX_MODE_EXACT
-                         ? fmt::runtime("static_assert(8 * {}::Tally::words == {});\n")
+                         ? fmt::runtime("static_assert(8 * {}::words == {});\n")
                          : fmt::runtime("static_assert(sizeof({}::Accumulator) == {});\n"),
                      alias, problem.partial_bytes());
 }

@@ -13,11 +13,14 @@ namespace redux::core {
 // "redux_sum_f32_f32_mailbox_b256_e16_u4_v16_plain_shuffle_block".
 std::string kernel_name(const Problem& problem, const Config& config);
 
-// The kernel's name, then its second pass's if it has one.
+// The kernel's name, then those of its second pass and its cutter, if it has them.
 std::vector<std::string> entry_points(const Problem& problem, const Config& config);
 
 // The family that a kernel of this name serves, if this release knows it.
 std::optional<Problem> family_of_kernel(std::string_view name);
+
+// What a source must start with for the problem's mode.
+std::string opening_of(const Problem& problem);
 
 // Defines the type `Op`.
 std::string operator_source(const Problem& problem);

@@ -147,15 +147,18 @@ void launch(const Kernel& kernel, const Config& config, const Reduction& reducti
   const unsigned second_blocks = arguments.tiling.second_blocks;
   if (layout.preface_bytes > 0) add_preface(arguments, reduction, layout.preface_bytes, target);
   append_map(arguments, reduction);
-  const StrategyInfo& strategy = info(config.strategy);
-  Grid grid{.blocks = layout.blocks + (strategy.has_collector ? 1 : 0),
-            .block_size = static_cast<unsigned>(config.block_size),
-            .start = start_on(target)};
-  launch_kernel(kernel.first_pass, grid, &arguments, target.stream);
-  if (second_blocks > 0) {
-    grid.blocks = second_blocks;
-    launch_kernel(kernel.second_pass, grid, &arguments, target.stream);
-  }
+  // Collectors rely on the order in which blocks start, which we have tested only on sm_90.
+  arguments.is_collected = layout.may_collect && scratch.state && target.gpu.model.arch == 90;
+  const unsigned collectors =
+      arguments.is_collected ? second_blocks : unsigned{info(config.strategy).has_collector};
+  const auto run = [&](CUkernel pass, unsigned blocks) {
+    if (blocks > 0)
+      launch_kernel(pass, {blocks, unsigned(config.block_size), start_on(target)}, &arguments,
+                    target.stream);
+  };
+  run(kernel.cutter, layout.cutting_blocks);
+  run(kernel.first_pass, layout.blocks + collectors);
+  if (!arguments.is_collected) run(kernel.second_pass, second_blocks);
 }
 
 void launch_by_index(const Kernel& kernel, const Reduction& reduction, kernel::i64* offsets,
@@ -167,7 +170,7 @@ void launch_by_index(const Kernel& kernel, const Reduction& reduction, kernel::i
   const kernel::IndexArguments arguments{
       reduction.placement.offsets, shape.length, shape.outer, offsets, fault, blocks};
   REDUX_CU(MemsetD8Async, to_address(fault), 0, sizeof *fault, target.stream);
-  launch_kernel(kernel.by_index, {blocks, kernel::index_block_size}, &arguments, target.stream);
+  launch_kernel(kernel.cutter, {blocks, kernel::index_block_size}, &arguments, target.stream);
 }
 
 }  // namespace redux::core

@@ -12,7 +12,7 @@ namespace redux::core {
 struct Kernel {
   CUkernel first_pass = nullptr;
   CUkernel second_pass = nullptr;
-  CUkernel by_index = nullptr;
+  CUkernel cutter = nullptr;        // turns an index or keys into offsets
   kernel::OperatorTraits traits{};  // only of a user's operator
 };
 

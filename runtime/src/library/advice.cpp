@@ -49,6 +49,12 @@ std::string command_to_print(std::string_view text) {
   return fmt::format("printf '{}'", format);
 }
 
+// Nothing for the modes that one default tuning serves.
+std::string mode_after(std::string_view prefix, const Problem& problem) {
+  if (problem.strictest().mode == REDUX_MODE_REPEATABLE) return "";
+  return fmt::format("{}{}", prefix, info(problem.mode).name);
+}
+
 // `program`, with the flags that name the problem's operator, dtype and mode.
 std::string command_on_family(std::string_view program, const Problem& problem) {
   std::string command(program);
@@ -65,7 +71,7 @@ std::string command_on_family(std::string_view program, const Problem& problem) 
     if (!source_of(problem.op)) command += fmt::format(" --ops {}", info(problem.op).name);
     command += " --dtypes " + dtype_label(problem);
   }
-  return command + (problem.mode == REDUX_MODE_EXACT ? " --mode exact" : "");
+  return command + mode_after(" --mode ", problem);
 }
 
 std::string shape_flag(const Shape& shape) {
@@ -92,11 +98,11 @@ std::string command_to_tune(const Problem& problem) {
 std::string command_to_compile(const Problem& problem, int arch) {
   const std::string_view layout = info(problem.shape.layout).name;
   const bool is_flat = problem.shape.layout == Layout::flat;
-  return fmt::format(
-      "{}{} --arch sm_{} -o {}-{}{}{}.redux", command_on_family("redux-tune export", problem),
-      is_flat ? "" : fmt::format(" --layouts {}", layout), arch, info(problem.op).name,
-      info(problem.dtype).name, problem.mode == REDUX_MODE_EXACT ? "-exact" : "",
-      is_flat ? "" : fmt::format("-{}", layout));
+  return fmt::format("{}{} --arch sm_{} -o {}-{}{}{}.redux",
+                     command_on_family("redux-tune export", problem),
+                     is_flat ? "" : fmt::format(" --layouts {}", layout), arch,
+                     info(problem.op).name, info(problem.dtype).name, mode_after("-", problem),
+                     is_flat ? "" : fmt::format("-{}", layout));
 }
 
 std::optional<std::string> table_to_refresh(const Problem& problem, int arch,

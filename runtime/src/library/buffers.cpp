@@ -15,7 +15,7 @@ void check_presence(const redux_buffers& given, const Problem& problem) {
   if (op.operands == 2 && !given.second_input && problem.size() > 0) {
     refuse("{} needs a second input", op.name);
   }
-  if (op.operands == 1 && given.second_input && problem != state_rounding) {
+  if (op.operands == 1 && given.second_input && problem != rounding_of(state_of(problem))) {
     refuse("{} takes only one input", op.name);
   }
 }
@@ -73,10 +73,10 @@ class Checker {
   Reduction of_arrays(const redux_buffers& given) && {
     const Problem& problem = plan_.problem;
     check_presence(given, problem);
-    const bool is_rounding = problem == state_rounding;
+    const bool is_rounding = problem == rounding_of(state_of(problem));
     const Region input("input", given.input, problem.dtype, placement_.operand_extent(shape(), 0));
     const Region other = is_rounding
-                             ? Region("state", given.second_input, REDUX_DTYPE_EXACT_STATE, {0, 1})
+                             ? Region("state", given.second_input, state_of(problem), {0, 1})
                              : Region("second input", given.second_input, problem.dtype,
                                       placement_.operand_extent(shape(), 1));
     const OutputRegions outputs = outputs_in(given);

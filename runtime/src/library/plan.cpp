@@ -25,15 +25,16 @@ struct Call {
            target);
   }
 
-  std::size_t partials_bytes() const {
-    return geometry(plan.config, reduction, target.gpu.model.sm_count).scratch_bytes;
+  Geometry geometry_of(const Config& config) const {
+    return geometry(config, reduction, target.gpu.model.sm_count);
   }
+  std::size_t partials_bytes() const { return geometry_of(plan.config).scratch_bytes; }
+  std::size_t twins_bytes() const { return geometry_of(stateless(plan.config)).scratch_bytes; }
 
   void run(CUgraph graph, CallersWorkspace* workspace) const {
     const StrategyInfo& strategy = info(plan.config.strategy);
-    // The partials of a flat input always fit in a workspace.
-    const std::size_t bytes =
-        strategy.layout == Layout::flat ? std::size_t{strategy.is_multi_block} : partials_bytes();
+    // The partials of these always fit in a workspace.
+    const std::size_t bytes = strategy.keeps_state ? 1 : partials_bytes();
     if (bytes == 0) return with({});
     if (graph) return workspace ? in_graphs_state(graph) : in_graphs_partials(graph);
     bytes > kernel::partials_bytes ? in_stream_ordered_partials() : in_a_workspace(workspace);
@@ -70,13 +71,14 @@ struct Call {
   // Two instances of a graph may run at once, so they can share no state. They can share partials:
   // both write the same values.
   void in_graphs_partials(CUgraph graph) const {
-    stateless_with(pools_of(target.gpu).recycler.lend_to(graph, partials_bytes(), target.gpu));
+    stateless_with(pools_of(target.gpu).recycler.lend_to(graph, twins_bytes(), target.gpu));
   }
 
   // The state is this call's alone, so other graphs, branches and streams cannot meet it.
   void in_graphs_state(CUgraph graph) const {
-    const std::size_t slot_bytes =
-        info(plan.config.strategy).has_collector ? 2 * partials_bytes() : 0;
+    const bool has_slots =
+        info(plan.config.strategy).has_collector || geometry_of(plan.config).may_collect;
+    const std::size_t slot_bytes = has_slots ? 2 * partials_bytes() : 0;
     const std::size_t state_bytes =
         divide_up(offsetof(kernel::State, slots) + slot_bytes, 128) * 128;
     char* memory =
@@ -92,7 +94,7 @@ struct Call {
   }
 
   void in_stream_ordered_partials() const {
-    stateless_with(StreamMemory(target.stream, partials_bytes(), target.gpu).get());
+    stateless_with(StreamMemory(target.stream, twins_bytes(), target.gpu).get());
   }
 };
 

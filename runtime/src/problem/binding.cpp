@@ -170,12 +170,14 @@ std::vector<Operand> take_operands(const redux_map& given, const LogicalShape& s
   return operands;
 }
 
-bool sees_indices(const redux_map& given) {
-  return std::ranges::any_of(
-             std::span(given.results, given.result_count),
-             [](const redux_result& result) { return info(result.op).has_index(); }) ||
-         std::ranges::any_of(std::span(given.expressions, given.expression_count),
-                             [](const char* text) { return mentions(text, index_name); });
+Order order_for(const redux_map& given, Mode mode) {
+  const bool reads_index =
+      std::ranges::any_of(std::span(given.expressions, given.expression_count),
+                          [](const char* text) { return mentions(text, index_name); });
+  Order order = reads_index ? Order::indexed : Order::any;
+  for (const redux_result& result : std::span(given.results, given.result_count))
+    order = std::max(order, core::order_for(result.op, REDUX_DTYPE_AUTO, mode));
+  return order;
 }
 
 void read_access(Operand& array, int k, const Loops& loops, const Shape& shape) {
@@ -219,9 +221,9 @@ PlacedShape place_line(std::span<Operand> arrays, PlacedShape line) {
   return line;
 }
 
-PlacedShape place(std::span<Operand> arrays, const LogicalShape& logical, bool sees_indices) {
+PlacedShape place(std::span<Operand> arrays, const LogicalShape& logical, Order kept) {
   const View view = view_of(arrays, logical);
-  if (!logical.ragged) return with_access_read(arrays, canonical_form(view, sees_indices));
+  if (!logical.ragged) return with_access_read(arrays, canonical_form(view, kept));
   PlacedShape form = *logical.ragged;
   if (form.shape.is_list()) return form;
   if (form.shape.layout != Layout::row_segments) return place_line(arrays, form);
@@ -232,7 +234,7 @@ PlacedShape place(std::span<Operand> arrays, const LogicalShape& logical, bool s
 }
 
 PlacedShape place_lists(std::span<const Operand> operands, std::span<const int> order,
-                        Layout layout, bool sees_indices) {
+                        Layout layout, Order kept) {
   std::vector<Arrays> lists;
   lists.reserve(order.size());
   for (const int k : order) {
@@ -240,11 +242,11 @@ PlacedShape place_lists(std::span<const Operand> operands, std::span<const int> 
       refuse("a map over joined or each needs a list among its operands");
     lists.push_back({operands[k].kind.name, operands[k].list});
   }
-  return place_list(layout, lists, sees_indices);
+  return place_list(layout, lists, kept);
 }
 
 // The loops' strides follow the operands into the map's order, and its first leads the loads.
-void reorder_loops(PlacedShape& form, const std::vector<int>& order, bool sees_indices) {
+void reorder_loops(PlacedShape& form, const std::vector<int>& order, Order kept) {
   Loops loops = *form.placement.view;
   for (Loop& loop : loops.all) {
     const Loop before = loop;
@@ -252,7 +254,7 @@ void reorder_loops(PlacedShape& form, const std::vector<int>& order, bool sees_i
   }
   const Loop& innermost = loops.innermost(form.shape);
   const bool counts_in_order =
-      form.shape.is_across() || !sees_indices || innermost.place_stride == 1;
+      form.shape.is_across() || kept == Order::any || innermost.place_stride == 1;
   form.shape.is_spaced = innermost.strides[0] != 1 || !counts_in_order;
   form.placement.view = std::make_shared<Loops>(std::move(loops));
 }
@@ -266,8 +268,8 @@ MapCall bind(const redux_map& given, const LogicalShape& shape, const Problem& o
   check_operands(map);
 
   const std::span arrays = std::span(operands).first(map.moving_operands());
-  const bool has_indices = sees_indices(given);
-  PlacedShape form = place(arrays, shape, has_indices);
+  const Order kept = order_for(given, options.mode);
+  PlacedShape form = place(arrays, shape, kept);
   std::ranges::transform(operands, map.operands.begin(), &Operand::kind);
   put_in_order(map.operands);
   BoundMap bound;
@@ -277,10 +279,9 @@ MapCall bind(const redux_map& given, const LogicalShape& shape, const Problem& o
     order.push_back(int(found - operands.begin()));
     bound.operands.push_back(found->bound);
   }
-  if (form.placement.view) reorder_loops(form, order, has_indices);
+  if (form.placement.view) reorder_loops(form, order, kept);
   if (form.shape.is_list()) {
-    form = place_lists(operands, std::span(order).first(arrays.size()), form.shape.layout,
-                       has_indices);
+    form = place_lists(operands, std::span(order).first(arrays.size()), form.shape.layout, kept);
   }
 
   Problem problem = options.at(form.shape);

@@ -56,6 +56,8 @@ inline constexpr auto records = std::to_array<DtypeInfo>({
     {REDUX_DTYPE_STATS, "redux_stats", "", Kind::record, 8, 0, kernel::Encoding::record},
     {REDUX_DTYPE_EXACT_STATE, "redux_exact_state", "", Kind::record, 8, 0,
      kernel::Encoding::record},
+    {REDUX_DTYPE_WIDE_EXACT_STATE, "redux_wide_exact_state", "", Kind::record, 8, 0,
+     kernel::Encoding::wide_record},
 });
 
 inline const DtypeInfo& info(Dtype dtype) {
@@ -72,6 +74,7 @@ inline Dtype dtype_of_kind(Kind kind, int bytes) {
 // Of one element or result.
 inline std::size_t size_of(Dtype dtype) {
   if (dtype == REDUX_DTYPE_STATS) return sizeof(redux_stats);
+  if (dtype == REDUX_DTYPE_WIDE_EXACT_STATE) return sizeof(redux_wide_exact_state);
   return dtype == REDUX_DTYPE_EXACT_STATE ? sizeof(redux_exact_state) : info(dtype).bytes;
 }
 

@@ -74,17 +74,17 @@ Dtype Arrays::dtype() const {
   return common;
 }
 
-List::List(std::span<const Arrays> operands, bool sees_indices)
+List::List(std::span<const Arrays> operands, Order order)
     : operands_(int(operands.size())), dtypes_(operands_), loops_{operands_} {
   std::ranges::transform(operands, dtypes_.begin(), &Arrays::dtype);
   const std::size_t count = operands.front().all.size();
   offsets_.reserve(count + 1);
   items_.reserve(count);
   places_.reserve(count * operands_);
-  while (items_.size() < count) add(operands, sees_indices);
+  while (items_.size() < count) add(operands, order);
 }
 
-void List::add(std::span<const Arrays> operands, bool sees_indices) {
+void List::add(std::span<const Arrays> operands, Order order) {
   const std::size_t number = items_.size();
   Item& item = items_.emplace_back();
   View view{.sizes = sizes_of(operands.front().all[number]), .operands = operands_};
@@ -112,7 +112,7 @@ void List::add(std::span<const Arrays> operands, bool sees_indices) {
   std::vector<int> axes(view.sizes.size());
   std::iota(axes.begin(), axes.end(), 0);
   view.axes = axes;
-  const Placement form = form_of_whole(view, sees_indices);
+  const Placement form = form_of_whole(view, order);
   const std::vector<Loop>& loops = form.view->all;
   bool is_dense = !is_narrow && loops.size() == 1;
   for (int k = 0; k < operands_; ++k) {
@@ -146,8 +146,8 @@ std::vector<char> List::table(std::span<const void* const> addresses) const {
   return bytes;
 }
 
-PlacedShape place_list(Layout layout, std::span<const Arrays> operands, bool sees_indices) {
-  const auto list = std::make_shared<const List>(operands, sees_indices);
+PlacedShape place_list(Layout layout, std::span<const Arrays> operands, Order order) {
+  const auto list = std::make_shared<const List>(operands, order);
   return {{layout, list->count(), list->elements()}, {.list = list}};
 }
 

@@ -26,7 +26,7 @@ struct Arrays {
 class List {
  public:
   // Refuses a bad array, and operands whose arrays differ in shape.
-  List(std::span<const Arrays> operands, bool sees_indices);
+  List(std::span<const Arrays> operands, Order order);
 
   // Where one array lies, from its caller's pointer.
   struct Place {
@@ -50,7 +50,7 @@ class List {
  private:
   using Item = kernel::ListItem<1>;  // but for its addresses
 
-  void add(std::span<const Arrays> operands, bool sees_indices);
+  void add(std::span<const Arrays> operands, Order order);
   std::size_t item_bytes() const { return sizeof(Item) + (operands_ - 1) * sizeof(void*); }
 
   int operands_;
@@ -62,6 +62,11 @@ class List {
 };
 
 // Of layout `list` or `each`.
-PlacedShape place_list(Layout layout, std::span<const Arrays> operands, bool sees_indices);
+// That its table takes of the scratch memory. 0 if it has no list.
+inline std::uint64_t table_bytes_of(const Placement& placement) {
+  return placement.list ? kernel::in_lines(placement.list->table_bytes()) : 0;
+}
+
+PlacedShape place_list(Layout layout, std::span<const Arrays> operands, Order order);
 
 }  // namespace redux::core

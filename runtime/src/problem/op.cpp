@@ -18,6 +18,16 @@ constexpr int most_ids = first_user_id + limits::operators.most;
 constexpr std::string_view user_prefix = "user_";
 constexpr OpInfo user_row{{}, "", "user.cuh", "", Arithmetic::custom, 8, Outputs::value_and_index};
 
+// The host must know before it compiles. Any doubt counts as no, since the tree serves either kind.
+bool says_not_commutative(std::string text) {
+  constexpr std::string_view name = "is_commutative";
+  std::erase(text, ' ');
+  for (std::size_t at = 0; (at = text.find(name, at)) != std::string::npos; at += name.size()) {
+    if (!text.substr(at + name.size()).starts_with("=true;")) return true;
+  }
+  return false;
+}
+
 // The operators that are not in `ops`. Finding one by its id takes no lock.
 class Registry {
  public:
@@ -43,7 +53,10 @@ class Registry {
   void define(Op op, const OperatorSource& source) {
     const std::lock_guard lock(mutex_);
     sources_.try_emplace(op, source);
+    keeps_order_[op] = info(op).is_custom() && says_not_commutative(source.text);
   }
+
+  bool keeps_order(Op op) const { return keeps_order_[op]; }
 
   std::optional<OperatorSource> source_of(Op op) {
     const std::lock_guard lock(mutex_);
@@ -67,6 +80,7 @@ class Registry {
   }
 
   std::array<std::atomic<const OpInfo*>, most_ids> rows_{};
+  std::array<std::atomic<bool>, most_ids> keeps_order_{};
   std::mutex mutex_;
   std::deque<std::string> names_;
   std::deque<OpInfo> storage_;
@@ -146,6 +160,10 @@ Op enter_map(const Map& map, const std::string& text) {
 }
 
 std::optional<OperatorSource> source_of(Op op) { return Registry::instance().source_of(op); }
+
+bool is_commutative(Op op) {
+  return !info(op).is_custom() || !Registry::instance().keeps_order(op);
+}
 
 std::vector<Op> custom_ops_in(Op op) {
   if (info(op).is_custom()) return {op};

@@ -49,6 +49,9 @@ struct OpInfo {
   bool has_index() const { return outputs == Outputs::value_and_index; }
   bool is_custom() const { return arithmetic == Arithmetic::custom; }
   bool can_skip_nan() const;
+  bool is_variance() const { return header == "variance.cuh"; }
+  bool multiplies() const { return header == "products.cuh"; }
+  bool has_mode_exact() const { return arithmetic == Arithmetic::sums || header == "mean.cuh"; }
 };
 
 inline constexpr auto ops = [] {
@@ -104,6 +107,9 @@ Op define_operator(const OperatorSource& source);
 Op enter_map(const Map& map, const std::string& text);
 // Of a user's operator, or the text of a map.
 std::optional<OperatorSource> source_of(Op op);
+
+// False for a user's operator that says so.
+bool is_commutative(Op op);
 
 // The users' operators that it is, or that it has among its results.
 std::vector<Op> custom_ops_in(Op op);

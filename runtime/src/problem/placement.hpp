@@ -14,6 +14,13 @@
 
 namespace redux::core {
 
+// How much of a run's order its canonical form must keep.
+enum class Order {
+  any,
+  indexed,  // each element knows its row-major index among the reduced axes
+  fixed,    // and they come in that order
+};
+
 // The elements that an array spans, with any gaps between them, counted from the caller's pointer.
 struct Extent {
   std::int64_t first = 0;

@@ -13,14 +13,22 @@ int partials_bytes(const Map& map, Mode mode) {
   if (map.results.size() == 1) return map.results.front().problem(mode).partial_bytes();
   int unit = 4;
   for (const MapResult& result : map.results) {
-    const int bytes = result.problem().partial_bytes();
+    const int bytes = result.problem(mode).partial_bytes();
     unit = std::max(unit, info(result.op).is_custom() ? bytes : std::min(bytes, 8));
   }
   int total = 0;
   for (const MapResult& result : map.results) {
-    total += (result.problem().partial_bytes() + unit - 1) / unit * unit;
+    total += (result.problem(mode).partial_bytes() + unit - 1) / unit * unit;
   }
   return total;
+}
+
+int tally_words(const Problem& problem) {
+  using kernel::TallyOf;
+  const bool is_f32 = info(problem.dtype).is_float() && problem.dtype != REDUX_DTYPE_F64;
+  if (info(problem.op).multiplies())
+    return is_f32 ? TallyOf<float, 2>::words : TallyOf<double, 2>::words;
+  return is_f32 ? TallyOf<float>::words : TallyOf<double>::words;
 }
 
 }  // namespace
@@ -39,12 +47,13 @@ bool Problem::has_aligned_rows() const {
 
 int Problem::partial_bytes() const {
   if (const Map* map = info(op).map) return partials_bytes(*map, mode);
-  if (mode == REDUX_MODE_EXACT) {
-    return 8 * (dtype == REDUX_DTYPE_F64 ? kernel::TallyOf<double>::words
-                                         : kernel::TallyOf<float>::words);
-  }
+  if (mode == REDUX_MODE_EXACT) return 8 * (tally_words(*this) + 1);
   if (is_long_sum()) return 24;
   const OpInfo& row = info(op);
+  // A tree adds a flag to these, and a user's accumulator may be aligned to its whole size.
+  if (mode == REDUX_MODE_INVARIANT && (row.is_variance() || row.is_custom())) {
+    return in_mode(REDUX_MODE_REPEATABLE).partial_bytes() + (row.is_custom() ? 64 : 8);
+  }
   const DtypeInfo& element = info(dtype);
   const bool has_exponent = (row.arithmetic == Arithmetic::reals && dtype == REDUX_DTYPE_F64) ||
                             (row.arithmetic == Arithmetic::products && is_order_sensitive());
@@ -81,8 +90,9 @@ bool Problem::is_order_sensitive() const {
 }
 
 std::span<const Mode> Problem::kindred_modes() const {
-  static constexpr std::array all = {REDUX_MODE_REPEATABLE, REDUX_MODE_FAST, REDUX_MODE_EXACT};
-  return mode == REDUX_MODE_EXACT ? std::span(all).last(1) : std::span(all).first(2);
+  static constexpr std::array all = {REDUX_MODE_REPEATABLE, REDUX_MODE_FAST, REDUX_MODE_EXACT,
+                                     REDUX_MODE_INVARIANT};
+  return mode <= REDUX_MODE_FAST ? std::span(all).first(2) : std::span(all).subspan(mode, 1);
 }
 
 Problem Problem::at(const Shape& other) const {

@@ -11,7 +11,7 @@
 #include "db/records.hpp"
 #include "runtime/src/problem/dtype.hpp"
 #include "runtime/src/problem/op.hpp"
-#include "runtime/src/problem/shape.hpp"
+#include "runtime/src/problem/placement.hpp"
 
 namespace redux::core {
 
@@ -21,7 +21,8 @@ using InputState = redux_input_state;
 
 inline constexpr auto modes = std::to_array<Named<Mode>>({{REDUX_MODE_REPEATABLE, "repeatable"},
                                                           {REDUX_MODE_FAST, "fast"},
-                                                          {REDUX_MODE_EXACT, "exact"}});
+                                                          {REDUX_MODE_EXACT, "exact"},
+                                                          {REDUX_MODE_INVARIANT, "invariant"}});
 inline constexpr auto input_states = std::to_array<Named<InputState>>(
     {{REDUX_INPUT_COLD, "cold"}, {REDUX_INPUT_PRODUCED, "produced"}, {REDUX_INPUT_WARM, "warm"}});
 
@@ -77,9 +78,20 @@ struct Problem {
   Problem in_mode(Mode other) const;
 };
 
-// Given an initial state, this sum of no elements rounds it.
-inline constexpr Problem state_rounding{REDUX_OP_SUM, REDUX_DTYPE_F64, REDUX_DTYPE_F64,
-                                        REDUX_MODE_EXACT};
+// Given an initial state of this dtype, this sum of no elements rounds it.
+constexpr Problem rounding_of(Dtype state) {
+  return {state == REDUX_DTYPE_EXACT_STATE ? REDUX_OP_SUM : REDUX_OP_SUMSQ, REDUX_DTYPE_F64,
+          REDUX_DTYPE_F64, REDUX_MODE_EXACT};
+}
+
+// The narrowest state that holds an exact sum of the problem's.
+inline Dtype state_of(const Problem& problem) {
+  const bool is_wide = info(problem.op).multiplies() && problem.dtype == REDUX_DTYPE_F64;
+  return is_wide ? REDUX_DTYPE_WIDE_EXACT_STATE : REDUX_DTYPE_EXACT_STATE;
+}
+
+// For a call that is yet to be resolved, whose dtype may be REDUX_DTYPE_AUTO.
+Order order_for(Op op, Dtype dtype, Mode mode);
 
 bool takes(Op op, Dtype dtype);
 Dtype usual_accumulator(Op op, Dtype dtype);

@@ -40,7 +40,8 @@ struct LayoutInfo {
   std::string_view name;
   std::string_view kernel_arguments;  // a struct of templates/core/arguments.cuh
   std::size_t arguments_bytes;
-  Layout plain;  // what it is with no strides
+  std::string_view runs;  // a struct of templates/source/runs.cuh
+  Layout plain;           // what it is with no strides
   Cuts cuts = Cuts::none;
 
   bool has_loops() const { return kernel_arguments == "ViewArguments"; }
@@ -50,17 +51,20 @@ inline constexpr auto layouts = [] {
   using enum Layout;
 #define REDUX_ARGUMENTS(type) #type, sizeof(kernel::type)
   return std::to_array<LayoutInfo>({
-      {flat, "flat", REDUX_ARGUMENTS(Arguments), flat},
-      {rows, "rows", REDUX_ARGUMENTS(TiledArguments), rows},
-      {columns, "columns", REDUX_ARGUMENTS(TiledArguments), columns},
-      {segments, "segments", REDUX_ARGUMENTS(TiledArguments), segments, Cuts::offsets},
-      {view_rows, "view_rows", REDUX_ARGUMENTS(ViewArguments), rows},
-      {view_columns, "view_columns", REDUX_ARGUMENTS(ViewArguments), columns},
-      {view_segments, "view_segments", REDUX_ARGUMENTS(TiledArguments), segments, Cuts::offsets},
-      {row_segments, "row_segments", REDUX_ARGUMENTS(ViewArguments), row_segments, Cuts::offsets},
-      {keys, "keys", REDUX_ARGUMENTS(KeyArguments), keys, Cuts::keys},
-      {list, "list", REDUX_ARGUMENTS(TiledArguments), list, Cuts::arrays},
-      {each, "each", REDUX_ARGUMENTS(TiledArguments), each, Cuts::arrays},
+      {flat, "flat", REDUX_ARGUMENTS(Arguments), "FlatRuns", flat},
+      {rows, "rows", REDUX_ARGUMENTS(TiledArguments), "RowRuns", rows},
+      {columns, "columns", REDUX_ARGUMENTS(TiledArguments), "ColumnRuns", columns},
+      {segments, "segments", REDUX_ARGUMENTS(TiledArguments), "SegmentRuns", segments,
+       Cuts::offsets},
+      {view_rows, "view_rows", REDUX_ARGUMENTS(ViewArguments), "ViewRowRuns", rows},
+      {view_columns, "view_columns", REDUX_ARGUMENTS(ViewArguments), "ViewColumnRuns", columns},
+      {view_segments, "view_segments", REDUX_ARGUMENTS(TiledArguments), "SpacedSegmentRuns",
+       segments, Cuts::offsets},
+      {row_segments, "row_segments", REDUX_ARGUMENTS(ViewArguments), "RowSegmentRuns", row_segments,
+       Cuts::offsets},
+      {keys, "keys", REDUX_ARGUMENTS(KeyArguments), "KeyRuns", keys, Cuts::keys},
+      {list, "list", REDUX_ARGUMENTS(TiledArguments), "JoinedRuns", list, Cuts::arrays},
+      {each, "each", REDUX_ARGUMENTS(TiledArguments), "ArrayRuns", each, Cuts::arrays},
   });
 #undef REDUX_ARGUMENTS
 }();

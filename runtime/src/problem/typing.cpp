@@ -32,8 +32,7 @@ bool could_wrap(const Problem& problem) {
   const std::uint64_t length = problem.shape.length;
   if (arithmetic == Arithmetic::products) return bits * length >= std::uint64_t(room);
   if (arithmetic != Arithmetic::sums) return false;
-  const bool multiplies = problem.op == REDUX_OP_SUMSQ || problem.op == REDUX_OP_DOT;
-  return (multiplies ? 2 : 1) * bits + int(std::bit_width(length)) > room;
+  return (info(problem.op).multiplies() ? 2 : 1) * bits + int(std::bit_width(length)) > room;
 }
 
 // Whether the accumulator must be widened for a value of this dtype.
@@ -45,19 +44,20 @@ bool is_too_narrow(const Problem& problem, const DtypeInfo& value) {
 
 // Results that never round are the same in every mode, so they need no kernels of their own.
 Mode resolve_mode(const Problem& problem) {
-  if (info(problem.mode).id != REDUX_MODE_EXACT) return problem.mode;
+  if (info(problem.mode).id <= REDUX_MODE_FAST)
+    return is_commutative(problem.op) ? problem.mode : REDUX_MODE_INVARIANT;
   if (!problem.is_order_sensitive()) return REDUX_MODE_REPEATABLE;
-  if (plain(problem.op) != REDUX_OP_SUM) {
+  if (problem.mode == REDUX_MODE_INVARIANT) return problem.mode;
+  if (!info(problem.op).has_mode_exact()) {
     fail(REDUX_ERROR_UNSUPPORTED,
-         "{} of {} has no mode exact; of the operators that round, only sum has",
+         "{} of {} has no mode exact; of the operators that round, only sum, asum, sumsq, dot and "
+         "mean have. Mode invariant gives the same bits everywhere too",
          info(problem.op).name, info(problem.dtype).name);
   }
-  const Shape& shape = problem.shape;
-  const bool is_whole_view = shape.layout == Layout::view_rows && shape.outputs() == 1;
-  if (shape.layout == Layout::flat || is_whole_view) return REDUX_MODE_EXACT;
+  if (!problem.shape.is_ragged()) return REDUX_MODE_EXACT;
   fail(REDUX_ERROR_UNSUPPORTED,
-       "mode exact is only for a whole array, not for {}; leave the mode at its default",
-       info(info(shape.layout).plain).name);
+       "mode exact is not for segments, keys or lists; mode invariant gives the same bits "
+       "everywhere too");
 }
 
 Dtype usual_value(const Problem& problem) {
@@ -79,8 +79,10 @@ std::optional<std::string_view> advice(const Problem& problem, const DtypeInfo& 
   };
   if (op.outputs == Outputs::stats)
     return unless(result.id == REDUX_DTYPE_STATS, "use a redux_stats");
-  if (result.id == REDUX_DTYPE_EXACT_STATE) {
-    return unless(problem.mode == REDUX_MODE_EXACT, "that needs a sum of floats in mode exact");
+  if (result.id >= REDUX_DTYPE_EXACT_STATE) {
+    if (problem.mode != REDUX_MODE_EXACT || op.arithmetic != Arithmetic::sums)
+      return "that needs a sum, asum, sumsq or dot of floats, in mode exact";
+    return unless(result.id >= state_of(problem), "products of f64 need a redux_wide_exact_state");
   }
   if (result.kind == Kind::record || result.is_f8()) return "use a number of 16 bits or more";
   switch (op.arithmetic) {
@@ -144,8 +146,12 @@ Problem resolve_map(Problem problem, const Map& map) {
   problem.dtype = map.operands.front().dtype;
   problem.accumulator = map.results.front().accumulator;
   problem.input = info(problem.input).id;
-  if (info(problem.mode).id != REDUX_MODE_EXACT) return problem;
+  if (!std::ranges::all_of(map.results, is_commutative, &MapResult::op) &&
+      problem.mode != REDUX_MODE_EXACT)
+    return problem.in_mode(REDUX_MODE_INVARIANT);
+  if (info(problem.mode).id <= REDUX_MODE_FAST) return problem;
   if (!problem.is_order_sensitive()) return problem.in_mode(REDUX_MODE_REPEATABLE);
+  if (problem.mode == REDUX_MODE_INVARIANT) return problem;
   if (map.results.size() > 1) {
     fail(REDUX_ERROR_UNSUPPORTED, "mode exact gives one sum at a time; make a call for each");
   }
@@ -177,6 +183,15 @@ Dtype usual_accumulator(Op op, Dtype dtype) {
   return REDUX_DTYPE_F64;
 }
 
+Order order_for(Op op, Dtype dtype, Mode mode) {
+  using enum Arithmetic;
+  const Arithmetic arithmetic = info(op).arithmetic;
+  const bool may_round = arithmetic == sums ? dtype == REDUX_DTYPE_AUTO || info(dtype).is_float()
+                                            : arithmetic == products || arithmetic >= reals;
+  if ((mode == REDUX_MODE_INVARIANT && may_round) || !is_commutative(op)) return Order::fixed;
+  return info(op).has_index() ? Order::indexed : Order::any;
+}
+
 bool takes(Op op, Dtype dtype) {
   return info(op).arithmetic != Arithmetic::bits || !info(dtype).is_float();
 }
@@ -198,9 +213,11 @@ Problem resolve(Problem problem, Dtype value) {
   const Dtype usual = problem.accumulator = usual_accumulator(problem.op, problem.dtype);
   const Mode asked_mode = problem.mode;
   problem.mode = resolve_mode(problem);
+  // In mode invariant, the length of other runs must not choose the arithmetic.
+  const Problem judged = asked_mode == REDUX_MODE_INVARIANT ? problem.at(max_size) : problem;
   const bool widens = asked != REDUX_DTYPE_AUTO
                           ? asked == REDUX_DTYPE_F64 && can_widen(problem)
-                          : value != REDUX_DTYPE_AUTO && is_too_narrow(problem, info(value));
+                          : value != REDUX_DTYPE_AUTO && is_too_narrow(judged, info(value));
   if (widens) {
     problem.accumulator = REDUX_DTYPE_F64;
     problem.mode = resolve_mode(problem.in_mode(asked_mode));  // a product of integers now rounds

@@ -107,8 +107,7 @@ std::shared_ptr<const Loops> loops_of(const Dimensions& reduced, const Dimension
 
 class Form {
  public:
-  Form(const View& view, bool sees_indices)
-      : sees_indices_(sees_indices), operands_(view.operands) {
+  Form(const View& view, Order order) : order_(order), operands_(view.operands) {
     split(view);
     is_across_ = kept_.count() > 0 && reduced_.elements() > 0 &&
                  (reduced_.count() == 0 || kept_.depth() < reduced_.depth());
@@ -135,13 +134,15 @@ class Form {
   }
 
   Placement whole() {
-    is_across_ = sees_indices_ && reduced_.elements() > 1;
+    is_across_ = sees_indices() && reduced_.elements() > 1;
     order_reduced();
     placement_.view = loops_of(reduced_, kept_, 0, operands_);
     return std::move(placement_);
   }
 
  private:
+  bool sees_indices() const { return order_ != Order::any; }
+
   void split(const View& view) {
     const uint64_t mask = mask_of(view);
     const bool is_empty = std::ranges::count(view.sizes, 0) > 0;
@@ -152,7 +153,7 @@ class Form {
       const bool is_reduced = (mask >> axis & 1) != 0;
       Dimensions& some = is_reduced ? reduced_ : kept_;
       Dimension dimension{view.sizes[axis], {}, int64_t(some.elements())};
-      if (is_reduced && !sees_indices_) dimension.place_stride = 0;
+      if (is_reduced && !sees_indices()) dimension.place_stride = 0;
       if (!is_reduced && view.output_strides)
         dimension.place_stride = view.output_strides[--outputs_left];
       for (int k = 0; k < operands_ && !is_empty; ++k) {
@@ -204,12 +205,12 @@ class Form {
   // Down a column, a kernel takes each element's turn for its index, and any order is as fast.
   void order_reduced() {
     if (reduced_.elements() == 0 || reduced_.count() == 0) {
-      Dimension only{reduced_.elements(), {}, sees_indices_ ? 1 : 0};
+      Dimension only{reduced_.elements(), {}, sees_indices() ? 1 : 0};
       std::fill_n(only.strides.begin(), operands_, is_across_ ? int64_t(kept_[0].size) : 1);
       reduced_ = {};
       return reduced_.add(only);
     }
-    if (!is_across_ || !sees_indices_) {
+    if (order_ < (is_across_ ? Order::indexed : Order::fixed)) {
       for (Dimension& dimension : reduced_) {
         if (dimension.strides[0] < 0) first_index_ += turn(dimension);
       }
@@ -222,7 +223,7 @@ class Form {
     return std::ranges::count(std::span(dimension.strides).first(operands_), stride) == operands_;
   }
 
-  bool counts_in_order() const { return !sees_indices_ || reduced_[0].place_stride == 1; }
+  bool counts_in_order() const { return !sees_indices() || reduced_[0].place_stride == 1; }
 
   std::optional<Shape> plain_shape() {
     const auto is_plain = [this](const Dimension& d) {
@@ -264,7 +265,7 @@ class Form {
     return shape;
   }
 
-  bool sees_indices_;
+  Order order_;
   int operands_;
   bool is_across_ = false;  // the innermost dimension is kept
   Dimensions reduced_;
@@ -275,12 +276,10 @@ class Form {
 
 }  // namespace
 
-PlacedShape canonical_form(const View& view, bool sees_indices) {
-  return Form(view, sees_indices).canonical();
-}
+PlacedShape canonical_form(const View& view, Order order) { return Form(view, order).canonical(); }
 
 PlacedShape form_of_segments(const View& view, uint64_t segments) {
-  Form form(view, /*sees_indices=*/false);
+  Form form(view, Order::any);
   uint64_t width = 1;
   for (const uint64_t size : view.sizes.subspan(1)) width = product(width, size);
   Dimension rows{view.sizes[0]};
@@ -291,9 +290,7 @@ PlacedShape form_of_segments(const View& view, uint64_t segments) {
   return {{Layout::segments, segments, rows.size}, {.length_stride = rows.strides[0]}};
 }
 
-Placement form_of_whole(const View& view, bool sees_indices) {
-  return Form(view, sees_indices).whole();
-}
+Placement form_of_whole(const View& view, Order order) { return Form(view, order).whole(); }
 
 Placement dense_placement(const Shape& shape, int operands) {
   if (!info(shape.layout).has_loops()) return {};

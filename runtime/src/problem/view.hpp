@@ -22,16 +22,15 @@ struct View {
   int operands = 1;
 };
 
-// With `sees_indices`, every element keeps its row-major index among the reduced axes. Refuses a
-// bad axis, a view that no GPU could hold, and results that would share memory.
-PlacedShape canonical_form(const View& view, bool sees_indices);
+// Refuses a bad axis, a view that no GPU could hold, and results that would share memory.
+PlacedShape canonical_form(const View& view, Order order);
 
 // For segments along the view's first axis, which it names as the one to reduce. Those of single
 // elements have only a length_stride.
 PlacedShape form_of_segments(const View& view, std::uint64_t segments);
 
 // Of a view that is reduced whole: its loops, along which its indices rise if they are seen.
-Placement form_of_whole(const View& view, bool sees_indices);
+Placement form_of_whole(const View& view, Order order);
 
 // Of the dense array that the shape's label describes. The tuner times that.
 Placement dense_placement(const Shape& shape, int operands);

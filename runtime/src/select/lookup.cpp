@@ -48,8 +48,8 @@ std::span<const Entry> contenders(const Series& series, const Shape& wanted) {
 Config lend(const Series& series, const Entry& entry, const Problem& wanted) {
   Config config = entry.config;
   // The end of a freshly written input is still in L2.
-  if (wanted.shape.layout == Layout::flat && wanted.input == REDUX_INPUT_PRODUCED &&
-      series.problem.input != REDUX_INPUT_PRODUCED) {
+  if (wanted.input == REDUX_INPUT_PRODUCED && series.problem.input != REDUX_INPUT_PRODUCED &&
+      tunable_named("sweep").applies_to(config)) {
     config.sweep = Direction::backward;
   }
   // A smaller input needs as many blocks, so each takes less.

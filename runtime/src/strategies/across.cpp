@@ -42,7 +42,7 @@ Config with_room_for_totals(Config config, const Problem& problem, int most_byte
 }
 
 StrategyInfo across_strategy(Layout layout, KernelTemplate kernel) {
-  return {.layout = layout,
+  return {.layouts = {layout},
           .kernel = kernel,
           .has_second_pass = true,
           .tunables = {"vector_bytes", "load_hint", "batches", "column_loads", "threads_per_sm"},

@@ -13,9 +13,11 @@ StrategyInfo atomic_strategy() {
     if (problem.has_native_atomic() || config.blocks_per_sm == 1) return std::nullopt;
     return "blocks_per_sm must be 1 where the blocks queue for a lock";
   };
-  // Only an exact sum comes this far.
+  // Only an exact sum comes this far. Its twin's second pass reads a whole tally for each block.
   row.rule = [](const Problem& problem, const Device&) {
-    return std::optional(flat_rule(Strategy::atomic, problem));
+    Config config = flat_rule(Strategy::atomic, problem);
+    config.twin_blocks_per_sm = 1024 / config.block_size;
+    return std::optional(config);
   };
   return row;
 }

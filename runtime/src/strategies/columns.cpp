@@ -84,7 +84,7 @@ StrategyInfo columns_strategy() {
 
 StrategyInfo view_columns_strategy() {
   StrategyInfo row = columns_strategy();
-  row.layout = Layout::view_columns;
+  row.layouts = {Layout::view_columns};
   row.kernel = {"shapes/view_columns.cuh", "ViewColumns"};
   row.rule = columns_rule<Strategy::view_columns>;
   return row;

@@ -68,6 +68,10 @@ std::vector<Tunable> list_tunables() {
       choice<&Config::column_loads>("column_loads", "ColumnLoads", {"wide", "narrow"}, both),
       number<&Config::threads_per_sm>("threads_per_sm", "t", "int", 0, 1024, always({0, 1024})),
       choice<&Config::segment_stage>("segment_stage", "SegmentStage", {"sort", "scan"}, both),
+      number<&Config::twin_blocks_per_sm>("twin_blocks_per_sm", "twin_sm", "", Config::own, 64,
+                                          always({Config::own})),
+      number<&Config::twin_prefetch_tiles>("twin_prefetch_tiles", "twin_p", "", Config::own, 16,
+                                           always({Config::own})),
   };
 #undef REDUX_NAME
 }
@@ -114,15 +118,20 @@ std::optional<std::string> tile_objection(const Config& config, Dtype dtype) {
 
 std::optional<std::string> strategy_objection(const Config& config, const Problem& problem) {
   const StrategyInfo& strategy = info(config.strategy);
-  if (strategy.layout != problem.shape.layout) {
+  if (!strategy.has_layout(problem.shape.layout)) {
     return fmt::format("strategy {} is not for the layout {}", strategy.name,
                        info(problem.shape.layout).name);
   }
-  if (problem.mode == REDUX_MODE_EXACT && !strategy.exact_kernel) {
-    return "mode exact takes strategy single, multipass or atomic";
+  if (!strategy.has_mode(problem.mode)) {
+    return fmt::format("strategy {} is not for mode {}", strategy.name, info(problem.mode).name);
   }
-  if (!strategy.keeps_order && problem.is_order_sensitive() &&
-      problem.mode == REDUX_MODE_REPEATABLE) {
+  const bool is_order_promised =
+      problem.is_order_sensitive() && problem.mode == REDUX_MODE_REPEATABLE;
+  if (is_order_promised && config.twin_blocks_per_sm != Config::own) {
+    return "twin_blocks_per_sm would change the bits of a captured call, so it serves only mode "
+           "fast";
+  }
+  if (is_order_promised && !strategy.keeps_order) {
     return fmt::format("strategy {} adds floats in any order, so it serves only mode fast",
                        strategy.name);
   }
@@ -142,7 +151,7 @@ int Config::batch_elements(Dtype dtype) const {
 
 bool Config::takes_short_runs() const {
   static const Tunable& elements = tunable_named("elements_per_thread");
-  return info(strategy).layout != Layout::flat && elements.applies_to(*this);
+  return !info(strategy).has_layout(Layout::flat) && elements.applies_to(*this);
 }
 
 std::vector<int> powers_of_two(int most) {
@@ -191,6 +200,13 @@ Config stateless(Config config) {
     config.strategy = Strategy::multipass;
     config.atomic_scope = AtomicScope::block;
   }
+  if (config.twin_blocks_per_sm != Config::own) config.blocks_per_sm = config.twin_blocks_per_sm;
+  if (config.twin_prefetch_tiles != Config::own) config.prefetch_tiles = config.twin_prefetch_tiles;
+  return with_plain_twin(config);
+}
+
+Config with_plain_twin(Config config) {
+  config.twin_blocks_per_sm = config.twin_prefetch_tiles = Config::own;
   return config;
 }
 
@@ -210,8 +226,8 @@ std::string describe(const Config& config) {
 std::string to_json(const Config& config) {
   nlohmann::json object;
   for (const Tunable& tunable : tunables()) {
-    if (!tunable.applies_to(config)) continue;
     const int value = tunable.get(config);
+    if (!tunable.applies_to(config) || (tunable.is_for_twin() && value == Config::own)) continue;
     nlohmann::json& field = object[std::string(tunable.name)];
     field =
         tunable.value_names.empty() ? nlohmann::json(value) : nlohmann::json(tunable.label(value));

@@ -40,6 +40,10 @@ struct Config {
   ColumnLoads column_loads = ColumnLoads::wide;
   int threads_per_sm = 0;  // that the compiler must leave registers for; 0 means one block
   SegmentStage segment_stage = SegmentStage::sort;
+  // The twin's launch arguments, where they are not the config's own.
+  static constexpr int own = -1;
+  int twin_blocks_per_sm = own;
+  int twin_prefetch_tiles = own;
 
   auto operator<=>(const Config&) const = default;
 
@@ -71,6 +75,8 @@ struct Tunable {
   void (*set)(Config&, int);
   SearchValues search;  // those of elements_per_thread count batches of loads
 
+  bool is_for_twin() const { return least == Config::own; }
+
   std::uint64_t bit() const;
   // Where the config's strategy lacks it, it stays at its default.
   bool applies_to(const Config& config) const;
@@ -87,8 +93,10 @@ const Tunable& tunable_named(std::string_view name);
 // What keeps the config from serving the problem in its mode, if anything.
 std::optional<std::string> objection(const Config& config, const Problem& problem);
 
-// The config that gives the same bits and keeps no state between calls.
+// Its twin: the config that keeps the mode's promise in its place, with no state between calls.
 Config stateless(Config config);
+// With no launch arguments of the twin's own. Trials are of such configs.
+Config with_plain_twin(Config config);
 
 // "mailbox b256 e16 u4 sm8 no_allocate": the shape, and whatever else is not the default.
 std::string describe(const Config& config);

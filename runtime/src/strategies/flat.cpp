@@ -91,7 +91,7 @@ Config flat_for_map(Config config, const Problem& problem, const Device& device)
 
 StrategyInfo flat_strategy(KernelTemplate kernel, int rank) {
   const std::vector hints = values(LoadHint::no_allocate, LoadHint::plain, LoadHint::evict_first);
-  return {.layout = Layout::flat,
+  return {.layouts = {Layout::flat},
           .rank = rank,
           .kernel = kernel,
           .tunables = {{"elements_per_thread", {{{{1}, {1, 2}, {1, 2, 4}}}}},

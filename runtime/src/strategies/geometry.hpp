@@ -16,6 +16,8 @@ struct Geometry {
   std::uint64_t scratch_bytes = 0;  // for the partials; 0 if the blocks share nothing
   std::uint64_t preface_bytes = 0;  // of those, at the start: a list's table, or else zeros
   bool state_spares_second_pass = false;
+  bool may_collect = false;     // with state, the second pass's blocks can poll for the partials
+  unsigned cutting_blocks = 0;  // of a kernel that comes first, and turns keys into offsets
   // Those that the strategy's kernel takes.
   kernel::Sweep sweep{};
   kernel::Tiling tiling{};
@@ -32,8 +34,7 @@ constexpr std::uint64_t divide_to_nearest(std::uint64_t a, std::uint64_t b) {
   return (a + b / 2) / b;
 }
 
-// So that what follows is aligned for any accumulator.
-constexpr std::uint64_t in_lines(std::uint64_t bytes) { return divide_up(bytes, 128) * 128; }
+constexpr std::uint64_t in_lines(std::uint64_t bytes) { return kernel::in_lines(bytes); }
 
 // The fewest blocks that need no more turns than `most`, so that the last turn is as busy as the
 // others.

@@ -48,7 +48,7 @@ std::optional<Config> keys_rule(const Problem& problem, const Device& /*device*/
 }  // namespace
 
 StrategyInfo keys_strategy() {
-  return {.layout = Layout::keys,
+  return {.layouts = {Layout::keys},
           .kernel = {"shapes/keys.cuh", "ByKey"},
           .has_second_pass = true,
           .tunables = {{"prefetch_tiles", always({0, 1, 2})}, "threads_per_sm"},

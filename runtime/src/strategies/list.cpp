@@ -25,8 +25,7 @@ Geometry list_geometry(const Config& config, const Reduction& reduction, int sm_
   tiling.tiles = tiling.parts = kernel::u32(blocks);
   tiling.second_lane_bits = bits_of(tiler.block_size);
   tiling.second_blocks = is_joined ? 1 : kernel::u32(divide_up(blocks * 32, tiler.block_size));
-  const List* list = reduction.placement.list.get();
-  const uint64_t table_bytes = in_lines(list ? list->table_bytes() : 0);
+  const uint64_t table_bytes = table_bytes_of(reduction.placement);
   return {.tiles = blocks,
           .blocks = unsigned(blocks),
           .second_blocks = tiling.second_blocks,
@@ -48,7 +47,7 @@ std::optional<Config> list_rule(const Problem& problem, const Device& /*device*/
 }  // namespace
 
 StrategyInfo list_strategy() {
-  return {.layout = Layout::list,
+  return {.layouts = {Layout::list},
           .kernel = {"shapes/list.cuh", "JoinedList"},
           .has_second_pass = true,
           .tunables = {"load_hint",
@@ -64,7 +63,7 @@ StrategyInfo list_strategy() {
 
 StrategyInfo each_strategy() {
   StrategyInfo row = list_strategy();
-  row.layout = Layout::each;
+  row.layouts = {Layout::each};
   row.kernel.name = "EachOfList";
   row.rule = list_rule<Strategy::each>;
   return row;

@@ -9,7 +9,7 @@ StrategyInfo mailbox_strategy() {
   row.has_collector = true;
   // It relies on the order in which blocks start, which we have tested only on sm_90.
   row.rule = [](const Problem& problem, const Device& device) -> std::optional<Config> {
-    if (problem.mode == REDUX_MODE_EXACT || device.arch != 90) return std::nullopt;
+    if (device.arch != 90) return std::nullopt;
     return flat_rule(Strategy::mailbox, problem);
   };
   return row;

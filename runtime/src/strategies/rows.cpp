@@ -44,7 +44,7 @@ bool is_longer_than_a_vector(const Config& /*config*/, const Problem& problem) {
 }  // namespace
 
 StrategyInfo rows_strategy() {
-  return {.layout = Layout::rows,
+  return {.layouts = {Layout::rows},
           .kernel = {"shapes/rows.cuh", "Rows"},
           .has_second_pass = true,
           .tunables = {"load_hint", "blocks_per_sm", "prefetch_tiles", "batches", "threads_per_sm"},

@@ -107,7 +107,7 @@ bool stage_is_worth_timing(const Config& config, const Problem& problem) {
 }  // namespace
 
 StrategyInfo segments_strategy() {
-  return {.layout = Layout::segments,
+  return {.layouts = {Layout::segments},
           .kernel = {"shapes/segments.cuh", "Segments"},
           .has_second_pass = true,
           .tunables = {{"blocks_per_sm", always(powers_of_two(32))},
@@ -126,7 +126,7 @@ StrategyInfo segments_strategy() {
 // It loads no vectors, so it has no hint, prefetch or scan.
 StrategyInfo view_segments_strategy() {
   StrategyInfo row = segments_strategy();
-  row.layout = Layout::view_segments;
+  row.layouts = {Layout::view_segments};
   row.kernel = {"shapes/view_segments.cuh", "ViewSegments"};
   row.tunables.erase(std::ranges::find(row.tunables, "load_hint", &OwnTunable::name),
                      row.tunables.end());

@@ -10,11 +10,18 @@ StrategyInfo completed(StrategyInfo row, Strategy id, std::string_view name) {
   row.id = id;
   row.name = name;
   row.tunables.insert(row.tunables.end(), {"strategy", "block_size", "unroll"});
+  if (row.keeps_state)
+    row.tunables.insert(row.tunables.end(), {"twin_blocks_per_sm", "twin_prefetch_tiles"});
   for (const OwnTunable& own : row.tunables) row.tunable_bits |= tunable_named(own.name).bit();
   return row;
 }
 
 }  // namespace
+
+bool StrategyInfo::has_mode(Mode mode) const {
+  if (own_mode) return mode == own_mode;
+  return mode == REDUX_MODE_EXACT ? exact_kernel.has_value() : mode != REDUX_MODE_INVARIANT;
+}
 
 const std::vector<StrategyInfo>& strategies() {
 #define REDUX_ROW(name) completed(name##_strategy(), Strategy::name, #name),
@@ -24,10 +31,10 @@ const std::vector<StrategyInfo>& strategies() {
   return all;
 }
 
-std::vector<const StrategyInfo*> strategies_for(Layout layout) {
+std::vector<const StrategyInfo*> strategies_for(const Problem& problem) {
   std::vector<const StrategyInfo*> own;
   for (const StrategyInfo& strategy : strategies()) {
-    if (strategy.layout == layout) own.push_back(&strategy);
+    if (strategy.serves(problem)) own.push_back(&strategy);
   }
   std::ranges::stable_sort(own, {}, &StrategyInfo::rank);
   return own;
@@ -49,6 +56,7 @@ Config fitted_to_map(Config config, const Problem& problem, const Device& device
     config.unroll /= 2;
     if (tunable_named("elements_per_thread").applies_to(config)) config.elements_per_thread /= 2;
   }
+  config = with_plain_twin(config);
   config.threads_per_sm = 0;
   config.segment_stage = SegmentStage::sort;
   config = info(config.strategy).fit_to_map(config, problem, device);
@@ -61,7 +69,7 @@ Config fitted_to_map(Config config, const Problem& problem, const Device& device
 }
 
 Config built_in_rule(const Problem& problem, const Device& device) {
-  for (const StrategyInfo* strategy : strategies_for(problem.shape.layout)) {
+  for (const StrategyInfo* strategy : strategies_for(problem)) {
     const std::optional<Config> config = strategy->rule(problem, device);
     if (config) return info(problem.op).map ? fitted_to_map(*config, problem, device) : *config;
   }

@@ -2,6 +2,7 @@
 // knows of one, so the rest of the runtime and the tuner never ask which it is.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <span>
@@ -30,14 +31,16 @@ struct OwnTunable {
 using Objection = std::optional<std::string>;
 
 struct StrategyInfo {
-  Layout layout;
-  int rank = 0;  // the rule and the search try the lowest of a layout first
+  std::vector<Layout> layouts;   // with several, its kernel also takes the layout's runs
+  std::optional<Mode> own_mode;  // the only one that it serves
+  int rank = 0;                  // the rule and the search try the lowest of a layout first
   KernelTemplate kernel;
   std::optional<KernelTemplate> exact_kernel;
   bool is_multi_block = true;
   bool has_second_pass = false;
   bool keeps_state = false;    // in the workspace, between calls
   bool has_collector = false;  // one more block, which reads no input
+  bool may_collect = false;    // with a workspace, such blocks take the place of its second pass
   bool keeps_order = true;     // combines the blocks in the same order on every run
   std::vector<OwnTunable> tunables;
 
@@ -69,6 +72,12 @@ struct StrategyInfo {
   Strategy id{};
   std::string_view name;
   std::uint64_t tunable_bits = 0;  // by their places in tunables()
+
+  bool has_layout(Layout layout) const { return std::ranges::count(layouts, layout) > 0; }
+  bool has_mode(Mode mode) const;
+  bool serves(const Problem& problem) const {
+    return has_layout(problem.shape.layout) && has_mode(problem.mode);
+  }
 };
 
 #define REDUX_DECLARE(name) StrategyInfo name##_strategy();
@@ -80,7 +89,7 @@ const std::vector<StrategyInfo>& strategies();
 inline const StrategyInfo& info(Strategy strategy) { return strategies()[std::size_t(strategy)]; }
 
 // By rank.
-std::vector<const StrategyInfo*> strategies_for(Layout layout);
+std::vector<const StrategyInfo*> strategies_for(const Problem& problem);
 
 // The built-in rule. Exported tables count on its kernels as their last resort where nothing may be
 // compiled, so a later rule must leave this one in lookup behind it.

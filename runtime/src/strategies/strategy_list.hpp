@@ -19,7 +19,10 @@
   X(row_segments)           \
   X(keys)                   \
   X(list)                   \
-  X(each)
+  X(each)                   \
+  X(tree)                   \
+  X(tree_segments)          \
+  X(bins)
 
 namespace redux::core {
 

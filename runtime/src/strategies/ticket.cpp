@@ -6,9 +6,8 @@ namespace redux::core {
 StrategyInfo ticket_strategy() {
   StrategyInfo row = flat_strategy({"finish/ticket.cuh", "Ticket"}, /*rank=*/2);
   row.keeps_state = true;
-  row.rule = [](const Problem& problem, const Device&) -> std::optional<Config> {
-    if (problem.mode == REDUX_MODE_EXACT) return std::nullopt;
-    return flat_rule(Strategy::ticket, problem);
+  row.rule = [](const Problem& problem, const Device&) {
+    return std::optional(flat_rule(Strategy::ticket, problem));
   };
   return row;
 }

@@ -22,6 +22,7 @@ Tiler::Tiler(const Config& of_config, const Reduction& reduction, int sm_count)
             .length_stride = uint64_t(placement.length_stride_in(shape)),
             .part_length = shape.length,
             .parts = 1,
+            .arrays = kernel::u32(shape.is_list() ? shape.outer : 0),
             .offsets = placement.offsets};
   std::ranges::copy(reduction.operands, tiling.operands);
   for (const void* operand : reduction.operands) addresses |= reinterpret_cast<uint64_t>(operand);
@@ -30,9 +31,9 @@ Tiler::Tiler(const Config& of_config, const Reduction& reduction, int sm_count)
     tiling.prefetch_tiles = kernel::u8(config.prefetch_tiles);
 }
 
-Geometry Tiler::with_parts(uint64_t wholes, uint64_t length, uint64_t wanted, uint64_t unit) {
-  const uint64_t room =
-      kernel::partials_bytes / partial_bytes / std::max<uint64_t>(tiling.outputs, 1);
+Geometry Tiler::with_parts(uint64_t wholes, uint64_t length, uint64_t wanted, uint64_t unit,
+                           uint64_t room_bytes) {
+  const uint64_t room = room_bytes / partial_bytes / std::max<uint64_t>(tiling.outputs, 1);
   const uint64_t parts =
       std::min({wanted, room, kernel::max_blocks / std::max<uint64_t>(wholes, 1)});
   if (parts > 1) {
@@ -96,7 +97,7 @@ StrategyInfo short_runs_strategy(Layout layout, KernelTemplate kernel) {
   const auto suits = [](const Config& config, const Shape& tuned, const Problem& wanted) {
     return wanted.shape.length <= config.longest_short_run() || wanted.shape.length == tuned.length;
   };
-  return {.layout = layout,
+  return {.layouts = {layout},
           .rank = -1,
           .kernel = kernel,
           .objection = objection,

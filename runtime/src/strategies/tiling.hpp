@@ -20,7 +20,7 @@ struct Tiler {
   // Cuts the `length` of each of `wholes` tiles into parts that are a multiple of `unit` long, as
   // many as are wanted and have room for their partials.
   Geometry with_parts(std::uint64_t wholes, std::uint64_t length, std::uint64_t wanted,
-                      std::uint64_t unit);
+                      std::uint64_t unit, std::uint64_t room_bytes = kernel::partials_bytes);
 
   // Of a CutEnds, with any padding.
   std::uint64_t cut_ends_bytes() const {

@@ -49,37 +49,30 @@ Geometry view_rows_geometry(const Config& config, const Reduction& reduction, in
   kernel::Pieces pieces = pieces_of(tiler, reduction);
   const kernel::Cover& bulk = pieces.body_length > 0 ? pieces.vectors : pieces.edges;
   const uint64_t share = uint64_t(config.unroll) * config.batches;
-  const bool is_exact = problem.mode == REDUX_MODE_EXACT;
 
   // Short pieces of neighbouring runs make up a line of `lanes` threads between them.
   const uint64_t piece_lanes = std::bit_ceil(uint64_t{bulk.per_piece.value});
   const uint64_t in_line =
       std::clamp<uint64_t>(std::min<uint64_t>(config.lanes, block_size) / piece_lanes, 1,
                            std::bit_ceil(problem.shape.inner));
-  const uint64_t lanes = is_exact ? block_size
-                                  : std::bit_floor(std::clamp<uint64_t>(bulk.total * 3 / 2 / share,
-                                                                        1, block_size / in_line));
+  const uint64_t lanes =
+      std::bit_floor(std::clamp<uint64_t>(bulk.total * 3 / 2 / share, 1, block_size / in_line));
   pieces.along_bits = bits_of(in_line > 1 ? std::min(piece_lanes, lanes) : lanes);
   pieces.across_bits = bits_of(block_size / lanes);
 
   const uint64_t parts = divide_to_nearest(bulk.total, share * lanes);
   Geometry made = tiler.with_parts(divide_up(tiler.tiling.outputs, block_size / lanes), bulk.total,
-                                   is_exact ? std::min(parts, tiler.most_blocks) : parts,
-                                   config.unroll * lanes);
+                                   parts, config.unroll * lanes);
   for (kernel::Cover* cover : {&pieces.vectors, &pieces.edges}) {
     cover->per_part =
         cover == &bulk ? made.tiling.part_length : divide_up(cover->total, made.tiling.parts);
   }
   made.pieces = pieces;
-  if (is_exact) {
-    made.second_blocks = 1;
-    made.scratch_bytes = made.blocks * tiler.partial_bytes;
-  }
   return made;
 }
 
 Objection view_rows_objection(const Config& config, const Problem& problem) {
-  if (problem.mode == REDUX_MODE_EXACT || problem.has_long_partial() ||
+  if (problem.has_long_partial() ||
       config.block_size * problem.partial_bytes() <= most_shared_bytes) {
     return tiled_objection(config, problem);
   }
@@ -105,7 +98,6 @@ std::optional<Config> view_rows_rule(const Problem& problem, const Device& /*dev
 
 // A view's addresses leave no registers for a second load.
 Config view_rows_for_map(Config config, const Problem& problem, const Device& device) {
-  if (problem.mode == REDUX_MODE_EXACT) return config;
   config.block_size = 256;
   config.blocks_per_sm = 0;
   config.unroll = 1;
@@ -121,9 +113,8 @@ bool vectors_fit(const Config& config, const Problem& problem) {
 }  // namespace
 
 StrategyInfo view_rows_strategy() {
-  return {.layout = Layout::view_rows,
+  return {.layouts = {Layout::view_rows},
           .kernel = {"shapes/view_rows.cuh", "ViewRows"},
-          .exact_kernel = KernelTemplate{"exact/view.cuh", "ExactViewRows"},
           .has_second_pass = true,
           .tunables = {"vector_bytes", "load_hint", "blocks_per_sm", "batches", "lanes",
                        "threads_per_sm"},

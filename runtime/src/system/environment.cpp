@@ -53,6 +53,17 @@ Policy tightened_by_environment(Policy policy) {
   return {policy.may_compile && forbids == "0", std::max(policy.demand, *demand)};
 }
 
+Mode default_mode() {
+  static const Mode mode = [] {
+    const std::string name = environment("REDUX_MODE").value_or("repeatable");
+    const std::optional<Mode> named = id_named(modes, name);
+    // Most operators have no mode exact.
+    if (named && named != REDUX_MODE_EXACT) return *named;
+    refuse("REDUX_MODE is '{}'; use repeatable, invariant or fast", name);
+  }();
+  return mode;
+}
+
 void log(std::string_view message) {
   if (environment("REDUX_LOG").value_or("0") == "0") return;
   std::fprintf(stderr, "redux: %.*s\n", static_cast<int>(message.size()), message.data());

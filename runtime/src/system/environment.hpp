@@ -24,6 +24,10 @@ std::vector<std::filesystem::path> environment_tables();
 // With what REDUX_NO_COMPILE and REDUX_DEMAND add. Refuses a value that it does not know.
 Policy tightened_by_environment(Policy policy);
 
+// Of the calls that name none. REDUX_MODE is read once, and a value that is no such mode is
+// refused.
+Mode default_mode();
+
 // Writes a line to standard error if REDUX_LOG is set, and is not 0.
 void log(std::string_view message);
 

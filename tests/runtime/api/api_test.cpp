@@ -120,7 +120,7 @@ TEST_F(Api, NamesEachBadArgument) {
   expect([&] { dot(input, index, size, total); }, "not of one dtype");
   expect([&] { reduce(Op::dot, input, size, total); }, "needs a second input");
   expect([&] { Plan{problem}({input, input}, total); }, "takes only one input");
-  expect([&] { mean(input, size, total, nullptr, Mode::exact); }, "has no mode exact");
+  expect([&] { var(input, size, total, nullptr, Mode::exact); }, "has no mode exact");
   expect([&] { mean(input, size, total, nullptr, Ddof{1}); }, "takes no ddof");
   expect([&] { var(input, size, total, nullptr, Ddof{-1}); }, "cannot be negative");
   expect([&] { any(input, size, index, nullptr, Nan::skip); }, "cannot skip NaN");

@@ -35,10 +35,11 @@ class PerThreadStreams : public testing::Test {
 TEST_F(PerThreadStreams, AreWhatEachFunctionTakesStreamZeroFor) {
   redux_reduce(nullptr, nullptr, nullptr, nullptr);
   redux_exact_round(nullptr, nullptr, nullptr, REDUX_DTYPE_F32, nullptr);
+  redux_wide_exact_round(nullptr, nullptr, nullptr, REDUX_DTYPE_F32, nullptr);
   redux_plan_create(nullptr, nullptr, nullptr, nullptr);
   redux_plan_run(nullptr, nullptr, nullptr);
   redux_workspace_create(nullptr, 0, nullptr, nullptr);
-  EXPECT_EQ(streams, std::vector(5, per_thread));
+  EXPECT_EQ(streams, std::vector(6, per_thread));
 }
 
 TEST_F(PerThreadStreams, ServeAFunctionPointerAndLeaveOtherStreamsAlone) {
@@ -60,6 +61,7 @@ TEST_F(PerThreadStreams, ServeTheCppCalls) {
 
 #undef redux_reduce
 #undef redux_exact_round
+#undef redux_wide_exact_round
 #undef redux_plan_create
 #undef redux_plan_run
 #undef redux_workspace_create
@@ -70,6 +72,10 @@ redux_status redux_reduce(redux_library*, const redux_problem*, const redux_buff
 }
 redux_status redux_exact_round(redux_library*, const redux_exact_state*, void*, redux_dtype,
                                redux_stream stream) {
+  return note(stream);
+}
+redux_status redux_wide_exact_round(redux_library*, const redux_wide_exact_state*, void*,
+                                    redux_dtype, redux_stream stream) {
   return note(stream);
 }
 redux_status redux_plan_create(redux_library*, const redux_problem*, redux_plan**,

@@ -30,7 +30,7 @@ TEST_F(RaggedCalls, RefuseABadListByItsItem) {
   expect_refused("differ in length", [&] {
     dot(one, list({{input, 1}, {input, 1}}), joined(), total);
   });
-  expect_refused("exact is only for a whole array",
+  expect_refused("exact is not for segments, keys or lists",
                  [&] { sum(one, joined(), total, {}, Mode::exact); });
 }
 

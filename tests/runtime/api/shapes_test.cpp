@@ -221,8 +221,6 @@ TEST_F(ShapedApi, RefusesABadShapeByItsCause) {
   refuses(Shape(c), "a shape of layout REDUX_LAYOUT_FLAT has no outer");
   const std::array on_host = {0, 1};
   refuses(segments(on_host.data(), 1, 5), "ordinary host memory");
-  EXPECT_THAT([&] { sum(input, rows(2, 3), out, nullptr, Mode::exact); },
-              throws_with<Error>("mode exact is only for a whole array, not for rows"));
   EXPECT_THAT([&] { argmax(input, rows(1, huge), nullptr, offsets); },
               throws_with<Error>("may not fit in i32"));
 }

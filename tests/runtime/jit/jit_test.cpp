@@ -73,8 +73,8 @@ TEST_P(Templates, CompileForEveryLayoutWithNoSpills) {
 // Both keep much in shared memory.
 TEST(Objections, LeaveOnlyRaggedKernelsThatCompile) {
   for (const core::Strategy strategy : {core::Strategy::row_segments, core::Strategy::keys}) {
-    const core::Problem problem =
-        problem_of(REDUX_OP_ARGMAX, REDUX_DTYPE_F64, 0).at({core::info(strategy).layout, 1, 0});
+    const core::Problem problem = problem_of(REDUX_OP_ARGMAX, REDUX_DTYPE_F64, 0)
+                                      .at({core::info(strategy).layouts.front(), 1, 0});
     core::Config config{.strategy = strategy, .block_size = 1024, .unroll = 2};
     while (core::objection(config, problem)) config.block_size /= 2;
     EXPECT_NO_THROW(core::compile_kernel(problem, config, 90)) << core::describe(config);
@@ -84,9 +84,10 @@ TEST(Objections, LeaveOnlyRaggedKernelsThatCompile) {
 // Two operands of one byte each take the most paths through the loads.
 TEST(Operands, CompileAPairOfBytesUnderEveryStrategy) {
   for (const core::StrategyInfo& strategy : core::strategies()) {
-    const core::Problem problem = problem_of(REDUX_OP_DOT, REDUX_DTYPE_F8E5M2, 0);
     const core::Config config{.strategy = strategy.id, .block_size = 64, .unroll = 1};
-    EXPECT_NO_THROW(core::compile_kernel(problem, config, 90)) << strategy.name;
+    for (const core::Problem& problem : served_by(strategy, REDUX_OP_DOT, REDUX_DTYPE_F8E5M2))
+      EXPECT_NO_THROW(core::compile_kernel(problem, config, 90))
+          << core::kernel_name(problem, config);
   }
 }
 

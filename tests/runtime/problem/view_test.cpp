@@ -9,9 +9,9 @@ namespace redux::test {
 namespace {
 
 std::string form_of(const std::vector<std::uint64_t>& sizes, const std::vector<int>& axes,
-                    const std::vector<std::int64_t>& strides = {}, bool sees_indices = false) {
-  return core::shape_label(
-      core::canonical_form({sizes, axes, {strides.data()}}, sees_indices).shape);
+                    const std::vector<std::int64_t>& strides = {},
+                    core::Order order = core::Order::any) {
+  return core::shape_label(core::canonical_form({sizes, axes, {strides.data()}}, order).shape);
 }
 
 TEST(CanonicalForm, IsAPlainLayoutWhereverOneServes) {
@@ -34,9 +34,9 @@ TEST(CanonicalForm, IsOtherwiseAViewByItsInnermostDimension) {
 }
 
 TEST(CanonicalForm, MergesNothingThatWouldChangeAnIndex) {
-  EXPECT_EQ(form_of({4, 6}, {0, 1}, {}, true), "24");
-  EXPECT_EQ(form_of({6, 4}, {0, 1}, {1, 6}, true), "view_rows 1x4x1x6:spaced");
-  EXPECT_EQ(form_of({24}, {0}, {-1}, true), "view_rows 1x1x1x24:spaced");
+  EXPECT_EQ(form_of({4, 6}, {0, 1}, {}, core::Order::indexed), "24");
+  EXPECT_EQ(form_of({6, 4}, {0, 1}, {1, 6}, core::Order::indexed), "view_rows 1x4x1x6:spaced");
+  EXPECT_EQ(form_of({24}, {0}, {-1}, core::Order::indexed), "view_rows 1x1x1x24:spaced");
 }
 
 TEST(CanonicalForm, RefusesByName) {

@@ -49,7 +49,7 @@ TEST_F(Commands, EachFilterTakesEveryAndSaysSo) {
   EXPECT_EQ(run_json(to_csv + " --mode every --workload " + folder / "calls.csv")["winner_count"],
             2);
   for (const std::string name : {"show", "verify", "report", "export"}) {
-    EXPECT_THAT(run(name + " --help").out, testing::HasSubstr("exact, or every [every]"));
+    EXPECT_THAT(run(name + " --help").out, testing::HasSubstr("invariant, or every [every]"));
   }
 }
 
@@ -144,7 +144,7 @@ TEST_F(Commands, BadUsageGetsOneLineWithOrWithoutAGpu) {
       {"--mode every", "'every' is not one of repeatable"},
       {"--dtypes f64:f32", "cannot accumulate in f32"},
       {"--ops mode", "'mode' is not one of sum"},
-      {"--ops mean --mode exact", "mean of i32 has no mode exact"},
+      {"--ops var --mode exact", "var of i32 has no mode exact"},
       {"--mode exact --dtypes f32 --strategies mailbox", "mode exact takes single"},
       {"--ops bit_or --dtypes f32", "takes integers and bool"},
       {"--db w.json", "a database is an SQLite file"},

@@ -79,7 +79,9 @@ TEST_F(OwnOperator, WithAStructAccumulatorCompilesUnderEveryStrategy) {
   for (const core::StrategyInfo& strategy : core::strategies()) {
     const core::Dtype dtype =
         std::array{REDUX_DTYPE_F32, REDUX_DTYPE_F64, REDUX_DTYPE_F16}.at(int(strategy.id) % 3);
-    EXPECT_NO_THROW(core::compile_kernel(problem_of(op, dtype, 0), config_of(strategy.id), 90));
+    if (strategy.own_mode == REDUX_MODE_EXACT) continue;
+    EXPECT_NO_THROW(
+        core::compile_kernel(served_by(strategy, op, dtype).back(), config_of(strategy.id), 90));
   }
 }
 

@@ -184,8 +184,8 @@ TEST_F(TuningShapes, RefusesFlagsThatDoNotGoTogether) {
   expect_failure("--shapes 4x4 --axis 2", 2, "--shapes 4x4: a shape of 2 dimensions has no axis 2");
   expect_failure("--shapes 4x4 --strategies mailbox", 2, "--strategies rows, short_rows");
   expect_failure("--sizes 1e3 --strategies rows", 2, "none of them is for a flat input");
-  expect_failure("--shapes 4x4 --dtypes f32 --mode exact", 1,
-                 "mode exact is only for a whole array");
+  expect_failure("--shapes 'segments 4:16' --dtypes f32 --mode exact", 1,
+                 "mode exact is not for segments");
   expect_failure("explain --shape 4x4 --size 16", 2, "name just one size or shape");
 }
 

@@ -100,10 +100,10 @@ TEST_F(Deploying, CsvHasTheSameColumnsWhateverItHolds) {
             "op,dtype,accumulator,mode,input_state,shape,size,time_us,noise_us,"
             "disturbed,pinned,strategy,block_size,elements_per_thread,unroll,vector_bytes,"
             "load_hint,block_stage,atomic_scope,blocks_per_sm,prefetch_tiles,sweep,batches,lanes,"
-            "column_loads,threads_per_sm,segment_stage\n"
+            "column_loads,threads_per_sm,segment_stage,twin_blocks_per_sm,twin_prefetch_tiles\n"
             "NVIDIA H100 80GB HBM3,90,132,52428800,80,"
             "sum,f32,f32,repeatable,cold,,1000,5.0,0.01,false,false,"
-            "multipass,256,16,4,16,plain,shuffle,block,0,0,forward,,,,,\n");
+            "multipass,256,16,4,16,plain,shuffle,block,0,0,forward,,,,,,,\n");
 }
 
 TEST(Needs, CoverWhateverLookupChoosesAtAnySize) {

@@ -169,5 +169,12 @@ TEST(Times, CannotBeZeroOrBeatTheMemory) {
   EXPECT_FALSE(tuner::is_possible(0, problem, h100()));
 }
 
+TEST(Reference, KeepsTheFactorsOfALongProductInRange) {
+  const tuner::Expected product =
+      tuner::expected_of(problem_of(REDUX_OP_PROD, REDUX_DTYPE_F32, 0),
+                         {{32, 0, 100'001}, {0x1p-5L, 0, 100'000}, {-3, 0, 3}});
+  EXPECT_EQ(product.words[0].value, -27 * 32);
+}
+
 }  // namespace
 }  // namespace redux::test

@@ -3,6 +3,7 @@
 
 #include "tests/support/samples.hpp"
 #include "tuner/search/race.hpp"
+#include "tuner/search/twins.hpp"
 #include "tuner/search/verdict.hpp"
 
 namespace redux::test {
@@ -10,6 +11,32 @@ namespace {
 
 using tuner::Effort;
 using tuner::Phase;
+
+TEST(Twins, TakeAnotherGridOnlyWhereItChangesNoPromisedBit) {
+  const core::Config winner = config_of(core::Strategy::ticket);
+  const auto grids_in = [&](core::Mode mode) {
+    return std::ranges::count_if(
+        tuner::with_each_twin(winner, f32_sum(1e8).in_mode(mode), h100_gpu()),
+        [](const core::Config& config) { return stateless(config).blocks_per_sm > 0; });
+  };
+  EXPECT_EQ(grids_in(REDUX_MODE_REPEATABLE), 0);
+  EXPECT_EQ(grids_in(REDUX_MODE_FAST), 2);
+}
+
+TEST(Twins, AreChosenByTheirOwnTimes) {
+  const core::Problem problem = f32_sum(1e8).in_mode(REDUX_MODE_EXACT);
+  const core::Config winner{.strategy = core::Strategy::atomic};
+  const std::vector choices = tuner::with_each_twin(winner, problem, h100_gpu());
+  tuner::Trials trials;
+  for (const core::Config& choice : choices) {
+    trials[stateless(choice)] = {
+        .outcome = tuner::outcome::ok,
+        .final = db::Timing{choice.twin_blocks_per_sm == 4 ? 134.0 : 216.0, 0}};
+  }
+  const core::Config best = tuner::with_best_twin(winner, choices, trials);
+  EXPECT_EQ(stateless(best).blocks_per_sm, 4);
+  EXPECT_EQ(with_plain_twin(best), winner);
+}
 
 class RaceTest : public testing::Test {
  protected:

@@ -42,6 +42,42 @@ TEST_F(Tuning, KeepsExactSumsAndThoseThatSkipNanApart) {
   EXPECT_NE(explained("--size 1e5 --isolated --db " + database)["match"], "same_shape");
 }
 
+TEST_F(Tuning, TimesTheTwinsOfAWinnerAndDropsItIfTheyFail) {
+  const std::string arguments = "--sizes 1e5 --strategies single,mailbox --retime";
+  EXPECT_EQ(tune(arguments)["config"]["strategy"], "mailbox");
+  EXPECT_GE(
+      count("trials JOIN configs ON id = config_id WHERE json LIKE '%multipass%' AND final_us > 0"),
+      2);
+  EXPECT_EQ(tune(arguments, "drop=multipass")["config"]["strategy"], "single");
+}
+
+TEST_F(Tuning, ChecksAndKeepsModeInvariantApart) {
+  const std::string arguments =
+      "--mode invariant --shapes 'rows 9x700,columns 700x9,segments 30:5000,keys 30:5000,list "
+      "5:3000'";
+  for (const auto& result : run_json(small_space + arguments)["results"]) {
+    EXPECT_THAT(result["config"].value("strategy", ""), testing::StartsWith("tree"));
+    EXPECT_EQ(result["failed_trial_count"], 0) << result;
+  }
+  EXPECT_EQ(count("winners WHERE mode = 'invariant'"), 5);
+  EXPECT_EQ(count("winners"), 5);
+}
+
+TEST_F(Tuning, ExportsAModeWithWhatNeverRoundsAndWithABatchOfOne) {
+  tune("--mode invariant --ops sum,max --shapes 8x100");
+  run_json("export --mode invariant -o " + folder / "t.redux");
+  for (const char* problem : {"--op max --shape 8x100", "--op sum --size 100"}) {
+    const std::string arguments =
+        "explain --dtype f32 --mode invariant --no-compile --db " + folder / "t.redux ";
+    EXPECT_EQ(run(arguments + problem).status, 0) << problem;
+  }
+}
+
+TEST_F(Tuning, RejectsASumInAnotherOrderOnlyInModeInvariant) {
+  EXPECT_EQ(tune("--sizes 1e5", "reorder=b256")["config"]["block_size"], 256);
+  EXPECT_EQ(tune("--sizes 1e5 --mode invariant", "reorder=b256")["config"]["block_size"], 128);
+}
+
 TEST_F(Tuning, DropsAStoredWinnerThatTurnsOutWrong) {
   tune("--sizes 1e3");
   db::Connection(database, db::Access::write, {}).execute("UPDATE wins SET pinned = 1");

@@ -19,6 +19,7 @@ namespace redux::kernel {
 namespace fibers = test::fibers;
 using fibers::block_index;
 using fibers::thread_index;
+using std::fma;
 
 template <class To, class From>
 To bit_cast(const From& from) {
