@@ -86,7 +86,7 @@ class KeyArray {
   // A warp copies the keys that lie at so many `spots` after `first`, to `unique` from `place` on.
   void copy(u64 first, const u16* spots, u32 count, void* unique, u64 place) const {
     with_keys(first, [&]<class Key>(const Key* keys) {
-      constexpr u32 depth = sizeof(Key) <= 4 ? 8 : 4;
+      constexpr u32 depth = 4;
       Key* const to = static_cast<Key*>(unique) + place;
 #pragma unroll 1
       for (u32 run = thread_index() % warp_size; run < count; run += depth * warp_size) {

@@ -88,15 +88,14 @@ class ByKey {
         enders_(warp_ballot(ends_ != 0)) {}
 
   void reduce() const {
-    const u64 own_first = first_ + lane() * steps;
-    Values values = load_neighbours<steps>(input_of<Op>(arguments_) + own_first,
-                                           left_of(arguments_.tiling.length, own_first));
     const u32 rank = count_ends();
     sync_block();
     const u32 count = ends_before(warps).count;
-    LookBack<RunCounts, block_size> counts(arguments_.keys.notes, count);
-    counts.peek();
+    const LookBack<RunCounts, block_size> counts(arguments_.keys.notes, count);
 
+    const u64 own_first = first_ + lane() * steps;
+    Values values = load_neighbours<steps>(input_of<Op>(arguments_) + own_first,
+                                           left_of(arguments_.tiling.length, own_first));
     if constexpr (SeesIndices<Op>) values.first_index = own_first - start_of_open_run();
     enders_ == 0 ? fold_whole(values) : fold_runs(values, rank);
 

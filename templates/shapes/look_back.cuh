@@ -15,28 +15,14 @@ class LookBack {
   // The notes are one for each block, and start as 0.
   LookBack(u64* notes, u64 own) : notes_(notes), own_(own) { post(own, is_own); }
 
-  // Reads the nearest notes now, so that other work can hide the wait. Most are there already.
-  void peek() {
-#pragma unroll
-    for (u32 i = 0; i < depth; ++i) {
-      const i64 block = nearest() - i * block_size;
-      peeked_[i] = block < 0 ? is_whole : load_relaxed(notes_ + block);
-    }
-  }
-
   // Every thread must call it. work_out(block) gives another block's amount, in case that block is
   // slow to start, so no order of the blocks can leave one waiting for ever.
-  u64 amount_before(auto work_out) {
+  u64 amount_before(auto work_out) const {
     auto& of_warps = block_shared<Shared>().of_warps;
     u64 before = 0;
 #pragma unroll 1
-    for (i64 block = nearest();; block -= block_size) {
-      const u64 peeked = peeked_[0];
-#pragma unroll
-      for (u32 i = 0; i < depth; ++i) peeked_[i] = i + 1 < depth ? peeked_[(i + 1) % depth] : 0;
-      const u64 own = of_warp(block < 0     ? is_whole
-                              : peeked != 0 ? peeked
-                                            : note_of(u32(block), work_out));
+    for (i64 block = i64{block_index()} - 1 - thread_index();; block -= block_size) {
+      const u64 own = of_warp(block < 0 ? is_whole : note_of(u32(block), work_out));
       if (thread_index() % warp_size == 0) of_warps[thread_index() / warp_size] = own;
       sync_block();
 #pragma unroll 1
@@ -54,14 +40,11 @@ class LookBack {
   static constexpr u64 is_own = 1;
   static constexpr u64 is_whole = 2;
   static constexpr int flag_bits = 2;
-  static constexpr u32 depth = 2;
   static constexpr int patience = 256;  // reads, which take far longer than a block that runs
 
   struct Shared {
     u64 of_warps[block_size / warp_size];
   };
-
-  static i64 nearest() { return i64{block_index()} - 1 - thread_index(); }
 
   void post(u64 amount, u64 flag) const {
     if (thread_index() == 0) store_relaxed(notes_ + block_index(), amount << flag_bits | flag);
@@ -85,7 +68,6 @@ class LookBack {
 
   u64* notes_;
   u64 own_;
-  u64 peeked_[depth] = {};
 };
 
 }  // namespace redux::kernel
