@@ -2,7 +2,7 @@
 //
 // A run has load(chunks, first, apart, left). That fills each chunks[u][c] with the element whose
 // index is first + u * apart + c, if that is within `left` of the first. Both `first` and `apart`
-// are multiples of a chunk's size.
+// are multiples of a chunk's size. It waits for the previous kernel, once it has its addresses.
 #pragma once
 
 #include "templates/source/list.cuh"
@@ -35,9 +35,10 @@ inline bool load_as_vectors(Element (&chunks)[count][size], Cursor<Element> star
                             i32 left, auto start_of) {
   using Loaded = Vector<Element, 16>;
   constexpr int each = size / Loaded::lanes;
-  const bool are_whole = left % size == 0 || left >= reach_of(chunks, apart);
-  if (!are_whole || start.address() % 16 != 0 || !start.has_vectors_of(16)) return false;
+  const u32 cut = left < reach_of(chunks, apart) ? u32(left) % size : 0;
+  if ((cut | u32(start.address()) % 16) != 0 || !start.has_vectors_of(16)) return false;
   Loaded vectors[count * each];
+  await_previous_kernel();
   load_together<hint>(
       vectors, [&](int i) { return start_of(i / each).template as<Loaded>() + i % each; },
       [&](int i) { return i / each * apart < left; });
@@ -64,6 +65,7 @@ struct EvenRun {
     if constexpr (is_dense) {
       if (load_as_vectors<hint>(chunks, start_of(0), apart, left, start_of)) return;
     }
+    await_previous_kernel();
 #pragma unroll
     for (int u = 0; u < count; ++u) {
 #pragma unroll

@@ -85,7 +85,6 @@ class Trees {
       run.for_each_stream(
           first, [&](int, const void* at, u32 width) { prefetch_within(at, count * width); });
     }
-    await_previous_kernel();
     const Accumulator subtree = join_warps<Op, block_size, Runs::is_across>(
         subtree_of<Op, Tuning, Runs::chunk, tree_depth>(run, team.lane_bits, first, end), team,
         /*is_again=*/tile != block_index());
