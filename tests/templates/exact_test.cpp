@@ -80,6 +80,19 @@ TEST_P(ExactSums, LeaveStatesThatMergeByAddition) {
   }
 }
 
+// One thread fills a bin's high word to the brim, and then overflows that of the bin below.
+TEST(ExactBins, PassACarryOn) {
+  std::vector<Number> own(1022, 0x1p-32L);
+  own.push_back(0x1p-31L - 0x1p-54L);
+  own.resize(own.size() + 1024, 0x1p-64L);
+  const Hosted kernel = exact_kernels(REDUX_DTYPE_F32).front();
+  const std::size_t block_size = kernel.config.block_size;
+  std::vector<Number> addends((own.size() + 1) * block_size);
+  for (std::size_t i = 0; i < own.size(); ++i) addends[i / 4 * 4 * block_size + i % 4] = own[i];
+  EXPECT_EQ(Emulator().value_of(kernel, addends, REDUX_DTYPE_F64),
+            exact_sum_bits(own, REDUX_DTYPE_F64));
+}
+
 class OtherExactOperators : public testing::TestWithParam<Hosted> {
  protected:
   void run(const std::vector<Number>& x, const std::vector<Number>& y, void* to,
