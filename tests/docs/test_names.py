@@ -31,7 +31,7 @@ def unknown_names(page):
     code = " ".join(re.findall(r"`([^`]*)`", page.prose))
     flag, macro = r"(?<![\w-])--[a-z][a-z-]*", r"\b(?:REDUX|redux)_\w+"
     known = {
-        flag: found_in("tuner/cli/*.cpp bench/**/*.cpp examples/**/*.cpp", flag)
+        flag: found_in("tuner/cli/*.cpp bench/**/*.cpp bench/*.py examples/**/*.cpp", flag)
         | OTHER_PROGRAMS_FLAGS,
         macro: found_in("runtime/**/* cmake/* scripts/* CMakeLists.txt */CMakeLists.txt", macro),
         r"\bredux::(\w+)": found_in("runtime/include/redux/* runtime/CMakeLists.txt", r"\w+")
