@@ -3,6 +3,8 @@
 #include <cstring>
 #include <mutex>
 
+#include "runtime/src/cuda/context.hpp"
+
 namespace redux::python {
 namespace {
 
@@ -70,7 +72,7 @@ struct Structs {
     problem.dtype = redux_dtype(heading.dtype);
     problem.mode = redux_mode(heading.mode);
     problem.skip_nan = int(heading.skip_nan);
-    problem.ddof = int(heading.ddof);
+    problem.ddof = int(heading.ddof != 0);
     problem.shape = &shape;
   }
   Structs(const Structs&) = delete;
@@ -82,10 +84,10 @@ struct Structs {
   redux_problem problem = REDUX_PROBLEM_INIT;
 };
 
-core::Request request_of(const Heading& heading, const Words& words,
-                         const void* offsets = nullptr) {
-  const Structs structs(heading, words, offsets);
-  return core::take_problem(&structs.problem, redux_dtype(heading.value_dtype));
+core::Request request_of(const Heading& heading, const Structs& structs) {
+  core::Request request = core::take_problem(&structs.problem, redux_dtype(heading.value_dtype));
+  request.extras.ddof = heading.ddof;  // C's is whole
+  return request;
 }
 
 }  // namespace
@@ -108,32 +110,44 @@ std::shared_ptr<redux_library> current_library() { return current().get(); }
 Call::Call(Words words)
     : words_(std::move(words)),
       heading_(heading_of(words_)),
-      request_(request_of(heading_, words_)) {}
+      request_(request_of(heading_, {heading_, words_})) {}
 
 redux_dtype Call::value_dtype() const {
   return core::resolve_value(problem(), redux_dtype(heading_.value_dtype));
 }
 
-Call Call::planned() const {
+Call Call::over(const Extent& extent) const {
   Structs structs(heading_, words_);
-  structs.problem.accumulator = problem().accumulator;
-  redux_plan* plan = nullptr;
-  check(redux_plan_create(current_library().get(), &structs.problem, &plan, nullptr));
+  const auto [outer, length, inner, outer_stride, length_stride] = extent;
+  structs.shape = REDUX_SHAPE_INIT;
+  structs.shape.length = length;
+  if (heading_.axis_count < heading_.rank) {
+    structs.shape.layout = REDUX_LAYOUT_AXIS;
+    structs.shape.outer = outer;
+    structs.shape.inner = inner;
+    structs.shape.outer_stride = outer_stride;
+    structs.shape.length_stride = length_stride;
+  }
   Call made = *this;
-  made.plan_.reset(plan, redux_plan_destroy);
+  made.request_ = request_of(heading_, structs);
   return made;
 }
 
-redux_choice Call::choice() const {
-  redux_choice choice = REDUX_CHOICE_INIT;
-  check(redux_plan_choice(plan_.get(), &choice));
-  return choice;
+Call Call::planned(const Call& most, const core::Gpu& gpu) const {
+  const auto library = current_library();
+  Call made = *this;
+  // The longest run settles the accumulator.
+  made.planned_ =
+      std::make_shared<Planned>(core::library_or_default(library.get()),
+                                most.problem().at(problem().shape), most.problem().shape, gpu);
+  return made;
 }
 
-std::array<redux_dtype, 2> Call::outputs() const {
-  std::array<redux_dtype, 2> dtypes{};
-  check(redux_plan_outputs(plan_.get(), &dtypes[0], &dtypes[1]));
-  return dtypes;
+Call Call::within(const Call& planned) const {
+  planned.plan().range.at(problem().shape);
+  Call made = *this;
+  made.planned_ = planned.planned_;
+  return made;
 }
 
 void Call::run(const Addresses& addresses, redux_stream stream) const {
@@ -146,10 +160,15 @@ void Call::run(const Addresses& addresses, redux_stream stream) const {
                               .second_output = addresses.outputs[has_value ? 1 : 0],
                               .value_dtype = redux_dtype(heading_.value_dtype),
                               .second_output_dtype = redux_dtype(heading_.second_dtype)};
-  if (plan_) return check(redux_plan_run(plan_.get(), &buffers, stream));
+  if (planned_) {
+    const core::ContextScope scope(stream, core::any_pointer(buffers, request_.extras.placement));
+    return planned_->range.at(problem().shape)
+        .run(buffers, request_.extras, nullptr, scope.gpu(), stream);
+  }
   const auto library = current_library();
   if (!has_offsets) return core::reduce(library.get(), request_, buffers, stream);
-  core::reduce(library.get(), request_of(heading_, words_, addresses.other), buffers, stream);
+  core::reduce(library.get(), request_of(heading_, {heading_, words_, addresses.other}), buffers,
+               stream);
 }
 
 }  // namespace redux::python

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "python/native/planned.hpp"
 #include "runtime/src/api/request.hpp"
 
 namespace redux::python {
@@ -25,11 +26,15 @@ std::shared_ptr<redux_library> current_library();
 using Words = std::vector<std::int64_t>;
 
 struct Heading {
-  std::int64_t op, skip_nan, ddof, mode, dtype;
+  double ddof;
+  std::int64_t op, skip_nan, mode, dtype;
   std::int64_t value_dtype, second_dtype;    // REDUX_DTYPE_AUTO for an output that is not wanted
   std::int64_t offset_dtype, segment_count;  // REDUX_DTYPE_AUTO and 0 for a call along axes
   std::int64_t rank, axis_count;
 };
+
+// The outer, length, inner, outer_stride and length_stride of a redux_shape.
+using Extent = std::array<std::uint64_t, 5>;
 
 struct Addresses {
   const void* input;
@@ -48,11 +53,14 @@ class Call {
   // The value's dtype, checked, or the usual one.
   redux_dtype value_dtype() const;
 
-  // A copy with its kernels loaded, for the current context's GPU.
-  Call planned() const;
-  // Of such a copy.
-  redux_choice choice() const;
-  std::array<redux_dtype, 2> outputs() const;
+  // The same call, whose view is this plain shape. Unlike a view, it has one layout at every size.
+  Call over(const Extent& extent) const;
+
+  // A copy with the kernels loaded for every shape from its own up to that of `most`.
+  Call planned(const Call& most, const core::Gpu& gpu) const;
+  // A copy that shares the kernels of such a one. Refuses a shape that they do not serve.
+  Call within(const Call& planned) const;
+  const Planned& plan() const { return *planned_; }
 
   void run(const Addresses& addresses, redux_stream stream) const;
 
@@ -60,7 +68,7 @@ class Call {
   Words words_;
   Heading heading_{};
   core::Request request_;
-  std::shared_ptr<redux_plan> plan_;
+  std::shared_ptr<const Planned> planned_;
 };
 
 }  // namespace redux::python

@@ -39,7 +39,8 @@ struct MapCall::Structs {
            operands.size(), results.data(),     results.size()};
     take_shape(call);
     problem.mode = call.at("mode");
-    problem.ddof = call.at("ddof");
+    ddof = call.at("ddof");
+    problem.ddof = int(ddof != 0);
     problem.shape = &shape;
     problem.map = &map;
     if (call.at("is_plain")) drop_map();
@@ -140,21 +141,21 @@ struct MapCall::Structs {
   redux_view view = REDUX_VIEW_INIT;
   redux_shape shape = REDUX_SHAPE_INIT;
   redux_problem problem = REDUX_PROBLEM_INIT;
+  double ddof = 0;
   bool has_flag = false;
 };
 
 MapCall::MapCall(const std::string& description)
     : structs_(std::make_shared<Structs>(nlohmann::json::parse(description))),
-      request_(core::take_problem(&structs_->problem, structs_->results.front().value_dtype)) {}
+      request_(core::take_problem(&structs_->problem, structs_->results.front().value_dtype)) {
+  request_.extras.ddof = structs_->ddof;  // C's is whole
+}
 
 MapCall MapCall::planned(const core::Gpu& gpu) const {
-  const auto current = current_library();
-  core::Library& library = core::library_or_default(current.get());
+  const auto library = current_library();
   MapCall made = *this;
-  made.plan_ = library.recent_plan(problem(), gpu).completed();
-  const core::Choice choice = library.plan(problem(), gpu).second;
-  made.choice_ = {to_json(choice.config), choice.match, choice.series ? choice.series->source : "",
-                  reason(choice)};
+  made.planned_ = std::make_shared<Planned>(core::library_or_default(library.get()), problem(),
+                                            problem().shape, gpu);
   return made;
 }
 
@@ -193,9 +194,9 @@ void MapCall::run(std::span<void* const> inputs, std::span<const std::uint64_t> 
                         structs_->shape_at(inputs, outputs));
   }
   const core::Request& request = ragged ? *ragged : request_;
-  if (!plan_) return core::reduce(current_library().get(), request, buffers, stream);
+  if (!planned_) return core::reduce(current_library().get(), request, buffers, stream);
   const core::ContextScope scope(stream, core::any_pointer(buffers, request.extras.placement));
-  plan_->run(buffers, request.extras, nullptr, scope.gpu(), stream);
+  planned_->range.first().run(buffers, request.extras, nullptr, scope.gpu(), stream);
 }
 
 }  // namespace redux::python

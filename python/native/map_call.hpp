@@ -3,11 +3,11 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "python/native/planned.hpp"
 #include "runtime/src/api/request.hpp"
 
 namespace redux::python {
@@ -19,16 +19,9 @@ class MapCall {
 
   const core::Problem& problem() const { return request_.problem; }
 
-  struct Choice {
-    std::string config;
-    core::Match match;
-    std::string source;
-    std::string reason;
-  };
-
   // A copy with its kernels loaded, for the current context's GPU.
   MapCall planned(const core::Gpu& gpu) const;
-  const Choice& choice() const { return choice_; }
+  const Planned& plan() const { return *planned_; }
 
   // The inputs are the operands that are in the GPU's memory, with each array of a list, and then
   // any offsets, index or keys. The outputs are those that are wanted, and then any side outputs.
@@ -40,8 +33,7 @@ class MapCall {
 
   std::shared_ptr<const Structs> structs_;
   core::Request request_;
-  std::optional<core::Plan> plan_;
-  Choice choice_{};
+  std::shared_ptr<const Planned> planned_;
 };
 
 }  // namespace redux::python

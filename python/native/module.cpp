@@ -73,6 +73,12 @@ std::tuple<std::string, std::string, std::string> labels(const AnyCall& call) {
           std::string(core::info(problem.mode).name)};
 }
 
+template <class AnyCall>
+nb::tuple choice(const AnyCall& call) {
+  const Planned& plan = call.plan();
+  return nb::make_tuple(plan.config, core::info(plan.match).name, plan.source, plan.why);
+}
+
 using Numbers = std::vector<std::uintptr_t>;
 
 // `scalars` has 8 bytes for each.
@@ -119,11 +125,7 @@ void bind_map_call(nb::module_& module) {
             return call.planned(scope.gpu());
           },
           WithoutGil())
-      .def("choice",
-           [](const MapCall& call) {
-             const auto& [config, match, source, reason] = call.choice();
-             return nb::make_tuple(config, core::info(match).name, source, reason);
-           })
+      .def("choice", choice<MapCall>)
       .def("run", run_map)
       .def("run_and_wait", run_map_and_wait);
 }
@@ -151,17 +153,14 @@ void bind_call(nb::module_& module) {
       .def("labels", labels<Call>)
       .def(
           "planned",
-          [](const Call& call, int device) {
+          [](const Call& call, const Call& most, int device) {
             const core::ContextScope scope(gpu_numbered(device));
-            return call.planned();
+            return call.planned(most, scope.gpu());
           },
           WithoutGil())
-      .def("choice",
-           [](const Call& call) {
-             const redux_choice choice = call.choice();
-             return nb::make_tuple(choice.config, core::info(choice.match).name, choice.source,
-                                   choice.reason);
-           })
+      .def("over", &Call::over)
+      .def("within", &Call::within)
+      .def("choice", choice<Call>)
       .def("for_xla",
            [](const Call& call, const char* name, const char* source) {
              const std::string attribute = xla_attribute(call.words(), name, source);
@@ -169,7 +168,7 @@ void bind_call(nb::module_& module) {
            })
       .def("outputs",
            [](const Call& call) {
-             const auto [value, second] = call.outputs();
+             const auto [value, second] = call.plan().range.first().output_dtypes();
              return nb::make_tuple(int(value), int(second));
            })
       .def("run", run, WithoutGil())

@@ -13,7 +13,7 @@ namespace {
 using namespace xla;
 
 // It changes with the meaning of the words.
-constexpr std::string_view attribute_tag = "redux call 2";
+constexpr std::string_view attribute_tag = "redux call 3";
 
 std::string_view attribute_in(const AttributeList& attributes) {
   const bool is_string = attributes.count == 1 && attributes.kinds[0] == string_attribute;

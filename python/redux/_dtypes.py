@@ -72,12 +72,16 @@ def refuse_ambiguous(name: str) -> None:
         raise TypeError(f"{name!r} is {ours} to redux-tune, but {numpys} to NumPy; write either")
 
 
+def name_of(given: Any) -> str:
+    """A NumPy dtype in the other byte order prints as ">f4", and so is refused."""
+    return given.__name__ if isinstance(given, type) else str(given).removeprefix("torch.")
+
+
 def dtype_of(given: Any) -> Dtype:
     """Takes a name, a label, a Python or NumPy type, or any framework's dtype."""
     if isinstance(given, Dtype):
         return given
-    # A NumPy dtype in the other byte order prints as ">f4", and so is refused.
-    name = given.__name__ if isinstance(given, type) else str(given).removeprefix("torch.")
+    name = name_of(given)
     refuse_ambiguous(name)
     if name not in _BY_NAME:
         with suppress(ImportError, TypeError):  # such as "f4" and "double"

@@ -1,9 +1,9 @@
 """Each operator as a function, under its name in NumPy where it has one."""
 
-from typing import Any, Protocol, TypeVar
+from typing import Any, NoReturn, Protocol, TypeVar
 
 from redux._axes import Axis
-from redux._calls import reduce_axes
+from redux._calls import reduce_axes, refuse_keywords
 from redux._maps import COMPOUND, Map, rank_of
 from redux._modes import Mode, mode_of
 from redux._operators import OPS
@@ -23,8 +23,10 @@ __all__ = [
     "dot",
     "logsumexp",
     "max",
+    "max_with_index",
     "mean",
     "min",
+    "min_with_index",
     "minmax",
     "nanargmax",
     "nanargmin",
@@ -93,8 +95,22 @@ class Spread(Protocol):
         where: Any = None,
         each: bool = False,
         mode: Mode = None,
-        ddof: int = 0,
+        ddof: float = 0,
     ) -> A: ...
+
+
+class Pair(Protocol):
+    def __call__(
+        self,
+        x: A | Compound[A],
+        axis: Axis = None,
+        *,
+        dtype: Any = None,
+        keepdims: bool = False,
+        where: Any = None,
+        each: bool = False,
+        mode: Mode = None,
+    ) -> tuple[A, A]: ...
 
 
 def _named(function: F, name: str, summary: str) -> F:
@@ -119,8 +135,11 @@ def _reduction(name: str, summary: str) -> Reduction:
         where: Any = None,
         each: bool = False,
         mode: Mode = None,
+        **others: NoReturn,
     ) -> Any:
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, mode, 0, where, each)
+        if others:
+            refuse_keywords(name, others)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, mode, 0, 2, where, each)
 
     return _named(function, name, summary)
 
@@ -139,10 +158,13 @@ def _sum(name: str, summary: str) -> Sum:
         each: bool = False,
         mode: Mode = None,
         exact: bool = False,
+        **others: NoReturn,
     ) -> Any:
+        if others:
+            refuse_keywords(name, others)
         if exact:
             mode = mode_of(mode, exact)
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, mode, 0, where, each)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, mode, 0, 2, where, each)
 
     return _named(function, name, f"{summary} With `exact`, it is the true sum, rounded once.")
 
@@ -160,11 +182,35 @@ def _spread(name: str, summary: str) -> Spread:
         where: Any = None,
         each: bool = False,
         mode: Mode = None,
-        ddof: int = 0,
+        ddof: float = 0,
+        **others: NoReturn,
     ) -> Any:
-        return reduce_axes(op, x, None, axis, dtype, keepdims, out, mode, ddof, where, each)
+        if others:
+            refuse_keywords(name, others)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, out, mode, ddof, 2, where, each)
 
     return _named(function, name, f"{summary} The divisor is the count less `ddof`.")
+
+
+def _pair(name: str, summary: str) -> Pair:
+    op = OPS[name]
+
+    def function(
+        x: Any,
+        axis: Axis = None,
+        *,
+        dtype: Any = None,
+        keepdims: bool = False,
+        where: Any = None,
+        each: bool = False,
+        mode: Mode = None,
+        **others: NoReturn,
+    ) -> Any:
+        if others:
+            refuse_keywords(name, others)
+        return reduce_axes(op, x, None, axis, dtype, keepdims, None, mode, 0, 2, where, each)
+
+    return _named(function, name, summary)
 
 
 sum = _sum("sum", "The sum.")
@@ -197,10 +243,15 @@ nanmean = _reduction("nanmean", "The mean of the elements that are not NaN.")
 nanvar = _spread("nanvar", "The variance of the elements that are not NaN.")
 nanstd = _spread("nanstd", "The standard deviation of the elements that are not NaN.")
 
+minmax = _pair("minmax", "The least and the greatest element, from one read.")
+min_with_index = _pair("min_with_index", "What `min` and `argmin` give, from one read.")
+max_with_index = _pair("max_with_index", "What `max` and `argmax` give, from one read.")
+
 
 def norm(
     x: A | Compound[A],
     *,
+    ord: float = 2,
     axis: Axis = None,
     dtype: Any = None,
     keepdims: bool = False,
@@ -208,27 +259,15 @@ def norm(
     where: Any = None,
     each: bool = False,
     mode: Mode = None,
+    **others: NoReturn,
 ) -> A:
-    """The Euclidean norm. `axis` is a keyword, since NumPy's second argument is the order."""
-    result: A = reduce_axes(OPS["norm"], x, None, axis, dtype, keepdims, out, mode, 0, where, each)
-    return result
-
-
-def minmax(
-    x: A | Compound[A],
-    axis: Axis = None,
-    *,
-    dtype: Any = None,
-    keepdims: bool = False,
-    where: Any = None,
-    each: bool = False,
-    mode: Mode = None,
-) -> tuple[A, A]:
-    """The least and the greatest element, from one read."""
-    both: tuple[A, A] = reduce_axes(
-        OPS["minmax"], x, None, axis, dtype, keepdims, None, mode, 0, where, each
+    """The vector norm of any real or infinite order, as `numpy.linalg.vector_norm` gives it."""
+    if others:
+        refuse_keywords("norm", others)
+    result: A = reduce_axes(
+        OPS["norm"], x, None, axis, dtype, keepdims, out, mode, 0, ord, where, each
     )
-    return both
+    return result
 
 
 def stats(
@@ -236,14 +275,17 @@ def stats(
     axis: Axis = None,
     *,
     keepdims: bool = False,
-    ddof: int = 0,
+    ddof: float = 0,
     where: Any = None,
     each: bool = False,
     mode: Mode = None,
+    **others: NoReturn,
 ) -> Stats:
     """The count, mean, variance, least and greatest element, from one read."""
+    if others:
+        refuse_keywords("stats", others)
     made: Stats = reduce_axes(
-        OPS["stats"], x, None, axis, None, keepdims, None, mode, ddof, where, each
+        OPS["stats"], x, None, axis, None, keepdims, None, mode, ddof, 2, where, each
     )
     return made
 
@@ -259,9 +301,15 @@ def vecdot(
     where: Any = None,
     each: bool = False,
     mode: Mode = None,
+    **others: NoReturn,
 ) -> A:
-    """The sum of the products of two arrays of one shape and dtype. `axis=None` takes them whole."""
-    result: A = reduce_axes(OPS["dot"], x, y, axis, dtype, keepdims, out, mode, 0, where, each)
+    """The sum of the products of two arrays of one dtype, which are broadcast.
+
+    `axis=None` takes them whole, and they must then have one shape.
+    """
+    if others:
+        refuse_keywords("vecdot", others)
+    result: A = reduce_axes(OPS["dot"], x, y, axis, dtype, keepdims, out, mode, 0, 2, where, each)
     return result
 
 

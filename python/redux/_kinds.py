@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any
 
+from redux._diversion import Directly
 from redux._frameworks import Framework, framework_of
 from redux._frameworks.base import Signature, Signatures
 
@@ -43,8 +44,8 @@ def signatures_in(framework: Framework, items: Sequence[Any], name: str) -> Sign
     return framework.signatures(items)
 
 
-def check_kinds(framework: Framework, *arrays: Any) -> None:
+def check_kinds(*arrays: Any) -> None:
     """Raises a plainer error than the one that an array with no memory has caused."""
-    for each in arrays:
-        if framework_of(type(each)) is framework:
-            framework.check_kind(each)
+    with Directly():
+        for each in arrays:
+            framework_of(type(each)).check_kind(each)

@@ -1,12 +1,13 @@
 """Describes a call's arrays to libredux, which does all the planning."""
 
+import struct
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from redux import _native
 from redux._dtypes import Dtype
 from redux._operators import Op
-from redux._spec import Ints, Spec, dense_strides
+from redux._spec import Ints, Spec, dense_strides, fullest
 
 STATS_FIELDS = 5  # of 8 bytes each
 
@@ -19,11 +20,7 @@ class Job(NamedTuple):
     results: tuple[Dtype, ...]
     codes: tuple[int, int]  # of the dtypes of libredux's two outputs; 0 for one that is not wanted
     mode: int = 0
-    ddof: int = 0
-
-    @property
-    def has_gradient(self) -> bool:
-        return self.op.has_gradient and self.results[0].kind == "f"
+    ddof: float = 0
 
     def specs(self, shape: Ints, strides: Ints) -> list[Spec]:
         """Of the arrays that it fills, for results that lie so."""
@@ -34,7 +31,8 @@ class Job(NamedTuple):
     def call(self, *view: int) -> _native.Call:
         """python/native/call.hpp has the order of the numbers."""
         op = self.op
-        job = op.code, op.skips_nan, self.ddof, self.mode, self.dtype.code, *self.codes
+        (ddof,) = struct.unpack("q", struct.pack("d", self.ddof))
+        job = ddof, op.code, op.skips_nan, self.mode, self.dtype.code, *self.codes
         return _native.Call((*map(int, job), *view))
 
 
@@ -51,7 +49,7 @@ class AlongAxes(NamedTuple):
 
     def result(self) -> tuple[Ints, Ints]:
         """Its shape and strides. It lies in the input's memory order, as NumPy's does."""
-        _, shape, strides = self.inputs[0]
+        _, shape, strides = fullest(self.inputs)
         sizes = self.shown(shape, 1)
         return sizes, dense_strides(sizes, self.shown(strides, 0) if len(sizes) > 1 else ())
 

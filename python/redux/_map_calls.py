@@ -1,6 +1,7 @@
 """The calls that have a map, a mask, several operators, a list, an index or keys."""
 
 import numbers
+import operator
 import struct
 from typing import Any, NamedTuple
 
@@ -26,6 +27,21 @@ def _scalar_dtype(value: Any) -> Dtype | None:
     return framework_of(type(value)).scalar_dtype(value)
 
 
+def as_one_map(x: Any, other: Any, where: Any) -> Map:
+    """A call's inputs, with its mask as the operand `where`."""
+    made = as_map(x) if other is None else joined(x, other)
+    if isinstance(where, Map | str | bool):
+        raise TypeError("`where` is an array of bools on the GPU; in a map, choose with c ? a : b")
+    if where is not None:
+        made = Map(made.expressions, {**made.operands, "where": where})
+    for name, value in made.operands.items():
+        if isinstance(value, list | tuple) and not value:
+            raise ValueError(
+                f"the list {name} is empty; it needs an array, which may have no elements"
+            )
+    return made
+
+
 class Arguments(NamedTuple):
     """A map's operands and mask, sorted for a call."""
 
@@ -38,23 +54,14 @@ class Arguments(NamedTuple):
 
     @staticmethod
     def of(x: Any, other: Any, where: Any) -> "Arguments":
-        made: Map = as_map(x) if other is None else joined(x, other)
-        if isinstance(where, Map | str | bool):
-            raise TypeError(
-                "`where` is an array of bools on the GPU; in a map, choose with c ? a : b"
-            )
-        operands = made.operands if where is None else {**made.operands, "where": where}
+        made = as_one_map(x, other, where)
         framework: Framework | None = None
         kinds: list[Kind] = []
         arrays: list[Any] = []
         scalars, has_lists = [], False
-        for name, value in operands.items():
+        for name, value in made.operands.items():
             role = "mask" if name == "where" else "array"
             if isinstance(value, list | tuple) and type(value) is not Table:
-                if not value:
-                    raise ValueError(
-                        f"the list {name} is empty; it needs an array, which may have no elements"
-                    )
                 framework, has_lists = framework or framework_of(type(value[0])), True
                 kinds.append(
                     (
@@ -85,8 +92,7 @@ class Arguments(NamedTuple):
     def like(x: Any, where: Any, request: Request) -> "Arguments":
         """For a plan or a tuning run. A dot product is taken to get two inputs that are alike."""
         check_operands(x, where)
-        ops = request.ops if isinstance(request.ops, tuple) else (request.ops,)
-        is_paired = ops[0].inputs == 2 and len(as_map(x).expressions) == 1
+        is_paired = request.listed_ops[0].inputs == 2 and len(as_map(x).expressions) == 1
         return Arguments.of(x, x if is_paired else None, where)
 
     def key(self, cut_by: Any, out: Any, request: Request) -> MapKey:
@@ -97,6 +103,8 @@ class Arguments(NamedTuple):
         to = None if out is None else signature_beside(framework, out, "`out`")
         if request.axis is not None and type(request.axis) is not int:
             request = request._replace(axis=plain_axis(request.axis))
+        if type(request.segments) is not int:
+            request = request._replace(segments=operator.index(request.segments))
         return framework, self.expressions, self.kinds, cuts, to, request
 
     def run(self, recipe: MapRecipe, cut_by: Any, out: Any) -> Any:
@@ -115,8 +123,7 @@ def check_operands(x: Any, *others: Any) -> None:
     for value in values:
         if isinstance(value, list | tuple) and not isinstance(value, Table):
             continue  # signatures_in() has named any such item
-        array = value.array if isinstance(value, Table) else value
-        check_kinds(framework_of(type(array)), array)
+        check_kinds(value.array if isinstance(value, Table) else value)
 
 
 def reduce_map(x: Any, other: Any, where: Any, cut_by: Any, out: Any, request: Request) -> Any:

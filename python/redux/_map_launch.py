@@ -12,7 +12,7 @@ from redux import _native
 from redux._dtypes import BY_CODE, FLOAT32, Dtype
 from redux._launch import AlongAxes, Job
 from redux._map_runs import ByKey, MapRuns, described, side_outputs
-from redux._spec import Ints, Spec
+from redux._spec import Ints, Spec, broadcast_shape, fullest
 
 
 class Operand(NamedTuple):
@@ -50,18 +50,15 @@ class Operand(NamedTuple):
 
 
 def broadcast(operands: Sequence[Operand]) -> Spec:
-    """The largest array, as it is broadcast to the shape of them all."""
+    """The fullest array, as it is broadcast to the shape of them all."""
     arrays = [each for each in operands if each.is_broadcast]
     if not arrays:
         raise ValueError("a map needs an array, besides its scalars and tables, to give it a shape")
-    rank = max(len(each.spec.shape) for each in arrays)
-    padded = [(1,) * (rank - len(each.spec.shape)) + each.spec.shape for each in arrays]
-    sizes = [set(along) - {1} or {1} for along in zip(*padded, strict=True)]
-    if any(len(choices) > 1 for choices in sizes):
+    shape = broadcast_shape([each.spec.shape for each in arrays])
+    if shape is None:
         shapes = ", ".join(f"{each.name} {each.spec.shape}" for each in arrays)
         raise ValueError(f"the operands' shapes do not broadcast: {shapes}")
-    dtype, shape, strides = max(arrays, key=lambda each: math.prod(each.spec.shape)).spec
-    return Spec(dtype, tuple(each.pop() for each in sizes), (0,) * (rank - len(shape)) + strides)
+    return fullest([each.spec.broadcast_to(shape) for each in arrays])
 
 
 def promoted_dtype(operands: Sequence[Operand]) -> Dtype | None:
@@ -154,7 +151,3 @@ class MapLaunch:
         scalars = struct.Struct("".join("d" if kind == "f" else "q" for kind in kinds))
         call = _native.MapCall(description)
         return MapLaunch(jobs, sources, device, description, call, results, scalars)
-
-    @property
-    def has_gradient(self) -> bool:
-        return any(job.has_gradient for job in self.jobs)

@@ -1,5 +1,6 @@
 """The recipes of calls that have a map, a mask or several operators."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from redux._cache import Cache
 from redux._dtypes import BY_CODE, FLOAT64, INT64, Dtype, dtype_of
 from redux._frameworks import Framework
 from redux._frameworks.base import MapRun, Signature
-from redux._jobs import job_for
+from redux._jobs import Options, check_order, job_for
 from redux._launch import AlongAxes, Job
 from redux._map_launch import MapLaunch, Operand, Sources, broadcast, promoted_dtype
 from redux._map_operands import Kind, operands_of, signatures_of
@@ -24,14 +25,29 @@ class Request(NamedTuple):
 
     ops: Op | tuple[Op, ...]
     axis: Axis = None
-    dtype: Any = None
+    dtype: Any = None  # or a tuple, with one for each operator
     keepdims: bool = False
     mode: Mode = None
-    ddof: int = 0
+    ddof: float = 0
+    ord: float = 2
     each: bool = False
     cut_by: str = ""  # "offsets", "index" or "keys", for a call that has such an array
     segments: int = 0  # of an index
     waits: bool = True
+
+    @property
+    def listed_ops(self) -> tuple[Op, ...]:
+        return self.ops if isinstance(self.ops, tuple) else (self.ops,)
+
+    @property
+    def dtypes(self) -> tuple[Any, ...]:
+        """One for each operator."""
+        count = len(self.listed_ops)
+        if not isinstance(self.dtype, tuple):
+            return (self.dtype,) * count
+        if len(self.dtype) != count:
+            raise ValueError(f"there are {count} operators, but {len(self.dtype)} dtypes")
+        return self.dtype
 
 
 # The arguments of make_map_recipe().
@@ -45,12 +61,12 @@ class MapRecipe(NamedTuple):
     launch: MapLaunch
 
 
-def _op_of_each_result(ops: Op | tuple[Op, ...], expressions: int) -> list[Op]:
+def op_of_each_result(ops: tuple[Op, ...], expressions: int) -> list[Op]:
     """One operator serves every expression, and one expression every operator."""
-    listed = list(ops) if isinstance(ops, tuple) else [ops]
+    listed = list(ops)
     if len(listed) == 1:
-        listed *= max(expressions // listed[0].inputs, 1)
-    needed = sum(op.inputs for op in listed)
+        listed = listed * max(expressions if listed[0].inputs == 1 else expressions // 2, 1)
+    needed = sum([op.inputs for op in listed])
     if needed != expressions and any(op.inputs != expressions for op in listed):
         if expressions == 1:
             raise ValueError(
@@ -61,7 +77,15 @@ def _op_of_each_result(ops: Op | tuple[Op, ...], expressions: int) -> list[Op]:
 
 
 def _element_dtype(ops: list[Op], result: int, sources: Sources, device: int) -> Dtype:
-    """In which a user's operator takes the map's values."""
+    """In which a user's operator takes the map's values. No size matters, and a tracer has none."""
+    operands = [
+        each._replace(role="array", spec=Spec(each.spec.dtype, (), ()), items=())
+        if each.role in ("array", "list")
+        else each._replace(spec=Spec.dense(each.spec.dtype, (1,) * len(each.spec.shape)))
+        for each in sources.operands
+        if each.name != "where"
+    ]
+    sources = Sources(sources.expressions, operands, AlongAxes([broadcast(operands)], (), False))
     jobs = [Job(op, FLOAT64, (), (0, 0)) for op in ops]
     return BY_CODE[MapLaunch.of(jobs, sources, device).call.element_dtype(result)]
 
@@ -74,19 +98,22 @@ def _jobs(
     x: Signature,
     out: Signature | None,
 ) -> list[Job]:
-    ops = _op_of_each_result(request.ops, len(sources.expressions))
+    ops = op_of_each_result(request.listed_ops, len(sources.expressions))
+    check_order(ops, request.ord)
     names = {each.name for each in sources.operands}
     computes = not names.issuperset(each.strip() for each in sources.expressions)
     jobs: list[Job] = []
-    for op in ops:
+    for op, named in zip(ops, itertools.cycle(request.dtypes)):
         of = promoted_dtype(sources.operands) or INT64
-        dtype = asked_dtype(framework, op, x, out, request.dtype)
+        dtype = asked_dtype(framework, op, x, out, named)
         if op.source is not None:
             of = _element_dtype(ops, len(jobs), sources, device)
         elif computes and of.kind != "f" and dtype is not None and dtype_of(dtype).kind == "f":
             of = dtype_of(dtype)
         number = AlongAxes([Spec(of, (), ())], (), False)
-        jobs.append(job_for(framework, op, number, device, dtype, request.mode, request.ddof))
+        converts = named is not None and not computes
+        options = Options(dtype, request.mode, request.ddof, request.ord, converts)
+        jobs.append(job_for(framework, op, number, device, options))
     return jobs
 
 
@@ -176,6 +203,21 @@ def _runs(
     return over_segments(whole, cuts)
 
 
+def settle(
+    framework: Framework,
+    expressions: tuple[str, ...],
+    kinds: tuple[Kind, ...],
+    cuts: Signature | None,
+    out: Signature | None,
+    request: Request,
+) -> tuple[list[Job], Sources, int]:
+    """What a call computes, from what, and on which GPU. Its sizes may be a tracer's symbols."""
+    operands, device = operands_of(framework, kinds)
+    sources = Sources(expressions, operands, _runs(framework, request, operands, device, cuts))
+    widest = _widest(framework, signatures_of(kinds))
+    return _jobs(framework, request, sources, device, widest, out), sources, device
+
+
 def make_map_recipe(
     framework: Framework,
     expressions: tuple[str, ...],
@@ -185,24 +227,14 @@ def make_map_recipe(
     request: Request,
     loads_kernels: bool = False,
 ) -> MapRecipe:
-    operands, device = operands_of(framework, kinds)
-    runs = _runs(framework, request, operands, device, cuts)
-    sources = Sources(expressions, operands, runs)
-    signatures = signatures_of(kinds)
-    launch = MapLaunch.of(
-        _jobs(framework, request, sources, device, _widest(framework, signatures), out),
-        sources,
-        device,
-    )
+    jobs, sources, device = settle(framework, expressions, kinds, cuts, out, request)
+    launch, runs = MapLaunch.of(jobs, sources, device), sources.runs
     is_one = len(launch.jobs) == 1 and not isinstance(request.ops, tuple)
     for job in launch.jobs:
         if isinstance(runs, AlongAxes):
             check_has_elements(job.op, runs)
         elif isinstance(runs, OverList) and not runs.each:
             check_has_elements(job.op, AlongAxes(runs.inputs, (0,), False))
-    if launch.has_gradient:
-        for signature in signatures:
-            framework.check_no_gradient(signature)
 
     fills_out = False
     if out is not None:

@@ -24,14 +24,20 @@ class Call:
     def value_dtype(self) -> int:
         """Checks the call, and gives the code of the value's dtype, or of the usual one."""
 
-    def planned(self, device: int, /) -> Call:
-        """A copy with its kernels loaded."""
+    def over(self, extent: Sequence[int], /) -> Call:
+        """The same call, whose view is this outer, length, inner, outer and length stride."""
+
+    def planned(self, most: Call, device: int, /) -> Call:
+        """A copy with the kernels loaded for every shape from its own up to that of `most`."""
+
+    def within(self, planned: Call, /) -> Call:
+        """A copy that shares the kernels of such a one."""
 
     def choice(self) -> tuple[str, str, str, str]:
-        """Of such a copy: the config as JSON, the match, the source and the reason."""
+        """Of a planned copy: the config as JSON, the match, the source and the reason."""
 
     def outputs(self) -> tuple[int, int]:
-        """Of such a copy: the codes of the dtypes that its operator gives, or 0 for none."""
+        """Of a planned copy: the codes of the dtypes that its operator gives, or 0 for none."""
 
     def run(self, stream: int, input: int, other: int, output: int, second_output: int, /) -> None:
         """Launches. `other` is the second input or the offsets, and 0 stands for no address."""

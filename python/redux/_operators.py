@@ -1,7 +1,9 @@
 """The operators: those that are built in, and the user's own."""
 
+import functools
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from redux import _native
@@ -20,11 +22,30 @@ class Op:
     skips_nan: bool = False
     source: str | None = field(default=None, repr=False)
 
+    @property
+    def plain_name(self) -> str:
+        return self.name.removeprefix("nan") if self.skips_nan else self.name
+
+    @property
+    def tuners_name(self) -> str:
+        """A value with its index comes from the kernel of the index."""
+        return re.sub(r"(min|max)_with_index", r"arg\1", self.name)
+
+    @property
+    def spelling(self) -> str:
+        """A text from which any process can make it again."""
+        return self.name if self.source is None else f"{self.outputs}\n{self.name}\n{self.source}"
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         """The code of a user's operator holds only in the process that defined it."""
         vars(self).update(state)
         if self.source is not None:
             vars(self).update(code=_native.define_operator(self.source, self.name))
+
+
+@functools.cache
+def own_op(outputs: Outputs, name: str, source: str) -> Op:
+    return Op(name, _native.define_operator(source, name), outputs, source=source)
 
 
 class Operator:
@@ -35,8 +56,7 @@ class Operator:
     """
 
     def __init__(self, source: str, name: str = "operator.cu", *, index: bool = False) -> None:
-        outputs: Outputs = "value and index" if index else "value"
-        self._op = Op(name, _native.define_operator(source, name), outputs, source=source)
+        self._op = own_op("value and index" if index else "value", name, source)
 
     def __repr__(self) -> str:
         return f"<redux.Operator {self._op.name}>"
@@ -44,13 +64,20 @@ class Operator:
 
 def _built_in() -> Iterator[Op]:
     for name, code, outputs, inputs, needs_elements, has_gradient, can_skip in _native.OPERATORS:
-        traits = code, outputs, inputs, needs_elements, has_gradient
-        yield Op(name, *traits)
+        forms = [op := Op(name, code, outputs, inputs, needs_elements, has_gradient)]
+        if outputs == "index":
+            both = f"{name.removeprefix('arg')}_with_index"
+            forms.append(replace(op, name=both, outputs="value and index", has_gradient=True))
+        yield from forms
         if can_skip:
-            yield Op(f"nan{name}", *traits, skips_nan=True)
+            yield from (replace(form, name=f"nan{form.name}", skips_nan=True) for form in forms)
 
 
 OPS = {op.name: op for op in _built_in()}
+
+
+def op_spelled(spelling: str) -> Op:
+    return OPS.get(spelling) or own_op(*spelling.split("\n", 2))  # type: ignore[arg-type]
 
 
 def op_of(given: str | Operator) -> Op:

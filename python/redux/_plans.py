@@ -1,21 +1,27 @@
 """Plans, which do all their lookup and compiling when they are made, and what they chose."""
 
 import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+from redux import _native
 from redux._axes import Axis, plain_axis
-from redux._frameworks import framework_of
+from redux._diversion import Directly, Diverted, is_compiling
+from redux._frameworks import Framework, framework_of
 from redux._frameworks.base import Signature
 from redux._kinds import check_kinds, require_same_kind, signature_beside
+from redux._launch import Job, Launch
 from redux._map_calls import Arguments, check_operands
 from redux._map_recipes import MapKey, MapRecipe, Request, make_map_recipe
 from redux._maps import COMPOUND
 from redux._modes import Mode, mode_of
-from redux._operators import Operator, Operators, op_of, ops_of
+from redux._operators import Operators, ops_of
+from redux._ranges import check_in_range, largest, plainly
 from redux._recipes import Recipe, make_axis_recipe, recipe_into
+from redux._transforms import reduce_transformed
 
-_MOST_OTHERS = 64  # signatures that a plan remembers, besides its own
+Loader = Callable[[Launch], _native.Call]
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,33 +48,37 @@ def is_map_call(x: Any, op: Operators, where: Any) -> bool:
     return type(x) in COMPOUND or where is not None or isinstance(op, tuple | list)
 
 
-def recipe_for(
-    x: Any,
-    op: str | Operator,
-    axis: Axis,
-    dtype: Any,
-    keepdims: bool = False,
-    mode: Mode = None,
-    ddof: int = 0,
-    loads_kernels: bool = False,
-) -> Recipe:
+def recipe_for(x: Any, request: Request, load: Loader | None = None) -> Recipe:
     """An operator of two arrays is taken to get two that are laid out alike."""
-    framework, chosen = framework_of(type(x)), op_of(op)
-    framework.check_kind(x)
-    signature = framework.signature(x, True)
-    other = signature if chosen.inputs == 2 else None
-    axis = plain_axis(axis)
-    return make_axis_recipe(
-        framework, signature, other, None, chosen, axis, dtype, keepdims, mode, ddof, loads_kernels
-    )
+    framework, signature = _described(x)
+    other = signature if request.listed_ops[0].inputs == 2 else None
+    return _recipe(framework, signature, other, request, load)
+
+
+def _described(x: Any) -> tuple[Framework, Signature]:
+    with Directly():
+        framework = framework_of(type(x))
+        framework.check_kind(x)
+        return framework, framework.signature(x, True)
+
+
+def _recipe(
+    framework: Framework, x: Signature, y: Signature | None, request: Request, load: Loader | None
+) -> Recipe:
+    _, axis, dtype, keepdims, mode, ddof, ord, *_ = request
+    options = plain_axis(axis), dtype, keepdims, mode, ddof, ord
+    return make_axis_recipe(framework, x, y, None, request.listed_ops[0], *options, load)
 
 
 class Plan:
     """A reduction with its kernels loaded, for arrays of the dtype, shape, strides and GPU of `x`.
 
     It keeps no hold on `x`. Run it as `plan(x)` or `plan(x, out=y)`, and for "dot" as `plan(x, y)`.
-    With a map or a mask, run it with others that are like them: `plan(x, where=mask)`.
+    With a map or a mask, run it with others that are like them: `plan(x, where=mask)`. With a shape
+    as `up_to`, it serves every shape from that of `x` up to that one.
     """
+
+    _most_others = 64  # signatures that it remembers, besides its own
 
     def __new__(
         cls,
@@ -77,73 +87,91 @@ class Plan:
         *_: Any,
         where: Any = None,
         each: bool = False,
+        up_to: Any = None,
         **__: Any,
     ) -> "Plan":
-        return super().__new__(_MapPlan if each or is_map_call(x, op, where) else cls)
+        if each or is_map_call(x, op, where):
+            return super().__new__(_MapPlan)
+        return super().__new__(cls if up_to is None else _RangePlan)
 
     def __init__(
         self,
         x: Any,
-        op: Any = "sum",
+        op: Operators = "sum",
         axis: Axis = None,
         *,
         dtype: Any = None,
         keepdims: bool = False,
         mode: Mode = None,
         exact: bool = False,
-        ddof: int = 0,
+        ddof: float = 0,
+        ord: float = 2,
         where: Any = None,
         each: bool = False,
+        up_to: int | Sequence[int] | None = None,
     ) -> None:
         mode = mode_of(mode, exact)
-        self._recipe = recipe_for(x, op, axis, dtype, keepdims, mode, ddof, loads_kernels=True)
-        self._framework, self._op = framework_of(type(x)), op_of(op)
-        self._kind, self._signature = type(x), self._framework.signature(x, True)
+        self._request = Request(ops_of(op), axis, dtype, keepdims, mode, ddof, ord, each)
+        self._up_to: Any = up_to
+        self._prepare(x, where)
+
+    def _prepare(self, x: Any, where: Any) -> None:
+        self._recipe = recipe_for(x, self._request, self._load)
+        self._kind, (self._framework, self._signature) = type(x), _described(x)
+        self._op = self._request.listed_ops[0]
         self._takes_two = self._op.inputs == 2
-        self._options = plain_axis(axis), dtype, keepdims, mode, ddof
         self._others: dict[tuple[Signature | None, ...], Recipe] = {}
+
+    def _load(self, launch: Launch) -> _native.Call:
+        return launch.call.planned(launch.call, launch.device)
 
     def __call__(self, x: Any, y: Any = None, /, *, out: Any = None, where: Any = None) -> Any:
         if where is not None:
             raise TypeError("this plan was made with no `where`; make one with a mask like this")
         try:
-            if type(x) is not self._kind:
-                require_same_kind(self._framework, x, "this array")
-            signature = self._framework.signature(x, True)
-            if signature == self._signature and y is out is None and not self._takes_two:
-                return self._recipe.run(x, None, None)
-            beside = None if y is None else signature_beside(self._framework, y, "this array")
-            to = None if out is None else signature_beside(self._framework, out, "`out`")
-            key = signature, beside, to
-            return (self._others.get(key) or self._add(*key)).run(x, y, out)
+            if not is_compiling():
+                if type(x) is not self._kind:
+                    require_same_kind(self._framework, x, "this array")
+                signature = self._framework.signature(x, True)
+                if signature == self._signature and y is out is None and not self._takes_two:
+                    return self._recipe.run(x, None, None)
+                beside = None if y is None else signature_beside(self._framework, y, "this array")
+                to = None if out is None else signature_beside(self._framework, out, "`out`")
+                key = signature, beside, to
+                return (self._others.get(key) or self._add(*key)).run(x, y, out)
+        except Diverted:
+            pass
         except Exception:
-            check_kinds(self._framework, x, y, out)
+            check_kinds(x, y, out)
             raise
+        return reduce_transformed(x, y, None, None, out, self._request)
 
     def _add(self, x: Signature, y: Signature | None, out: Signature | None) -> Recipe:
-        """Arrays like the plan's may differ in whether they need a gradient, or are autocast."""
         if (y is not None) != self._takes_two:
             raise TypeError(f"this plan takes {'two arrays' if y is None else 'one array'}")
-        for each in filter(None, (x, y)):
-            self._check(each)
-        framework, recipe = self._framework, self._recipe
         if out:  # mixed precision has no say then
-            recipe = recipe_into(framework, recipe.launch, out)
-        elif framework.cast(self._op, x) is not framework.cast(self._op, self._signature):
-            recipe = make_axis_recipe(framework, x, y, None, self._op, *self._options, True)
-        if len(self._others) >= _MOST_OTHERS:
+            launch = self._recipe_of(x, y, self._recipe.launch.job.results[0]).launch
+            recipe = recipe_into(self._framework, launch, out)
+        else:
+            recipe = self._recipe_of(x, y, self._request.dtype)
+        if len(self._others) >= self._most_others:
             self._others.clear()
         return self._others.setdefault((x, y, out), recipe)
 
-    def _check(self, signature: Signature) -> None:
-        given, wanted = map(self._framework.describe, (signature, self._signature))
-        if given[1] != wanted[1] or not given[0].is_like(wanted[0]):
-            raise ValueError(
-                f"the plan is for {wanted[0]} on GPU {wanted[1]}, but this is {given[0]} on GPU "
-                f"{given[1]}; make a plan for each"
-            )
-        if self._recipe.launch.job.has_gradient:
-            self._framework.check_no_gradient(signature)
+    def _recipe_of(self, x: Signature, y: Signature | None, dtype: Any) -> Recipe:
+        """Arrays like the plan's may differ in whether they are autocast."""
+        framework = self._framework
+        wanted = framework.describe(self._signature)
+        for given in map(framework.describe, filter(None, (x, y))):
+            if given[1] != wanted[1] or not given[0].is_like(wanted[0]):
+                raise ValueError(
+                    f"the plan is for {wanted[0]} on GPU {wanted[1]}, but this is {given[0]} on GPU "
+                    f"{given[1]}; make a plan for each"
+                )
+        is_cast_alike = framework.cast(self._op, x) is framework.cast(self._op, self._signature)
+        if dtype is not None or is_cast_alike:
+            return self._recipe
+        return _recipe(framework, x, y, self._request, self._load)
 
     def __copy__(self) -> "Plan":
         return self
@@ -158,36 +186,57 @@ class Plan:
         )
 
     def explain(self) -> Choice:
-        call = self._recipe.launch.call
+        call, op = self._recipe.launch.call, self._recipe.launch.job.op
         (dtype, *others), (config, *origin) = call.labels(), call.choice()
-        return Choice(f"{self._op.name} {dtype} {_at(*others)}", json.loads(config), *origin)
+        return Choice(f"{op.name} {dtype} {_at(*others)}", json.loads(config), *origin)
+
+
+class _RangePlan(Plan):
+    _most_others = 8192
+
+    def _prepare(self, x: Any, where: Any) -> None:
+        self._ranges: dict[Job, _native.Call] = {}  # autocast makes a second
+        super()._prepare(x, where)
+
+    def _load(self, launch: Launch) -> _native.Call:
+        if not self._ranges:
+            self._least, self._most = launch, largest(launch, self._up_to)
+        if launch.job not in self._ranges:
+            least, most = (
+                plainly(Launch.of(launch.job, end.runs, end.device))
+                for end in (self._least, self._most)
+            )
+            self._ranges[launch.job] = least.planned(most, launch.device)
+        check_in_range(launch, self._least, self._most)
+        return plainly(launch).within(self._ranges[launch.job])
+
+    def _recipe_of(self, x: Signature, y: Signature | None, dtype: Any) -> Recipe:
+        return _recipe(self._framework, x, y, self._request._replace(dtype=dtype), self._load)
 
 
 class _MapPlan(Plan):
-    def __init__(
-        self,
-        x: Any,
-        op: Operators = "sum",
-        axis: Axis = None,
-        *,
-        where: Any = None,
-        mode: Mode = None,
-        exact: bool = False,
-        **options: Any,
-    ) -> None:
-        self._request = Request(ops_of(op), axis, mode=mode_of(mode, exact), **options)
-        self._key = Arguments.like(x, where, self._request).key(None, None, self._request)
+    def _prepare(self, x: Any, where: Any) -> None:
+        if self._up_to is not None:
+            raise TypeError(
+                "a plan of a map, a mask or a list has one shape, so it takes no `up_to`"
+            )
+        with Directly():
+            self._key = Arguments.like(x, where, self._request).key(None, None, self._request)
         self._map_recipe = make_map_recipe(*self._key, True)
         self._recipes: dict[MapKey, MapRecipe] = {self._key: self._map_recipe}
 
     def __call__(self, x: Any, y: Any = None, /, *, out: Any = None, where: Any = None) -> Any:
         try:
-            arguments = Arguments.of(x, y, where)
-            key = arguments.key(None, out, self._request)
-            return arguments.run(self._recipes.get(key) or self._add_map(key), None, out)
+            if not is_compiling():
+                arguments = Arguments.of(x, y, where)
+                key = arguments.key(None, out, self._request)
+                return arguments.run(self._recipes.get(key) or self._add_map(key), None, out)
+        except Diverted:
+            pass
         except Exception:
             check_operands(x, y, where, out)
             raise
+        return reduce_transformed(x, y, where, None, out, self._request)
 
     def _add_map(self, key: MapKey) -> MapRecipe:
         given, wanted = make_map_recipe(*key).launch, self._map_recipe.launch
@@ -197,7 +246,7 @@ class _MapPlan(Plan):
                 f"{given.sources} on GPU {given.device}"
                 f"{given.sources.first_difference(wanted.sources)}; make a plan for each"
             )
-        if len(self._recipes) >= _MOST_OTHERS:
+        if len(self._recipes) >= self._most_others:
             self._recipes.clear()
         return self._recipes.setdefault(key, make_map_recipe(*key, True))
 
@@ -216,7 +265,8 @@ def explain(
     keepdims: bool = False,
     mode: Mode = None,
     exact: bool = False,
-    ddof: int = 0,
+    ddof: float = 0,
+    ord: float = 2,
     where: Any = None,
     each: bool = False,
 ) -> Choice:
@@ -230,6 +280,7 @@ def explain(
         mode=mode,
         exact=exact,
         ddof=ddof,
+        ord=ord,
         where=where,
         each=each,
     ).explain()

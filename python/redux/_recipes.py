@@ -1,22 +1,25 @@
 """Turns a call's arguments into a recipe, which is kept for the next call that is like it."""
 
 import functools
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from redux import _native
 from redux._axes import Axis, reduced_axes
 from redux._cache import Cache
 from redux._dtypes import INT32, INT64
 from redux._frameworks import Framework, Run
 from redux._frameworks.base import Signature
-from redux._jobs import job_for
+from redux._jobs import Options, check_order, job_for
 from redux._launch import AlongAxes, Launch, OverSegments
 from redux._modes import Mode
 from redux._operators import Op
-from redux._spec import Spec
+from redux._spec import Spec, broadcast_shape
 
 
 class Stats(NamedTuple):
-    """What `stats` gives: arrays of int64 for the count, and of float64 for the others."""
+    """What `stats` gives: arrays of int64 for the count, and of float64 for the others, if the
+    framework has those."""
 
     count: Any
     mean: Any
@@ -54,7 +57,6 @@ def _finished(framework: Framework, launch: Launch) -> Run:
 def describe_out(framework: Framework, out: Signature, op: Op, result: Spec, on: int) -> Spec:
     """Refuses an `out` that cannot take the result of a call on that GPU."""
     spec, device = framework.describe(out)
-    framework.check_no_gradient(out)
     if op.outputs not in ("value", "index"):
         raise TypeError(f"{op.name} gives several results, so it takes no `out`")
     if spec.shape != result.shape:
@@ -107,6 +109,20 @@ def _describe(
     return [spec, other_spec], device
 
 
+def _broadcast_pair(x: Spec, y: Spec, axis: Axis) -> list[Spec]:
+    """Two arrays that are taken whole must have one shape, as those of NumPy's dot must."""
+    shape = broadcast_shape([x.shape, y.shape])
+    if shape is None or axis is None:
+        raise ValueError(f"the arrays' shapes differ: {x.shape} and {y.shape}")
+    axes = axis if isinstance(axis, Sequence) else [axis]
+    if len(x.shape) != len(y.shape) and any(each >= 0 for each in axes):
+        raise ValueError(
+            f"axis {axis} is not the same axis in arrays of the shapes {x.shape} and {y.shape}; "
+            "count it from the end, as in axis=-1"
+        )
+    return [x.broadcast_to(shape), y.broadcast_to(shape)]
+
+
 def asked_dtype(
     framework: Framework, op: Op, x: Signature, out: Signature | None, dtype: Any
 ) -> Any:
@@ -140,8 +156,9 @@ def make_axis_recipe(
     dtype: Any,
     keepdims: bool,
     mode: Mode,
-    ddof: int,
-    loads_kernels: bool = False,
+    ddof: float,
+    ord: float,
+    load: Callable[[Launch], _native.Call] | None = None,
 ) -> Recipe:
     inputs, device = _describe(framework, x, other)
     spec = inputs[0]
@@ -150,18 +167,16 @@ def make_axis_recipe(
     if inputs[-1].dtype is not spec.dtype:
         raise TypeError(f"the arrays' dtypes differ: {spec.dtype} and {inputs[-1].dtype}")
     if inputs[-1].shape != spec.shape:
-        raise ValueError(f"the arrays' shapes differ: {spec.shape} and {inputs[-1].shape}")
-    runs = AlongAxes(inputs, _reduced_axes(axis, len(spec.shape)), keepdims)
-    dtype = asked_dtype(framework, op, x, out, dtype)
-    job = job_for(framework, op, runs, device, dtype, mode, ddof)
-    if job.has_gradient:
-        framework.check_no_gradient(x)
-        framework.check_no_gradient(other or x)
+        inputs = _broadcast_pair(spec, inputs[-1], axis)
+    runs = AlongAxes(inputs, _reduced_axes(axis, len(inputs[0].shape)), keepdims)
+    check_order([op], ord)
+    options = Options(asked_dtype(framework, op, x, out, dtype), mode, ddof, ord, dtype is not None)
+    job = job_for(framework, op, runs, device, options)
     if 0 in spec.shape:
         check_has_elements(op, runs)
     launch = Launch.of(job, runs, device)
-    if loads_kernels:
-        launch.call = launch.call.planned(device)
+    if load:
+        launch.call = load(launch)
     return _recipe(framework, launch, out)
 
 
@@ -173,16 +188,16 @@ def make_segment_recipe(
     op: Op,
     dtype: Any,
     mode: Mode,
-    ddof: int,
+    ddof: float,
+    ord: float,
 ) -> Recipe:
     (spec, cuts), device = _describe(framework, x, offsets)
     if op.inputs != 1:
         raise ValueError(f"{op.name} takes two arrays, and segment_reduce only one")
     runs = over_segments(spec, cuts)
-    dtype = asked_dtype(framework, op, x, out, dtype)
-    job = job_for(framework, op, runs, device, dtype, mode, ddof)
-    if job.has_gradient:
-        framework.check_no_gradient(x)
+    check_order([op], ord)
+    options = Options(asked_dtype(framework, op, x, out, dtype), mode, ddof, ord, dtype is not None)
+    job = job_for(framework, op, runs, device, options)
     return _recipe(framework, Launch.of(job, runs, device), out)
 
 

@@ -26,6 +26,18 @@ def dense_strides(shape: Ints, like: Ints = ()) -> Ints:
     return tuple(strides)
 
 
+def broadcast_shape(shapes: Sequence[Ints]) -> Ints | None:
+    """By NumPy's rules, if they allow. A tracer's sizes can be compared, but not hashed."""
+    common = [1] * max(map(len, shapes))
+    for shape in shapes:
+        for axis, size in enumerate(shape, len(common) - len(shape)):
+            if type(common[axis]) is int and common[axis] == 1:
+                common[axis] = size
+            elif size != common[axis] and size != 1:
+                return None
+    return tuple(common)
+
+
 class Spec(NamedTuple):
     dtype: Dtype
     shape: Ints
@@ -41,6 +53,11 @@ class Spec(NamedTuple):
         if any([step % size and n > 1 for n, step in zip(shape, strides, strict=True)]):
             raise ValueError(f"the strides {strides} are not whole numbers of {dtype} elements")
         return Spec(dtype, shape, tuple([step // size for step in strides]))
+
+    def broadcast_to(self, shape: Ints) -> "Spec":
+        own = zip(self.shape, self.strides, shape[len(shape) - len(self.shape) :], strict=True)
+        strides = [step if size == wanted else 0 for size, step, wanted in own]
+        return Spec(self.dtype, shape, (0,) * (len(shape) - len(strides)) + tuple(strides))
 
     def __str__(self) -> str:
         return f"{self.dtype} of shape {self.shape} and strides {self.strides}"
@@ -82,3 +99,10 @@ class Spec(NamedTuple):
                 goes_on = runs and runs[-1][1] == size * stride
                 runs.append((size * runs.pop()[0] if goes_on else size, stride))
         return runs
+
+
+def fullest(specs: Sequence[Spec]) -> Spec:
+    """Of some that have one shape, the first of those that are broadcast along the fewest axes."""
+    if len(specs) == 1:
+        return specs[0]
+    return min(specs, key=lambda spec: sum(bool(step == 0) for step in spec.strides))

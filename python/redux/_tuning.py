@@ -9,6 +9,7 @@ from typing import Any
 
 from redux import _tables, _tuner
 from redux._axes import Axis
+from redux._diversion import Directly
 from redux._dtypes import dtype_of, refuse_ambiguous
 from redux._errors import Error
 from redux._launch import Launch
@@ -32,6 +33,7 @@ def tune(
     result_dtype: Any = None,
     mode: Mode = None,
     exact: bool = False,
+    ord: float = 2,
     where: Any = None,
     each: bool = False,
     db: str | os.PathLike[str] | None = None,
@@ -50,6 +52,8 @@ def tune(
     """
     if "dtype" in flags or (x is None and result_dtype is not None):
         raise TypeError("give `dtypes` for inputs, or `result_dtype` for the calls on an array")
+    if x is None and ord != 2:
+        raise TypeError("to tune a norm of another order, pass an array like those of your calls")
     _check_dtypes(flags.get("dtypes"))
     chosen = [op] if isinstance(op, str | Operator) else list(op)
     mode = mode_of(mode, exact)
@@ -62,9 +66,10 @@ def tune(
             along = _flags({"axis": axis})
             return [[*_op_flags([op_of(one) for one in chosen], Path(folder)), *along, *shared]]
         if type(x) in COMPOUND or where is not None or each:
-            request = Request(ops_of(chosen), axis, result_dtype, mode=mode, each=each)
+            request = Request(ops_of(chosen), axis, result_dtype, mode=mode, ord=ord, each=each)
             return [[*_run_for_map(x, where, request, folder), *shared]]
-        return [[*_run_for(x, one, axis, result_dtype, mode, folder), *shared] for one in chosen]
+        requests = [Request(op_of(one), axis, result_dtype, mode=mode, ord=ord) for one in chosen]
+        return [[*_run_for(x, request, folder), *shared] for request in requests]
 
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -94,15 +99,15 @@ def _check_dtypes(given: Any) -> None:
             refuse_ambiguous(name)
 
 
-def _run_for(
-    x: Any, op: str | Operator, axis: Axis, dtype: Any, mode: Mode, folder: str
-) -> list[str]:
-    launch = recipe_for(x, op, axis, dtype, mode=mode).launch
+def _run_for(x: Any, request: Request, folder: str) -> list[str]:
+    launch = recipe_for(x, request).launch
     return [*_op_flags([launch.job.op], Path(folder)), *_problem_flags(launch, launch.runs)]
 
 
 def _run_for_map(x: Any, where: Any, request: Request, folder: str) -> list[str]:
-    launch = make_map_recipe(*Arguments.like(x, where, request).key(None, None, request)).launch
+    with Directly():
+        key = Arguments.like(x, where, request).key(None, None, request)
+    launch = make_map_recipe(*key).launch
     problem = _problem_flags(launch, launch.sources.runs)
     if launch.sources.is_plain(launch.jobs):
         return [
@@ -130,7 +135,7 @@ def _problem_flags(launch: Launch | MapLaunch, runs: MapRuns) -> Iterator[str]:
 def _op_flags(ops: list[Op], folder: Path) -> Iterator[str]:
     if not ops:
         raise ValueError("name at least one operator")
-    yield from _flags({"ops": [op.name for op in ops if op.source is None] or None})
+    yield from _flags({"ops": [op.tuners_name for op in ops if op.source is None] or None})
     for op in ops:
         if op.source is not None:
             file = Path(

@@ -110,7 +110,7 @@ struct Arguments {
   void* second;  // an index, or the maximum of `minmax`; may be null
   Receipt receipt;
   const void* initial;  // the state that an exact sum starts from; may be null
-  u32 ddof;
+  f64 ddof;
 };
 
 // The offsets of segments, as the caller has them.

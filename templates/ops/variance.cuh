@@ -46,7 +46,7 @@ struct Moments {
 
   // With no degrees of freedom left, NumPy's var divides by zero, but its nanvar gives NaN.
   template <bool skips_nan>
-  f64 variance(u32 ddof) const {
+  f64 variance(f64 ddof) const {
     const f64 freedom = greater(count - ddof, 0.0);
     return (skips_nan && freedom == 0 ? 0 : greater(squares - sum * (sum / count), 0.0)) / freedom;
   }
@@ -96,7 +96,7 @@ template <class T, class, bool skips_nan>
 struct Variance : Spread<T, skips_nan> {
   using Accumulator = typename Spread<T, skips_nan>::Accumulator;
 
-  static f64 of_total(Accumulator total, u32 ddof) {
+  static f64 of_total(Accumulator total, f64 ddof) {
     const f64 unit = Variance::unit(total);
     return with_plain_nan(total.sums.template variance<skips_nan>(ddof) * unit * unit);
   }

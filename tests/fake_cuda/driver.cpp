@@ -217,7 +217,8 @@ std::pair<CUdeviceptr, std::size_t> range_at(CUdeviceptr address,
 
 CUresult PointerGetAttributes(unsigned count, CUpointer_attribute* which, void** values,
                               CUdeviceptr address) {
-  const auto [start, bytes] = range_at(address, allocations);
+  auto [start, bytes] = range_at(address, allocations);
+  if (start == 0 && setting("shared")) std::tie(start, bytes) = std::pair(1, 1ULL << 56);
   const bool is_allocated = start != 0 && !reservations.contains(start);
   const bool is_pinned = registered.contains(to_pointer(address));
   const bool is_mapped = is_allocated || is_pinned || range_at(address, mappings).first != 0;

@@ -14,6 +14,7 @@
 //   lost=FILE              either of those makes the file, and while it is there no GPU is found
 //   taken=BYTES            another process has that much of the memory
 //   green=1                streams are a green context's, which the older cuStreamGetCtx refuses
+//   shared=1               the GPUs can reach all of the host's memory
 //   vmm=0                  the GPUs cannot map pages
 //   unlawful=N             the user's operator, which is played as a sum, differs under Grouping N
 //   integrated=1           the GPUs are integrated, and their memory clock understates the peak

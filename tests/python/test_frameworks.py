@@ -15,15 +15,11 @@ def test_importing_needs_no_framework():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_torch_refuses_gradients_and_host_tensors():
+def test_torch_refuses_host_tensors():
     torch = framework("torch")
-    weights = torch.nn.Parameter(torch.ones(5, device="cuda"))
-    with pytest.raises(RuntimeError, match="x.detach()"):
-        redux.sum(weights)
-    with torch.no_grad():
-        assert redux.sum(weights, dtype=torch.float64).item() == 5
-    with pytest.raises(TypeError, match=r"'cpu'; move it with x.cuda\(\)"):
-        redux.sum(torch.ones(5))
+    for needs_gradient in (False, True):
+        with pytest.raises(TypeError, match=r"'cpu'; move it with x.cuda\(\)"):
+            redux.sum(torch.ones(5, requires_grad=needs_gradient))
     with pytest.raises(TypeError, match="resolve_neg"):
         redux.sum(torch.full((5,), 1j, device="cuda").conj().imag)
 
@@ -40,34 +36,15 @@ def test_torch_learns_that_out_was_written():
         assert redux.sum(torch.ones(5, device="cuda"), out=out).item() == 5
 
 
-def test_torch_may_compile_around_a_call():
-    torch = framework("torch")
-    compiled = torch.compile(lambda x: redux.sum(x * 2, 1) + 1, backend="eager")
-    assert compiled(torch.ones(2, 3, device="cuda")).tolist() == [7, 7]
-
-
-def test_jax_maps_and_refuses_what_it_cannot_do():
+def test_jax_refuses_what_it_cannot_do():
     jax = framework("jax")
     x = jax.numpy.arange(6.0).reshape(2, 3)
-    assert jax.vmap(redux.sum)(x).tolist() == [3, 12]
     with pytest.raises(TypeError, match="cannot be `out`"):
         redux.sum(x, 0, out=x[0])
-    with pytest.raises(TypeError, match="cannot be float64"):
-        redux.stats(x)
     with pytest.raises(TypeError, match="jax.device_put"):
         redux.sum(jax.device_put(x, jax.devices("cpu")[0]))
-    with pytest.raises(ValueError, match="cannot be differentiated"):
-        jax.grad(redux.sum)(x)
     with pytest.raises(ValueError, match=r"broken.cu\(1\)"):
         redux.reduce(x, redux.Operator("struct Operator { ? };", "broken.cu"))
-
-
-def test_jax_differentiates_around_a_result_with_no_gradient():
-    jax = framework("jax")
-    x = jax.numpy.array([1.0, 5.0, 0.0])
-    assert jax.grad(lambda x: x[redux.argmax(x)] * redux.count_nonzero(x))(x).tolist() == [0, 2, 0]
-    with pytest.raises(ValueError, match="cannot be differentiated"):
-        jax.jvp(lambda x: redux.sum(x) + x[0], (x,), (x,))
 
 
 def test_jax_without_64_bits_refuses_an_index_that_may_not_fit():

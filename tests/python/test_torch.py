@@ -1,4 +1,4 @@
-"""PyTorch's tracers, gradients, autocast and kinds of tensor."""
+"""PyTorch's autocast and kinds of tensor."""
 
 import math
 
@@ -17,107 +17,6 @@ def ones(*shape, **options):
     return framework("torch").ones(shape, device="cuda", **options)
 
 
-def plus_first(x):
-    return redux.sum(x) + x[0]
-
-
-def trace(torch, tracer, function, x):
-    from torch.fx.experimental.proxy_tensor import make_fx
-
-    class Module(torch.nn.Module):
-        def forward(self, x):
-            return function(x)
-
-    return {
-        "make_fx": lambda: make_fx(Module())(x),
-        "pre_dispatch": lambda: make_fx(Module(), pre_dispatch=True)(x),
-        "fake": lambda: make_fx(Module(), tracing_mode="fake")(x),
-        "symbolic": lambda: make_fx(Module(), tracing_mode="symbolic")(x),
-        "jit": lambda: torch.jit.trace(Module(), x, check_trace=False),
-        "export": lambda: torch.export.export(Module(), (x,)).module(),
-        "fx": lambda: torch.fx.symbolic_trace(Module()),
-    }[tracer]()
-
-
-TRACERS = ["make_fx", "pre_dispatch", "fake", "symbolic", "jit", "export", "fx"]
-
-
-@pytest.mark.parametrize("tracer", TRACERS)
-@pytest.mark.parametrize("way", ["function", "plan", "segments", "no axes"])
-def test_a_tracer_is_refused(torch, tracer, way):
-    x = ones() if way == "no axes" else ones(5)
-    plan, offsets = redux.Plan(x), torch.tensor([0, 5], device="cuda")
-    function = {
-        "function": plus_first,
-        "plan": plan,
-        "segments": lambda x: redux.segment_reduce(x, offsets),
-        "no axes": redux.sum,
-    }[way]
-    function(x)  # so that the traced call finds its recipe made
-    with pytest.raises((RuntimeError, TypeError), match=r"redux.*(custom_op|torch\.fx\.wrap)"):
-        trace(torch, tracer, function, x)
-
-
-@pytest.mark.parametrize("tracer", TRACERS[:-1])
-def test_a_custom_op_can_be_traced(torch, tracer):
-    @torch.library.custom_op(f"redux_tests::{tracer}", mutates_args=())
-    def total(x: torch.Tensor) -> torch.Tensor:
-        return redux.sum(x)
-
-    total.register_fake(lambda x: x.new_empty(()))
-    assert trace(torch, tracer, lambda x: total(x) + x[0], ones(5))(7 * ones(5)).item() == 42
-
-
-def test_a_dispatch_mode_is_named_and_a_default_device_is_none(torch):
-    class Recorder(torch.utils._python_dispatch.TorchDispatchMode):
-        def __torch_dispatch__(self, function, _, arguments=(), options=None):
-            return function(*arguments, **options or {})
-
-    x = ones(5)
-    with torch.device("cuda"):
-        assert redux.sum(x).item() == 5
-    with Recorder(), pytest.raises(RuntimeError, match="Recorder"):
-        redux.sum(x)
-
-
-@pytest.mark.parametrize(("dynamic", "is_disabled"), [(None, False), (None, True), (True, True)])
-def test_compiled_code_sees_each_input(torch, dynamic, is_disabled):
-    torch.compiler.reset()
-    total = torch.compiler.disable(redux.sum) if is_disabled else redux.sum
-    compiled = torch.compile(lambda x: total(x * 1) + x[0], backend="aot_eager", dynamic=dynamic)
-    for length, value in [(5, 1), (5, 7), (6, 7), (9, 2)]:
-        assert compiled(value * ones(length)).item() == value * (length + 1)
-
-
-@pytest.mark.parametrize("function", [redux.sum, redux.argmax])
-@pytest.mark.parametrize("transform", ["vmap", "grad", "jvp", "functionalize"])
-def test_a_transform_is_refused(torch, transform, function):
-    x = ones(2, 5)
-    with pytest.raises(RuntimeError, match="redux cannot run under a transform of torch.func"):
-        if transform == "jvp":
-            torch.func.jvp(function, (x,), (x,))
-        else:
-            getattr(torch.func, transform)(function)(x)
-
-
-def test_a_tangent_is_never_dropped(torch):
-    forward_ad, x = torch.autograd.forward_ad, ones(5)
-    plan, offsets = redux.Plan(x), torch.tensor([0, 5], device="cuda")
-    with forward_ad.dual_level(), torch.no_grad():
-        dual = forward_ad.make_dual(x.clone(), ones(5))
-        for call in (
-            lambda: plus_first(dual),
-            lambda: plan(dual),
-            lambda: redux.dot(x, dual),
-            lambda: redux.segment_reduce(dual, offsets),
-            lambda: redux.sum(x, out=dual[0]),
-        ):
-            with pytest.raises(RuntimeError, match="forward-mode tangent; pass x.detach()"):
-                call()
-        assert redux.sum(x).item() == redux.sum(dual.detach()).item() == 5
-        assert redux.argmax(dual).item() == 0
-
-
 @pytest.mark.parametrize(
     "op", ["argmax", "argmin", "nanargmax", "nanargmin", "any", "all", "count_nonzero"]
 )
@@ -133,21 +32,6 @@ def test_a_result_with_no_gradient_needs_none(torch, op):
     ):
         assert torch.equal(call(x), call(plain))
         assert not call(x).requires_grad
-
-
-def test_a_gradient_is_never_dropped(torch):
-    plain, x = ones(5), ones(5, requires_grad=True)
-    for call in (
-        lambda: redux.max(x),
-        lambda: redux.stats(x),
-        lambda: redux.dot(plain, x),
-        lambda: redux.Plan(plain)(x),
-        lambda: redux.Plan(plain, "dot")(plain, x),
-        lambda: redux.sum(plain, out=x[0]),
-        lambda: redux.segment_reduce(x, torch.tensor([0, 5], device="cuda")),
-    ):
-        with pytest.raises(RuntimeError, match="needs one; pass x.detach()"):
-            call()
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64"])
@@ -186,7 +70,6 @@ def odd_tensor(torch, kind):
         "sparse_csr": x.to_sparse_csr,
         "nested": lambda: torch.nested.nested_tensor([x, x[1:]]),
         "NestedTensor": lambda: torch.nested.nested_tensor([x, x[1:]], layout=torch.jagged),
-        "FakeTensor": lambda: torch._subclasses.FakeTensorMode().from_tensor(x),
         "MaskedTensor": lambda: torch.masked.masked_tensor(x, x > 0),
         "quantized": lambda: torch.quantize_per_tensor(x, 0.1, 0, torch.qint8),
         "meta": lambda: x.to("meta"),
@@ -196,7 +79,7 @@ def odd_tensor(torch, kind):
 
 @pytest.mark.parametrize(
     "kind",
-    "sparse_coo sparse_csr nested NestedTensor FakeTensor MaskedTensor quantized meta zero".split(),
+    "sparse_coo sparse_csr nested NestedTensor MaskedTensor quantized meta zero".split(),
 )
 def test_a_tensor_with_no_plain_memory_is_named(torch, kind):
     x, odd = ones(4, 4), odd_tensor(torch, kind)

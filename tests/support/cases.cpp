@@ -51,7 +51,7 @@ class CaseMaker {
     const Number tiny = tuner::decode(type_.id, 1);
     add("subnormals",
         with(with(Numbers(length_, 0), {1, length_ / 2}, tiny), {length_ / 3}, -tiny));
-    for (int ddof = 0; ddof < 4; ++ddof) add("two numbers and NaN", {1, NAN, 3});
+    for (int each_ddof = 0; each_ddof < 6; ++each_ddof) add("two numbers and NaN", {1, NAN, 3});
     add("only NaN", Numbers(length_ / 3, NAN));
     add("NaN and the lowest", with(Numbers(40, NAN), {33}, -HUGE_VALL));
     if (type_.bytes > 1 && core::info(problem_.op).arithmetic != core::Arithmetic::sums)
@@ -106,7 +106,7 @@ class CaseMaker {
       made.other_offset = cases_.size() % (16 / type_.bytes + 1);
       made.other_bytes = to_bytes(type_.id, random(numbers.size()));
     }
-    made.ddof = cases_.size() % 4;
+    made.ddof = std::array{0.0, 1.0, 2.0, 3.0, 0.5, -1.5}.at(cases_.size() % 6);
     made.expected =
         reduce_on_host(made.problem, made.bytes.data(),
                        made.other_bytes.empty() ? nullptr : made.other_bytes.data(), made.ddof);

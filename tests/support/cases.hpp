@@ -19,7 +19,7 @@ struct Case {
   // The second input, if there is one.
   unsigned other_offset = 0;
   std::vector<std::uint8_t> other_bytes;
-  unsigned ddof = 0;
+  double ddof = 0;
   Expected expected;
 };
 

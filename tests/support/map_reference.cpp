@@ -52,7 +52,7 @@ Number MapRun::value(const core::MapResult& result, std::size_t expression,
   return tuner::decode(result.dtype, tuner::encode(result.dtype, exact));
 }
 
-Expected MapRun::expected(const core::MapResult& result, core::Mode mode, unsigned ddof) const {
+Expected MapRun::expected(const core::MapResult& result, core::Mode mode, double ddof) const {
   std::vector<tuner::Term> terms;
   for (std::size_t i = 0; i < places[0].size(); ++i) {
     if (is_shown(i)) terms.push_back({value(result, 0, i), value(result, 1, i), 1, i});

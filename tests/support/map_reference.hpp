@@ -19,7 +19,7 @@ struct MapRun {
   Number value(const core::MapResult& result, std::size_t expression, std::size_t index) const;
 
   // A user's operator is played as a sum.
-  Expected expected(const core::MapResult& result, core::Mode mode, unsigned ddof = 0) const;
+  Expected expected(const core::MapResult& result, core::Mode mode, double ddof = 0) const;
 };
 
 // Of the run that write_out.cuh would be given.

@@ -18,7 +18,7 @@ Number element(const core::Problem& problem, const void* data, std::int64_t i) {
 }  // namespace
 
 Expected reduce_terms(const core::Problem& family, std::vector<tuner::Term> shown,
-                      std::uint64_t length, unsigned ddof) {
+                      std::uint64_t length, double ddof) {
   if (family.mode != REDUX_MODE_INVARIANT)
     return tuner::expected_of(family, std::move(shown), ddof);
   std::vector<std::optional<tuner::Term>> all(length);
@@ -28,7 +28,7 @@ Expected reduce_terms(const core::Problem& family, std::vector<tuner::Term> show
 }
 
 Expected reduce_on_host(const core::Problem& problem, const void* data, const void* other,
-                        unsigned ddof) {
+                        double ddof) {
   std::vector<tuner::Term> terms(problem.size());
   for (std::int64_t i = 0; i < std::ssize(terms); ++i) {
     terms[i] = {element(problem, data, i), other ? element(problem, other, i) : 0, 1,
@@ -38,7 +38,7 @@ Expected reduce_on_host(const core::Problem& problem, const void* data, const vo
 }
 
 Expected reduce_gathered(const core::Problem& family, const core::Reduction::Operands& operands,
-                         const Places& places, unsigned ddof) {
+                         const Places& places, double ddof) {
   const auto number = [&](int k, std::size_t i) {
     return k < core::info(family.op).operands ? element(family, operands[k], places[k][i]) : 0;
   };

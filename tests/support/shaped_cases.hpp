@@ -31,7 +31,7 @@ struct ShapedCase {
   Stored begins;
   Stored ends;  // empty where `begins` has them too
   core::Dtype offset_dtype = REDUX_DTYPE_I32;
-  unsigned ddof = 0;
+  double ddof = 0;
   std::vector<Expected> expected;
   std::vector<std::int64_t> places;  // of each of those
 

@@ -121,7 +121,7 @@ Expectation mean_of(const Terms& terms) {
 }
 
 // In two passes, over the elements as f64 has them.
-Number variance_of(const Problem& problem, Terms terms, unsigned ddof) {
+Number variance_of(const Problem& problem, Terms terms, double ddof) {
   if (info(problem.op).skips_nan && count_of(terms) <= ddof) return NAN;
   const Number pivot = terms.empty() ? 0 : double(terms.front().value);
   for (Term& term : terms) term.value = double(term.value) - pivot;
@@ -142,7 +142,7 @@ Expectation logsumexp_of(const Problem& problem, const Terms& terms) {
 }
 
 std::vector<Expectation> words_of(const Problem& problem, Terms terms, bool had_nan,
-                                  unsigned ddof) {
+                                  double ddof) {
   const Dtype total = problem.accumulator;
   const auto extreme = [&](bool largest) { return extreme_of(problem, terms, largest, had_nan); };
   const auto nonzeros = [&] {
@@ -226,7 +226,7 @@ Dtype widest_value(const Problem& problem) {
   return problem.mode == REDUX_MODE_EXACT ? REDUX_DTYPE_F64 : problem.accumulator;
 }
 
-Expected expected_of(const Problem& problem, Terms terms, unsigned ddof) {
+Expected expected_of(const Problem& problem, Terms terms, double ddof) {
   std::erase_if(terms, [](const Term& term) { return term.repeats == 0; });
   const bool had_nan =
       0 < std::erase_if(terms, [&](const Term& term) {

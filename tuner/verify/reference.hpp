@@ -46,6 +46,6 @@ struct Expected {
 Dtype widest_value(const Problem& problem);
 
 // The tolerances are the error bounds that the manual promises.
-Expected expected_of(const Problem& problem, std::vector<Term> terms, unsigned ddof = 0);
+Expected expected_of(const Problem& problem, std::vector<Term> terms, double ddof = 0);
 
 }  // namespace redux::tuner

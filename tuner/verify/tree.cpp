@@ -115,7 +115,7 @@ struct Spread {
   }
 
   double mean() const { return pivot + totals.sum / totals.count; }
-  double variance(unsigned ddof) const {
+  double variance(double ddof) const {
     return std::max(totals.squares - totals.sum * (totals.sum / totals.count), 0.0) /
            (totals.count - ddof);
   }
@@ -176,7 +176,7 @@ Node root_of(const Problem& problem, const TreeInput& input) {
 }
 
 // The answer's words that round.
-Numbers words_of(const Problem& problem, const TreeInput& input, unsigned ddof) {
+Numbers words_of(const Problem& problem, const TreeInput& input, double ddof) {
   const bool is_f32 = problem.accumulator == REDUX_DTYPE_F32;
   switch (plain(problem.op)) {
     case REDUX_OP_NORM: return {std::sqrt(root_of<Totals>(problem, input).squares)};
@@ -204,7 +204,7 @@ Numbers words_of(const Problem& problem, const TreeInput& input, unsigned ddof) 
 }  // namespace
 
 Expected with_bits_of_tree(Expected answer, const Problem& problem, const TreeInput& input,
-                           unsigned ddof) {
+                           double ddof) {
   if (problem.mode != REDUX_MODE_INVARIANT || !problem.is_order_sensitive()) return answer;
   const Numbers words = words_of(problem, input, ddof);
   for (std::size_t i = 0; i < words.size(); ++i) {

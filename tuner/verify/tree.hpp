@@ -18,6 +18,6 @@ struct TreeInput {
 // In mode invariant, puts the tree's bits in place of the answer's words that round. The elements'
 // squares must be within the range of an f64.
 Expected with_bits_of_tree(Expected answer, const Problem& problem, const TreeInput& input,
-                           unsigned ddof = 0);
+                           double ddof = 0);
 
 }  // namespace redux::tuner

@@ -31,7 +31,8 @@ class Framework(ABC):
     def signature(self, x: Any, is_first: bool) -> Signature:
         """All that a recipe depends on, in whatever form is quickest to get and hash.
 
-        For a call's first array, and each of a map's, it also looks at the modes that the framework is in.
+        It diverts a call that the framework must see. For a call's first array, and each of a map's,
+        it also looks at the modes that the framework is in.
         """
 
     @abstractmethod
@@ -74,10 +75,6 @@ class Framework(ABC):
 
     def check_kind(self, x: Any) -> None:
         """Refuses an array that has no plain memory. It is slow, so it runs once a call has failed."""
-        return
-
-    def check_no_gradient(self, signature: Signature) -> None:
-        """Refuses an array whose gradient or tangent would be lost."""
         return
 
     def cast(self, op: Op, signature: Signature) -> Dtype | None:

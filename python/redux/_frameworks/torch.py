@@ -7,10 +7,12 @@ from typing import Any
 
 import torch
 from torch import is_autocast_enabled, is_grad_enabled
+from torch._C import _are_functorch_transforms_active, _is_tracing
 from torch.autograd import forward_ad
 from torch.autograd.graph import increment_version
 from torch.utils import _python_dispatch
 
+from redux._diversion import divert, is_direct
 from redux._dtypes import FLOAT32, Dtype, dtype_of
 from redux._frameworks import torch_refusals
 from redux._frameworks.base import Signature, Signatures, not_on_gpu
@@ -18,7 +20,7 @@ from redux._frameworks.eager import Eager
 from redux._operators import Op
 from redux._spec import Ints, Spec
 
-_HALVES = frozenset((torch.float16, torch.bfloat16))
+HALVES = frozenset((torch.float16, torch.bfloat16))
 
 # Autocast gives float32 from PyTorch's sum, prod, logsumexp and norms, but not from its nansum.
 _AUTOCAST = frozenset(
@@ -30,6 +32,24 @@ _dtype_of = functools.cache(dtype_of)
 _Tensor = torch.Tensor
 _Guards = torch._C._dynamo.guards.TensorGuards
 _MOST_LISTS = 32  # whose signatures are kept
+
+
+def is_autocast(op: Op) -> bool:
+    """Whether its result of 16-bit floats is float32 under autocast."""
+    return op.name in _AUTOCAST and op.source is None
+
+
+def has_tangent(x: Any) -> bool:
+    return forward_ad.unpack_dual(x).tangent is not None
+
+
+def is_traced() -> bool:
+    """By a dispatch mode, a transform of torch.func, or torch.jit.trace."""
+    return bool(
+        _python_dispatch._is_in_torch_dispatch_mode
+        or _are_functorch_transforms_active()
+        or _is_tracing()
+    )
 
 
 def _public_stream(device: int) -> int:
@@ -66,26 +86,22 @@ class Torch(Eager):
         return bool(torch.cuda.device_count() > 1)
 
     def signature(self, x: Any, is_first: bool) -> Signature:
-        dtype, shape = x.dtype, x.shape
-        # Asking PyTorch about its tracers is slow, so these hints come first.
-        # Under torch.jit.trace, a size is a tensor.
-        if is_first and (
-            _python_dispatch._is_in_torch_dispatch_mode or not shape or type(shape[0]) is not int
+        if (
+            (x.requires_grad and is_grad_enabled())
+            or (forward_ad._current_level >= 0 and has_tangent(x))
+            or (is_first and is_traced())
         ):
-            torch_refusals.check_not_traced()
-        derivative = "gradient" if x.requires_grad and is_grad_enabled() else None
-        if forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None:
-            derivative = "tangent"
-        autocasts = is_first and dtype in _HALVES and is_autocast_enabled()
-        return dtype, shape, x.stride(), x.get_device(), x.is_neg(), derivative, autocasts
+            divert()
+        dtype = x.dtype
+        autocasts = is_first and dtype in HALVES and is_autocast_enabled()
+        return dtype, x.shape, x.stride(), x.get_device(), x.is_neg(), autocasts
 
     def signatures(self, arrays: Sequence[Any]) -> Signatures:
         """A training loop passes the same kinds of tensor at each step, and torch.compile's guards
         tell that in a fifth of the time that it takes to describe them."""
-        if forward_ad._current_level >= 0 or is_autocast_enabled():
+        if forward_ad._current_level >= 0 or is_autocast_enabled() or is_traced():
             return super().signatures(arrays)
-        torch_refusals.check_not_traced()
-        occasion = len(arrays), is_grad_enabled()
+        occasion = len(arrays), is_grad_enabled() and not is_direct()
         for seen_on, guards, signatures in self._recent_lists:
             if seen_on == occasion and guards.check(*arrays):
                 return signatures
@@ -95,7 +111,7 @@ class Torch(Eager):
         return signatures
 
     def describe(self, signature: Signature) -> tuple[Spec, int]:
-        dtype, shape, strides, device, is_negated, _, _ = signature
+        dtype, shape, strides, device, is_negated, _ = signature
         if device < 0 or torch.version.cuda is None:
             raise not_on_gpu("a tensor on another device", "move it with x.cuda()")
         if is_negated:
@@ -108,12 +124,8 @@ class Torch(Eager):
     def check_kind(self, x: Any) -> None:
         torch_refusals.check_kind(x)
 
-    def check_no_gradient(self, signature: Signature) -> None:
-        if derivative := signature[-2]:
-            raise torch_refusals.would_lose(derivative)
-
     def cast(self, op: Op, signature: Signature) -> Dtype | None:
-        return FLOAT32 if signature[-1] and op.name in _AUTOCAST and op.source is None else None
+        return FLOAT32 if signature[-1] and is_autocast(op) else None
 
     def allocator(self, spec: Spec) -> Callable[[], Any]:
         dtype, shape, strides = spec

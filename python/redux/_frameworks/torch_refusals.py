@@ -1,12 +1,13 @@
-"""The tensors and modes of PyTorch in which a launch on a bare address would give a wrong answer."""
+"""The tensors of PyTorch for which a launch on a bare address would give a wrong answer."""
 
 from typing import Any
 
 import torch
 
+from redux._diversion import divert
 from redux._frameworks.base import not_on_gpu
 
-_CUSTOM_OP = "use PyTorch's own reduction there, or wrap the call in a torch.library.custom_op"
+_OF_TRACERS = "FakeTensor", "FunctionalTensor"
 
 # By name, since importing these classes is slow.
 _WAYS_OUT = {
@@ -15,8 +16,7 @@ _WAYS_OUT = {
     "MaskedTensor": "fill in the masked elements with x.to_tensor(value)",
     "NestedTensor": "pass x.values() and x.offsets() to segment_reduce, or each of x.unbind()",
     "SparseSemiStructuredTensor": "pass x.to_dense()",
-    "FakeTensor": f"pass a real tensor; under a tracer, {_CUSTOM_OP}",
-    "FunctionalTensor": _CUSTOM_OP,
+    "FakeTensor": "pass a real tensor",
     "Proxy": "call redux from a function marked with torch.fx.wrap",
 }
 
@@ -28,6 +28,8 @@ def _unreadable(what: str, way_out: str) -> TypeError:
 def check_class(kind: Any) -> None:
     """A class that runs PyTorch's operators itself need not keep its elements at its address."""
     if getattr(kind, "__torch_dispatch__", None) is not torch.Tensor.__torch_dispatch__:
+        if kind.__name__ in _OF_TRACERS:
+            divert()
         known = (_WAYS_OUT[base.__name__] for base in kind.__mro__ if base.__name__ in _WAYS_OUT)
         raise _unreadable(f"a {kind.__name__}", next(known, "pass the plain tensor that it wraps"))
 
@@ -46,40 +48,10 @@ def check_kind(x: Any) -> None:
         raise not_on_gpu(f"a tensor on the device '{x.device}'", "move it with x.cuda()")
     if x._is_zerotensor():
         raise _unreadable("a zero tensor, which has no memory", "pass x.clone()")
-    if torch._C._are_functorch_transforms_active():
-        raise RuntimeError(
-            "redux cannot run under a transform of torch.func, such as vmap, grad, jvp or "
-            "functionalize; use PyTorch's own reduction there, or an `axis` in place of vmap"
-        )
-
-
-def check_not_traced() -> None:
-    """A tracer sees no launch, so it would record the result as a constant."""
-    if torch._C._is_tracing():
-        tracer = "torch.jit.trace"
-    elif torch._C._dispatch_tls_is_dispatch_key_included(torch._C.DispatchKey.PreDispatch):
-        tracer = "a tracer such as make_fx or torch.export"
-    elif count := torch._C._len_torch_dispatch_stack():
-        mode = type(torch._C._get_dispatch_stack_at(count - 1)).__name__
-        tracer = f"a tracer such as make_fx, or another dispatch mode ({mode})"
-    else:
-        return
-    raise RuntimeError(f"redux cannot run under {tracer}, which would miss the call; {_CUSTOM_OP}")
 
 
 def outgrows_storage(x: Any) -> ValueError:
     return ValueError(
         f"this tensor of shape {tuple(x.shape)} reaches past its storage, which has "
         f"{x.untyped_storage().nbytes()} bytes; was the storage resized or freed?"
-    )
-
-
-def would_lose(derivative: str) -> RuntimeError:
-    if derivative == "tangent":
-        return RuntimeError(
-            "redux computes no gradients, but this tensor has a forward-mode tangent; pass x.detach()"
-        )
-    return RuntimeError(
-        "redux computes no gradients, but this tensor needs one; pass x.detach(), or call under "
-        "torch.no_grad()"
     )

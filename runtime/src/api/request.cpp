@@ -37,7 +37,7 @@ Request take_map_problem(const redux_problem& c) {
   auto [problem, placement, bound] =
       bind(map, c.shape ? take_logical_shape(c.shape) : LogicalShape{{c.size}, {0}},
            {.accumulator = c.accumulator, .mode = mode_of(c), .input = c.input_state});
-  return {problem, {unsigned(c.ddof), std::move(placement), std::move(bound)}};
+  return {problem, {double(c.ddof), std::move(placement), std::move(bound)}};
 }
 
 const Plan& plan_for(redux_library* library, const Request& request, const Gpu& gpu) {
@@ -64,7 +64,7 @@ Request take_problem(const redux_problem* given, Dtype value) {
   const Dtype dtype =
       placement.list && c.dtype == REDUX_DTYPE_AUTO ? placement.list->dtype(0) : c.dtype;
   return {resolve({op, dtype, c.accumulator, mode, c.input_state, shape}, value),
-          {unsigned(c.ddof), placement},
+          {double(c.ddof), placement},
           c.up_to,
           order};
 }

@@ -76,8 +76,12 @@ std::optional<Problem> with_strategy(Problem family, std::string_view rest) {
     for (const Layout layout : strategy.layouts) {
       if (!rest.starts_with(strategy_label(strategy, layout) + "_b")) continue;
       family.mode = strategy.own_mode.value_or(family.mode);
-      const std::optional known = from_record(to_record(family.at(typical_shape(layout, 1, 1))));
-      return known ? std::optional(known->family()) : std::nullopt;
+      Shape shape = typical_shape(layout, 1, 1);
+      for (const bool is_spaced : {false, true}) {  // a map's operands settle which
+        shape.is_spaced = is_spaced;
+        if (const auto known = from_record(to_record(family.at(shape)))) return known->family();
+      }
+      return std::nullopt;
     }
   }
   return std::nullopt;

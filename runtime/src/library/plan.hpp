@@ -12,7 +12,7 @@ namespace redux::core {
 
 // What a call says besides its problem and its buffers. No config depends on it.
 struct Extras {
-  unsigned ddof = 0;
+  double ddof = 0;
   Placement placement;
   BoundMap map;
 };

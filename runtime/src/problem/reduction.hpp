@@ -23,7 +23,7 @@ struct Reduction {
   Problem problem;
   Operands operands{};
   Outputs outputs{};
-  unsigned ddof = 0;
+  double ddof = 0;
   Placement placement;
   const void* initial = nullptr;  // the state that an exact sum starts from
 

@@ -1,0 +1,148 @@
+"""A call taken apart: its values in one flat list, and all the rest, which is constant.
+
+torch.compile reads this file's Python, so it is kept plain.
+"""
+
+import numbers
+from typing import Any, NamedTuple
+
+from redux._axes import plain_axis
+from redux._diversion import Directly
+from redux._map_calls import as_one_map
+from redux._map_recipes import Request, op_of_each_result
+from redux._maps import Map, Table
+from redux._operators import Op
+from redux._recipes import Stats
+
+# How many arrays an operator gives, where that is not one.
+_WIDTHS = {"value and index": 2, "two values": 2, "stats": len(Stats._fields)}
+
+
+class Slot(NamedTuple):
+    """What one value is to a call. The mask's name is "where"."""
+
+    role: str  # "array", "item" (of a list), "table", "scalar" or "cuts"
+    name: str
+
+
+class Call(NamedTuple):
+    expressions: tuple[str, ...]
+    slots: tuple[Slot, ...]  # one for each value. Any offsets, index or keys come last
+    request: Request
+
+    @property
+    def computes(self) -> bool:
+        """Whether some expression does more than name an array or a list."""
+        names = [name for role, name in self.slots if role in ("array", "item")]
+        return any([each.strip() not in names for each in self.expressions])
+
+    @property
+    def ops(self) -> list[Op]:
+        """One for each result."""
+        return op_of_each_result(self.request.listed_ops, len(self.expressions))
+
+    def asking(self, **changes: Any) -> "Call":
+        return Call(self.expressions, self.slots, self.request._replace(**changes))
+
+    def places(self) -> list[range]:
+        """Those of each result among the arrays that the call gives. Any keys or flag come last."""
+        places, start = [], 0
+        for op in self.ops:
+            width = _WIDTHS.get(op.outputs, 1)
+            places.append(range(start, start + width))
+            start += width
+        return places
+
+    def operands(self, values: list[Any]) -> dict[str, Any]:
+        """By name, as a map has them, with the mask but not the cuts."""
+        operands: dict[str, Any] = {}
+        for (role, name), value in zip(self.slots, values, strict=True):
+            if role == "item":
+                operands.setdefault(name, []).append(value)
+            elif role != "cuts":
+                operands[name] = Table(value) if role == "table" else value
+        return operands
+
+    def launch(self, values: list[Any]) -> list[Any]:
+        """Runs it on arrays that are what they seem, and gives all its arrays in one list."""
+        from redux._calls import reduce_any, reduce_axes
+
+        (op, *more), request = self.ops, self.request
+        with Directly():
+            if self.slots == plain_slots(op) and not (more or request.each or self.computes):
+                x, other = (*values, None)[:2]
+                _, axis, _, keepdims, mode, ddof, ord, *_ = request
+                options = axis, request.dtypes[0], keepdims, None, mode, ddof, ord, None, False
+                return _flattened(reduce_axes(op, x, other, *options))
+            operands = self.operands(values)
+            where, cuts = operands.pop("where", None), values[-1] if request.cut_by else None
+            made = Map(self.expressions, operands)
+            results = reduce_any(made, None, where, cuts, None, request)
+            return _flattened(results[::-1] if request.cut_by == "keys" else results)
+
+    def presented(self, arrays: list[Any]) -> Any:
+        """All its arrays, as the caller expects them."""
+        results: Any = []
+        for op, place in zip(self.ops, self.places(), strict=True):
+            own = arrays[place.start : place.stop]
+            results.append(
+                Stats(own[-1], *own[:-1])
+                if op.outputs == "stats"
+                else own[0]
+                if len(own) == 1
+                else tuple(own)
+            )
+        is_one = len(results) == 1 and not isinstance(self.request.ops, tuple)
+        results = results[0] if is_one else tuple(results)
+        if self.request.cut_by == "keys":
+            return arrays[-1], results
+        return results if self.request.waits else (results, arrays[-1])
+
+
+def plain_slots(op: Op) -> tuple[Slot, ...]:
+    names = ("x",) if op.inputs == 1 else ("first_input", "second_input")
+    return tuple([Slot("array", name) for name in names])
+
+
+def plain_call(request: Request) -> Call:
+    """Of one array, or for a dot product two."""
+    slots = plain_slots(request.listed_ops[0])
+    return Call(tuple([name for _, name in slots]), slots, request)
+
+
+def take_apart(
+    x: Any, other: Any, where: Any, cuts: Any, request: Request
+) -> tuple[Call, list[Any]]:
+    made = as_one_map(x, other, where)
+    slots, values = [], []
+    for name, value in made.operands.items():
+        if isinstance(value, Table):
+            role, items = "table", [value.array]
+        elif isinstance(value, list | tuple):
+            role, items = "item", list(value)
+        else:
+            is_scalar = isinstance(value, numbers.Real) or not hasattr(value, "shape")
+            role, items = "scalar" if is_scalar else "array", [value]
+        slots += [Slot(role, name)] * len(items)
+        values += items
+    if request.cut_by:
+        slots.append(Slot("cuts", request.cut_by))
+        values.append(cuts)
+    call = Call(made.expressions, tuple(slots), request._replace(axis=plain_axis(request.axis)))
+    return call, values
+
+
+def plain_number(slot: Slot, value: Any) -> int | float:
+    if not isinstance(value, numbers.Real):
+        raise TypeError(
+            f"`{slot.name}` is a {type(value).__name__}; an operand is an array, a number or a table"
+        )
+    return int(value) if isinstance(value, numbers.Integral) else float(value)
+
+
+def _flattened(results: Any) -> list[Any]:
+    if not isinstance(results, tuple):
+        return [results]
+    if isinstance(results, Stats):  # PyTorch's opcheck needs a float first
+        return [*results[1:], results.count]
+    return [array for each in results for array in _flattened(each)]
