@@ -82,10 +82,13 @@ if(REDUX_BUILD_PYTHON AND NOT REDUX_SANITIZE)
   set(python_tests "${CMAKE_CURRENT_SOURCE_DIR}/python")
   add_test(NAME Python.OverTheScriptedDriver COMMAND env "${with_fake_cuda}" ${pytest} "${python_tests}")
   add_test(NAME Python.OnAGpu COMMAND ${pytest} "${python_tests}")
-  add_test(NAME Python.InstallsFromGit
-    COMMAND env ${test_environment} "${with_fake_cuda}" "CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/.."
-            "${python_tests}/install_test.sh" "${Python_EXECUTABLE}")
-  set_tests_properties(Python.OnAGpu Python.InstallsFromGit PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(Python.OnAGpu PROPERTIES SKIP_RETURN_CODE 77)
+  foreach(way git wheel)
+    add_test(NAME Python.Installs/${way}
+      COMMAND env ${test_environment} "${with_fake_cuda}" "CUDAToolkit_ROOT=${CUDAToolkit_BIN_DIR}/.."
+              "${python_tests}/install_test.sh" "${Python_EXECUTABLE}" ${way})
+    set_tests_properties(Python.Installs/${way} PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK pip)
+  endforeach()
   add_test(NAME Bench.Tables COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/bench")
   add_subdirectory(docs)
   add_subdirectory(faults)

@@ -54,25 +54,41 @@ def reduce_axes(
     where: Any,
     each: bool,
 ) -> Any:
-    route = reduce_any
     is_compound = type(x) in COMPOUND or (other is not None and type(other) in COMPOUND)
-    if where is None and not (each or is_compound or is_compiling()):
-        try:
-            framework = framework_of(type(x))
-            signature = framework.signature(x, True)
-            beside = None if other is None else signature_beside(framework, other, _SECOND)
-            to = None if out is None else signature_beside(framework, out, "`out`")
-            if axis is not None and type(axis) is not int:
-                axis = plain_axis(axis)
-            key = framework, signature, beside, to, op, axis, dtype, keepdims, mode, ddof, ord
-            return (AXIS_RECIPES.get(key) or AXIS_RECIPES.add(key)).run(x, other, out)
-        except Diverted:
-            route = reduce_transformed
-        except Exception:
-            check_kinds(x, other, out)
-            raise
+    try:
+        if where is None and not (each or is_compound or is_compiling()):
+            try:
+                framework = framework_of(type(x))
+                signature = framework.signature(x, True)
+                beside = None if other is None else signature_beside(framework, other, _SECOND)
+                to = None if out is None else signature_beside(framework, out, "`out`")
+                if axis is not None and type(axis) is not int:
+                    axis = plain_axis(axis)
+                key = framework, signature, beside, to, op, axis, dtype, keepdims, mode, ddof, ord
+                return (AXIS_RECIPES.get(key) or AXIS_RECIPES.add(key)).run(x, other, out)
+            except Exception:
+                check_kinds(x, other, out)
+                raise
+        route = reduce_any
+    except Diverted:
+        route = reduce_transformed
     request = Request(op, axis, dtype, keepdims, mode, ddof, ord, each)
     return route(x, other, where, None, out, request)
+
+
+def _reduce_segments(
+    op: Op, x: Any, offsets: Any, dtype: Any, out: Any, mode: Mode, ddof: float, ord: float
+) -> Any:
+    try:
+        framework = framework_of(type(x))
+        signature = framework.signature(x, True)
+        cuts = signature_beside(framework, offsets, "`offsets`")
+        to = None if out is None else signature_beside(framework, out, "`out`")
+        key = framework, signature, cuts, to, op, dtype, mode, ddof, ord
+        return (SEGMENT_RECIPES.get(key) or SEGMENT_RECIPES.add(key)).run(x, offsets, out)
+    except Exception:
+        check_kinds(x, offsets, out)
+        raise
 
 
 def reduce(
@@ -159,18 +175,10 @@ def segment_reduce(
             "call segment_reduce(x, offsets, op), or else segment_reduce(x, op=op, index=index, "
             "count=count); only the second takes `wait`"
         )
-    if where is None and not (type(x) in COMPOUND or isinstance(ops, tuple) or is_compiling()):
+    if where is None and not (isinstance(ops, tuple) or type(x) in COMPOUND or is_compiling()):
         try:
-            framework = framework_of(type(x))
-            signature = framework.signature(x, True)
-            cuts = signature_beside(framework, offsets, "`offsets`")
-            to = None if out is None else signature_beside(framework, out, "`out`")
-            key = framework, signature, cuts, to, ops, dtype, mode, ddof, ord
-            return (SEGMENT_RECIPES.get(key) or SEGMENT_RECIPES.add(key)).run(x, offsets, out)
+            return _reduce_segments(ops, x, offsets, dtype, out, mode, ddof, ord)
         except Diverted:
             pass
-        except Exception:
-            check_kinds(x, offsets, out)
-            raise
     request = Request(ops, None, dtype, False, mode, ddof, ord, cut_by="offsets")
     return reduce_any(x, None, where, offsets, out, request)

@@ -1,6 +1,5 @@
 """Turns a call off the short path, where a framework must see it: to differentiate, batch or trace it."""
 
-import sys
 from contextvars import ContextVar
 from typing import Any
 
@@ -32,4 +31,8 @@ class Directly:
 
 def is_compiling() -> bool:
     """torch.compile reads a call's Python and does not run it, so it must be sent aside first."""
-    return "torch" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
+    return False
+
+
+# It reads this in that function's place. To ask PyTorch would cost every eager call 0.1 us.
+is_compiling._torchdynamo_inline = lambda: True  # type: ignore[attr-defined]

@@ -327,4 +327,5 @@ def dot(
     is_mapped = where is not None or type(x) in COMPOUND or type(y) in COMPOUND
     if (rank_of(x, y, where) if is_mapped else len(getattr(x, "shape", (0,)))) != 1:
         raise ValueError("dot takes 1-D arrays, and multiplies no matrices; see vecdot")
-    return vecdot(x, y, None, dtype=dtype, out=out, where=where, each=each, mode=mode)
+    result: A = reduce_axes(OPS["dot"], x, y, None, dtype, False, out, mode, 0, 2, where, each)
+    return result

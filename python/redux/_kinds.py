@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any
 
-from redux._diversion import Directly
 from redux._frameworks import Framework, framework_of
 from redux._frameworks.base import Signature, Signatures
 
@@ -45,7 +44,6 @@ def signatures_in(framework: Framework, items: Sequence[Any], name: str) -> Sign
 
 
 def check_kinds(*arrays: Any) -> None:
-    """Raises a plainer error than the one that an array with no memory has caused."""
-    with Directly():
-        for each in arrays:
-            framework_of(type(each)).check_kind(each)
+    """After a call has failed on an array with no memory: diverts it, or raises a plainer error."""
+    for each in arrays:
+        framework_of(type(each)).check_kind(each)

@@ -20,7 +20,7 @@ def _scalar_dtype(value: Any) -> Dtype | None:
     """Of any framework's number that is in the host's memory, or that stands for one."""
     if isinstance(value, numbers.Real):
         return INT64 if isinstance(value, numbers.Integral) else FLOAT64
-    if isinstance(value, Map | str):
+    if isinstance(value, (Map, str)):
         raise TypeError(
             "an operand is an array, a number or a table; write the whole expression in one map"
         )
@@ -30,16 +30,15 @@ def _scalar_dtype(value: Any) -> Dtype | None:
 def as_one_map(x: Any, other: Any, where: Any) -> Map:
     """A call's inputs, with its mask as the operand `where`."""
     made = as_map(x) if other is None else joined(x, other)
-    if isinstance(where, Map | str | bool):
+    if where is None:
+        return made
+    if isinstance(where, (Map, str, bool)):
         raise TypeError("`where` is an array of bools on the GPU; in a map, choose with c ? a : b")
-    if where is not None:
-        made = Map(made.expressions, {**made.operands, "where": where})
-    for name, value in made.operands.items():
-        if isinstance(value, list | tuple) and not value:
-            raise ValueError(
-                f"the list {name} is empty; it needs an array, which may have no elements"
-            )
-    return made
+    return Map(made.expressions, {**made.operands, "where": where})
+
+
+def empty_list(name: str) -> ValueError:
+    return ValueError(f"the list {name} is empty; it needs an array, which may have no elements")
 
 
 class Arguments(NamedTuple):
@@ -61,7 +60,9 @@ class Arguments(NamedTuple):
         scalars, has_lists = [], False
         for name, value in made.operands.items():
             role = "mask" if name == "where" else "array"
-            if isinstance(value, list | tuple) and type(value) is not Table:
+            if isinstance(value, (list, tuple)) and type(value) is not Table:
+                if not value:
+                    raise empty_list(name)
                 framework, has_lists = framework or framework_of(type(value[0])), True
                 kinds.append(
                     (

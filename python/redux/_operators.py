@@ -77,7 +77,7 @@ OPS = {op.name: op for op in _built_in()}
 
 
 def op_spelled(spelling: str) -> Op:
-    return OPS.get(spelling) or own_op(*spelling.split("\n", 2))  # type: ignore[arg-type]
+    return OPS.get(spelling) or own_op(*spelling.split("\n", 2))
 
 
 def op_of(given: str | Operator) -> Op:

@@ -129,22 +129,25 @@ class Plan:
         if where is not None:
             raise TypeError("this plan was made with no `where`; make one with a mask like this")
         try:
-            if not is_compiling():
-                if type(x) is not self._kind:
-                    require_same_kind(self._framework, x, "this array")
-                signature = self._framework.signature(x, True)
-                if signature == self._signature and y is out is None and not self._takes_two:
-                    return self._recipe.run(x, None, None)
-                beside = None if y is None else signature_beside(self._framework, y, "this array")
-                to = None if out is None else signature_beside(self._framework, out, "`out`")
-                key = signature, beside, to
-                return (self._others.get(key) or self._add(*key)).run(x, y, out)
+            try:
+                if not is_compiling():
+                    if type(x) is not self._kind:
+                        require_same_kind(self._framework, x, "this array")
+                    signature = self._framework.signature(x, True)
+                    if signature == self._signature and y is out is None and not self._takes_two:
+                        return self._recipe.run(x, None, None)
+                    return self._recipe_beside(signature, y, out).run(x, y, out)
+            except Exception:
+                check_kinds(x, y, out)
+                raise
         except Diverted:
             pass
-        except Exception:
-            check_kinds(x, y, out)
-            raise
         return reduce_transformed(x, y, None, None, out, self._request)
+
+    def _recipe_beside(self, x: Signature, y: Any, out: Any) -> Recipe:
+        beside = None if y is None else signature_beside(self._framework, y, "this array")
+        to = None if out is None else signature_beside(self._framework, out, "`out`")
+        return self._others.get((x, beside, to)) or self._add(x, beside, to)
 
     def _add(self, x: Signature, y: Signature | None, out: Signature | None) -> Recipe:
         if (y is not None) != self._takes_two:
@@ -228,15 +231,19 @@ class _MapPlan(Plan):
     def __call__(self, x: Any, y: Any = None, /, *, out: Any = None, where: Any = None) -> Any:
         try:
             if not is_compiling():
-                arguments = Arguments.of(x, y, where)
-                key = arguments.key(None, out, self._request)
-                return arguments.run(self._recipes.get(key) or self._add_map(key), None, out)
+                return self._run(x, y, out, where)
         except Diverted:
             pass
+        return reduce_transformed(x, y, where, None, out, self._request)
+
+    def _run(self, x: Any, y: Any, out: Any, where: Any) -> Any:
+        try:
+            arguments = Arguments.of(x, y, where)
+            key = arguments.key(None, out, self._request)
+            return arguments.run(self._recipes.get(key) or self._add_map(key), None, out)
         except Exception:
             check_operands(x, y, where, out)
             raise
-        return reduce_transformed(x, y, where, None, out, self._request)
 
     def _add_map(self, key: MapKey) -> MapRecipe:
         given, wanted = make_map_recipe(*key).launch, self._map_recipe.launch

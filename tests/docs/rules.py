@@ -68,6 +68,9 @@ def operator(block, desk):
 
 
 def python(block, desk):
+    if block.page == "docs/frameworks.md":  # tests/python runs it, over the real frameworks
+        compile(block.text, block.page, "exec")
+        return COMPILED
     desk.run(sys.executable, "-B", HERE / "preludes/prelude.py", block.before + block.text)
     return "run over a stand-in for PyTorch"
 

@@ -36,7 +36,7 @@ def unknown_names(page):
         macro: found_in("runtime/**/* cmake/* scripts/* CMakeLists.txt */CMakeLists.txt", macro),
         r"\bredux::(\w+)": found_in("runtime/include/redux/* runtime/CMakeLists.txt", r"\w+")
         | {"NAME"},
-        r"(?<![/\w])redux\.(?!h\b|hpp\b|db\b)(\w+)": set(dir(redux)),
+        r"(?<![/\w])redux\.(?!h\b|hpp\b|db\b)(\w+)": {*dir(redux), "torch"},
     }
     return [
         name

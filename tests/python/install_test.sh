@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Installs the last commit from a git URL in a new environment, with NVRTC from NVIDIA's wheel.
+# Installs redux in a new environment, with NVRTC from NVIDIA's wheel: the last commit from a git URL,
+# or else the manylinux wheel of scripts/wheel.
 # Then it tunes and reduces there, over the scripted driver. Status 77 means that it cannot run here.
-#   install_test.sh PYTHON
+#   install_test.sh PYTHON git|wheel
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -12,9 +13,19 @@ cd "$work"
 
 "$1" -m venv env
 # Unoptimised by default, since that builds sooner. The rest lets a compiler cache know the files.
-TMPDIR=$work CCACHE_BASEDIR=$work env/bin/pip install --quiet "git+file://$root" \
-  --config-settings cmake.build-type="${CMAKE_BUILD_TYPE:-None}" --config-settings build-dir=build \
-  --config-settings cmake.define.REDUX_WERROR="${REDUX_WERROR:-OFF}"
+export SKBUILD_CMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE:-None} SKBUILD_BUILD_DIR=build
+export SKBUILD_CMAKE_DEFINE=REDUX_WERROR=${REDUX_WERROR:-OFF} TMPDIR=$work CCACHE_BASEDIR=$work
+if [[ $2 == git ]]; then
+  env/bin/pip install --quiet "git+file://$root"
+else
+  git clone --quiet "$root" checkout
+  PYTHON=$1 checkout/scripts/wheel wheels
+  rm -rf checkout
+  env/bin/pip install --quiet wheels/*-manylinux_*.whl
+  # It brings its own SQLite.
+  find env -type f \( -name '_native*.so' -o -path '*/redux/bin/*' \) -exec ldd {} + | grep sqlite >libraries
+  [[ $(grep -c 'redux_cuda\.libs' libraries) == 2 ]]
+fi
 env/bin/pip install --quiet "redux-cuda[cu13]"  # adds only the extra
 
 export REDUX_CACHE=$work/cache
@@ -29,6 +40,7 @@ x = redux.Array._from_bytes(array("f", range(1000)).tobytes(), "float32", (1000,
 redux.load("tuned.db")
 assert redux.explain(x).match == "same_shape"
 assert array("f", redux.max(x).tobytes())[0] == 999
+assert redux.explain(x, "norm", ord=3).problem.startswith("norm of order 3")
 maps = Path("/proc/self/maps").read_text()
 assert {"site-packages/nvidia" in line for line in maps.splitlines() if "libnvrtc" in line} == {True}
 assert {"py.typed", "_native.pyi"} < {file.name for file in Path(redux.__file__).parent.iterdir()}

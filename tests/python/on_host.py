@@ -25,15 +25,15 @@ def torch_on_host():
     import torch
 
     from redux._frameworks import torch as ours
+    from redux._frameworks import torch_refusals
 
-    describe, check_kind = ours.Torch.describe, ours.Torch.check_kind
+    describe, check_kind = ours.Torch.describe, torch_refusals.check_kind
     with (
         _sharing_memory(),
-        mock.patch.multiple(
-            ours.Torch,
-            describe=lambda self, given: describe(self, (*given[:3], 0, *given[4:])),
-            check_kind=lambda self, x: x.is_cpu or check_kind(self, x),
+        mock.patch.object(
+            ours.Torch, "describe", lambda self, of: describe(self, (*of[:3], 0, *of[4:]))
         ),
+        mock.patch.object(torch_refusals, "check_kind", lambda x: x.is_cpu or check_kind(x)),
         mock.patch.multiple(
             ours.FRAMEWORK,
             current_stream=lambda _: 0,

@@ -292,5 +292,5 @@ def test_the_functions_are_ordinary_ones():
     assert pickle.loads(pickle.dumps(redux.nanvar)) is redux.nanvar
     assert (
         list(inspect.signature(redux.sum).parameters)
-        == "x axis dtype keepdims out where each mode exact".split()
+        == "x axis dtype keepdims out where each mode exact others".split()
     )

@@ -1,5 +1,6 @@
 """redux.torch, beside PyTorch's own functions."""
 
+import re
 import runpy
 from pathlib import Path
 
@@ -36,6 +37,13 @@ def test_a_result_is_contiguous_and_may_go_to_out(device):
     assert redux.torch.min(x, 1, out=out).indices is out[1]
     torch.testing.assert_close(out, tuple(x.min(1)))
     assert torch.equal(redux.torch.max(x, 12 - x), torch.max(x, 12 - x))
+
+
+def test_the_manuals_code_runs(device, jax):
+    page = (Path(__file__).parents[2] / "docs/frameworks.md").read_text()
+    names = {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.S)).replace("cuda", device), names)
+    assert names["x"].grad.shape == names["gradient"].shape == names["gradients"].shape
 
 
 def test_the_example_trains_as_pytorch_does(device, capsys):

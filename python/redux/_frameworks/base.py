@@ -74,7 +74,7 @@ class Framework(ABC):
         return
 
     def check_kind(self, x: Any) -> None:
-        """Refuses an array that has no plain memory. It is slow, so it runs once a call has failed."""
+        """Refuses or diverts an array with no plain memory. It is slow, so it runs once a call has failed."""
         return
 
     def cast(self, op: Op, signature: Signature) -> Dtype | None:

@@ -81,7 +81,15 @@ class Eager(Framework):
             self.note_write(out)
             return out
 
-        return run
+        def run_on_one_array(x: Any, other: Any, out: Any) -> Any:
+            if out is not None:
+                return run(x, other, out)
+            start, out = locate(x), make()
+            call(stream(device), start, 0, address(out), 0)
+            return out
+
+        is_simple = len(launch.runs.inputs) == len(results) == 1 and not may_switch
+        return run_on_one_array if is_simple else run
 
     def map_runner(self, launch: MapLaunch) -> MapRun:
         address, stream, call, device = (

@@ -86,20 +86,27 @@ class Torch(Eager):
         return bool(torch.cuda.device_count() > 1)
 
     def signature(self, x: Any, is_first: bool) -> Signature:
-        if (
-            (x.requires_grad and is_grad_enabled())
-            or (forward_ad._current_level >= 0 and has_tangent(x))
-            or (is_first and is_traced())
+        dtype, shape = x.dtype, x.shape
+        # Asking PyTorch is slow. Under torch.jit.trace, a size is a tensor; and a tensor of
+        # torch.func has no address, so check_kind() diverts its call once that has failed.
+        if is_first and (
+            _python_dispatch._is_in_torch_dispatch_mode
+            or (type(shape[0]) is not int if shape else _is_tracing())
         ):
             divert()
-        dtype = x.dtype
+        if (x.requires_grad and is_grad_enabled()) or (
+            forward_ad._current_level >= 0 and has_tangent(x)
+        ):
+            divert()
         autocasts = is_first and dtype in HALVES and is_autocast_enabled()
-        return dtype, x.shape, x.stride(), x.get_device(), x.is_neg(), autocasts
+        return dtype, shape, x.stride(), x.get_device(), x.is_neg(), autocasts
 
     def signatures(self, arrays: Sequence[Any]) -> Signatures:
         """A training loop passes the same kinds of tensor at each step, and torch.compile's guards
         tell that in a fifth of the time that it takes to describe them."""
-        if forward_ad._current_level >= 0 or is_autocast_enabled() or is_traced():
+        if is_traced():
+            divert()
+        if forward_ad._current_level >= 0 or is_autocast_enabled():
             return super().signatures(arrays)
         occasion = len(arrays), is_grad_enabled() and not is_direct()
         for seen_on, guards, signatures in self._recent_lists:
@@ -122,6 +129,8 @@ class Torch(Eager):
         torch_refusals.check_class(kind)
 
     def check_kind(self, x: Any) -> None:
+        if _are_functorch_transforms_active():
+            divert()
         torch_refusals.check_kind(x)
 
     def cast(self, op: Op, signature: Signature) -> Dtype | None:

@@ -13,16 +13,16 @@ from redux._transforms.call import take_apart
 
 
 def reduce_transformed(
-    x: Any, other: Any, where: Any, cuts: Any, out: Any, request: Request
+    x: Any, other: Any, where: Any, cut_by: Any, out: Any, request: Request
 ) -> Any:
-    call, values = take_apart(x, other, where, cuts, request)
+    call, values = take_apart(x, other, where, cut_by, request)
     torch = sys.modules.get("torch")
     if torch and any([isinstance(each, torch.Tensor) for each in (*values, out)]):
         from redux._transforms.torch import reduce
     elif torch and is_compiling():
         from redux._calls import reduce_any
 
-        return torch.compiler.disable(reduce_any)(x, other, where, cuts, out, request)
+        return torch.compiler.disable(reduce_any)(x, other, where, cut_by, out, request)
     else:
         from redux._transforms.jax import reduce
     return call.presented(reduce(call, values, out))

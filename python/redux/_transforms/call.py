@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from redux._axes import plain_axis
 from redux._diversion import Directly
-from redux._map_calls import as_one_map
+from redux._map_calls import as_one_map, empty_list
 from redux._map_recipes import Request, op_of_each_result
 from redux._maps import Map, Table
 from redux._operators import Op
@@ -119,6 +119,8 @@ def take_apart(
         if isinstance(value, Table):
             role, items = "table", [value.array]
         elif isinstance(value, list | tuple):
+            if not value:
+                raise empty_list(name)
             role, items = "item", list(value)
         else:
             is_scalar = isinstance(value, numbers.Real) or not hasattr(value, "shape")

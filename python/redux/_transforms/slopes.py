@@ -164,7 +164,7 @@ _RULES = {
     "absmax": Rule(_largest_magnitude, reads_result=True),
 }
 _CHOSEN = Rule(_chosen, reads_input=False, reads_result=True, result_offset=1)
-_SEVERAL = {
+_SEVERAL: dict[str, list[Rule | None]] = {
     "minmax": [_EXTREME, _EXTREME],
     "min_with_index": [_CHOSEN, None],
     "max_with_index": [_CHOSEN, None],

@@ -1,13 +1,13 @@
 """Where PyTorch's arguments and results differ from NumPy's."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
 
 Dim = int | Sequence[int] | None
-Dtype = torch.dtype | None
+Dtype: TypeAlias = torch.dtype | None
 
 
 def axes(x: Tensor, dim: Dim) -> Any:

@@ -1,7 +1,7 @@
 """The functions at the top of `torch`. PyTorch's manual describes each."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
@@ -36,7 +36,7 @@ __all__ = [
     *("sum", "var", "var_mean", "vdot"),
 ]
 
-Out = Tensor | None
+Out: TypeAlias = Tensor | None
 Outs = Sequence[Tensor] | None
 
 

@@ -1,6 +1,6 @@
 """The reductions of `torch.masked`, which leave out the elements where `mask` is false."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
@@ -11,7 +11,7 @@ from redux.torch._conventions import Dim, Dtype, axes, delivered, dtype_of_total
 __all__ = ["amax", "amin", "argmax", "argmin", "logsumexp", "mean", "norm", "prod", "std", "sum"]
 __all__ += ["var"]
 
-Mask = Tensor | None
+Mask: TypeAlias = Tensor | None
 
 
 def _reduce(op: str, x: Tensor, dim: Dim, keepdim: bool | None, mask: Mask, **options: Any) -> Any:

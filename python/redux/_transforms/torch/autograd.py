@@ -112,7 +112,7 @@ class Redux(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def jvp(ctx: Any, _call: None, _launch: None, *tangents: Any) -> tuple[Any, ...]:
         if not ctx.paths:
-            return (None,) * ctx.count
+            return (None,) * int(ctx.count)
         # So that an outer jvp sees this work, and this one does not see it again.
         with forward_ad._set_fwd_grad_enabled(True):
             kept = [forward_ad.unpack_dual(x).primal for x in ctx.saved_tensors]
