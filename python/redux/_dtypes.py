@@ -74,7 +74,13 @@ def refuse_ambiguous(name: str) -> None:
 
 def name_of(given: Any) -> str:
     """A NumPy dtype in the other byte order prints as ">f4", and so is refused."""
-    return given.__name__ if isinstance(given, type) else str(given).removeprefix("torch.")
+    # torch.compile cannot follow a class's __name__.
+    text = str(given).removesuffix("'>")
+    return (
+        text.split("'")[-1].split(".")[-1]
+        if isinstance(given, type)
+        else text.removeprefix("torch.")
+    )
 
 
 def dtype_of(given: Any) -> Dtype:

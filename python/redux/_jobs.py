@@ -2,6 +2,7 @@
 
 import functools
 import math
+import numbers
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -35,6 +36,9 @@ def job_for(framework: Framework, op: Op, runs: Runs, device: int, options: Opti
 
 @functools.lru_cache(1024)
 def _job(framework: Framework, op: Op, of: Dtype, options: Options, index: Dtype) -> Job:
+    for name, number in (("ddof", options.ddof), ("ord", options.ord)):
+        if not isinstance(number, numbers.Real):
+            raise TypeError(f"{name} is {number!r}; use a number")
     if not math.isfinite(options.ddof):
         raise ValueError(f"ddof is {options.ddof}; use a finite number")
     _nvrtc.preload()

@@ -11,7 +11,7 @@ from redux._frameworks import Framework, framework_of
 from redux._kinds import check_kinds, signature_beside, signatures_in
 from redux._map_operands import Kind
 from redux._map_recipes import LIST_RECIPES, MAP_RECIPES, MapKey, MapRecipe, Request
-from redux._maps import Map, Table, as_map, joined
+from redux._maps import Map, Marked, as_map, joined
 
 _SCALARS: dict[type, Dtype] = {float: FLOAT64, int: INT64, bool: INT64}
 
@@ -60,7 +60,7 @@ class Arguments(NamedTuple):
         scalars, has_lists = [], False
         for name, value in made.operands.items():
             role = "mask" if name == "where" else "array"
-            if isinstance(value, (list, tuple)) and type(value) is not Table:
+            if isinstance(value, (list, tuple)) and type(value) is not Marked:
                 if not value:
                     raise empty_list(name)
                 framework, has_lists = framework or framework_of(type(value[0])), True
@@ -73,8 +73,8 @@ class Arguments(NamedTuple):
                 )
                 arrays += value
                 continue
-            if type(value) is Table:
-                role, value = "table", value.array
+            if type(value) is Marked:
+                value, role = value
             elif role == "array" and (dtype := _SCALARS.get(type(value)) or _scalar_dtype(value)):
                 kinds.append((name, "scalar", dtype))
                 scalars.append(value)
@@ -122,9 +122,9 @@ def check_operands(x: Any, *others: Any) -> None:
         each for some in (x, *others) if some is not None for each in as_map(some).operands.values()
     ]
     for value in values:
-        if isinstance(value, list | tuple) and not isinstance(value, Table):
+        if isinstance(value, list | tuple) and not isinstance(value, Marked):
             continue  # signatures_in() has named any such item
-        check_kinds(value.array if isinstance(value, Table) else value)
+        check_kinds(value.array if isinstance(value, Marked) else value)
 
 
 def reduce_map(x: Any, other: Any, where: Any, cut_by: Any, out: Any, request: Request) -> Any:

@@ -15,11 +15,11 @@ LISTS = "list", "mask_list"
 
 
 def signatures_of(kinds: Sequence[Kind]) -> list[Signature]:
-    """Of all the arrays."""
+    """Of all the arrays that are not scalars."""
     return [
         each
         for _, role, kind in kinds
-        if role != "scalar"
+        if role not in ("scalar", "device_scalar")
         for each in (zip(*kind, strict=True) if role in LISTS else [kind])
     ]
 

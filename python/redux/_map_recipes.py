@@ -168,7 +168,7 @@ def _runner(framework: Framework, launch: MapLaunch, is_one: bool, fills_out: bo
 def _over_list(request: Request, lists: list[Operand]) -> OverList:
     if request.axis is not None or request.keepdims or request.cut_by:
         raise TypeError(
-            "a list is reduced whole, or with each=True; it has no axis, segments or keys"
+            "a list is reduced whole, or with each=True; it has no axis, keepdims, segments or keys"
         )
     first = lists[0]
     for other in lists:

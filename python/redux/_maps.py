@@ -3,8 +3,11 @@
 from typing import Any, NamedTuple
 
 
-class Table(NamedTuple):
+class Marked(NamedTuple):
+    """An array of a map that is not read element by element."""
+
     array: Any
+    role: str  # "table", or "device_scalar"
 
 
 class Map:
@@ -43,12 +46,12 @@ def map(*expressions: str, **operands: Any) -> Map:
     return Map(expressions, operands)
 
 
-def table(array: Any) -> Table:
+def table(array: Any) -> Marked:
     """Marks a 1-D array that a map's expressions index, as in "x[col]".
 
     An index outside it reads nothing, and gives NaN, or for integers 0.
     """
-    return Table(array)
+    return Marked(array, "table")
 
 
 def as_map(x: Any, name: str = "x") -> Map:
@@ -68,7 +71,7 @@ def joined(x: Any, y: Any) -> Map:
 
 
 def _is_same(a: Any, b: Any) -> bool:
-    if isinstance(a, Table) and isinstance(b, Table):
+    if isinstance(a, Marked) and isinstance(b, Marked):
         return a.array is b.array
     return a is b or (isinstance(a, int | float) and type(a) is type(b) and a == b)
 

@@ -7,7 +7,9 @@ from typing import Any, NoReturn
 
 from redux import _native
 from redux._axes import Axis, plain_axis
+from redux._calls import refuse_keywords
 from redux._diversion import Directly, Diverted, is_compiling
+from redux._dtypes import name_of
 from redux._frameworks import Framework, framework_of
 from redux._frameworks.base import Signature
 from redux._kinds import check_kinds, require_same_kind, signature_beside
@@ -109,7 +111,10 @@ class Plan:
         where: Any = None,
         each: bool = False,
         up_to: int | Sequence[int] | None = None,
+        **others: NoReturn,
     ) -> None:
+        if others:
+            refuse_keywords("Plan", others)
         mode = mode_of(mode, exact)
         self._request = Request(ops_of(op), axis, dtype, keepdims, mode, ddof, ord, each)
         self._up_to: Any = up_to
@@ -118,6 +123,8 @@ class Plan:
     def _prepare(self, x: Any, where: Any) -> None:
         self._recipe = recipe_for(x, self._request, self._load)
         self._kind, (self._framework, self._signature) = type(x), _described(x)
+        dtype, shape, _ = self._recipe.launch.runs.inputs[0]
+        self._outline = dtype.name, shape, shape
         self._op = self._request.listed_ops[0]
         self._takes_two = self._op.inputs == 2
         self._others: dict[tuple[Signature | None, ...], Recipe] = {}
@@ -142,7 +149,21 @@ class Plan:
                 raise
         except Diverted:
             pass
+        self._check_outline(x)
         return reduce_transformed(x, y, None, None, out, self._request)
+
+    def _check_outline(self, x: Any) -> None:
+        """A transform chooses the strides, and a tracer's sizes may be symbols."""
+        dtype, least, most = self._outline
+        shape = tuple(x.shape)
+        is_between = len(shape) == len(least) and all(
+            [a <= size <= b for a, size, b in zip(least, shape, most, strict=True)]
+        )
+        if name_of(x.dtype) != dtype or not is_between:
+            shapes = f"the shape {least}" if least == most else f"shapes from {least} up to {most}"
+            raise ValueError(
+                f"the plan is for {dtype} of {shapes}, but this is {name_of(x.dtype)} of shape {shape}"
+            )
 
     def _recipe_beside(self, x: Signature, y: Any, out: Any) -> Recipe:
         beside = None if y is None else signature_beside(self._framework, y, "this array")
@@ -200,6 +221,7 @@ class _RangePlan(Plan):
     def _prepare(self, x: Any, where: Any) -> None:
         self._ranges: dict[Job, _native.Call] = {}  # autocast makes a second
         super()._prepare(x, where)
+        self._outline = *self._outline[:2], self._most.runs.inputs[0].shape
 
     def _load(self, launch: Launch) -> _native.Call:
         if not self._ranges:

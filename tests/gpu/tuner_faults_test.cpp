@@ -110,7 +110,7 @@ TEST_F(GpuFaults, ABusyGpusTimesReplaceNoCleanOnes) {
     const auto now = std::ranges::find(after.trials, group.key(), &db::TrialGroup::key);
     for (const db::Trial& trial : group.trials) {
       const auto kept = std::ranges::find(now->trials, trial.config, &db::Trial::config);
-      EXPECT_EQ(kept->screen, trial.screen);
+      EXPECT_EQ(trial.screen ? kept->screen : std::nullopt, trial.screen);  // a twin has none
       EXPECT_EQ(trial.final ? kept->final : std::nullopt, trial.final);
     }
   }

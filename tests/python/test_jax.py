@@ -121,6 +121,7 @@ def test_under_shard_map_a_call_reduces_its_own_shard(jax, kind):
     with jax.set_mesh(mesh):
         for ours in (
             lambda x: redux.var(x, 0, keepdims=True),
+            lambda x: redux.stats(x, 0, keepdims=True).variance,
             lambda x: redux.segment_reduce(x, jax.numpy.array([0, 8]), "var"),
             lambda x: redux.var(x, 0, keepdims=True, where=jax.numpy.ones(3, bool)),
         ):
@@ -146,5 +147,11 @@ def test_a_sharded_array_is_reduced_whole(jax, kind):
             assert_allclose(function(x), whole.var(axis), rtol=1e-6)
             assert_allclose(jax.jit(function)(x), whole.var(axis), rtol=1e-6)
         assert_allclose(jax.jit(jax.vmap(redux.var))(x), whole.var(1), rtol=1e-6)
+        for summed in (
+            lambda x: redux.sum(x, 1),
+            jax.vmap(redux.sum),
+            lambda x: redux.segment_reduce(x, jax.numpy.array([0, 3, len(whole)])),
+        ):
+            assert_allclose(jax.jit(jax.grad(lambda x, f=summed: f(x).sum()))(x), 1)
         expected = 2 * (whole - whole.mean()) / whole.size
         assert_allclose(jax.jit(jax.grad(redux.var))(x), expected, atol=1e-7)

@@ -128,6 +128,19 @@ def test_a_count_of_halves_may_be_past_their_range(device):
         assert_same(torch.autograd.grad(result * 7000, x)[0], torch.full_like(x, 0.1))
 
 
+@pytest.mark.parametrize(("op", "scale"), [("logsumexp", 1), ("norm", 1e5), ("std", 1e-12)])
+def test_a_narrow_result_does_not_round_the_gradient(device, op, scale):
+    x = (torch.tensor([1000.1, 1000.7, 1000.3], device=device).double() * scale).requires_grad_()
+    narrow, wide = (redux.reduce(x, op, dtype=dtype) for dtype in (torch.float16, None))
+    assert_same(*(torch.autograd.grad(each, x) for each in (narrow, wide)))
+
+
+def test_a_result_may_have_no_tangent_beside_one_that_has(device):
+    x = torch.ones(3, device=device)
+    _, tangents = torch.func.jvp(lambda a: redux.sum(redux.map("a", "b", a=a, b=x)), (x,), (x,))
+    assert [each.item() for each in tangents] == [3, 0]
+
+
 def test_arrays_that_are_broadcast_get_gradients_of_their_own_shapes(device):
     x = torch.tensor(sample(), device=device, requires_grad=True)
     y = x[0, :1].detach().float().requires_grad_()
@@ -172,6 +185,8 @@ def test_plans_and_out_carry_gradients(device):
         (redux.sum(x, out=out), [1, 1, 1]),
     ]:
         assert torch.autograd.grad(result, x)[0].tolist() == expected
+    with pytest.raises(ValueError, match=r"plan is for float32 of the shape \(2,\), but .* \(3,\)"):
+        redux.Plan(x[:2])(x)
     with pytest.raises(ValueError, match=r"`out` is .* \(3,\).* the result is .* \(\)"):
         redux.sum(x, out=torch.empty(3, device=device))
 

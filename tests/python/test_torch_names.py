@@ -30,6 +30,13 @@ def test_integers_give_pytorchs_dtypes(device):
         redux.torch.mean(x)
 
 
+def test_numpys_spellings_work_as_in_pytorch(device):
+    x = torch.ones(2, 3, device=device)
+    assert redux.torch.mean(x, axis=1, keepdims=True).shape == (2, 1)
+    with pytest.raises(TypeError, match="takes a tensor, not a list"):
+        redux.torch.sum([x])
+
+
 def test_a_result_is_contiguous_and_may_go_to_out(device):
     x = torch.arange(24.0, device=device).reshape(2, 3, 4).permute(2, 1, 0)
     assert redux.torch.sum(x, 1).view(-1).tolist() == x.sum(1).view(-1).tolist()

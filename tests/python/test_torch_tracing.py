@@ -146,6 +146,26 @@ def test_a_size_may_depend_on_the_data(device):
     assert compiled(torch.arange(4.0, device=device)) == 5
 
 
+def test_forward_mode_is_traced(device):
+    x = torch.arange(3.0, device=device)
+    _, linear = torch.func.linearize(redux.sumsq, x)
+    compiled = torch.compile(torch.func.jacfwd(redux.sumsq), backend="aot_eager", fullgraph=True)
+    assert (linear(x).item(), compiled(x).tolist()) == (10, [0, 2, 4])
+
+
+@pytest.mark.parametrize("backend", ["aot_eager", "inductor"])
+def test_a_new_scalar_does_not_trace_again(device, backend):
+    def scaled(x, s):
+        return redux.sum(redux.map("x * s", x=x, s=s), dtype=float)
+
+    counter = CompileCounterWithBackend(backend)
+    compiled = torch.compile(scaled, backend=counter, fullgraph=True, dynamic=True)
+    x = torch.ones(3, device=device)
+    for s in (0.5, 0.1, -7.25):
+        assert torch.equal(compiled(x, s), scaled(x, s))
+    assert counter.frame_count == 1
+
+
 def test_a_tracer_that_would_miss_the_call_is_refused(device):
     x = torch.ones(5, device=device)
     with pytest.raises(RuntimeError, match="torch.jit.trace cannot record.*torch.export"):

@@ -40,7 +40,8 @@ def is_autocast(op: Op) -> bool:
 
 
 def has_tangent(x: Any) -> bool:
-    return forward_ad.unpack_dual(x).tangent is not None
+    """There is only one level. Code that torch.compile has traced enters it behind Python's back."""
+    return not x.is_inference() and forward_ad.unpack_dual(x, level=0).tangent is not None
 
 
 def is_traced() -> bool:
@@ -95,7 +96,7 @@ class Torch(Eager):
         ):
             divert()
         if (x.requires_grad and is_grad_enabled()) or (
-            forward_ad._current_level >= 0 and has_tangent(x)
+            forward_ad._current_level >= 0 and not is_direct() and has_tangent(x)
         ):
             divert()
         autocasts = is_first and dtype in HALVES and is_autocast_enabled()

@@ -10,7 +10,7 @@ from redux._axes import plain_axis
 from redux._diversion import Directly
 from redux._map_calls import as_one_map, empty_list
 from redux._map_recipes import Request, op_of_each_result
-from redux._maps import Map, Table
+from redux._maps import Map, Marked
 from redux._operators import Op
 from redux._recipes import Stats
 
@@ -21,7 +21,7 @@ _WIDTHS = {"value and index": 2, "two values": 2, "stats": len(Stats._fields)}
 class Slot(NamedTuple):
     """What one value is to a call. The mask's name is "where"."""
 
-    role: str  # "array", "item" (of a list), "table", "scalar" or "cuts"
+    role: str  # "array", "item" (of a list), "scalar", "cuts", or that of a Marked
     name: str
 
 
@@ -60,7 +60,7 @@ class Call(NamedTuple):
             if role == "item":
                 operands.setdefault(name, []).append(value)
             elif role != "cuts":
-                operands[name] = Table(value) if role == "table" else value
+                operands[name] = value if role in ("array", "scalar") else Marked(value, role)
         return operands
 
     def launch(self, values: list[Any]) -> list[Any]:
@@ -116,8 +116,8 @@ def take_apart(
     made = as_one_map(x, other, where)
     slots, values = [], []
     for name, value in made.operands.items():
-        if isinstance(value, Table):
-            role, items = "table", [value.array]
+        if isinstance(value, Marked):
+            role, items = value.role, [value.array]
         elif isinstance(value, list | tuple):
             if not value:
                 raise empty_list(name)

@@ -1,6 +1,7 @@
 """Carries tangents forward through a call, and gradients back, by its operators' slopes."""
 
 import functools
+import itertools
 import math
 import operator
 from collections.abc import Iterator, Sequence
@@ -35,22 +36,29 @@ class Path(NamedTuple):
         return self.rule.reads_input or self.op.skips_nan
 
 
-def paths_of(kit: Kit, call: Call, results: Sequence[Any]) -> list[Path]:
-    """Refuses a call that has a derivative that we do not know."""
-    paths, names = [], [each.strip() for each in call.expressions]
-    taken = 0
+def _has_gradient(kit: Kit, op: Op, places: range, results: Sequence[Any]) -> bool:
+    return op.has_gradient and any([kit.is_float(results[place]) for place in places])
+
+
+def unknown_derivative(kit: Kit, call: Call, results: Sequence[Any]) -> str | None:
+    """The error for an input that needs a derivative, if the call has one that we do not know."""
     for op, places in zip(call.ops, call.places(), strict=True):
-        own = names[taken % len(names) :][: op.inputs]
-        taken += op.inputs
-        if not op.has_gradient or not any([kit.is_float(results[place]) for place in places]):
-            continue
-        if op.source is not None or call.computes:
+        if (call.computes or op.source is not None) and _has_gradient(kit, op, places, results):
             what = f"the map {', '.join(call.expressions)}" if call.computes else op.name
-            raise RuntimeError(
+            return (
                 f"redux knows no derivative of {what}, but an input needs one. Detach the input or "
                 "stop its gradient, or else compute the values with the framework and reduce them "
                 "with a built-in operator"
             )
+    return None
+
+
+def paths_of(kit: Kit, call: Call, results: Sequence[Any]) -> list[Path]:
+    paths, names = [], itertools.cycle([each.strip() for each in call.expressions])
+    for op, places in zip(call.ops, call.places(), strict=True):
+        own = [next(names) for _ in range(op.inputs)]
+        if not _has_gradient(kit, op, places, results):
+            continue
         pairs = [(own[0], None)] if op.inputs == 1 else [(own[0], own[1]), (own[1], own[0])]
         for place, rule in zip(places, rules_of(op), strict=True):
             paths += [Path(place, op, rule, *pair) for pair in pairs if rule]
@@ -171,7 +179,12 @@ class Derivative:
             inputs = [kit.xp.where(shown, each, 1) for each in inputs]
         x, other = [*inputs, None, None][:2]
         result = self._results[path.place + path.rule.result_offset]
-        slope = path.rule.slope(Point(self._runs, self._call.request, shown, x, other, result))
+        request, name = self._call.request, path.op.plain_name
+        if path.rule.reads_result and kit.is_float(result) and result.dtype != dtype:
+            # A narrow `dtype` has rounded it, perhaps to zero or to infinity.
+            own = {"norm": {"ord": request.ord}, "std": {"ddof": request.ddof}}.get(name, {})
+            result = self._runs.reduce(x, name, shown, dtype=dtype, **own)
+        slope = path.rule.slope(Point(self._runs, request, shown, x, other, result))
         return slope._replace(picked=both(shown, slope.picked))
 
     def _weighted(self, slope: Slope, values: Any) -> Any:

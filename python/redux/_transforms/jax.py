@@ -5,7 +5,6 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jax.custom_batching import custom_vmap
 from jax.custom_derivatives import SymbolicZero
 
@@ -13,7 +12,7 @@ from redux._frameworks.jax import NO_OUT
 from redux._spec import Ints
 from redux._transforms.batching import batched
 from redux._transforms.call import Call, Slot, plain_number
-from redux._transforms.derivatives import Derivative, paths_of
+from redux._transforms.derivatives import Derivative, paths_of, unknown_derivative
 from redux._transforms.kit import Function, Kit
 
 
@@ -21,7 +20,7 @@ class _JaxKit(Kit):
     xp = jnp
 
     def reduce(self, call: Call, values: list[Any]) -> list[Any]:
-        return list(_compiled(call, *values))
+        return list(_compiled(call, *map(_gathered, values)))
 
     def cast(self, x: Any, dtype: Any) -> Any:
         return x.astype(dtype)
@@ -46,6 +45,12 @@ class _JaxKit(Kit):
 
 
 _KIT = _JaxKit()
+
+
+def _gathered(x: Any) -> Any:
+    """XLA gathers what a custom call reads. With explicit sharding, JAX's types must say so too."""
+    sharding = jax.typeof(x).sharding
+    return jax.reshard(x, sharding.update(spec=jax.P())) if any(sharding.spec) else x
 
 
 def _varying_axes(x: Any) -> frozenset[Any]:
@@ -79,8 +84,11 @@ def _with_tangents(
     results = _KIT.reduce(call, list(values))
     given = [None if isinstance(each, SymbolicZero) else each for each in tangents]
     found = [None] * len(results)
-    if any(each is not None for each in given) and (paths := paths_of(_KIT, call, results)):
-        found = Derivative(_KIT, call, paths, list(values), results).tangents(given)
+    if any(each is not None for each in given):
+        if refusal := unknown_derivative(_KIT, call, results):
+            raise RuntimeError(refusal)
+        if paths := paths_of(_KIT, call, results):
+            found = Derivative(_KIT, call, paths, list(values), results).tangents(given)
     return results, [
         _no_change(result) if tangent is None else tangent
         for result, tangent in zip(results, found, strict=True)
@@ -88,7 +96,7 @@ def _with_tangents(
 
 
 def _no_change(x: Any) -> Any:
-    return jnp.zeros_like(x) if _KIT.is_float(x) else np.zeros(x.shape, jax.dtypes.float0)
+    return SymbolicZero(jax.typeof(x).to_tangent_aval())
 
 
 _differentiable = jax.custom_jvp(_launch, nondiff_argnums=(0,))
@@ -99,6 +107,11 @@ _compiled = jax.jit(_differentiable, static_argnums=0)
 def reduce(call: Call, values: list[Any], out: Any) -> list[Any]:
     if out is not None:
         raise TypeError(NO_OUT)
+    for name, option in call.request._asdict().items():
+        if isinstance(option, jax.Array):
+            raise TypeError(
+                f"`{name}` must be a Python value; under jit, make it a static argument"
+            )
     slots = [_slot_of(call, slot, value) for slot, value in zip(call.slots, values, strict=True)]
     pairs = zip(slots, values, strict=True)
     values = [_checked(slot, value) for slot, value in pairs]

@@ -40,11 +40,11 @@ class Runs(ABC):
         """NaN, if the runs overlap: no one run then stands for an element."""
         return results
 
-    def reduce(self, values: Any, op: str, where: Any = None, dtype: Any = None) -> Any:
+    def reduce(self, values: Any, op: str, where: Any = None, **options: Any) -> Any:
         given = {"x": self.kit.broadcast(values, self.shape), "where": where}
         arrays = {Slot("array", name): array for name, array in given.items() if array is not None}
         arrays |= {Slot("cuts", "offsets"): each for each in self._cuts}
-        request = self._request._replace(ops=OPS[op], dtype=dtype)
+        request = self._request._replace(ops=OPS[op], **options)
         return self.kit.reduce(Call(("x",), tuple(arrays), request), [*arrays.values()])[0]
 
 

@@ -40,7 +40,7 @@ class Point:
         return spread if self.shown is None else self.xp.where(self.shown, spread, 1)
 
     def reduce(self, values: Any, op: str) -> Any:
-        return self.runs.reduce(values, op, self.shown, values.dtype)
+        return self.runs.reduce(values, op, self.shown, dtype=values.dtype)
 
     def count(self, picked: Any = None) -> Any:
         counted = both(self.shown, picked)
@@ -119,7 +119,8 @@ def _norm(p: Point) -> Slope:
         return _largest_magnitude(p)
     if order == 2:
         return Slope(p.x / p.spread(xp.where(p.result == 0, math.inf, p.result)))
-    is_flat = (p.x == 0) | p.runs.spread(p.result == 0)
+    is_spoiled = ~xp.isfinite(p.result) if order < 1 else p.result != p.result
+    is_flat = ((p.x == 0) & ~p.runs.spread(is_spoiled)) | p.runs.spread(p.result == 0)
     ratio = xp.abs(xp.where(is_flat, 1, p.x)) / xp.where(is_flat, 1, p.spread(p.result))
     return Slope(xp.sign(p.x) * ratio ** (order - 1), picked=~is_flat)
 

@@ -1,13 +1,31 @@
 """Where PyTorch's arguments and results differ from NumPy's."""
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias, TypeVar, cast
 
 import torch
 from torch import Tensor
 
+F = TypeVar("F", bound=Callable[..., Any])
+
 Dim = int | Sequence[int] | None
 Dtype: TypeAlias = torch.dtype | None
+
+
+def public(function: F) -> F:
+    """Adds what each of PyTorch's functions does: it takes NumPy's spellings, and only a tensor."""
+
+    @functools.wraps(function)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        if arguments and not isinstance(arguments[0], Tensor):
+            raise TypeError(f"this takes a tensor, not a {type(arguments[0]).__name__}")
+        for numpys, own in (("axis", "dim"), ("keepdims", "keepdim")):
+            if numpys in keywords and own not in keywords:
+                keywords[own] = keywords.pop(numpys)
+        return function(*arguments, **keywords)
+
+    return cast(F, checked)
 
 
 def axes(x: Tensor, dim: Dim) -> Any:

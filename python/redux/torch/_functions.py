@@ -14,6 +14,7 @@ from redux.torch._conventions import (
     both_delivered,
     delivered,
     dtype_of_total,
+    public,
     require_float,
 )
 from redux.torch.linalg import vector_norm
@@ -40,6 +41,7 @@ Out: TypeAlias = Tensor | None
 Outs = Sequence[Tensor] | None
 
 
+@public
 def sum(
     input: Tensor, dim: Dim = None, keepdim: bool = False, *, dtype: Dtype = None, out: Out = None
 ) -> Tensor:
@@ -47,6 +49,7 @@ def sum(
     return delivered(redux.sum(input, axes(input, dim), dtype=dtype, keepdims=keepdim), out)
 
 
+@public
 def nansum(
     input: Tensor, dim: Dim = None, keepdim: bool = False, *, dtype: Dtype = None, out: Out = None
 ) -> Tensor:
@@ -54,6 +57,7 @@ def nansum(
     return delivered(redux.nansum(input, axes(input, dim), dtype=dtype, keepdims=keepdim), out)
 
 
+@public
 def prod(
     input: Tensor, dim: Dim = None, keepdim: bool = False, *, dtype: Dtype = None, out: Out = None
 ) -> Tensor:
@@ -61,6 +65,7 @@ def prod(
     return delivered(redux.prod(input, axes(input, dim), dtype=dtype, keepdims=keepdim), out)
 
 
+@public
 def mean(
     input: Tensor, dim: Dim = None, keepdim: bool = False, *, dtype: Dtype = None, out: Out = None
 ) -> Tensor:
@@ -69,6 +74,7 @@ def mean(
     return delivered(redux.mean(input, axes(input, dim), dtype=dtype, keepdims=keepdim), out)
 
 
+@public
 def nanmean(
     input: Tensor, dim: Dim = None, keepdim: bool = False, *, dtype: Dtype = None, out: Out = None
 ) -> Tensor:
@@ -83,19 +89,23 @@ def _named_axes(x: Tensor, dim: Dim) -> Any:
     return tuple(range(x.dim())) if given is None else given
 
 
+@public
 def amax(input: Tensor, dim: Dim = (), keepdim: bool = False, *, out: Out = None) -> Tensor:
     return delivered(redux.max(input, _named_axes(input, dim), keepdims=keepdim), out)
 
 
+@public
 def amin(input: Tensor, dim: Dim = (), keepdim: bool = False, *, out: Out = None) -> Tensor:
     return delivered(redux.min(input, _named_axes(input, dim), keepdims=keepdim), out)
 
 
+@public
 def aminmax(input: Tensor, *, dim: Dim = None, keepdim: bool = False, out: Outs = None) -> Any:
     both = redux.minmax(input, axes(input, dim), keepdims=keepdim)
     return torch.return_types.aminmax(both_delivered(both, out))
 
 
+@public
 def max(
     input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Out = None, out: Any = None
 ) -> Any:
@@ -107,6 +117,7 @@ def max(
     return torch.return_types.max(both_delivered(both, out))
 
 
+@public
 def min(
     input: Tensor, dim: Any = None, keepdim: bool = False, *, other: Out = None, out: Any = None
 ) -> Any:
@@ -118,10 +129,12 @@ def min(
     return torch.return_types.min(both_delivered(both, out))
 
 
+@public
 def argmax(input: Tensor, dim: Dim = None, keepdim: bool = False, *, out: Out = None) -> Tensor:
     return delivered(redux.argmax(input, axes(input, dim), keepdims=keepdim), out)
 
 
+@public
 def argmin(input: Tensor, dim: Dim = None, keepdim: bool = False, *, out: Out = None) -> Tensor:
     return delivered(redux.argmin(input, axes(input, dim), keepdims=keepdim), out)
 
@@ -133,18 +146,22 @@ def _test(op: str, x: Tensor, dim: Dim, keepdim: bool, out: Out) -> Tensor:
     return delivered(redux.reduce(x, op, along, dtype=dtype, keepdims=keepdim), out)
 
 
+@public
 def all(input: Tensor, dim: Dim = None, keepdim: bool = False, *, out: Out = None) -> Tensor:
     return _test("all", input, dim, keepdim, out)
 
 
+@public
 def any(input: Tensor, dim: Dim = None, keepdim: bool = False, *, out: Out = None) -> Tensor:
     return _test("any", input, dim, keepdim, out)
 
 
+@public
 def count_nonzero(input: Tensor, dim: Dim = None) -> Tensor:
     return delivered(redux.count_nonzero(input, axes(input, dim)))
 
 
+@public
 def hash_tensor(
     input: Tensor, dim: Dim = (), *, keepdim: bool = False, mode: int = 0, out: Out = None
 ) -> Tensor:
@@ -155,6 +172,7 @@ def hash_tensor(
     return delivered(hashes.view(torch.uint64), out)
 
 
+@public
 def logsumexp(input: Tensor, dim: Dim, keepdim: bool = False, *, out: Out = None) -> Tensor:
     dtype = None if input.dtype.is_floating_point else torch.get_default_dtype()
     return delivered(redux.logsumexp(input, axes(input, dim), dtype=dtype, keepdims=keepdim), out)
@@ -173,6 +191,7 @@ def _spread(
     return redux.reduce(x, ops, axes(x, dim), keepdims=keepdim, ddof=ddof)
 
 
+@public
 def var(
     input: Tensor,
     dim: Dim = None,
@@ -185,6 +204,7 @@ def var(
     return delivered(_spread("var", input, dim, unbiased, keepdim, correction), out)
 
 
+@public
 def var_mean(
     input: Tensor,
     dim: Dim = None,
@@ -196,6 +216,7 @@ def var_mean(
     return both_delivered(_spread(("var", "mean"), input, dim, unbiased, keepdim, correction), None)
 
 
+@public
 def std(
     input: Tensor,
     dim: Dim = None,
@@ -208,6 +229,7 @@ def std(
     return delivered(_spread("std", input, dim, unbiased, keepdim, correction), out)
 
 
+@public
 def std_mean(
     input: Tensor,
     dim: Dim = None,
@@ -219,6 +241,7 @@ def std_mean(
     return both_delivered(_spread(("std", "mean"), input, dim, unbiased, keepdim, correction), None)
 
 
+@public
 def norm(
     input: Tensor,
     p: float | str | None = "fro",
@@ -228,11 +251,12 @@ def norm(
     dtype: Dtype = None,
 ) -> Tensor:
     if isinstance(p, str) and p != "fro":
-        raise ValueError(f"the norm {p!r} is not a reduction; use torch.linalg.matrix_norm")
+        raise ValueError(f"p is {p!r}; use a number or 'fro', or else torch.linalg.matrix_norm")
     order = 2 if p is None or isinstance(p, str) else p
     return vector_norm(input, order, dim, keepdim, dtype=dtype, out=out)
 
 
+@public
 def dot(input: Tensor, tensor: Tensor, *, out: Out = None) -> Tensor:
     if input.dim() != 1 or input.shape != tensor.shape:
         raise ValueError(f"dot takes 1-D tensors of one size, not {input.shape} and {tensor.shape}")
@@ -242,5 +266,6 @@ def dot(input: Tensor, tensor: Tensor, *, out: Out = None) -> Tensor:
     return delivered(redux.vecdot(input, tensor), out)
 
 
+@public
 def vdot(input: Tensor, other: Tensor, *, out: Out = None) -> Tensor:
     return dot(input, other, out=out)

@@ -4,11 +4,12 @@ import torch
 from torch import Tensor
 
 import redux
-from redux.torch._conventions import Dim, Dtype, axes, delivered, require_float
+from redux.torch._conventions import Dim, Dtype, axes, delivered, public, require_float
 
 __all__ = ["vecdot", "vector_norm"]
 
 
+@public
 def vector_norm(
     x: Tensor,
     ord: float = 2,
@@ -22,6 +23,7 @@ def vector_norm(
     return delivered(redux.norm(x, ord=ord, axis=axes(x, dim), dtype=dtype, keepdims=keepdim), out)
 
 
+@public
 def vecdot(x: Tensor, y: Tensor, *, dim: int = -1, out: Tensor | None = None) -> Tensor:
     """`dim` is a dimension of the shape that the two broadcast to."""
     require_float("vecdot", x.dtype)

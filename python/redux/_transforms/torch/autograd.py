@@ -12,7 +12,13 @@ from redux._diversion import is_compiling
 from redux._frameworks.torch import has_tangent, is_traced
 from redux._spec import Ints
 from redux._transforms.call import Call
-from redux._transforms.derivatives import Derivative, Outline, paths_of, what_is_read
+from redux._transforms.derivatives import (
+    Derivative,
+    Outline,
+    paths_of,
+    unknown_derivative,
+    what_is_read,
+)
 from redux._transforms.kit import Function, Kit
 from redux._transforms.torch.schema import encoded
 
@@ -25,7 +31,7 @@ class TorchKit(Kit):
     xp = torch
 
     def __init__(self, device: Any) -> None:
-        self._device = device
+        self.device = device
 
     def reduce(self, call: Call, values: list[Any]) -> list[Any]:
         return dispatched(call, values)
@@ -47,9 +53,11 @@ class TorchKit(Kit):
         return bool(x.dtype.is_floating_point)
 
     def arange(self, stop: int) -> Any:
-        return torch.arange(stop, device=self._device)
+        return torch.arange(stop, device=self.device)
 
     def loop(self, function: Function, arrays: list[Any]) -> list[Any]:
+        if not len(arrays[0]):
+            raise ValueError("an empty batch cannot vary offsets, an index, keys or a table")
         results = [function(*members) for members in zip(*arrays, strict=True)]
         return [torch.stack(each) for each in zip(*results, strict=True)]
 
@@ -77,19 +85,27 @@ def recorded(call: Call, values: list[Any], launch: Launcher) -> list[Any]:
     """What `launch` gives, with a node for the derivatives if any are needed."""
     tensors = [each for each in values if isinstance(each, torch.Tensor)]
     needs_gradient = torch.is_grad_enabled() and any([each.requires_grad for each in tensors])
-    if needs_gradient or (forward_ad._current_level >= 0 and any(map(has_tangent, tensors))):
+    # A tracer would record the look for a tangent, so there the Function looks.
+    if needs_gradient or is_traced() or any(map(has_tangent, tensors)):
         # Function.apply would go back to the outermost transform of torch.func. Each of those comes
         # here in its turn, as it does to PyTorch's own operators.
-        return list(super(torch.autograd.Function, Redux).apply(call, launch, *values))
+        return list(
+            super(torch.autograd.Function, Redux).apply(call, launch, needs_gradient, *values)
+        )
     return launch(values)
 
 
 class Redux(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
-    def forward(ctx: Any, call: Call, launch: Launcher, *values: Any) -> tuple[Any, ...]:
+    def forward(
+        ctx: Any, call: Call, launch: Launcher, needs_gradient: bool, *values: Any
+    ) -> tuple[Any, ...]:
         results = launch(list(values))
         ctx.call, ctx.count, ctx.kit = call, len(results), TorchKit(results[0].device)
-        ctx.paths = paths = paths_of(ctx.kit, call, results)
+        ctx.refusal = unknown_derivative(ctx.kit, call, results)
+        if ctx.refusal and needs_gradient:
+            raise RuntimeError(ctx.refusal)
+        ctx.paths = paths = [] if ctx.refusal else paths_of(ctx.kit, call, results)
         places = {path.place for path in paths}
         ctx.mark_non_differentiable(*[x for place, x in enumerate(results) if place not in places])
         ctx.set_materialize_grads(False)
@@ -107,16 +123,22 @@ class Redux(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def backward(ctx: Any, *gradients: Any) -> tuple[Any, ...]:
         derivative = _derivative(ctx, [unwrap_if_dead(x) for x in ctx.saved_tensors])
-        return None, None, *derivative.gradients(gradients, ctx.needs_input_grad[2:])
+        return None, None, None, *derivative.gradients(gradients, ctx.needs_input_grad[3:])
 
     @staticmethod
-    def jvp(ctx: Any, _call: None, _launch: None, *tangents: Any) -> tuple[Any, ...]:
+    def jvp(ctx: Any, _call: None, _launch: None, _needs: None, *tangents: Any) -> tuple[Any, ...]:
+        if ctx.refusal:
+            raise RuntimeError(ctx.refusal)
         if not ctx.paths:
             return (None,) * int(ctx.count)
         # So that an outer jvp sees this work, and this one does not see it again.
         with forward_ad._set_fwd_grad_enabled(True):
-            kept = [forward_ad.unpack_dual(x).primal for x in ctx.saved_tensors]
-            return tuple(_derivative(ctx, kept).tangents(tangents))
+            kept = [forward_ad.unpack_dual(x, level=0).primal for x in ctx.saved_tensors]
+            found = _derivative(ctx, kept).tangents(tangents)
+        for place in {path.place for path in ctx.paths if found[path.place] is None}:
+            shape, dtype = ctx.outlines[len(tangents) + place]
+            found[place] = torch.zeros(shape, dtype=dtype, device=ctx.kit.device)
+        return tuple(found)
 
 
 def _derivative(ctx: Any, kept: list[Any]) -> Derivative:

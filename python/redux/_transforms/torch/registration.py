@@ -37,7 +37,7 @@ def _kinds(call: Call, values: list[Any]) -> tuple[Kind, ...]:
             signatures = zip(*[FRAMEWORK.signature(item, False) for item in value], strict=True)
             kinds.append((name, "mask_list" if name == "where" else "list", tuple(signatures)))
         else:
-            signature = FRAMEWORK.signature(value.array if role == "table" else value, False)
+            signature = FRAMEWORK.signature(value if role == "array" else value.array, False)
             kinds.append((name, "mask" if name == "where" else role, signature))
     return tuple(kinds)
 
@@ -89,7 +89,9 @@ def _autograd(operator: Any, keys: Any, *arguments: Any) -> list[Any]:
 def _autocast(operator: Any, *arguments: Any) -> Any:
     """Names the dtypes that an eager call would give, since compiled code runs with no autocast."""
     call, values = decoded(operator, *arguments)
-    floats = [x.dtype for x in arguments[0] if x.dtype.is_floating_point]
+    pairs = zip(call.slots, values, strict=True)
+    arrays = [x for (role, _), x in pairs if role in ("array", "item", "table")]
+    floats = [x.dtype for x in arrays if x.dtype.is_floating_point]
     if floats and max(floats, key=lambda dtype: dtype.itemsize) in HALVES:
         asked = zip(call.request.listed_ops, call.request.dtypes, strict=True)
         dtypes = [dtype or ("float32" if is_autocast(op) else None) for op, dtype in asked]
