@@ -38,7 +38,7 @@ def back_to_back_us(calls: list[Callable[[], Any]], wait: Callable[[Any], Any]) 
         wait(last)
         return 1e4 * (time.perf_counter() - start)
 
-    rounds = [[sample(call) for call in calls] for _ in range(11)]
+    rounds = [[sample(call) for call in calls] for _ in range(5)]
     return [statistics.median(each) for each in zip(*rounds, strict=True)]
 
 
@@ -55,20 +55,23 @@ def time_vmap() -> None:
 
 
 def with_gradient(step: Callable[[Any, Any], Any], ops: Any, x: Any) -> Any:
+    x = x.detach().requires_grad_()
     result = step(ops, x)
     return torch.autograd.grad(result, x, result.detach())
 
 
 def time_gradients(rows: int, length: int) -> None:
-    print(f"\n{f'f32 {rows}x{length}, in µs':28}{'forward, in a graph':>20}{'with backward':>20}")
-    print(f"{'':28}", *[f"{'redux':>9} {'PyTorch':>9}"] * 2)
+    headings = "in a graph", "the same with backward", "eager with backward"
+    print(f"\n{f'f32 {rows}x{length}, in µs':24}", *(f"{each:>23}" for each in headings))
+    print(f"{'':24}", *[f"{'redux':>11} {'PyTorch':>11}"] * len(headings))
     inputs = [torch.randn(rows, length, device="cuda") for _ in range(4)]
-    x, both = inputs[0].detach().requires_grad_(), (redux.torch, torch)
+    both, partial = (redux.torch, torch), functools.partial
     for name, step in STEPS.items():
-        times = [replay_us([functools.partial(step, ops, x) for x in inputs]) for ops in both]
-        calls: list[Any] = [functools.partial(with_gradient, step, ops, x) for ops in both]
+        times = [replay_us([partial(step, ops, x) for x in inputs]) for ops in both]
+        times += [replay_us([partial(with_gradient, step, ops, x) for x in inputs]) for ops in both]
+        calls: list[Any] = [partial(with_gradient, step, ops, inputs[0]) for ops in both]
         times += back_to_back_us(calls, lambda _: torch.cuda.synchronize())
-        print(f"{name:28}", *map("{:9.1f}".format, times))
+        print(f"{name:24}", *map("{:11.1f}".format, times))
 
 
 def main() -> None:

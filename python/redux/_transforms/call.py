@@ -25,6 +25,18 @@ class Slot(NamedTuple):
     name: str
 
 
+_ONE = ("x",), (Slot("array", "x"),)
+_TWO = (
+    ("first_input", "second_input"),
+    (Slot("array", "first_input"), Slot("array", "second_input")),
+)
+
+
+def _plain_parts(op: Op) -> tuple[tuple[str, ...], tuple[Slot, ...]]:
+    """The expressions and slots of a call that has no map."""
+    return _ONE if op.inputs == 1 else _TWO
+
+
 class Call(NamedTuple):
     expressions: tuple[str, ...]
     slots: tuple[Slot, ...]  # one for each value. Any offsets, index or keys come last
@@ -39,7 +51,15 @@ class Call(NamedTuple):
     @property
     def ops(self) -> list[Op]:
         """One for each result."""
+        if len(self.expressions) == 1 and isinstance(self.request.ops, Op):
+            return [self.request.ops]
         return op_of_each_result(self.request.listed_ops, len(self.expressions))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is one operator along axes, with no map and no mask."""
+        op, *more = self.request.listed_ops
+        return not (more or self.request.each) and self[:2] == _plain_parts(op)
 
     def asking(self, **changes: Any) -> "Call":
         return Call(self.expressions, self.slots, self.request._replace(**changes))
@@ -65,33 +85,28 @@ class Call(NamedTuple):
 
     def launch(self, values: list[Any]) -> list[Any]:
         """Runs it on arrays that are what they seem, and gives all its arrays in one list."""
-        from redux._calls import reduce_any, reduce_axes
+        from redux import _calls  # which imports this file
 
-        (op, *more), request = self.ops, self.request
+        request = self.request
         with Directly():
-            if self.slots == plain_slots(op) and not (more or request.each or self.computes):
+            if self.is_plain:
                 x, other = (*values, None)[:2]
+                op = request.listed_ops[0]
                 _, axis, _, keepdims, mode, ddof, ord, *_ = request
                 options = axis, request.dtypes[0], keepdims, None, mode, ddof, ord, None, False
-                return _flattened(reduce_axes(op, x, other, *options))
+                return _flattened(_calls.reduce_axes(op, x, other, *options))
             operands = self.operands(values)
             where, cuts = operands.pop("where", None), values[-1] if request.cut_by else None
             made = Map(self.expressions, operands)
-            results = reduce_any(made, None, where, cuts, None, request)
+            results = _calls.reduce_any(made, None, where, cuts, None, request)
             return _flattened(results[::-1] if request.cut_by == "keys" else results)
 
     def presented(self, arrays: list[Any]) -> Any:
         """All its arrays, as the caller expects them."""
-        results: Any = []
-        for op, place in zip(self.ops, self.places(), strict=True):
-            own = arrays[place.start : place.stop]
-            results.append(
-                Stats(own[-1], *own[:-1])
-                if op.outputs == "stats"
-                else own[0]
-                if len(own) == 1
-                else tuple(own)
-            )
+        if len(arrays) == 1 and not isinstance(self.request.ops, tuple):
+            return arrays[0]
+        pairs = zip(self.ops, self.places(), strict=True)
+        results: Any = [_result_of(op, arrays[place.start : place.stop]) for op, place in pairs]
         is_one = len(results) == 1 and not isinstance(self.request.ops, tuple)
         results = results[0] if is_one else tuple(results)
         if self.request.cut_by == "keys":
@@ -99,15 +114,9 @@ class Call(NamedTuple):
         return results if self.request.waits else (results, arrays[-1])
 
 
-def plain_slots(op: Op) -> tuple[Slot, ...]:
-    names = ("x",) if op.inputs == 1 else ("first_input", "second_input")
-    return tuple([Slot("array", name) for name in names])
-
-
 def plain_call(request: Request) -> Call:
     """Of one array, or for a dot product two."""
-    slots = plain_slots(request.listed_ops[0])
-    return Call(tuple([name for _, name in slots]), slots, request)
+    return Call(*_plain_parts(request.listed_ops[0]), request)
 
 
 def take_apart(
@@ -118,7 +127,7 @@ def take_apart(
     for name, value in made.operands.items():
         if isinstance(value, Marked):
             role, items = value.role, [value.array]
-        elif isinstance(value, list | tuple):
+        elif isinstance(value, (list, tuple)):
             if not value:
                 raise empty_list(name)
             role, items = "item", list(value)
@@ -130,8 +139,9 @@ def take_apart(
     if request.cut_by:
         slots.append(Slot("cuts", request.cut_by))
         values.append(cuts)
-    call = Call(made.expressions, tuple(slots), request._replace(axis=plain_axis(request.axis)))
-    return call, values
+    if request.axis is not None:
+        request = Request(request.ops, plain_axis(request.axis), *request[2:])
+    return Call(made.expressions, tuple(slots), request), values
 
 
 def plain_number(slot: Slot, value: Any) -> int | float:
@@ -140,6 +150,12 @@ def plain_number(slot: Slot, value: Any) -> int | float:
             f"`{slot.name}` is a {type(value).__name__}; an operand is an array, a number or a table"
         )
     return int(value) if isinstance(value, numbers.Integral) else float(value)
+
+
+def _result_of(op: Op, arrays: list[Any]) -> Any:
+    if op.outputs == "stats":
+        return Stats(arrays[-1], *arrays[:-1])
+    return arrays[0] if len(arrays) == 1 else tuple(arrays)
 
 
 def _flattened(results: Any) -> list[Any]:

@@ -1,18 +1,17 @@
 """Carries tangents forward through a call, and gradients back, by its operators' slopes."""
 
 import functools
-import itertools
 import math
 import operator
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from redux._operators import Op
 from redux._spec import Ints, broadcast_shape
 from redux._transforms import runs
 from redux._transforms.call import Call
 from redux._transforms.kit import Kit
-from redux._transforms.slopes import Point, Rule, Slope, both, hides_nan, rules_of
+from redux._transforms.slopes import Point, Slope, both, hides_nan
+from redux._transforms.wiring import Path
 
 
 class Outline(NamedTuple):
@@ -22,62 +21,11 @@ class Outline(NamedTuple):
     dtype: Any
 
 
-class Path(NamedTuple):
-    """How one of a call's results depends on one of its operands."""
-
-    place: int  # of the result, among the arrays that the call gives
-    op: Op
-    rule: Rule
-    name: str
-    other: str | None  # the operand that a dot product multiplies it by
-
-    @property
-    def reads_input(self) -> bool:
-        return self.rule.reads_input or self.op.skips_nan
-
-
-def _has_gradient(kit: Kit, op: Op, places: range, results: Sequence[Any]) -> bool:
-    return op.has_gradient and any([kit.is_float(results[place]) for place in places])
-
-
-def unknown_derivative(kit: Kit, call: Call, results: Sequence[Any]) -> str | None:
-    """The error for an input that needs a derivative, if the call has one that we do not know."""
-    for op, places in zip(call.ops, call.places(), strict=True):
-        if (call.computes or op.source is not None) and _has_gradient(kit, op, places, results):
-            what = f"the map {', '.join(call.expressions)}" if call.computes else op.name
-            return (
-                f"redux knows no derivative of {what}, but an input needs one. Detach the input or "
-                "stop its gradient, or else compute the values with the framework and reduce them "
-                "with a built-in operator"
-            )
-    return None
-
-
-def paths_of(kit: Kit, call: Call, results: Sequence[Any]) -> list[Path]:
-    paths, names = [], itertools.cycle([each.strip() for each in call.expressions])
-    for op, places in zip(call.ops, call.places(), strict=True):
-        own = [next(names) for _ in range(op.inputs)]
-        if not _has_gradient(kit, op, places, results):
-            continue
-        pairs = [(own[0], None)] if op.inputs == 1 else [(own[0], own[1]), (own[1], own[0])]
-        for place, rule in zip(places, rules_of(op), strict=True):
-            paths += [Path(place, op, rule, *pair) for pair in pairs if rule]
-    return paths
-
-
-def what_is_read(call: Call, paths: list[Path]) -> tuple[list[int], list[int]]:
-    """The places of the values, and of the results, whose elements the rules need."""
-    names = {"where", *[path.name for path in paths if path.reads_input]}
-    values = [k for k, (role, name) in enumerate(call.slots) if name in names or role == "cuts"]
-    results = {path.place + path.rule.result_offset for path in paths if path.rule.reads_result}
-    return values, sorted(results)
-
-
 class Derivative:
     """Of a call at these values. Those that are not read, and such results, may be Outlines."""
 
     def __init__(
-        self, kit: Kit, call: Call, paths: list[Path], values: list[Any], results: list[Any]
+        self, kit: Kit, call: Call, paths: Sequence[Path], values: list[Any], results: list[Any]
     ) -> None:
         self._kit, self._call, self._paths = kit, call, paths
         self._operands, self._results = call.operands(values), results
@@ -161,6 +109,8 @@ class Derivative:
 
     def _widest(self, *dtypes: Any) -> Any:
         """An 8-bit float, which takes part in no promotion, fits in any other."""
+        if len(set(dtypes)) == 1:
+            return dtypes[0]
         wide = [dtype for dtype in dtypes if "float8" not in str(dtype)]
         return functools.reduce(self._kit.xp.promote_types, wide)
 

@@ -12,8 +12,9 @@ from redux._frameworks.jax import NO_OUT
 from redux._spec import Ints
 from redux._transforms.batching import batched
 from redux._transforms.call import Call, Slot, plain_number
-from redux._transforms.derivatives import Derivative, paths_of, unknown_derivative
+from redux._transforms.derivatives import Derivative
 from redux._transforms.kit import Function, Kit
+from redux._transforms.wiring import wiring_of
 
 
 class _JaxKit(Kit):
@@ -85,9 +86,10 @@ def _with_tangents(
     given = [None if isinstance(each, SymbolicZero) else each for each in tangents]
     found = [None] * len(results)
     if any(each is not None for each in given):
-        if refusal := unknown_derivative(_KIT, call, results):
+        paths, _, refusal = wiring_of(_KIT, call, results)
+        if refusal:
             raise RuntimeError(refusal)
-        if paths := paths_of(_KIT, call, results):
+        if paths:
             found = Derivative(_KIT, call, paths, list(values), results).tangents(given)
     return results, [
         _no_change(result) if tangent is None else tangent

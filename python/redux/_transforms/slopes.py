@@ -92,14 +92,11 @@ def _ties(p: Point, values: Any) -> Slope:
 
 
 def _extreme(p: Point) -> Slope:
-    """As in torch.max; but along axes as in torch.amax, where a NaN spoils its whole run."""
-    _, count, is_tie = slope = _ties(p, p.x)
-    if p.request.axis is None:
-        return slope
-    is_spoiled = p.result != p.result
-    wide = p.xp.promote_types(p.x.dtype, p.xp.float32)
-    divisor = p.xp.where(is_spoiled, math.nan, p.runs.kit.cast(count, wide))
-    return Slope(divisor=divisor, picked=is_tie | p.runs.spread(is_spoiled))
+    """As in torch.max; but along axes with no mask as in torch.amax, where a NaN spoils its whole run."""
+    if p.request.axis is None or p.shown is not None:
+        return _ties(p, p.x)
+    is_tie = p.x == p.spread(p.result)
+    return Slope(is_tie, p.count(is_tie))
 
 
 def _largest_magnitude(p: Point) -> Slope:
@@ -117,10 +114,10 @@ def _norm(p: Point) -> Slope:
         return Slope(xp.sign(p.x) if order else xp.zeros_like(p.x))
     if math.isinf(order):
         return _largest_magnitude(p)
-    if order == 2:
-        return Slope(p.x / p.spread(xp.where(p.result == 0, math.inf, p.result)))
-    is_spoiled = ~xp.isfinite(p.result) if order < 1 else p.result != p.result
-    is_flat = ((p.x == 0) & ~p.runs.spread(is_spoiled)) | p.runs.spread(p.result == 0)
+    if order > 1:
+        ratio = p.x / p.spread(xp.where(p.result == 0, math.inf, p.result))
+        return Slope(ratio if order == 2 else xp.sign(p.x) * xp.abs(ratio) ** (order - 1))
+    is_flat = ((p.x == 0) & p.runs.spread(xp.isfinite(p.result))) | p.runs.spread(p.result == 0)
     ratio = xp.abs(xp.where(is_flat, 1, p.x)) / xp.where(is_flat, 1, p.spread(p.result))
     return Slope(xp.sign(p.x) * ratio ** (order - 1), picked=~is_flat)
 

@@ -1,5 +1,7 @@
 """The reductions of `torch.masked`, which leave out the elements where `mask` is false."""
 
+import math
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import torch
@@ -23,7 +25,37 @@ def _real(x: Tensor, dtype: Dtype) -> Dtype:
     return dtype or (None if x.dtype.is_floating_point else torch.float32)
 
 
-def _simple(op: str) -> Any:
+def _extreme_of(dtype: torch.dtype, is_least: bool) -> float:
+    """What torch.masked puts in place of a hidden element."""
+    if dtype.is_floating_point:
+        return -math.inf if is_least else math.inf
+    return int(torch.iinfo(dtype).min if is_least else torch.iinfo(dtype).max)
+
+
+def _total(op: str, x: Tensor, dim: Dim, keepdim: bool | None, mask: Mask, dtype: Dtype) -> Any:
+    dtype = _real(x, dtype) if op == "mean" else dtype_of_total(x, dtype, None)
+    return _reduce(op, x, dim, keepdim, mask, dtype=dtype)
+
+
+def _element(op: str, x: Tensor, dim: Dim, keepdim: bool | None, mask: Mask, dtype: Dtype) -> Any:
+    return _reduce(op, x, dim, keepdim, mask).to(dtype or x.dtype)
+
+
+def _index(op: str, x: Tensor, dim: Dim, keepdim: bool | None, mask: Mask, dtype: Dtype) -> Any:
+    """As in PyTorch, it has the input's dtype, and a hidden element can tie with one that is shown."""
+    value, index = _reduce(f"{op}_with_index", x, dim, keepdim, mask)
+    return index.masked_fill(value == _extreme_of(x.dtype, op == "max"), 0).to(dtype or x.dtype)
+
+
+def _smooth(op: str, x: Tensor, dim: Dim, keepdim: bool | None, mask: Mask, dtype: Dtype) -> Any:
+    """As in PyTorch, integers give integers, and a hidden one counts as the least."""
+    if x.dtype.is_floating_point:
+        return _element(op, x, dim, keepdim, mask, dtype)
+    filled = x if mask is None else x.masked_fill(mask == 0, _extreme_of(x.dtype, True))
+    return _reduce(op, filled, dim, keepdim, None, dtype=torch.float32).to(dtype or x.dtype)
+
+
+def _function(kind: Callable[..., Any], op: str) -> Any:
     def function(
         input: Tensor,
         dim: Dim = None,
@@ -32,15 +64,7 @@ def _simple(op: str) -> Any:
         dtype: Dtype = None,
         mask: Mask = None,
     ) -> Tensor:
-        if op in ("sum", "prod"):
-            dtype = dtype_of_total(input, dtype, None)
-        elif op in ("mean", "logsumexp"):
-            dtype = _real(input, dtype)
-        else:
-            found = delivered(_reduce(op, input, dim, keepdim, mask))
-            found = found.clamp(min=0) if op.startswith("arg") and mask is not None else found
-            return found.to(dtype or input.dtype)  # even an index, as in PyTorch
-        return delivered(_reduce(op, input, dim, keepdim, mask, dtype=dtype))
+        return delivered(kind(op, input, dim, keepdim, mask, dtype))
 
     return function
 
@@ -63,8 +87,10 @@ def _spread(op: str) -> Any:
     return function
 
 
-sum, prod, mean, logsumexp = map(_simple, ["sum", "prod", "mean", "logsumexp"])
-amax, amin, argmax, argmin = map(_simple, ["max", "min", "argmax", "argmin"])
+sum, prod, mean = (_function(_total, op) for op in ("sum", "prod", "mean"))
+amax, amin = (_function(_element, op) for op in ("max", "min"))
+argmax, argmin = (_function(_index, op) for op in ("max", "min"))
+logsumexp = _function(_smooth, "logsumexp")
 var, std = map(_spread, ["var", "std"])
 
 

@@ -12,15 +12,10 @@ from redux._diversion import is_compiling
 from redux._frameworks.torch import has_tangent, is_traced
 from redux._spec import Ints
 from redux._transforms.call import Call
-from redux._transforms.derivatives import (
-    Derivative,
-    Outline,
-    paths_of,
-    unknown_derivative,
-    what_is_read,
-)
+from redux._transforms.derivatives import Derivative, Outline
 from redux._transforms.kit import Function, Kit
 from redux._transforms.torch.schema import encoded
+from redux._transforms.wiring import wiring_of
 
 Launcher = Callable[[list[Any]], list[Any]]
 
@@ -102,19 +97,16 @@ class Redux(torch.autograd.Function):  # type: ignore[misc]
     ) -> tuple[Any, ...]:
         results = launch(list(values))
         ctx.call, ctx.count, ctx.kit = call, len(results), TorchKit(results[0].device)
-        ctx.refusal = unknown_derivative(ctx.kit, call, results)
+        ctx.paths, ctx.kept, ctx.refusal = wiring_of(ctx.kit, call, results)
         if ctx.refusal and needs_gradient:
             raise RuntimeError(ctx.refusal)
-        ctx.paths = paths = [] if ctx.refusal else paths_of(ctx.kit, call, results)
-        places = {path.place for path in paths}
+        places = {path.place for path in ctx.paths}
         ctx.mark_non_differentiable(*[x for place, x in enumerate(results) if place not in places])
         ctx.set_materialize_grads(False)
 
         # As PyTorch does, it keeps only what it will read: the rest may be freed, or changed.
-        of_values, of_results = what_is_read(call, paths)
         arrays = [*values, *results]
-        ctx.kept = [*of_values, *[len(values) + place for place in of_results]] if paths else []
-        ctx.outlines = [Outline(x.shape, x.dtype) for x in arrays] if paths else []
+        ctx.outlines = [Outline(x.shape, x.dtype) for x in arrays] if places else []
         kept = [arrays[place] for place in ctx.kept]
         ctx.save_for_backward(*kept)
         ctx.save_for_forward(*kept)

@@ -43,8 +43,7 @@ def encoded(call: Call, values: list[Any]) -> tuple[Any, tuple[Any, ...]]:
         float(request.ord),
         request.mode,
     )
-    plain = plain_call(request)
-    if call.slots == plain.slots and call.expressions == plain.expressions and not request.each:
+    if call[:2] == plain_call(request)[:2] and not request.each:
         return REDUCE, arguments
     waits = request.cut_by == "keys" or (request.cut_by == "index" and request.waits)
     return REDUCE_AND_WAIT if waits else REDUCE, (
