@@ -15,10 +15,16 @@ std::jthread occupy_gpu() {
   const auto stream = make_stream();
   delay(20, stream.get());
   return std::jthread([stream](const std::stop_token& stop) {
+    // It waits with work still queued. In any gap, a round of the tuner's would rightly be clean.
+    cudaEvent_t half_way = nullptr;
+    cuda(cudaEventCreate(&half_way));
     while (!stop.stop_requested()) {
+      cuda(cudaEventRecord(half_way, stream.get()));
       for (int i = 0; i < 5; ++i) delay(20, stream.get());
-      cuda(cudaStreamSynchronize(stream.get()));
+      cuda(cudaEventSynchronize(half_way));
     }
+    cuda(cudaStreamSynchronize(stream.get()));
+    cuda(cudaEventDestroy(half_way));
   });
 }
 
