@@ -143,7 +143,7 @@ def test_tuning_a_map(gpu, tmp_path):
 @only("torch")
 def test_a_gradient_is_never_dropped(gpu):
     a = gpu.put(A).requires_grad_()
-    with pytest.raises(RuntimeError, match="no gradients"):
+    with pytest.raises(RuntimeError, match="no derivative"):
         redux.sum(redux.map("a * b", b=gpu.put(B), a=a))
 
 

@@ -88,8 +88,8 @@ def test_a_list_checks_each_tensor_as_a_call_checks_one(gpu):
     trained = [*others, last.clone().requires_grad_()]
     with gpu.torch.no_grad():
         assert redux.sum(trained).item() == 60
-    with pytest.raises(RuntimeError, match="no gradients"):
-        redux.sum(trained)
+    redux.sum(trained).backward()
+    assert trained[-1].grad.tolist() == [1, 1]
     arrays[13].untyped_storage().resize_(4)
     with pytest.raises(ValueError, match="reaches past its storage"):
         redux.sum(arrays)

@@ -29,13 +29,17 @@ std::optional<Config> rows_rule(const Problem& problem, const Device& /*device*/
 Config rows_for_map(Config config, const Problem& problem, const Device& device) {
   const auto loads =
       int(std::min<std::uint64_t>(loads_in_one_wave(config, problem, device, 1024), 16));
-  // Loads from only one array leave room for large accumulators.
-  const bool is_light = is_light_map(config, problem) ||
-                        (load_bytes(config, problem) <= 16 && !problem.has_long_partial());
+  const bool is_light = is_light_map(config, problem);
   config.block_size = is_light ? 128 : 256;
   config.blocks_per_sm = 0;
   config.unroll = is_light && loads > 2 ? 4 : 1;
   config.batches = is_light && loads > 2 ? 1 : loads;
+  // Loads from only one array leave room for large accumulators, as in the winners of `stats`.
+  if (!is_light && loads > 2 && load_bytes(config, problem) <= 16 && !problem.has_long_partial()) {
+    config.block_size = 128;
+    config.unroll = 4;
+    config.batches = 2;
+  }
   return config;
 }
 
