@@ -8,6 +8,8 @@ namespace {
 
 using Numbers = std::vector<Number>;
 
+constexpr std::array ddofs = {0.0, 1.0, 2.0, 3.0, 0.5, -1.5};  // the cases take them in turn
+
 class CaseMaker {
  public:
   CaseMaker(const core::Problem& problem, std::uint64_t length)
@@ -51,7 +53,8 @@ class CaseMaker {
     const Number tiny = tuner::decode(type_.id, 1);
     add("subnormals",
         with(with(Numbers(length_, 0), {1, length_ / 2}, tiny), {length_ / 3}, -tiny));
-    for (int each_ddof = 0; each_ddof < 6; ++each_ddof) add("two numbers and NaN", {1, NAN, 3});
+    for (std::size_t i = 0; i < ddofs.size(); ++i) add("two numbers and NaN", {1, NAN, 3});
+    for (std::size_t i = 0; i < ddofs.size(); ++i) add("one NaN", {NAN});
     add("only NaN", Numbers(length_ / 3, NAN));
     add("NaN and the lowest", with(Numbers(40, NAN), {33}, -HUGE_VALL));
     if (type_.bytes > 1 && core::info(problem_.op).arithmetic != core::Arithmetic::sums)
@@ -106,7 +109,7 @@ class CaseMaker {
       made.other_offset = cases_.size() % (16 / type_.bytes + 1);
       made.other_bytes = to_bytes(type_.id, random(numbers.size()));
     }
-    made.ddof = std::array{0.0, 1.0, 2.0, 3.0, 0.5, -1.5}.at(cases_.size() % 6);
+    made.ddof = ddofs.at(cases_.size() % ddofs.size());
     made.expected =
         reduce_on_host(made.problem, made.bytes.data(),
                        made.other_bytes.empty() ? nullptr : made.other_bytes.data(), made.ddof);

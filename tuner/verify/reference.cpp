@@ -122,8 +122,8 @@ Expectation mean_of(const Terms& terms) {
 
 // In two passes, over the elements as f64 has them.
 Number variance_of(const Problem& problem, Terms terms, double ddof) {
-  if (info(problem.op).skips_nan && count_of(terms) <= ddof) return NAN;
-  const Number pivot = terms.empty() ? 0 : double(terms.front().value);
+  if (terms.empty() || (info(problem.op).skips_nan && count_of(terms) <= ddof)) return NAN;
+  const Number pivot = double(terms.front().value);
   for (Term& term : terms) term.value = double(term.value) - pivot;
   const Number mean = mean_of(terms).value;
   return total_of(terms, [&](const Term& term) { return std::pow(term.value - mean, 2); }) /
