@@ -86,6 +86,7 @@ def test_ddof_is_any_number(gpu, ddof):
         redux.Plan(x, "var", 0, ddof=ddof)(x),
     ):
         assert_allclose(gpu.get(made), host.var(0, ddof=ddof, dtype="f8"), rtol=1e-6)
+    assert np.isnan(gpu.get(redux.nanvar(gpu.put(np.full(3, np.nan, "f4")), ddof=ddof)))
 
 
 @needs_gpu
