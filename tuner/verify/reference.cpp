@@ -141,8 +141,7 @@ Expectation logsumexp_of(const Problem& problem, const Terms& terms) {
   return {problem.accumulator, peak + log, bound * (std::fabs(peak) + log) + 1e-18L};
 }
 
-std::vector<Expectation> words_of(const Problem& problem, Terms terms, bool had_nan,
-                                  double ddof) {
+std::vector<Expectation> words_of(const Problem& problem, Terms terms, bool had_nan, double ddof) {
   const Dtype total = problem.accumulator;
   const auto extreme = [&](bool largest) { return extreme_of(problem, terms, largest, had_nan); };
   const auto nonzeros = [&] {

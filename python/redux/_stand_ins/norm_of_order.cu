@@ -1,7 +1,7 @@
 // The norm of any real order. Ahead of this stand `order`, `skips_nan`, and the type `Real`.
 //
-// Each power is taken relative to the element that has the greatest, so none overflows, and whatever
-// underflows is too small to count.
+// Each power is taken relative to the element that has the greatest, so none overflows, and
+// whatever underflows is too small to count.
 template <class T>
 struct Operator {
   using Element = T;
