@@ -52,7 +52,8 @@ def _wiring_of(call: Call, are_floats: tuple[bool, ...]) -> Wiring:
                 "input or stop its gradient, or else compute the values with the framework and "
                 "reduce them with a built-in operator"
             )
-        pairs = [(own[0], None)] if op.inputs == 1 else [(own[0], own[1]), (own[1], own[0])]
+        others: Sequence[str | None] = [None] if op.inputs == 1 else own[::-1]
+        pairs = list(zip(own, others, strict=True))
         for place, rule in zip(places, rules_of(op), strict=True):
             paths += [Path(place, op, rule, *pair) for pair in pairs if rule]
     if not paths:
