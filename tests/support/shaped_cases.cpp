@@ -59,7 +59,7 @@ class ShapedCaseMaker : public Dice {
 
  private:
   ShapedCase filled(const std::array<Strided, kernel::max_inputs>& arrays) {
-    made_.ddof = below(2);
+    made_.ddof = double(below(2));
     core::Reduction::Operands starts{};
     uint64_t skew = below(2) * below(16 / width_);
     for (int k = 0; k < core::info(made_.problem.op).operands; ++k) {
