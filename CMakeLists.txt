@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(redux VERSION 1.0.0 DESCRIPTION "Auto-tuned CUDA reductions" LANGUAGES CXX)
+project(redux VERSION 1.1.0 DESCRIPTION "Auto-tuned CUDA reductions" LANGUAGES CXX)
 
 option(REDUX_BUILD_TESTS "Build the tests whose dependencies are present" ${PROJECT_IS_TOP_LEVEL})
 option(REDUX_BUILD_BENCH "Build the benchmark and examples, if there is nvcc" ${PROJECT_IS_TOP_LEVEL})

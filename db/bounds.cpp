@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "db/schema.hpp"
+
 namespace redux::db {
 namespace {
 
@@ -28,12 +30,21 @@ void check_cubin_lengths(Connection& connection) {
   }
 }
 
+// Not by count(*), which has no end where damage has made pages share their children. And by the
+// table itself, for which a damaged index could not speak.
+void check_count(Connection& connection, const std::string& table, const limits::Limit& limit) {
+  const std::string row_too_many = "SELECT 1 FROM " + table + " NOT INDEXED LIMIT 1 OFFSET ?";
+  if (connection.query(row_too_many, limit.most).next())
+    throw Error(connection.file(), limit.refusal());
+}
+
 }  // namespace
 
 void check_stored(Connection& connection) {
   Statement view = connection.query(R"sql(
       SELECT 1 FROM sqlite_master WHERE type = 'view' AND name IN ('devices', 'problems', 'configs',
-        'toolchains', 'trials', 'wins', 'cubins', 'operators', 'ladder_steps', 'seal'))sql");
+        'toolchains', 'trials', 'wins', 'cubins', 'operators', 'ladder_steps', 'seal',
+        'redux_predictors'))sql");
   if (view.next())
     throw Error(connection.file(), "a view stands in the place of a table of redux's");
 
@@ -71,13 +82,9 @@ void check_counts(Connection& connection) {
                                      {"toolchains", limits::toolchains},
                                      {"cubins", limits::cubins},
                                      {"operators", limits::operators}}) {
-    // Not count(*), which has no end where damage has made pages share their children. And by the
-    // table itself, for which a damaged index could not speak.
-    const std::string row_too_many = "SELECT 1 FROM " + table + " NOT INDEXED LIMIT 1 OFFSET ?";
-    if (connection.query(row_too_many, limit.most).next()) {
-      throw Error(connection.file(), limit.refusal());
-    }
+    check_count(connection, table, limit);
   }
+  if (keeps_predictors(connection)) check_count(connection, "redux_predictors", limits::predictors);
   check_cubin_lengths(connection);
 }
 

@@ -143,6 +143,7 @@ std::string table_image(Table table) {
   std::ranges::sort(table.winners, {}, &Winner::key);
   std::ranges::sort(table.cubins, {}, &Cubin::key);
   std::ranges::sort(table.operators, {}, &Operator::key);
+  std::ranges::sort(table.predictors, {}, &Predictor::key);
 
   std::string image;
   Connection connection("a new table", MemoryFile{{}, &image});

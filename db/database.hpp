@@ -1,4 +1,4 @@
-// A redux database, or a table: a sealed database that has only winners and cubins.
+// A redux database, or a table: a sealed database that has no trials or ladders.
 #pragma once
 
 #include <chrono>

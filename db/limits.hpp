@@ -56,10 +56,12 @@ inline constexpr Limit name{256, "256 bytes in a name"};
 inline constexpr Limit config{kib, "1 KiB in a config"};
 inline constexpr Limit sm_count{65'536, "65,536 SMs in a device"};
 inline constexpr Limit operators{4096, "4,096 operators"};
+inline constexpr Limit predictor{256 * kib, "256 KiB in a predictor"};
 
 // Databases and tables. Only the file's size limits the trials and ladders.
 inline constexpr Limit database_file{64 * gib, "64 GiB in a database"};
 inline constexpr Limit winners{1'000'000, "1,000,000 winners"};
+inline constexpr Limit predictors{10'000, "10,000 predictors"};
 inline constexpr Limit problems{1'000'000, "1,000,000 problems"};
 inline constexpr Limit configs{1'000'000, "1,000,000 configs"};
 inline constexpr Limit devices{10'000, "10,000 devices"};

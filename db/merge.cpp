@@ -79,6 +79,7 @@ Contents unite(std::vector<Contents> files, const Release& release) {
     append(all.table.winners, file.table.winners);
     append(all.table.cubins, file.table.cubins);
     append(all.table.operators, file.table.operators);
+    append(all.table.predictors, file.table.predictors);
     append(all.trials, file.trials);
     append(all.ladders, file.ladders);
   }
@@ -92,6 +93,10 @@ Contents unite(std::vector<Contents> files, const Release& release) {
   });
   keep_best(all.table.operators, &Operator::key,
             [](const Operator& record) { return record.source; });
+  keep_best(all.table.predictors, &Predictor::key, [&](const Predictor& predictor) {
+    return std::tuple(!release.made(predictor.toolchain), -predictor.score.fitted_shapes,
+                      std::tie(predictor.score, predictor.steps, predictor.toolchain));
+  });
   keep_best(all.ladders, &Ladder::key, [&](const Ladder& ladder) {
     return std::pair(!release.made(ladder.toolchain), rank_of(ladder));
   });
@@ -105,7 +110,8 @@ Contents news(const Contents& after, const Contents& before) {
   };
   return {{changed(after.table.winners, before.table.winners, std::equal_to{}),
            changed(after.table.cubins, before.table.cubins, std::equal_to{}),
-           changed(after.table.operators, before.table.operators, std::equal_to{})},
+           changed(after.table.operators, before.table.operators, std::equal_to{}),
+           changed(after.table.predictors, before.table.predictors, std::equal_to{})},
           changed(after.trials, before.trials, is_same_group),
           changed(after.ladders, before.ladders, std::equal_to{})};
 }

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 #include <string>
 #include <unordered_map>
 
 #include "db/bounds.hpp"
 #include "db/checksum.hpp"
+#include "db/schema.hpp"
 
 namespace redux::db {
 namespace {
@@ -102,11 +104,15 @@ struct Keys {
 };
 
 // Only a table has a seal, so a database may hold any number where damage or SQL has been.
+bool is_amount(double number) { return std::isfinite(number) && number >= 0; }
+
+bool is_sound(const Device& device) {
+  return is_amount(device.peak_gbs) && std::size_t(device.sm_count) <= limits::sm_count.most;
+}
+
 bool is_sound(const Winner& winner) {
-  const auto is_amount = [](double number) { return std::isfinite(number) && number >= 0; };
   const std::optional<Timing>& timing = winner.timing;
-  return winner.problem.size > 0 && is_amount(winner.device.peak_gbs) &&
-         std::size_t(winner.device.sm_count) <= limits::sm_count.most &&
+  return winner.problem.size > 0 && is_sound(winner.device) &&
          (!timing ||
           (is_amount(timing->time_us) && timing->time_us > 0 && is_amount(timing->noise_us)));
 }
@@ -157,6 +163,29 @@ std::vector<Operator> read_operators(Connection& connection) {
   }
   std::ranges::sort(operators, {}, &Operator::key);
   return operators;
+}
+
+std::vector<Predictor> read_predictors(Connection& connection, const Keys& keys) {
+  if (!keeps_predictors(connection)) return {};
+  Statement row = connection.query(R"sql(
+      SELECT device_id, toolchain_id, op, dtype, accumulator, layout, fitted_shapes, judged_shapes,
+             mean, worst, steps
+      FROM redux_predictors NOT INDEXED)sql");
+  std::vector<Predictor> predictors;
+  while (row.next()) {
+    auto& [device, family, steps, toolchain, score] = predictors.emplace_back(
+        Predictor{.device = keys.devices.next(row), .toolchain = keys.toolchains.next(row)});
+    std::string text;
+    row.read(Bounded{family.op}, Bounded{family.dtype}, Bounded{family.accumulator},
+             Bounded{family.layout}, score.fitted_shapes, score.judged_shapes, score.mean,
+             score.worst, Bounded{text, limits::predictor});
+    if (!is_sound(device) || !is_amount(score.mean) || !is_amount(score.worst))
+      refuse_as_damaged(connection, "a predictor is damaged");
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) steps.push_back(line);
+  }
+  std::ranges::sort(predictors, {}, &Predictor::key);
+  return predictors;
 }
 
 std::vector<TrialGroup> read_trial_groups(Connection& connection, const Keys& keys) {
@@ -225,8 +254,10 @@ bool has_repeats(const std::vector<Record>& sorted) {
 }
 
 Table read_checked_table(Connection& connection, const Keys& keys) {
-  Table table{read_winners(connection, keys), read_cubins(connection), read_operators(connection)};
-  if (has_repeats(table.winners) || has_repeats(table.cubins) || has_repeats(table.operators)) {
+  Table table{read_winners(connection, keys), read_cubins(connection), read_operators(connection),
+              read_predictors(connection, keys)};
+  if (has_repeats(table.winners) || has_repeats(table.cubins) || has_repeats(table.operators) ||
+      has_repeats(table.predictors)) {
     refuse_as_damaged(connection, "a record stands twice");
   }
   if (const auto seal = read_seal(connection); seal && *seal != seal_of(table)) {
@@ -235,16 +266,24 @@ Table read_checked_table(Connection& connection, const Keys& keys) {
   return table;
 }
 
+void add_to(Checksum& sum, const Device& device) {
+  sum.add(device.name, device.arch, device.sm_count, device.l2_bytes, device.memory_gib,
+          device.peak_gbs);
+}
+
+void add_to(Checksum& sum, const Toolchain& toolchain) {
+  sum.add(toolchain.templates, toolchain.nvrtc, toolchain.driver, toolchain.method);
+}
+
 }  // namespace
 
 std::uint64_t seal_of(const Table& table) {
   Checksum sum;
   for (const auto& [device, problem, config, toolchain, timing, pinned] : table.winners) {
-    sum.add(device.name, device.arch, device.sm_count, device.l2_bytes, device.memory_gib,
-            device.peak_gbs);
+    add_to(sum, device);
     sum.add(problem.op, problem.dtype, problem.accumulator, problem.mode, problem.input,
             problem.shape, problem.size, config, pinned);
-    sum.add(toolchain.templates, toolchain.nvrtc, toolchain.driver, toolchain.method);
+    add_to(sum, toolchain);
     if (timing) sum.add(timing->time_us, timing->noise_us, timing->disturbed);
   }
   // An image has a checksum of its own.
@@ -252,6 +291,13 @@ std::uint64_t seal_of(const Table& table) {
     sum.add(cubin.kernel, cubin.arch, cubin.cuda_major, cubin.templates, cubin.abi);
   }
   for (const auto& [name, source] : table.operators) sum.add(name, source);
+  for (const auto& [device, family, steps, toolchain, score] : table.predictors) {
+    add_to(sum, device);
+    sum.add(family.op, family.dtype, family.accumulator, family.layout);
+    for (const std::string& step : steps) sum.add(step);
+    add_to(sum, toolchain);
+    sum.add(score.fitted_shapes, score.judged_shapes, score.mean, score.worst);
+  }
   return sum.value();
 }
 

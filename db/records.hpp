@@ -104,6 +104,40 @@ struct Winner {
   bool operator==(const Winner&) const = default;
 };
 
+// A problem at every shape of a layout, in the default mode and input state.
+struct Family {
+  std::string op;
+  std::string dtype;
+  std::string accumulator;
+  std::string layout;
+
+  auto operator<=>(const Family&) const = default;
+};
+
+// How a predictor did on shapes that it was not fitted to: its time over the best that was timed.
+struct Score {
+  int fitted_shapes = 0;
+  int judged_shapes = 0;
+  double mean = 0;  // geometric
+  double worst = 0;
+
+  auto operator<=>(const Score&) const = default;
+};
+
+// A decision tree that picks a config from a shape.
+struct Predictor {
+  Device device;
+  Family family;
+  // Each is a config, or a question such as "bytes <= 4096". After a question come all the steps
+  // for yes, and then those for no.
+  std::vector<std::string> steps;
+  Toolchain toolchain;
+  Score score;
+
+  auto key() const { return std::tie(device, family); }
+  bool operator==(const Predictor&) const = default;
+};
+
 struct Cubin {
   // The ABI of a record that holds no code. It asks an export to serve the kernel's problems.
   static constexpr int request = 0;
@@ -156,6 +190,7 @@ struct Table {
   std::vector<Winner> winners;
   std::vector<Cubin> cubins;
   std::vector<Operator> operators;
+  std::vector<Predictor> predictors;
 };
 
 // All that a file holds.

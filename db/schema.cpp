@@ -7,6 +7,7 @@ namespace redux::db {
 namespace {
 
 // Entry i takes a file from version i to i + 1. A released entry never changes.
+// Users may have tables of their own, so the name of a later one starts with "redux_".
 // No STRICT tables and no WAL: they would shut out RHEL 9, network folders and read-only folders.
 constexpr std::array<const char*, format_version> migrations = {R"sql(
 CREATE TABLE devices (
@@ -113,6 +114,22 @@ CREATE VIEW winners AS
   JOIN problems ON problems.id = problem_id
   JOIN configs ON configs.id = config_id
   ORDER BY device, op, dtype, accumulator, mode, input_state, shape, size;
+)sql",
+                                                                R"sql(
+CREATE TABLE redux_predictors (
+  device_id INTEGER NOT NULL REFERENCES devices,
+  op TEXT NOT NULL,
+  dtype TEXT NOT NULL,
+  accumulator TEXT NOT NULL,
+  layout TEXT NOT NULL,
+  toolchain_id INTEGER NOT NULL REFERENCES toolchains,
+  fitted_shapes INTEGER NOT NULL,
+  judged_shapes INTEGER NOT NULL,
+  mean REAL NOT NULL,
+  worst REAL NOT NULL,
+  steps TEXT NOT NULL,
+  PRIMARY KEY (device_id, op, dtype, accumulator, layout)
+);
 )sql"};
 
 }  // namespace
@@ -133,6 +150,8 @@ int stored_format_version(Connection& connection) {
   connection.check_length();
   return static_cast<int>(version);
 }
+
+bool keeps_predictors(Connection& connection) { return stored_format_version(connection) >= 2; }
 
 void migrate(Connection& connection) {
   Transaction transaction(connection, Access::write);

@@ -65,9 +65,22 @@ void Writer::put(const Cubin& cubin) {
       .next();
 }
 
+void Writer::put(const Predictor& predictor) {
+  const auto& [device, family, steps, toolchain, score] = predictor;
+  std::string text;
+  for (const std::string& step : steps) text += step + '\n';
+  connection_.enforce(limits::predictor, text.size());
+  statement("REPLACE INTO redux_predictors VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+      .bind(id_of(device), family.op, family.dtype, family.accumulator, family.layout,
+            id_of(toolchain), score.fitted_shapes, score.judged_shapes, score.mean, score.worst,
+            text)
+      .next();
+}
+
 void Writer::put(const Table& table) {
   for (const Winner& winner : table.winners) put(winner);
   for (const Cubin& cubin : table.cubins) put(cubin);
+  for (const Predictor& predictor : table.predictors) put(predictor);
   for (const auto& [name, source] : table.operators) {
     statement("REPLACE INTO operators VALUES (?, ?)").bind(name, source).next();
   }

@@ -32,6 +32,7 @@ class Writer {
  private:
   void put(const Winner& winner);
   void put(const Cubin& cubin);
+  void put(const Predictor& predictor);
 
   // Prepared on first use, and then kept.
   Statement& statement(const std::string& sql);

@@ -18,10 +18,11 @@ add_library(redux_test_support STATIC support/cases.cpp support/exact_cases.cpp 
 target_include_directories(redux_test_support SYSTEM PRIVATE "${REDUX_MPFR_INCLUDE_DIR}")
 target_link_libraries(redux_test_support PUBLIC redux_reference GTest::gmock_main "${REDUX_MPFR_LIBRARY}")
 
-# No test reads the user's tables or writes to the user's cache.
+# No test reads the user's tables or writes to the user's cache. Each compiles only the kernels that
+# it runs.
 set(test_environment
   "REDUX_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache" "REDUX_DB=${CMAKE_CURRENT_BINARY_DIR}/none.db"
-  "REDUX_TABLES=" "REDUX_LOG=")
+  "REDUX_TABLES=" "REDUX_LOG=" "REDUX_NO_PRELOAD=1")
 
 function(redux_add_tests target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;ENVIRONMENT;PROPERTIES")
@@ -43,7 +44,7 @@ set_target_properties(fake_cuda PROPERTIES
 find_library(REDUX_NVRTC_LIBRARY nvrtc HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
 set(with_fake_cuda "LD_LIBRARY_PATH=${fake_cuda_dir}")
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS db/*.cpp runtime/*.cpp tuner/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(machine|recipes|per_thread)_test\\.cpp$")  # see below
+list(FILTER sources EXCLUDE REGEX "/(machine|recipes|survey|per_thread)_test\\.cpp$")  # see below
 redux_add_tests(host-tests SOURCES ${sources}
   LIBRARIES redux::redux "${REDUX_NVRTC_LIBRARY}"
   ENVIRONMENT "${with_fake_cuda}")
@@ -58,6 +59,7 @@ target_link_libraries(stand_in_nvrtc PRIVATE redux_options ${CMAKE_DL_LIBS})
 set_target_properties(stand_in_nvrtc PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${fake_cuda_dir}")
 set(with_stand_in_nvrtc "REDUX_STAND_IN_NVRTC=\"$<TARGET_FILE:stand_in_nvrtc>\"")
 redux_add_tests(machine-tests SOURCES tuner/search/machine_test.cpp tuner/deploy/recipes_test.cpp
+  tuner/survey/survey_test.cpp
   LIBRARIES redux::redux ENVIRONMENT "${with_fake_cuda}")
 target_compile_definitions(machine-tests PRIVATE
   "REDUX_ROOT=\"${PROJECT_SOURCE_DIR}\"" "${with_stand_in_nvrtc}")

@@ -34,6 +34,21 @@ inline constexpr const char* skipped = "skipped";  // only of a step of the ladd
 
 inline bool is_ok(const Trial& trial) { return trial.outcome == outcome::ok; }
 
+// Where both passed, `kept` holds on to any time that the fresh trial does not supersede.
+inline const Trial& merge_into(Trial& kept, const Trial& fresh) {
+  if (!is_ok(kept) || !is_ok(fresh)) return kept = fresh;
+  if (supersedes(fresh.screen, kept.screen)) kept.screen = fresh.screen;
+  if (supersedes(fresh.final, kept.final)) {
+    kept.final = fresh.final;
+    kept.chained_us = fresh.chained_us;
+  }
+  return kept;
+}
+
+inline std::string rejection(const Problem& problem, const Config& config, const Trial& failed) {
+  return fmt::format("{}: rejected {}: {}", describe(problem), describe(config), failed.detail);
+}
+
 // A screen checks and times lightly. A final checks thoroughly and times with care.
 enum class Phase { screen, final };
 

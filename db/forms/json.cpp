@@ -43,11 +43,12 @@ std::string winner_line(const Winner& winner) {
   fields["pinned"] = winner.pinned;
   fields["config"] = config;
   if (winner.timing) {
-    fields["measured"] = {
-        {"time_us", winner.timing->time_us},     {"noise_us", winner.timing->noise_us},
-        {"disturbed", winner.timing->disturbed}, {"templates", winner.toolchain.templates},
-        {"nvrtc", winner.toolchain.nvrtc},       {"driver", winner.toolchain.driver},
-        {"method", winner.toolchain.method},     {"checksum", checksum_of(winner.problem, config)}};
+    Fields& measured = fields["measured"];
+    measured = {{"time_us", winner.timing->time_us},
+                {"noise_us", winner.timing->noise_us},
+                {"disturbed", winner.timing->disturbed}};
+    measured.update(as_json(winner.toolchain));
+    measured["checksum"] = checksum_of(winner.problem, config);
   }
   return one_line(fields);
 }
@@ -62,8 +63,30 @@ std::string device_opening(const Device& device) {
   return text + "      \"winners\": [";
 }
 
+// Its steps stand a line each.
+std::string predictor_text(const Predictor& predictor) {
+  const auto& [device, family, steps, toolchain, score] = predictor;
+  Fields fields{{"device", as_json(device)}};
+  fields.update(as_json(family));
+  fields["measured"] = as_json(score);
+  fields["measured"].update(as_json(toolchain));
+  std::string text = one_line(fields);
+  text.back() = ',';
+  text += "\"steps\":[";
+  for (const std::string& step : steps) {
+    text += &step == &steps.front() ? "\n      " : ",\n      ";
+    const auto config = Fields::parse(step, nullptr, /*allow_exceptions=*/false);
+    text += one_line(config.is_object() ? config : Fields(step));
+  }
+  return text + "\n    ]}";
+}
+
+Toolchain parse_toolchain(const JsonObject& object) {
+  return {object.text("templates"), int(object.whole("nvrtc", 0, most_int)),
+          int(object.whole("driver", 0, most_int)), object.text("method")};
+}
+
 Device parse_device(const JsonObject& object) {
-  object.allow_only({"name", "arch", "sm_count", "l2_bytes", "memory_gib", "peak_gbs", "winners"});
   return {object.text("name"),
           int(object.whole("arch", 1, most_int)),
           int(object.whole("sm_count", 1, limits::sm_count.most)),
@@ -77,8 +100,7 @@ void parse_measurement(const JsonObject& object, Winner& winner) {
       {"time_us", "noise_us", "disturbed", "templates", "nvrtc", "driver", "method", "checksum"});
   winner.timing = {object.amount("time_us"), object.amount("noise_us"), object.flag("disturbed")};
   if (winner.timing->time_us == 0) throw std::invalid_argument("time_us is 0; no call is so fast");
-  winner.toolchain = {object.text("templates"), int(object.whole("nvrtc", 0, most_int)),
-                      int(object.whole("driver", 0, most_int)), object.text("method")};
+  winner.toolchain = parse_toolchain(object);
 }
 
 Winner parse_winner(const JsonObject& object, const Device& device, const Vet& vet,
@@ -99,13 +121,36 @@ Winner parse_winner(const JsonObject& object, const Device& device, const Vet& v
   };
   // Another spelling is no edit, whether it is a person's or an earlier release's.
   const bool is_untouched = was_measured(config);
-  if (vet) vet(winner, operators);
+  if (vet.winner) vet.winner(winner, operators);
   if (is_untouched || was_measured(nlohmann::json::parse(winner.config))) {
     parse_measurement(object.object("measured"), winner);
   }
   const bool is_edited = !winner.timing && (object.has("measured") || !object.has("pinned"));
   winner.pinned = object.flag("pinned") || is_edited;
   return winner;
+}
+
+Predictor parse_predictor(const JsonObject& object) {
+  object.allow_only({"device", "op", "dtype", "accumulator", "layout", "measured", "steps"});
+  const JsonObject device = object.object("device");
+  device.allow_only({"name", "arch", "sm_count", "l2_bytes", "memory_gib", "peak_gbs"});
+  const JsonObject measured = object.object("measured");
+  measured.allow_only({"fitted_shape_count", "judged_shape_count", "mean_over_best",
+                       "worst_over_best", "templates", "nvrtc", "driver", "method"});
+  Predictor predictor{
+      parse_device(device),
+      {object.text("op"), object.text("dtype"), object.text("accumulator"), object.text("layout")},
+      {},
+      parse_toolchain(measured),
+      {int(measured.whole("fitted_shape_count", 0, most_int)),
+       int(measured.whole("judged_shape_count", 0, most_int)), measured.amount("mean_over_best"),
+       measured.amount("worst_over_best")}};
+  std::size_t bytes = 0;
+  for (const nlohmann::json& step : object.list("steps")) {
+    predictor.steps.push_back(step.is_string() ? step.get<std::string>() : step.dump());
+    enforce(limits::predictor, bytes += predictor.steps.back().size() + 1);
+  }
+  return predictor;
 }
 
 void check_format(const nlohmann::json& document) {
@@ -146,6 +191,27 @@ Fields as_json(const Problem& problem) {
       {"size", problem.size}};
 }
 
+Fields as_json(const Toolchain& toolchain) {
+  return {{"templates", toolchain.templates},
+          {"nvrtc", toolchain.nvrtc},
+          {"driver", toolchain.driver},
+          {"method", toolchain.method}};
+}
+
+Fields as_json(const Family& family) {
+  return {{"op", family.op},
+          {"dtype", family.dtype},
+          {"accumulator", family.accumulator},
+          {"layout", family.layout}};
+}
+
+Fields as_json(const Score& score) {
+  return {{"fitted_shape_count", score.fitted_shapes},
+          {"judged_shape_count", score.judged_shapes},
+          {"mean_over_best", score.mean},
+          {"worst_over_best", score.worst}};
+}
+
 std::string winners_json(const Table& table) {
   std::string text = "{\n  \"format\": " + one_line(format_name) +
                      ",\n  \"version\": " + std::to_string(format_version) + ",\n  \"devices\": [";
@@ -163,7 +229,12 @@ std::string winners_json(const Table& table) {
     text += &record == &table.operators.front() ? ",\n  \"operators\": {\n    " : ",\n    ";
     text += one_line(record.name) + ": " + source_line(record);
   }
-  text.append(table.operators.empty() ? "" : "\n  }").append("\n}\n");
+  text.append(table.operators.empty() ? "" : "\n  }");
+  for (const Predictor& predictor : table.predictors) {
+    text += &predictor == &table.predictors.front() ? ",\n  \"predictors\": [\n    " : ",\n    ";
+    text += predictor_text(predictor);
+  }
+  text.append(table.predictors.empty() ? "" : "\n  ]").append("\n}\n");
   check_json_size(text);
   return text;
 }
@@ -174,7 +245,7 @@ Table parse_winners(const std::filesystem::path& file, std::string_view text, co
     const nlohmann::json document = parse_json(text);
     check_format(document);
     const JsonObject top(document, "the file");
-    top.allow_only({"format", "version", "devices", "operators"});
+    top.allow_only({"format", "version", "devices", "operators", "predictors"});
 
     Table table;
     if (top.has("operators")) {
@@ -189,12 +260,22 @@ Table parse_winners(const std::filesystem::path& file, std::string_view text, co
     for (std::size_t d = 0; d < devices.size(); ++d) {
       place = "device " + std::to_string(d + 1) + ": ";
       const JsonObject object(devices[d], "a device");
+      object.allow_only(
+          {"name", "arch", "sm_count", "l2_bytes", "memory_gib", "peak_gbs", "winners"});
       const Device device = parse_device(object);
       const nlohmann::json& list = object.list("winners");
       for (std::size_t w = 0; w < list.size(); ++w) {
         place = device.name + ", " + winner_label(w, list[w]) + ": ";
         table.winners.push_back(parse_winner({list[w], "a winner"}, device, vet, table.operators));
       }
+    }
+    place.clear();
+    if (!top.has("predictors")) return table;
+    enforce(limits::predictors, top.list("predictors").size());
+    for (const nlohmann::json& value : top.list("predictors")) {
+      place = "predictor " + std::to_string(table.predictors.size() + 1) + ": ";
+      table.predictors.push_back(parse_predictor({value, "a predictor"}));
+      if (vet.predictor) vet.predictor(table.predictors.back());
     }
     return table;
   } catch (const std::exception& error) {

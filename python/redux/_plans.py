@@ -33,7 +33,7 @@ class Choice:
     problem: str
     config: dict[str, int | str]
     match: str  # one of the manual's, from "same_shape" to "built_in_rule"
-    source: str  # the table that held the winner, "shipped", or ""
+    source: str  # the table that held the winner or predictor, "shipped", or ""
     reason: str
 
     def __repr__(self) -> str:

@@ -142,7 +142,10 @@ struct Tiling {
   u32 segment_weight;  // in a share of the work, a segment counts as so many more elements
   u64 segments_each;   // that a block takes, if they go by count; 0 if they never do
   u64 longest_unsorted;  // of the segments that go to groups of 2^lane_bits threads as they come
+  u64 heaviest;          // the most elements that a tile of segments may span, and get no help
   f32 mean_length;
+  u32 lead;              // blocks that start at once,
+  u32 opening;           // and the elements that each asks L2 for before it waits
   u8 group_bits;         // of the lanes of one warp that take a short segment, or a tree
   u8 part_bits;          // of a part's length, for `tree_segments`
   u16 longest_for_warp;  // of the longer segments of rows, which a warp takes

@@ -12,7 +12,8 @@ namespace redux::kernel {
 template <class Op, class Tuning, class Arguments = TiledArguments>
 struct Columns : Parts<Op, Tuning> {
   static void run(const Arguments& arguments) {
-    expect_second_pass(arguments);
+    if (Columns::has_collected(arguments)) return;
+    if constexpr (!wants_short_code<Element>) prefetch_opening<Op>(arguments);
     for_each_tile<Op>(
         arguments, [](u64) { return Span{}; },
         [&](u64 tile) {

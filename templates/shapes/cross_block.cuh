@@ -12,7 +12,10 @@ class CrossBlock {
  public:
   using Accumulator = typename Op::Accumulator;
 
-  explicit CrossBlock(const TiledArguments& arguments) : arguments_(arguments) {}
+  explicit CrossBlock(const TiledArguments& arguments) : CrossBlock(arguments, arguments.blocks) {}
+  // Where only the first `blocks` share the work.
+  CrossBlock(const TiledArguments& arguments, u32 blocks)
+      : arguments_(arguments), blocks_(blocks) {}
 
   // Only the block's first thread may write it.
   CutEnds<Accumulator>& own() const { return of(block_index()); }
@@ -29,9 +32,9 @@ class CrossBlock {
 
   void end_first_pass() const {
     if (has_second_pass()) return;
-    if (!sync_block_any(thread_index() == 0 && arrives_last(arguments_))) return;
+    if (!sync_block_any(thread_index() == 0 && arrives_last(arguments_, blocks_))) return;
 #pragma unroll 1
-    for (u32 first = 0; first < arguments_.blocks; first += block_size) {
+    for (u32 first = 0; first < blocks_; first += block_size) {
       join_from(first + thread_index());
     }
     sync_block();
@@ -42,7 +45,7 @@ class CrossBlock {
   void second_pass() const {
     await_previous_kernel();
     const u32 thread = block_index() * block_size + thread_index();
-    join_from(thread % warp_size == 0 ? thread / warp_size : arguments_.blocks);
+    join_from(thread % warp_size == 0 ? thread / warp_size : blocks_);
     end_second_pass(arguments_);
   }
 
@@ -53,7 +56,7 @@ class CrossBlock {
     return static_cast<CutEnds<Accumulator>*>(arguments_.partials)[block];
   }
 
-  i64 continued_by(u32 block) const { return block < arguments_.blocks ? of(block).continued : -1; }
+  i64 continued_by(u32 block) const { return block < blocks_ ? of(block).continued : -1; }
 
   // Joins the segment that starts in this block, if any. A whole warp must call it.
   void join_from(u32 block) const {
@@ -94,6 +97,7 @@ class CrossBlock {
   }
 
   const TiledArguments& arguments_;
+  u32 blocks_;
 };
 
 }  // namespace redux::kernel

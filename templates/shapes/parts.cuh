@@ -1,15 +1,16 @@
-// Long rows and columns are cut into parts, a block each, and a second pass combines the parts.
-// Like `multipass`, this keeps no state between calls.
+// Long rows and columns are cut into parts, a block each, and more blocks join the parts. They
+// collect them as `mailbox` does where the call has a workspace, and are otherwise a second pass.
+// Both give the same bits.
 #pragma once
 
-#include "templates/finish/result.cuh"
+#include "templates/finish/mailbox.cuh"
 #include "templates/shapes/tiles.cuh"
 
 namespace redux::kernel {
 
 // Every first pass that may have a second starts with this.
 inline void expect_second_pass(const TiledArguments& arguments) {
-  if (arguments.tiling.second_blocks > 0) let_second_pass_start();
+  if (arguments.tiling.second_blocks > 0 && !arguments.is_collected) let_second_pass_start();
 }
 
 // Every thread of a second pass ends with this.
@@ -50,31 +51,59 @@ struct Parts {
   static void put(const auto& arguments, u64 output, u32 part, Accumulator total) {
     const u32 parts = arguments.tiling.parts;
     if (parts == 1) return store(arguments, output, total);
-    static_cast<Accumulator*>(arguments.partials)[u32(output) * parts + part] = total;
+    const u32 slot = u32(output) * parts + part;
+    if (can_collect && arguments.is_collected) return slots_of(arguments).put(slot, total);
+    PlainPartials<Accumulator>(arguments).put(slot, total);
+  }
+
+  // Every first pass starts with this, and ends there if this block was one that collects.
+  static bool has_collected(const auto& arguments) {
+    expect_second_pass(arguments);
+    if constexpr (can_collect) {
+      if (block_index() >= arguments.blocks) {
+        join(arguments, block_index() - arguments.blocks, slots_of(arguments));
+        return true;
+      }
+    }
+    return false;
   }
 
   static void second_pass(const auto& arguments) {
-    constexpr u32 depth = sizeof(Accumulator) <= 16 ? 8 : 2;
+    join(arguments, block_index(), PlainPartials<Accumulator>(arguments));
+  }
+
+ private:
+  static constexpr bool can_collect = sizeof(Accumulator) <= max_partial_bytes;
+
+  static Slots<Accumulator> slots_of(const Arguments& arguments) {
+    return {arguments.state->slots};
+  }
+
+  static void join(const auto& arguments, u32 block, auto source) {
+    constexpr u32 depth = sizeof(Accumulator) <= 16 ? 4 : sizeof(Accumulator) <= 24 ? 2 : 1;
     const Tiling& tiling = arguments.tiling;
     const Group group{tiling.second_lane_bits};
-    const u32 output = block_index() * (Tuning::block_size >> group.bits) + group.index();
-    const u32 parts = output < tiling.outputs ? tiling.parts : 0;
+    const u32 output = block * (Tuning::block_size >> group.bits) + group.index();
+    const u32 first = output * tiling.parts;
+    const bool is_there = output < tiling.outputs;
+    touch_outputs(arguments);
     await_previous_kernel();
 
-    const auto* partials = static_cast<const Accumulator*>(arguments.partials) + output * parts;
     Chain<Op> chain;
 #pragma unroll 1
-    for (u32 part = group.lane(); part < parts; part += depth * group.lanes()) {
+    for (u32 part = 0; part < tiling.parts; part += depth * group.lanes()) {
+      u32 slots[depth];
       Accumulator fetched[depth];
 #pragma unroll
       for (u32 i = 0; i < depth; ++i) {
-        const u32 at = part + i * group.lanes();
-        fetched[i] = at < parts ? partials[at] : Op::identity();
+        slots[i] = first + part + i * group.lanes() + group.lane();
+        fetched[i] = Op::identity();
       }
+      source.take(slots, is_there ? first + tiling.parts : 0, fetched);
       chain.add(combine_pairwise<Op, depth>(fetched));
     }
     const auto total = reduce_groups<Op, Tuning::block_size>(chain.total(), group.bits);
-    if (parts > 0 && group.lane() == 0) store(arguments, output, total);
+    if (is_there && group.lane() == 0) store(arguments, output, total);
     end_second_pass(arguments);
   }
 };

@@ -10,7 +10,7 @@ namespace redux::kernel {
 template <class Op, class Tuning>
 struct Rows : Parts<Op, Tuning> {
   static void run(const TiledArguments& arguments) {
-    expect_second_pass(arguments);
+    if (Rows::has_collected(arguments)) return;
     const Tiling& tiling = arguments.tiling;
     const Group group{tiling.lane_bits};
     const u32 tile_rows = Tuning::block_size >> group.bits;

@@ -21,6 +21,7 @@ class ShortRuns {
       const u64 first = tile * tile_runs;
       return Runs::span_of(tiling, first, lesser<u64>(tiling.outputs - first, tile_runs));
     };
+    if constexpr (!wants_short_code<Element>) prefetch_opening<Op>(arguments);
     for_each_tile<Op>(arguments, span_of_tile, [&](u64 tile) {
       const u64 output = tile * tile_runs + thread_index();
       if (tiling.length - 1 >= longest) {

@@ -46,6 +46,14 @@ inline void prefetch_input(const TiledArguments& arguments, Span span) {
   });
 }
 
+// Between them, the blocks that start first ask L2 for the start of the input.
+template <class Op>
+inline void prefetch_opening(const TiledArguments& arguments) {
+  const Tiling& tiling = arguments.tiling;
+  if (thread_index() == 0 && block_index() < tiling.lead)
+    prefetch_input<Op>(arguments, {u64{block_index()} * tiling.opening, tiling.opening});
+}
+
 // Loads the elements that lie `stride` apart, within `left` of the first.
 template <int count, class T>
 inline ScalarBatch<T, count> load_scalars(Cursor<T> from, i32 left, u64 first_index, i32 stride) {

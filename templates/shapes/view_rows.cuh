@@ -14,7 +14,7 @@ struct ViewRows : Parts<Op, Tuning> {
   using Accumulator = typename Op::Accumulator;
 
   static void run(const ViewArguments& arguments) {
-    expect_second_pass(arguments);
+    if (ViewRows::has_collected(arguments)) return;
     const u32 along = arguments.pieces.along_bits;
     const u32 across = arguments.pieces.across_bits;
     const u32 run_mask = ((1 << across) - 1) << along;

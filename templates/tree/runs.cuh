@@ -5,7 +5,6 @@
 // and are otherwise a second pass.
 #pragma once
 
-#include "templates/finish/mailbox.cuh"
 #include "templates/shapes/parts.cuh"
 #include "templates/tree/span.cuh"
 

@@ -19,6 +19,8 @@ db::Table sample_table() {
   table.winners[1].pinned = true;
   table.winners[1].timing.reset();
   table.winners[1].toolchain = {};
+  table.predictors = {predictor_of(f32_sum(1), {"bytes <= 4096", to_json(core::Config{}),
+                                                to_json(core::Config{.block_size = 64})})};
   return table;
 }
 
@@ -35,6 +37,7 @@ TEST(TableImage, KeepsEverythingAndIgnoresTheOrderOfItsRecords) {
   const std::string image = db::table_image(table);
   EXPECT_EQ(read_image(image).winners, table.winners);
   EXPECT_EQ(read_image(image).cubins, table.cubins);
+  EXPECT_EQ(read_image(image).predictors, table.predictors);
   std::ranges::reverse(table.winners);
   EXPECT_TRUE(db::table_image(table) == image);
 }
@@ -59,7 +62,9 @@ TEST(TableImage, NeverReadsDifferentlyAfterABitFlips) {
     image[at] = char(image[at] ^ (1 << at % 8));
     try {
       const db::Table read = read_image(image);
-      ASSERT_TRUE(read.winners == table.winners && read.cubins == table.cubins) << at;
+      ASSERT_TRUE(read.winners == table.winners && read.cubins == table.cubins &&
+                  read.predictors == table.predictors)
+          << at;
     } catch (const db::Error&) {
       ++refusals;
     }
@@ -93,6 +98,14 @@ TEST(WinnersJson, ReadsBackAsItWasWritten) {
   EXPECT_THAT(db::parse_winners("w.json", db::winners_json({})).winners, testing::IsEmpty());
 }
 
+TEST(WinnersJson, KeepsPredictorsAndNamesAStepThatIsWrong) {
+  const std::string json = db::winners_json(sample_table());
+  EXPECT_EQ(db::parse_winners("w.json", json, tuner::vet()).predictors, sample_table().predictors);
+  EXPECT_THAT(
+      [&] { db::parse_winners("w.json", replaced(json, "bytes <=", "bytes <"), tuner::vet()); },
+      throws_with<db::Error>("predictor 1: step 1: write a config, or a question"));
+}
+
 TEST(WinnersJson, TakesAnEditedWinnerAsAPinWithNoTime) {
   const std::string json = db::winners_json(sample_table());
   for (const auto& [from, to] : {std::pair("\"block_size\":256", "\"block_size\":128"),
@@ -113,7 +126,7 @@ TEST(WinnersJson, TakesAnotherSpellingAsNoEdit) {
   for (const auto& [from, to] :
        {std::pair("multipass", "MultiPass"), std::pair("\"sum\"", "\"SUM\""),
         std::pair("\"f32\"", "\"float32\""), std::pair(":256", ":256.0")}) {
-    EXPECT_EQ(db::parse_winners("w.json", replaced(json, from, to), tuner::vet).winners,
+    EXPECT_EQ(db::parse_winners("w.json", replaced(json, from, to), tuner::vet()).winners,
               sample_table().winners)
         << to;
   }
@@ -132,7 +145,7 @@ TEST(WinnersJson, NamesWhatIsWrong) {
       {json.substr(0, 300), "w.json: not valid JSON: parse error at line 13"},
       {"[]", "not what `redux-tune export` writes"},
       {std::string(1000, '['), "nested too deeply"},
-      {replaced(json, "\"version\": 1", "\"version\": 2"), "upgrade redux"},
+      {replaced(json, "\"version\": 2", "\"version\": 3"), "upgrade redux"},
       {replaced(json, "\"arch\": 90", "\"arch\": \"sm_90\""), "device 1: arch is \"sm_90\""},
       {replaced(json, "\"pinned\"", "\"pined\""),
        "winner 1 (sum f32 repeatable 1000): pined is not"},
@@ -190,6 +203,18 @@ TEST_F(Merging, PrefersPinnedThenFreshThenCleanThenFastInAnyOrder) {
       std::ranges::shuffle(files, random);
       ASSERT_THAT(db::unite(files, release).table.winners, testing::ElementsAre(ranked.front()));
     }
+  }
+}
+
+TEST_F(Merging, PrefersAFreshPredictorAndThenOneOfMoreShapes) {
+  std::vector ranked(3, sample_table().predictors.front());
+  ranked[1].score.fitted_shapes = 40;
+  ranked[2].score.fitted_shapes = 1000;
+  ranked[2].toolchain.templates = "old";
+  for (; !ranked.empty(); ranked.erase(ranked.begin())) {
+    std::vector<db::Contents> files;
+    for (const db::Predictor& one : ranked) files.insert(files.begin(), {{.predictors = {one}}});
+    EXPECT_THAT(db::unite(files, release).table.predictors, testing::ElementsAre(ranked.front()));
   }
 }
 

@@ -246,17 +246,18 @@ double run_kernel(const std::string& name, const void* arguments, bool is_timed)
   if (applies("killed", name)) std::raise(SIGKILL);
   while (applies("hang", name)) pause();
 
+  const double scale = applies("instant", name) ? 0
+                       : applies("boost", name) ? 0.7
+                       : applies("tie", name)   ? 0.997
+                                                : 1;
   if (family_of(name).shape.layout != core::Layout::flat) {
-    return run_tiled(name, *static_cast<const kernel::TiledArguments*>(arguments), is_timed);
+    return scale *
+           run_tiled(name, *static_cast<const kernel::TiledArguments*>(arguments), is_timed);
   }
   const auto& given = *static_cast<const kernel::Arguments*>(arguments);
   const Reduction reduction(name, given.sweep);
   const bool is_last_pass = reduction.strategy != "multipass" || name.ends_with("second_pass");
   if (is_last_pass && !is_timed && !applies("mute", name)) compute(name, reduction, given);
-  const double scale = applies("instant", name) ? 0
-                       : applies("boost", name) ? 0.7
-                       : applies("tie", name)   ? 0.997
-                                                : 1;
   return scale * reduction.microseconds();
 }
 

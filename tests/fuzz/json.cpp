@@ -26,7 +26,7 @@ std::vector<std::string> json_seeds() {
 }
 
 db::Table read_winners(std::string_view text) try {
-  return db::parse_winners("w.json", text, tuner::vet);
+  return db::parse_winners("w.json", text, tuner::vet());
 } catch (const db::Error& error) {
   // A message may quote the text.
   const auto has_mark = [](std::string_view words) {

@@ -43,7 +43,8 @@ db::Table sample_table() {
 }
 
 bool is_same(const db::Table& a, const db::Table& b) {
-  return a.winners == b.winners && a.cubins == b.cubins && a.operators == b.operators;
+  return a.winners == b.winners && a.cubins == b.cubins && a.operators == b.operators &&
+         a.predictors == b.predictors;
 }
 
 void check_launchable(const core::Config& config, const core::Problem& problem, int sm_count) {

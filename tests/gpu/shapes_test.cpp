@@ -97,6 +97,29 @@ INSTANTIATE_TEST_SUITE_P(Gpu, ScannedSegments, testing::ValuesIn(families_to_sca
                                               core::info(test.param.dtype).name);
                          });
 
+// Each operator, with two of its dtypes.
+class GroupedSegments : public GpuTest, public testing::WithParamInterface<core::OpInfo> {};
+
+TEST_P(GroupedSegments, AreRightCapturedOrNot) {
+  std::mt19937_64 random(GetParam().id);
+  for (const auto strategy : {core::Strategy::segment_groups, core::Strategy::short_segments}) {
+    std::size_t turn = random();
+    while (!core::takes(GetParam().id, core::dtypes[turn % core::dtypes.size()].id)) ++turn;
+    const core::Problem family =
+        family_of(GetParam().id, core::dtypes[turn % core::dtypes.size()].id, Layout::segments);
+    const core::Config kernel{.strategy = strategy, .block_size = 64 << random() % 3, .unroll = 1};
+    for (int i = 0; i < 24; ++i) {
+      const ShapedCase given = random_case(family, 400'000, random);
+      const core::Config config = with_random_launch(kernel, random);
+      ASSERT_TRUE(gives_right_answers(library_with(config, {given.problem}), given, i % 3 == 0))
+          << core::describe(config);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, GroupedSegments, testing::ValuesIn(core::ops),
+                         [](const auto& test) { return std::string(test.param.name); });
+
 class RandomShapes : public GpuTest, public testing::WithParamInterface<Layout> {};
 
 TEST_P(RandomShapes, AreRightUnderRandomConfigs) {
@@ -224,7 +247,7 @@ TEST_F(ShapedCalls, OfAPlanServeItsWholeRange) {
   }
 }
 
-// A captured call joins the pieces of its segments in a second pass, and the others in the first.
+// A captured call joins the parts of its runs in a second pass, and the others in the first.
 TEST_F(ShapedCalls, GiveTheSameBitsEveryTimeCapturedOrNot) {
   std::mt19937_64 random(1);
   std::vector<int> cuts = {0};
@@ -236,20 +259,27 @@ TEST_F(ShapedCalls, GiveTheSameBitsEveryTimeCapturedOrNot) {
   const DeviceArray<int> offsets(cuts);
   const std::size_t count = cuts.size() - 1;
   const auto stream = make_stream();
-  std::set<std::vector<float>> results;
-  for (int run = 0; run < 10; ++run) {
+  const Shape ragged = redux::segments(offsets.get(), count, numbers.size());
+  const core::Shape of_ragged(Layout::segments, count, numbers.size());
+  using enum core::Strategy;
+  for (const auto& [strategy, shape, tuned] :
+       {std::tuple(segments, ragged, of_ragged),
+        {segment_groups, ragged, of_ragged},
+        {short_segments, ragged, of_ragged},
+        {rows, redux::rows(3, 1'000'000), {Layout::rows, 3, 1'000'000}},
+        {columns, redux::columns(100'000, 28), {Layout::columns, 1, 100'000, 28}}}) {
+    const Library library = library_with({.strategy = strategy}, {f32_sum(0).at(tuned)});
     const DeviceArray<float> out(count);
-    const auto call = [&] {
-      sum(in.get(), segments(offsets.get(), count, numbers.size()), out.get(), stream.get());
-    };
-    if (run % 2 == 0) {
-      call();
-    } else {
-      cuda(cudaGraphLaunch(Graph(stream.get(), call).instantiate().get(), stream.get()));
+    const auto call = [&, of = shape] { library.sum(in.get(), of, out.get(), stream.get()); };
+    std::set<std::vector<float>> results;
+    for (int run = 0; run < 10; ++run) {
+      run % 2 == 0
+          ? call()
+          : cuda(cudaGraphLaunch(Graph(stream.get(), call).instantiate().get(), stream.get()));
+      results.insert(out.read(tuned.outputs()));
     }
-    results.insert(out.read(count));
+    EXPECT_EQ(results.size(), 1) << core::info(strategy).name;
   }
-  EXPECT_EQ(results.size(), 1);
 }
 
 class LargeShapes : public GpuTest {};

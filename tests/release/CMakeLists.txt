@@ -1,4 +1,4 @@
-redux_add_tests(release-tests SOURCES abi_test.cpp config_keys_test.cpp format_1_test.cpp
+redux_add_tests(release-tests SOURCES abi_test.cpp config_keys_test.cpp formats_test.cpp
   upgrade_test.cpp
   LIBRARIES redux::redux
   ENVIRONMENT "${with_fake_cuda}" "REDUX_REPOSITORY=${PROJECT_SOURCE_DIR}")

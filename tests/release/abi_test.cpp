@@ -1,4 +1,4 @@
-// The C ABI of release 1.0, on 64-bit Linux. A later release may add lines here, and raise the size
+// The C ABI of release 1.1, on 64-bit Linux. A later release may add lines here, and raise the size
 // of a struct that begins with its size. Any other change breaks programs that are already built.
 #include <gmock/gmock.h>
 #include <redux/redux.h>
@@ -305,12 +305,14 @@ TEST(Abi, NumbersItsEnumerators) {
                               {REDUX_MATCH_NEAREST_SHAPE, 1},
                               {REDUX_MATCH_LIKE_PROBLEM, 2},
                               {REDUX_MATCH_SAME_ARCHITECTURE, 3},
-                              {REDUX_MATCH_BUILT_IN_RULE, 4}});
+                              {REDUX_MATCH_BUILT_IN_RULE, 4},
+                              {REDUX_MATCH_PREDICTED, 5}});
   expect_values<redux_layout>({{REDUX_LAYOUT_FLAT, 0},
                                {REDUX_LAYOUT_ROWS, 1},
                                {REDUX_LAYOUT_COLUMNS, 2},
                                {REDUX_LAYOUT_AXIS, 3},
-                               {REDUX_LAYOUT_SEGMENTS, 4}});
+                               {REDUX_LAYOUT_SEGMENTS, 4},
+                               {REDUX_LAYOUT_AXES, 5}});
   expect_values<redux_demand>(
       {{REDUX_DEMAND_ANY, 0}, {REDUX_DEMAND_TUNED, 1}, {REDUX_DEMAND_SAME_SHAPE, 2}});
 }

@@ -1,4 +1,4 @@
-// The files in format-1/, and what make_format_1.sh asked to have in them.
+// The files in format-1/, and the problems that they hold.
 #pragma once
 
 #include <redux/redux.hpp>

@@ -57,6 +57,16 @@ inline db::Winner winner_of(const core::Problem& problem, const core::Config& co
           db::Timing{5, 0.01}};
 }
 
+// Of the problem's family.
+inline db::Predictor predictor_of(const core::Problem& problem, std::vector<std::string> steps,
+                                  const core::Device& device = h100()) {
+  return {device,
+          core::to_family_record(problem.family()),
+          std::move(steps),
+          {"hash", 13000, 13000, "test"},
+          {200, 20, 1.02, 1.125}};
+}
+
 inline void write_table(const std::string& file, const db::Table& table) {
   db::Database(file, db::Access::write).store(table);
 }

@@ -55,11 +55,15 @@ TEST_P(Shapes, GiveTheRightAnswersOnRandomInput) {
   std::mt19937_64 random(testing::UnitTest::GetInstance()->random_seed() *
                              int{testing::FLAGS_gtest_shuffle} +
                          kernel.problem.op);
+  // Only a longer input gets these their helpers.
+  const bool has_helpers = kernel.config.strategy == core::Strategy::segment_groups ||
+                           kernel.config.strategy == core::Strategy::short_segments;
+  const int most_bytes = has_helpers ? 400'000 : 24'000;
   for (int i = 0;
        i < 60 || (core::info(kernel.config.strategy).has_second_pass && calls_with_scratch_ < 12);
        ++i) {
     const ShapedCase given =
-        random_case(kernel.problem, 24000 / core::info(kernel.problem.dtype).bytes, random);
+        random_case(kernel.problem, most_bytes / core::info(kernel.problem.dtype).bytes, random);
     ASSERT_TRUE(gives_right_answers(given, with_random_launch(kernel.config, random)))
         << ", case " << i;
   }

@@ -123,7 +123,8 @@ void declare_tune(CLI::App& app, Flags& flags) {
   redux-tune --ops max,argmax --dtypes f16,bf16 --sizes 2^10..2^30:x4
   redux-tune --dtypes f32 --sizes 1.6e7 --input produced --budget 20s
   redux-tune --dtypes f16 --shapes 4096x1024,32x50257 --axis 1 --segments 1e6:1e8:power_law
-  redux-tune --device all --workload calls.csv)");
+  redux-tune --device all --workload calls.csv
+  redux-tune --survey)");
   command.option("--device", &Flags::device, "LIST", "The GPUs to tune, or all [0]");
   command.sizes("1e3..1e9");
   command.shapes();
@@ -142,6 +143,25 @@ void declare_tune(CLI::App& app, Flags& flags) {
                  "Also race N random configs, to check the search");
   command.option("--seed", &Flags::seed, "N", "The seed of --random [0]");
   command.timeout();
+  CLI::Option* portfolio = command.toggle("--portfolio", &Flags::portfolio,
+                                          "Only the kernels that the problem's predictor has");
+  CLI::Option* survey = command.toggle(
+      "--survey", &Flags::survey,
+      "Fit predictors for the shapes that you have not tuned, within 5 minutes.\n--ops, --dtypes "
+      "and --layouts pick other families than the usual ones");
+  command
+      .option("--layouts", &Flags::layouts, "LIST",
+              "Of a survey: flat, rows, columns, segments [every]")
+      ->needs(survey);
+  for (const char* name :
+       {"--block-sizes", "--elements-per-thread", "--unrolls", "--strategies", "--random"}) {
+    portfolio->excludes(name);
+    survey->excludes(name);
+  }
+  for (const char* name : {"--sizes", "--shapes", "--axis", "--segments", "--workload", "--op-file",
+                           "--map", "--mode", "--input", "--seed", "--portfolio"}) {
+    survey->excludes(name);
+  }
 }
 
 void declare_devices(CLI::App& app, Flags& flags) {
@@ -271,7 +291,7 @@ struct Subcommand {
 
 constexpr auto subcommands = std::to_array<Subcommand>({
     {"devices", "List the GPUs", declare_devices, devices_command},
-    {"show", "List the stored winners", declare_show, show_command},
+    {"show", "List the stored winners and predictors", declare_show, show_command},
     {"explain", "Say what the runtime would choose for a problem, and why", declare_explain,
      explain_command},
     {"compile", "Compile the search space into the cache, with no GPU", declare_compile,
@@ -329,7 +349,7 @@ ExitStatus run_app(int argc, const char* const* argv) {
     refuse_stray_flags(app, *app.get_subcommand(subcommand.name));
     return subcommand.run(flags);
   }
-  return tune_command(flags);
+  return flags.survey ? survey_command(flags) : tune_command(flags);
 }
 
 }  // namespace redux::tuner

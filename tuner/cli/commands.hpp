@@ -8,6 +8,7 @@ namespace redux::tuner {
 enum ExitStatus { done = 0, failed = 1, bad_usage = 2, no_usable_gpu = 3, interrupted = 130 };
 
 ExitStatus tune_command(const Flags& flags);
+ExitStatus survey_command(const Flags& flags);
 ExitStatus devices_command(const Flags& flags);
 ExitStatus show_command(const Flags& flags);
 ExitStatus explain_command(const Flags& flags);

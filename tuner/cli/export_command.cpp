@@ -95,11 +95,13 @@ db::Table chosen_table(const Flags& flags, const Form& form) {
     return source;
   }
 
-  db::Table table{filter.pick(source.winners), {}};
+  db::Table table{.winners = filter.pick(source.winners),
+                  .predictors = filter.pick(source.predictors)};
   Coverage coverage = untuned_coverage(source);
   // What was never tuned names no model, so --device lets it pass with those of its architecture.
   std::set<Device> models;
   for (const db::Winner& winner : table.winners) models.insert(winner.device);
+  for (const db::Predictor& predictor : table.predictors) models.insert(predictor.device);
   std::erase_if(coverage, [&](const auto& covered) {
     return !filter.passes({}, covered.first) &&
            std::ranges::none_of(models, [&](const Device& model) {
@@ -108,7 +110,7 @@ db::Table chosen_table(const Flags& flags, const Form& form) {
   });
   Catalog stored;
   add_to_catalog(stored, file, std::move(source));
-  if (table.winners.empty() && coverage.empty() && needs_winners) {
+  if (models.empty() && coverage.empty() && needs_winners) {
     fail(REDUX_ERROR_BAD_TABLE,
          "{}: has no {}winners; tune some, or export the built-in rule with --arch, --ops and "
          "--dtypes",
@@ -117,6 +119,10 @@ db::Table chosen_table(const Flags& flags, const Form& form) {
   for (const db::Winner& winner : table.winners) {
     families.insert(from_record(winner.problem).value().family());
     archs.insert(winner.device.arch);
+  }
+  for (const db::Predictor& predictor : table.predictors) {
+    families.insert(from_record(predictor.family).value());
+    archs.insert(predictor.device.arch);
   }
   for (const Problem& family : families) {
     for (const int arch : archs) coverage.emplace(family, arch);
@@ -137,6 +143,7 @@ ExitStatus export_command(const Flags& flags) {
   check_interrupt();
   replace_file(*flags.output, bytes, Durability::stays_whole);
   print_receipt({*flags.output, bytes.size(), table.winners.size(),
+                 form.name == ".csv" ? 0 : table.predictors.size(),
                  std::span(table.cubins).first(form.has_code ? table.cubins.size() : 0)},
                 flags.json);
   return done;

@@ -17,7 +17,7 @@ namespace redux::tuner {
 namespace {
 
 db::Contents read_json(const std::filesystem::path& file) {
-  return {db::parse_winners(file, read_text_file(file, limits::json_file), vet), {}};
+  return {db::parse_winners(file, read_text_file(file, limits::json_file), vet()), {}};
 }
 
 std::string read_image(const std::filesystem::path& source) {
@@ -90,7 +90,8 @@ void refuse_output_over_input(const Flags& flags) {
 
 void add_to_catalog(Catalog& catalog, const std::string& name, db::Table table) {
   if (const std::size_t unknown = catalog.add(name, std::move(table)); unknown > 0) {
-    fmt::print(stderr, "{}: left out {} winners that this release cannot run.\n", name, unknown);
+    fmt::print(stderr, "{}: left out {} winners or predictors that this release cannot run.\n",
+               name, unknown);
   }
 }
 

@@ -67,6 +67,17 @@ std::vector<db::Winner> Filter::pick(const std::vector<db::Winner>& winners) con
   return picked;
 }
 
+std::vector<db::Predictor> Filter::pick(const std::vector<db::Predictor>& predictors) const {
+  std::vector<db::Predictor> picked;
+  std::ranges::copy_if(predictors, std::back_inserter(picked), [this](const db::Predictor& one) {
+    const std::optional<Series> series = series_of("", one);
+    // It serves mode fast too.
+    return series &&
+           (passes(one.device, series->problem) || passes(one.device, series->problem.loosest()));
+  });
+  return picked;
+}
+
 bool Filter::passes(const Device& device) const {
   return (models_.empty() && names_.empty()) || std::ranges::count(models_, device) > 0 ||
          std::ranges::any_of(names_, [&](const auto& name) { return is_named(device, name); });

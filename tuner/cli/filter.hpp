@@ -32,6 +32,7 @@ class Filter {
   bool passes(const Device& device, const Problem& problem) const;
   // Those that pass, and that this release can run.
   std::vector<db::Winner> pick(const std::vector<db::Winner>& winners) const;
+  std::vector<db::Predictor> pick(const std::vector<db::Predictor>& predictors) const;
 
  private:
   bool passes(const Device& device) const;

@@ -312,4 +312,21 @@ Space chosen_space(const Flags& flags, const std::vector<Problem>& families) {
   return space;
 }
 
+Job chosen_job(const Flags& flags) {
+  Job job{.effort = chosen_effort(flags),
+          .timeout = chosen_timeout(flags),
+          .retime = flags.retime,
+          .keeps_to_portfolio = flags.portfolio};
+  const auto count = [](std::string_view text) { return parse_integer(text, 0, 1'000'000); };
+  if (flags.budget) job.budget = parse_flag("--budget", *flags.budget, parse_duration);
+  if (flags.random) job.random = parse_flag("--random", *flags.random, count);
+  if (flags.seed) job.seed = parse_flag("--seed", *flags.seed, count);
+  if (!flags.dry_run) job.database = database_to_write(flags);
+  return job;
+}
+
+Shard chosen_shard(const Flags& flags) {
+  return parse_flag("--shard", flags.shard.value_or("1/1"), parse_shard);
+}
+
 }  // namespace redux::tuner

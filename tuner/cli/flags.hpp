@@ -9,7 +9,8 @@
 
 #include "runtime/src/cuda/gpu.hpp"
 #include "runtime/src/select/catalog.hpp"
-#include "tuner/search/space.hpp"
+#include "tuner/search/job.hpp"
+#include "tuner/search/share.hpp"
 
 namespace redux::tuner {
 
@@ -47,6 +48,8 @@ struct Flags {
   Flag random;
   Flag seed;
   Flag shard;
+  bool survey = false;
+  bool portfolio = false;
   bool retime = false;
   bool dry_run = false;
 
@@ -94,5 +97,9 @@ Effort chosen_effort(const Flags& flags);
 // The effort's space, narrowed by the flags. Refuses one that has no config for a family, and a
 // flag that narrows nothing.
 Space chosen_space(const Flags& flags, const std::vector<Problem>& families);
+
+// All but its space.
+Job chosen_job(const Flags& flags);
+Shard chosen_shard(const Flags& flags);
 
 }  // namespace redux::tuner

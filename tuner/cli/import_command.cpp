@@ -34,7 +34,8 @@ struct Tally {
   Tally(const db::Contents& before, const db::Contents& after, const db::Contents& incoming)
       : added(after.table.winners.size() - before.table.winners.size()),
         trials(trial_count(after) - trial_count(before)),
-        ladders(db::news(after, before).ladders.size()) {
+        ladders(db::news(after, before).ladders.size()),
+        predictors(db::news(after, before).table.predictors.size()) {
     for (const db::Winner& offered : incoming.table.winners) {
       const db::Winner* old = same_key(before.table.winners, offered);
       const db::Winner& kept = *same_key(after.table.winners, offered);
@@ -49,7 +50,8 @@ struct Tally {
   std::size_t added = 0;
   std::size_t replaced = 0;
   std::size_t trials = 0;
-  std::size_t ladders = 0;  // new or replaced
+  std::size_t ladders = 0;     // new or replaced
+  std::size_t predictors = 0;  // likewise
   std::vector<std::string> pinned;
   std::vector<std::string> passed_over;  // with no time and no pin, so perhaps edited
 };
@@ -79,11 +81,13 @@ void print_tally(const Tally& tally, const std::string& database, bool as_json) 
                        {"replaced_winner_count", tally.replaced},
                        {"new_trial_count", tally.trials},
                        {"new_ladder_count", tally.ladders},
+                       {"new_predictor_count", tally.predictors},
                        {"new_pins", tally.pinned}});
   }
   for (const std::string& label : tally.pinned) fmt::print("Pinned {}.\n", label);
   fmt::print("Added {} winners and {} trials to {}, and replaced {} winners.\n", tally.added,
              tally.trials, database, tally.replaced);
+  if (tally.predictors > 0) fmt::print("Took {} predictors.\n", tally.predictors);
   if (tally.ladders > 0) fmt::print("Took the ladder at {} sizes.\n", tally.ladders);
 }
 
@@ -108,6 +112,11 @@ ExitStatus import_command(const Flags& flags) {
         db::Contents rivals = before;
         std::erase_if(rivals.table.winners, [&](const db::Winner& winner) {
           return flags.replace && same_key(incoming.table.winners, winner);
+        });
+        std::erase_if(rivals.table.predictors, [&](const db::Predictor& predictor) {
+          return flags.replace &&
+                 std::ranges::binary_search(incoming.table.predictors, predictor.key(), {},
+                                            &db::Predictor::key);
         });
         add_pins(pins, rivals);
         refuse_rival_pins(pins, "--replace takes the new one");

@@ -41,7 +41,8 @@ ExitStatus refresh_command(const Flags& flags) {
   table.cubins = refreshed_cubins(file, table);
   check_interrupt();
   write_back(file, table);
-  print_receipt({file, std::filesystem::file_size(file), table.winners.size(), table.cubins},
+  print_receipt({file, std::filesystem::file_size(file), table.winners.size(),
+                 table.predictors.size(), table.cubins},
                 flags.json);
   if (cuda_before > 0 && newest_cuda(table.cubins) > cuda_before) {
     fmt::print(stderr,

@@ -1,10 +1,13 @@
-// `redux-tune show`: lists the stored winners.
+// `redux-tune show`: lists the stored winners and predictors.
+#include <map>
+
 #include "runtime/src/library/sources.hpp"
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/files.hpp"
 #include "tuner/cli/filter.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/json.hpp"
+#include "tuner/report/predictors.hpp"
 #include "tuner/report/text_table.hpp"
 
 namespace redux::tuner {
@@ -24,7 +27,11 @@ Json winner_json(const Series& series, const Entry& entry) {
 }
 
 void print_as_json(const Listing& listing) {
-  print_json({}, "winners", [&](const AddItem& add) {
+  Json predictors = Json::array();
+  for (const Series* series : listing) {
+    if (series->predictor) predictors.push_back(predictor_json(*series));
+  }
+  print_json({{"predictors", predictors}}, "winners", [&](const AddItem& add) {
     for (const Series* series : listing) {
       for (const Entry& entry : series->entries) add(winner_json(*series, entry));
     }
@@ -45,14 +52,17 @@ void add_rows(TextTable& table, const Series& series) {
 }
 
 void print_as_tables(const Listing& listing) {
-  for (auto series = listing.begin(); series != listing.end();) {
-    const Device& device = (*series)->device;
-    fmt::print("{}{}\n", series == listing.begin() ? "" : "\n", model_heading(device));
+  std::map<Device, std::array<Listing, 2>> models;
+  for (const Series* series : listing)
+    models[series->device][series->predictor ? 1 : 0].push_back(series);
+  for (const auto& [device, both] : models) {
+    const auto& [of_winners, of_predictors] = both;
+    fmt::print("{}{}\n", device == models.begin()->first ? "" : "\n", model_heading(device));
     TextTable table(
         {"<op", "<dtype", "<mode", "<input", "size", "<winner", "us", "GB/s", "of peak"});
-    for (; series != listing.end() && (*series)->device == device; ++series)
-      add_rows(table, **series);
-    fmt::print("{}", table.text());
+    for (const Series* series : of_winners) add_rows(table, *series);
+    if (!of_winners.empty()) fmt::print("{}", table.text());
+    if (!of_predictors.empty()) fmt::print("\nPredictors\n{}", predictors_table(of_predictors));
   }
 }
 

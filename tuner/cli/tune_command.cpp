@@ -4,12 +4,12 @@
 #include "runtime/src/system/drafts.hpp"
 #include "runtime/src/system/environment.hpp"
 #include "tuner/cli/commands.hpp"
-#include "tuner/parse/values.hpp"
 #include "tuner/process/interrupt.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/progress.hpp"
 #include "tuner/report/summary.hpp"
 #include "tuner/search/fleet.hpp"
+#include "tuner/search/tune.hpp"
 
 namespace redux::tuner {
 namespace {
@@ -31,15 +31,8 @@ Job make_job(const Flags& flags, const std::vector<Problem>& problems) {
       families.push_back(problem.family());
     }
   }
-  Job job{.effort = chosen_effort(flags),
-          .space = chosen_space(flags, families),
-          .timeout = chosen_timeout(flags),
-          .retime = flags.retime};
-  const auto count = [](std::string_view text) { return parse_integer(text, 0, 1'000'000); };
-  if (flags.budget) job.budget = parse_flag("--budget", *flags.budget, parse_duration);
-  if (flags.random) job.random = parse_flag("--random", *flags.random, count);
-  if (flags.seed) job.seed = parse_flag("--seed", *flags.seed, count);
-  if (!flags.dry_run) job.database = database_to_write(flags);
+  Job job = chosen_job(flags);
+  job.space = chosen_space(flags, families);
   return job;
 }
 
@@ -63,9 +56,11 @@ std::vector<Result> run_job(const Job& job, const std::vector<Assignment>& assig
     results.push_back(result);
     progress.advance(work_of(result.problem), progress_line(result));
   };
-  tune_fleet(
-      job, assignments,
-      {finished, [&](const std::string& line) { progress.note(line); }, [&] { progress.tick(); }});
+  run_fleet(tune, job, assignments,
+            {finished,
+             {},
+             [&](const std::string& line) { progress.note(line); },
+             [&] { progress.tick(); }});
   std::ranges::sort(results, {}, [](const Result& result) {
     return std::tie(result.gpu->model, result.problem);
   });
@@ -78,8 +73,7 @@ ExitStatus tune_command(const Flags& flags) {
   const Clock::time_point start = Clock::now();
   const std::vector<Problem> all = distinct_races(chosen_problems(flags));
   const Job job = make_job(flags, all);
-  const std::vector<Problem> problems =
-      share_of(all, parse_flag("--shard", flags.shard.value_or("1/1"), parse_shard));
+  const std::vector<Problem> problems = share_of(all, chosen_shard(flags));
   if (flags.dry_run) {
     print_problems(problems, flags.json);
     return done;

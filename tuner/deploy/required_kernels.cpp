@@ -6,60 +6,16 @@
 #include "runtime/src/library/kernel_store.hpp"
 #include "runtime/src/library/sources.hpp"
 #include "runtime/src/problem/cuda_version.hpp"
-#include "runtime/src/select/lookup.hpp"
+#include "runtime/src/select/repertoire.hpp"
 #include "tuner/report/progress.hpp"
 #include "tuner/search/compile_pool.hpp"
 
 namespace redux::tuner {
 namespace {
 
-// A winner, like a band of the rule, is chosen for one unbroken run of sizes. So where two sizes
-// get the same choice, the sizes between can hide only a winner that was tuned between them.
-void add_choices_between(const Lookup& lookup, std::uint64_t low, std::uint64_t high,
-                         std::set<Config>& configs) {
-  const Choice first = lookup.choose(low);
-  const Choice last = lookup.choose(high);
-  configs.insert({first.config, last.config});
-  if (high - low <= 1 || (first.entry == last.entry && first.config == last.config)) return;
-  const std::uint64_t middle = low + (high - low) / 2;
-  add_choices_between(lookup, low, middle, configs);
-  add_choices_between(lookup, middle, high, configs);
-}
-
-std::set<Config> flat_choices(const Lookup& lookup) {
-  std::set<Shape> marks = lookup.tuned_shapes();
-  for (std::uint64_t size = 1; size <= max_size; size *= 2) marks.insert(size);
-
-  std::set<Config> configs;
-  for (auto low = marks.begin(), high = std::next(low); high != marks.end(); low = high++) {
-    add_choices_between(lookup, low->length, high->length, configs);
-  }
-  return configs;
-}
-
-// A sample, which has every kernel of the rule. Lookup passes over any winner that it misses.
-std::set<Config> tiled_choices(const Lookup& lookup, Layout layout) {
-  std::set<Shape> marks = lookup.tuned_shapes();
-  for (std::uint64_t length = 1; length <= 1 << 24; length *= length < 64 ? 2 : 8) {
-    for (const std::uint64_t count : {1, 64, 4096, 1 << 20}) {
-      Shape shape = typical_shape(layout, count, length);
-      marks.insert(shape);
-      shape.is_spaced = info(layout).has_loops();
-      marks.insert(shape);
-    }
-  }
-  std::set<Config> configs;
-  for (const Shape& shape : marks) configs.insert(lookup.choose(shape).config);
-  return configs;
-}
-
 void add_needs(RequiredKernels& needs, const Catalog& catalog, const Problem& problem,
                const Device& device) {
-  const Lookup lookup(catalog, problem, device);
-  const Layout layout = problem.shape.layout;
-  const std::set<Config> configs =
-      layout == Layout::flat ? flat_choices(lookup) : tiled_choices(lookup, layout);
-  for (const Config& chosen : configs) {
+  for (const Config& chosen : repertoire(Lookup(catalog, problem, device), problem.shape.layout)) {
     for (const Config& config : {chosen, stateless(chosen)}) {
       needs.try_emplace({kernel_name(problem, config), device.arch},
                         RequiredKernel{problem, config});

@@ -42,4 +42,10 @@ inline bool is_possible(double time_us, const Problem& problem, const Device& de
          (device.peak_gbs <= 0 || from_memory <= slack * 1e3 * device.peak_gbs * time_us);
 }
 
+inline double geometric_mean(const std::vector<double>& ratios) {
+  double sum = 0;
+  for (const double ratio : ratios) sum += std::log(ratio);
+  return std::exp(sum / double(ratios.size()));
+}
+
 }  // namespace redux::tuner

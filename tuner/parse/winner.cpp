@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "runtime/src/problem/map.hpp"
+#include "runtime/src/select/predictor.hpp"
 #include "tuner/parse/shapes.hpp"
 #include "tuner/parse/values.hpp"
 
 namespace redux::tuner {
+namespace {
 
-void vet(db::Winner& winner, const std::vector<db::Operator>& of_file) {
+void vet_winner(db::Winner& winner, const std::vector<db::Operator>& of_file) {
   const db::Problem& names = winner.problem;
   const auto source = std::ranges::find(of_file, names.op, &db::Operator::name);
   if (source != of_file.end() && names.op.starts_with(map_prefix)) define_stored(*source);
@@ -31,5 +33,22 @@ void vet(db::Winner& winner, const std::vector<db::Operator>& of_file) {
   winner.problem = to_record(problem);
   winner.config = to_json(config);
 }
+
+void vet_predictor(db::Predictor& record) {
+  const db::Family& names = record.family;
+  const auto parse_layout = [](std::string_view text) { return parse_name(layouts, text); };
+  const Problem family =
+      resolve({.op = parse_flag("op", names.op, parse_op),
+               .dtype = parse_flag("dtype", names.dtype, parse_one_dtype),
+               .accumulator = parse_flag("accumulator", names.accumulator, parse_one_dtype),
+               .shape = {parse_flag("layout", names.layout, parse_layout), 1, 0}});
+  for (std::string& step : record.steps) step = lower_case(step);
+  record.family = to_family_record(family);
+  record.steps = parse_predictor(record.steps, family).text();
+}
+
+}  // namespace
+
+db::Vet vet() { return {vet_winner, vet_predictor}; }
 
 }  // namespace redux::tuner

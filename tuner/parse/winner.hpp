@@ -1,11 +1,11 @@
-// Checks a winner that a person may have typed.
+// Checks a winner or a predictor that a person may have typed.
 #pragma once
 
-#include "db/records.hpp"
+#include "db/forms/json.hpp"
 
 namespace redux::tuner {
 
-// A db::Vet: refuses a winner that cannot run, and spells the others as the tuner does.
-void vet(db::Winner& winner, const std::vector<db::Operator>& of_file);
+// Refuses a record that cannot run, and spells the others as the tuner does.
+db::Vet vet();
 
 }  // namespace redux::tuner

@@ -6,6 +6,7 @@
 #include "runtime/src/strategies/strategy.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/json.hpp"
+#include "tuner/report/predictors.hpp"
 #include "tuner/report/text_table.hpp"
 
 namespace redux::tuner {
@@ -38,13 +39,18 @@ Json explanation_json(const Device& device, const Explanation& explanation) {
                {"occupancy", resources ? Json(resources->occupancy) : Json()},
                {"kernel", code_label(explanation)},
                {"hole", as_json(explanation.hole)},
-               {"winner", nullptr}});
+               {"winner", nullptr},
+               {"predictor", nullptr}});
   if (const Map* map = info(explanation.problem.op).map) json["map"] = to_text(*map);
   if (choice.entry) {
     json["winner"] = as_json(to_record(choice.series->problem.at(choice.entry->shape)));
     json["winner"].update({{"device", as_json(choice.series->device)},
                            {"source", choice.series->source},
                            {"time_us", as_json(time_of(choice.entry->timing))}});
+  }
+  if (choice.series && choice.series->predictor) {
+    json["predictor"] = predictor_json(*choice.series);
+    json["predictor"]["source"] = choice.series->source;
   }
   return json;
 }
@@ -58,8 +64,15 @@ void print_explanation(const Device& device, const Explanation& explanation, boo
   if (const Map* map = info(explanation.problem.op).map) table.add({"map", to_text(*map)});
   table.add({"device", device_label(device)});
   table.add({"match", fmt::format("{}: {}", info(choice.match).name, reason(choice))});
+  if (choice.series) table.add({"source", choice.series->source});
+  if (choice.series && choice.series->predictor) {
+    const db::Score& score = choice.series->predictor->score;
+    table.add(
+        {"predictor",
+         fmt::format("{} the best time on {} shapes that it was not fitted to, and {} at worst",
+                     ratio_cell(score.mean), score.judged_shapes, ratio_cell(score.worst))});
+  }
   if (choice.entry) {
-    table.add({"source", choice.series->source});
     table.add({"time", fmt::format("{} us at {}", timing_cell(choice.entry->timing),
                                    shape_label(choice.entry->shape))});
   }

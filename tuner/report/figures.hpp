@@ -62,6 +62,10 @@ inline std::string bandwidth_cell(const Problem& problem, double time_us) {
   return fmt::format("{:.{}f}", gbs, gbs < 100 ? 1 : 0);
 }
 
+inline std::string ratio_cell(std::optional<double> ratio) {
+  return ratio ? fmt::format("{:.2f}x", *ratio) : "-";
+}
+
 inline std::string share_cell(std::optional<double> share) {
   return share ? fmt::format("{:.0f}%", 100 * *share) : "-";
 }

@@ -1,6 +1,7 @@
 #include "tuner/report/findings.hpp"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
@@ -82,6 +83,15 @@ Findings gather_findings(const db::Contents& contents, const db::Release& releas
   Gatherer gatherer;
   for (const db::Winner& winner : contents.table.winners) gatherer.add(winner);
   for (const db::TrialGroup& group : contents.trials) gatherer.add(group);
+
+  // A survey's shapes are many, and have no winners.
+  std::set<std::pair<Device, std::optional<Problem>>> surveyed;
+  for (const db::Predictor& predictor : contents.table.predictors)
+    surveyed.emplace(predictor.device, from_record(predictor.family));
+  std::erase_if(gatherer.evidence, [&](const auto& found) {
+    const auto& [device, problem] = found.first;
+    return found.second.winners.empty() && surveyed.contains({device, problem.family()});
+  });
 
   Findings findings{.unknown = gatherer.unknown};
   for (auto& [key, found] : gatherer.evidence) {

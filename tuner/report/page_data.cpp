@@ -4,7 +4,8 @@
 #include <set>
 #include <tuple>
 
-#include "runtime/src/strategies/strategy.hpp"
+#include "runtime/src/library/sources.hpp"
+#include "runtime/src/select/lookup.hpp"
 #include "tuner/report/figures.hpp"
 #include "tuner/report/ladder_table.hpp"
 
@@ -73,6 +74,8 @@ Json toolchain_json(const std::optional<db::Toolchain>& toolchain) {
 
 class PageData {
  public:
+  PageData() { add_shipped(shipped_); }
+
   void add(const Finding& finding) {
     const Problem& problem = finding.problem;
     for (const auto& [name, source] : sources_to_store(problem.op)) operators_[name] = source;
@@ -133,11 +136,17 @@ class PageData {
 
   Json verdicts(const Finding& finding) {
     Json list = Json::array();
+    const auto if_tried = [&](const Config& config) {
+      return finding.trials.contains(config) ? Json(configs_[config]) : Json();
+    };
     for (const auto& [mode, winner] : finding.winners) {
-      const Config rule = built_in_rule(finding.problem.in_mode(mode), finding.device);
+      const Problem problem = finding.problem.in_mode(mode);
+      const Choice untuned =
+          Lookup(shipped_, problem.family(), finding.device).choose(problem.shape);
       list.push_back({{"mode", info(mode).name},
                       {"winner", winner ? winner_json(*winner) : Json()},
-                      {"rule", finding.trials.contains(rule) ? Json(configs_[rule]) : Json()}});
+                      {"rule", if_tried(built_in_rule(problem, finding.device))},
+                      {"untuned", if_tried(with_plain_twin(untuned.config))}});
     }
     return list;
   }
@@ -165,6 +174,7 @@ class PageData {
     return rows;
   }
 
+  Catalog shipped_;
   Numbering<Device> devices_;
   Numbering<Config> configs_;
   Numbering<std::pair<std::string, std::string>> reasons_;  // an outcome and its detail

@@ -31,15 +31,19 @@ void print_receipt(const Receipt& receipt, bool is_json) {
     return print_json({{"file", receipt.file},
                        {"bytes", receipt.bytes},
                        {"winner_count", receipt.winner_count},
+                       {"predictor_count", receipt.predictor_count},
                        {"kernel_count", kernels},
                        {"archs", archs},
                        {"oldest_driver", as_json(branch)}});
   }
-  fmt::print("Wrote {} winners{} to {}\n", receipt.winner_count,
-             kernels > 0
-                 ? fmt::format(" and {} kernels for sm_{}", kernels, fmt::join(archs, ", sm_"))
-                 : "",
-             receipt.file);
+  fmt::print(
+      "Wrote {} winners{}{} to {}\n", receipt.winner_count,
+      receipt.predictor_count > 0
+          ? fmt::format("{} {} predictors", kernels > 0 ? "," : " and", receipt.predictor_count)
+          : "",
+      kernels > 0 ? fmt::format(" and {} kernels for sm_{}", kernels, fmt::join(archs, ", sm_"))
+                  : "",
+      receipt.file);
   if (kernels > 0) {
     fmt::print("The oldest driver that loads it is {} (CUDA {}).\n",
                branch ? std::to_string(*branch) : "the first for its CUDA", cuda_major);

@@ -12,6 +12,7 @@ struct Receipt {
   std::string file;
   std::size_t bytes;
   std::size_t winner_count;
+  std::size_t predictor_count;
   std::span<const db::Cubin> cubins;
 };
 

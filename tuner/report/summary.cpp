@@ -17,9 +17,8 @@ const char* status_name(const Result& result) {
   return status_names.at(std::size_t(result.status));
 }
 
-std::optional<double> gain_over_rule(const Result& result) {
-  if (!result.rule_us) return std::nullopt;
-  return *result.rule_us / result.timing.time_us;
+std::optional<double> gain_over(std::optional<double> other_us, const Result& result) {
+  return other_us ? std::optional(*other_us / result.timing.time_us) : std::nullopt;
 }
 
 Json result_json(const Result& result) {
@@ -44,7 +43,9 @@ Json result_json(const Result& result) {
                {"disturbed", result.timing.disturbed},
                {"gbs", bandwidth_gbs(result.problem, time_us)},
                {"share_of_peak", as_json(share_of_peak(result.problem, time_us, device))},
-               {"gain_over_rule", as_json(gain_over_rule(result))},
+               {"gain_over_rule", as_json(gain_over(result.rule_us, result))},
+               {"gain_over_untuned", as_json(gain_over(result.untuned_us, result))},
+               {"untuned_us", as_json(result.untuned_us)},
                {"rule_us", as_json(result.rule_us)},
                {"previous_us", as_json(result.previous_us)},
                {"fastest_us", as_json(result.fastest_us)},
@@ -67,18 +68,18 @@ std::vector<std::string> result_row(const Result& result) {
     return row;
   }
   const double time_us = result.timing.time_us;
-  const std::optional<double> gain = gain_over_rule(result);
   row.insert(row.end(),
              {winner_cell(result.winner, result.is_pinned), timing_cell(result.timing),
               bandwidth_cell(problem, time_us), share_cell(share_of_peak(problem, time_us, device)),
-              gain ? fmt::format("{:.2f}x", *gain) : "-", time_cell(result.atomic_us),
+              ratio_cell(gain_over(result.untuned_us, result)),
+              ratio_cell(gain_over(result.rule_us, result)), time_cell(result.atomic_us),
               time_cell(result.multipass_us)});
   return row;
 }
 
 void print_tables(const Summary& summary) {
   const TextTable empty({"<op", "<dtype", "size", "<mode", "<input", "<winner", "us", "GB/s",
-                         "of peak", "vs rule", "atomic us", "multipass us"});
+                         "of peak", "vs untuned", "vs rule", "atomic us", "multipass us"});
   std::map<Device, TextTable> tables;
   std::size_t tuned = 0;
   std::size_t new_trials = 0;

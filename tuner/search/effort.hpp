@@ -17,12 +17,13 @@ struct EffortInfo {
   std::size_t finalists;
   int screen_samples;
   int final_samples;
+  std::size_t surveyed_shapes;  // of each family that is not flat
 };
 
 inline constexpr auto efforts = std::to_array<EffortInfo>({
-    {Effort::quick, "quick", 1, 2, 3, 1, 5},
-    {Effort::normal, "normal", 3, 3, 8, 2, 9},
-    {Effort::exhaustive, "exhaustive", 10, 12, 24, 3, 25},
+    {Effort::quick, "quick", 1, 2, 3, 1, 5, 40},
+    {Effort::normal, "normal", 3, 3, 8, 2, 9, 200},
+    {Effort::exhaustive, "exhaustive", 10, 12, 24, 3, 25, 1000},
 });
 
 inline const EffortInfo& effort_info(Effort effort) { return efforts.at(std::size_t(effort)); }

@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include "tuner/search/share.hpp"
-#include "tuner/search/tune.hpp"
 
 namespace redux::tuner {
 
@@ -22,8 +21,8 @@ std::vector<Assignment> assign(const std::vector<Problem>& problems,
   return assignments;
 }
 
-void tune_fleet(const Job& job, const std::vector<Assignment>& assignments,
-                const Observer& observer) {
+void run_fleet(Work work, const Job& job, const std::vector<Assignment>& assignments,
+               const Observer& observer) {
   std::mutex mutex;
   const auto in_turn = [&mutex](const auto& call) {
     return [&mutex, &call](const auto&... arguments) {
@@ -31,14 +30,15 @@ void tune_fleet(const Job& job, const std::vector<Assignment>& assignments,
       call(arguments...);
     };
   };
-  const Observer shared{in_turn(observer.finished), in_turn(observer.warn), in_turn(observer.tick)};
+  const Observer shared{in_turn(observer.finished), in_turn(observer.surveyed),
+                        in_turn(observer.warn), in_turn(observer.tick)};
 
   CompilePool compiler(CompilePool::Where::in_processes, CompilePool::Order::by_family);
   std::vector<std::future<void>> runs;
   runs.reserve(assignments.size());
   for (const Assignment& assignment : assignments) {
     runs.push_back(std::async(std::launch::async, [&] {
-      tune(job, assignment.problems, *assignment.gpu, compiler, shared);
+      work(job, assignment.problems, *assignment.gpu, compiler, shared);
     }));
   }
   for (const std::future<void>& run : runs) run.wait();

@@ -1,8 +1,9 @@
-// A tuning run on several GPUs at once.
+// A run on several GPUs at once.
 #pragma once
 
 #include <vector>
 
+#include "tuner/search/compile_pool.hpp"
 #include "tuner/search/job.hpp"
 
 namespace redux::tuner {
@@ -16,9 +17,13 @@ struct Assignment {
 std::vector<Assignment> assign(const std::vector<Problem>& problems,
                                const std::vector<const Gpu*>& gpus);
 
+// What one GPU does with its share: tune() or survey().
+using Work = void (*)(const Job&, const std::vector<Problem>&, const Gpu&, CompilePool&,
+                      const Observer&);
+
 // The observer is called by one thread at a time. If a GPU fails, the others finish their work
 // before its error is thrown.
-void tune_fleet(const Job& job, const std::vector<Assignment>& assignments,
-                const Observer& observer);
+void run_fleet(Work work, const Job& job, const std::vector<Assignment>& assignments,
+               const Observer& observer);
 
 }  // namespace redux::tuner

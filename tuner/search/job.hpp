@@ -19,13 +19,15 @@ struct Job {
   Space space{Effort::normal};
   std::optional<Seconds> budget;
   Seconds timeout{10};
-  bool retime = false;     // ignore the stored trials
-  std::size_t random = 0;  // further configs to draw from the widest space
+  bool retime = false;              // ignore the stored trials
+  bool keeps_to_portfolio = false;  // of the problem's predictor, if it has one
+  std::size_t random = 0;           // further configs to draw from the widest space
   std::uint64_t seed = 0;
 };
 
 struct Observer {
   std::function<void(const Result&)> finished;
+  std::function<void(const Surveyed&)> surveyed;
   std::function<void(const std::string&)> warn;
   std::function<void()> tick;
 };

@@ -88,17 +88,7 @@ std::optional<Round> Race::next() {
 }
 
 const Trial& Race::record(const Config& config, const Trial& trial) {
-  Trial& kept = trials_[config];
-  if (is_ok(kept) && is_ok(trial)) {
-    if (supersedes(trial.screen, kept.screen)) kept.screen = trial.screen;
-    if (supersedes(trial.final, kept.final)) {
-      kept.final = trial.final;
-      kept.chained_us = trial.chained_us;
-    }
-  } else {
-    kept = trial;
-  }
-  return kept;
+  return merge_into(trials_[config], trial);
 }
 
 // Enters the leaders' neighbours. False when there is no step left to take.

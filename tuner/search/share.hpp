@@ -13,7 +13,7 @@ struct Shard {
   std::size_t count = 1;
 };
 
-// About proportional to the time that tuning the problem takes.
+// About proportional to the time that tuning the problem takes, or surveying the family.
 double work_of(const Problem& problem);
 
 // An unbroken run of the sorted problems, so that neighbouring sizes share leaders and kernels. It

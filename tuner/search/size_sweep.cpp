@@ -35,7 +35,7 @@ std::optional<Config> plain_config_of(const Entry* stored) {
 
 }  // namespace
 
-SizeSweep::SizeSweep(const SweepContext& context, std::deque<Problem> problems)
+SizeSweep::SizeSweep(const RunContext& context, std::deque<Problem> problems)
     : context_(context), problems_(std::move(problems)) {}
 
 bool SizeSweep::is_ready() const {
@@ -73,6 +73,8 @@ void SizeSweep::start_race() {
   for (const Mode mode : problem.kindred_modes()) {
     field.references.push_back(
         with_plain_twin(context_.store.previous_choice(problem.in_mode(mode)).config));
+    field.references.push_back(
+        with_plain_twin(context_.store.untuned_choice(problem.in_mode(mode)).config));
     const Entry* stored = context_.store.stored_winner(problem.in_mode(mode));
     if (!stored) continue;
     const Config& config = field.references.emplace_back(with_plain_twin(stored->config));
@@ -114,9 +116,7 @@ void SizeSweep::record(const Trials& trials) {
   Trials merged;
   for (const auto& [config, trial] : trials) {
     merged[config] = race_->record(config, trial);
-    if (is_ok(trial)) continue;
-    context_.observer.warn(fmt::format("{}: rejected {}: {}", describe(problems_.front()),
-                                       describe(config), trial.detail));
+    if (!is_ok(trial)) context_.observer.warn(rejection(problems_.front(), config, trial));
   }
   context_.store.add(problems_.front(), merged, context_.job.retime);
 }
@@ -227,19 +227,20 @@ Result SizeSweep::result() const {
     result.reason = "no candidate passed; once the cause is gone, add --retime";
     return result;
   }
-  const Choice previous = context_.store.previous_choice(problem);
   const Entry* stored = context_.store.stored_winner(problem);
-  const Config rule = with_plain_twin(built_in_rule(problem, context_.gpu.model));
   const Trials all = race_->results();
+  const auto time_of = [&](const Config& config) {
+    return best_time(all, [&](const Config& c) { return c == with_plain_twin(config); });
+  };
   result.status = Result::Status::tuned;
   result.winner = pick->entry.config;
   result.timing = pick->entry.timing.value();
   result.is_kept = plain_config_of(stored) == with_plain_twin(pick->entry.config);
   result.is_pinned = pick->entry.pinned;
   result.fastest_us = best_time(all, [&](const Config& c) { return !objection(c, problem); });
-  result.previous_us =
-      best_time(all, [&](const Config& c) { return c == with_plain_twin(previous.config); });
-  result.rule_us = best_time(all, [&](const Config& c) { return c == rule; });
+  result.previous_us = time_of(context_.store.previous_choice(problem).config);
+  result.untuned_us = time_of(context_.store.untuned_choice(problem).config);
+  result.rule_us = time_of(built_in_rule(problem, context_.gpu.model));
   result.atomic_us = best_time(all, [](const Config& c) { return c.strategy == Strategy::atomic; });
   result.multipass_us =
       best_time(all, [](const Config& c) { return c.strategy == Strategy::multipass; });

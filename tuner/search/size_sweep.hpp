@@ -7,27 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "tuner/measure/supervisor.hpp"
-#include "tuner/search/compile_pool.hpp"
-#include "tuner/search/job.hpp"
+#include "tuner/search/context.hpp"
 #include "tuner/search/race.hpp"
-#include "tuner/search/trial_store.hpp"
 
 namespace redux::tuner {
 
-// What the sweeps of a run share.
-struct SweepContext {
-  const Job& job;
-  const Gpu& gpu;
-  const Observer& observer;
-  TrialStore& store;
-  CompilePool& compiler;
-  Supervisor& supervisor;
-};
-
 class SizeSweep {
  public:
-  SizeSweep(const SweepContext& context, std::deque<Problem> problems);
+  SizeSweep(const RunContext& context, std::deque<Problem> problems);
 
   std::size_t problems_left() const { return problems_.size(); }
   // Whether step() would not have to wait for a compile.
@@ -56,7 +43,7 @@ class SizeSweep {
   void finish(Result result);
   const FutureCubin& request(const Config& config) const;
 
-  const SweepContext& context_;
+  const RunContext& context_;
   std::deque<Problem> problems_;  // the first is the current one
   std::vector<Config> seeds_;
   std::vector<FutureCubin> awaited_;

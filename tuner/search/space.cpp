@@ -81,10 +81,23 @@ std::vector<int> Space::values(const Tunable& tunable, const Config& config,
   return listed;
 }
 
+void Space::keep_to(const Problem& problem, const std::vector<Config>& configs) {
+  for (const Config& config : configs)
+    kept_[problem.family().strictest()].insert(kernel_of(config));
+}
+
+const std::set<Config>* Space::kept_for(const Problem& problem) const {
+  const auto found = kept_.find(problem.family().strictest());
+  return found == kept_.end() ? nullptr : &found->second;
+}
+
 bool Space::contains(const Config& config, const Problem& problem) const {
+  const std::set<Config>* kept = kept_for(problem);
+  if (kept && !kept->contains(kernel_of(config))) return false;
   return !objection(config, problem) &&
          std::ranges::all_of(tunables(), [&](const Tunable& tunable) {
-           return has(values(tunable, config, problem), tunable.get(config));
+           return (kept && tunable.is_compiled_into(config)) ||
+                  has(values(tunable, config, problem), tunable.get(config));
          });
 }
 
@@ -92,7 +105,11 @@ bool Space::is_plausible(const Config& config, const Problem& problem) const {
   // Columns have a choice of loads that no flag narrows, and only one of them is worth timing.
   const bool is_forced = narrowed_.contains("strategy") && narrowed_.at("strategy").size() == 1 &&
                          !tunable_named("column_loads").applies_to(config);
-  return is_forced || info(config.strategy).is_worth_timing(config, problem);
+  const StrategyInfo& strategy = info(config.strategy);
+  // A portfolio is too small to have the very kernel for each shape.
+  if (kept_for(problem) && problem.shape.layout != Layout::flat)
+    return strategy.suits(config, {}, problem);
+  return is_forced || strategy.is_worth_timing(config, problem);
 }
 
 std::vector<Config> Space::vary(const std::vector<Config>& configs, std::string_view name,
@@ -108,6 +125,7 @@ std::vector<Config> Space::vary(const std::vector<Config>& configs, std::string_
 }
 
 std::vector<Config> Space::kernels(const Problem& problem) const {
+  if (const std::set<Config>* kept = kept_for(problem)) return {kept->begin(), kept->end()};
   std::vector<Config> configs = {Config{}};
   for (const Tunable& tunable : tunables()) {
     const bool is_compiled = !tunable.kernel_type.empty() || tunable.name == "strategy";
@@ -155,7 +173,8 @@ std::vector<Config> Space::tiled_opening(const Problem& problem, const Gpu& gpu)
             .emplace(kernel.strategy, kernel.unroll, kernel.vector_bytes, kernel.column_loads,
                      kernel.segment_stage, problem.shape.is_ragged() ? kernel.threads_per_sm : 0)
             .second;
-    if (!is_new_size && !is_new_corner && effort_ != Effort::exhaustive) continue;
+    if (!is_new_size && !is_new_corner && !kept_for(problem) && effort_ != Effort::exhaustive)
+      continue;
     for (const Config& config : info(kernel.strategy).openings(kernel))
       configs.push_back(settle(config, problem, gpu));
   }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,9 @@ class Space {
 
   // Replaces a tunable's values.
   void narrow(std::string_view tunable, std::vector<int> values);
+
+  // Leaves the problem's family only the kernels of these configs, unless there are none.
+  void keep_to(const Problem& problem, const std::vector<Config>& configs);
 
   bool contains(const Config& config, const Problem& problem) const;
 
@@ -42,6 +46,7 @@ class Space {
   // For elements_per_thread, they depend on the tunables that make up a batch.
   std::vector<int> values(const Tunable& tunable, const Config& config,
                           const Problem& problem) const;
+  const std::set<Config>* kept_for(const Problem& problem) const;
   std::vector<Config> vary(const std::vector<Config>& configs, std::string_view tunable,
                            const Problem& problem) const;
   std::vector<Config> flat_opening(const Problem& problem, const Gpu& gpu) const;
@@ -49,6 +54,7 @@ class Space {
 
   Effort effort_;
   std::map<std::string_view, std::vector<int>> narrowed_;
+  std::map<Problem, std::set<Config>> kept_;  // kernels, by family in its strictest mode
 };
 
 // The same kernel and grid, with the values that make no difference here put to their defaults.

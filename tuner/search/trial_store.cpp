@@ -38,8 +38,10 @@ TrialStore::TrialStore(const std::filesystem::path& file, Device device, db::Too
     records_.emplace(*problem, winner);
     served_.insert(problem->family());
   }
+  predictors_ = table.predictors;
   catalog_.add(own_source, std::move(table));
   add_shipped(catalog_);
+  add_shipped(shipped_);
 }
 
 Trials TrialStore::trials(const Problem& problem) {
@@ -79,6 +81,17 @@ void TrialStore::store(db::Table table, const Problem& problem) {
   served_.insert(problem.family());
 }
 
+void TrialStore::store(const Predictor& predictor, const Problem& family) {
+  const db::Predictor record{device_, to_family_record(family), predictor.text(), toolchain_,
+                             predictor.score};
+  const auto stored = std::ranges::find(predictors_, record.key(), &db::Predictor::key);
+  if (stored != predictors_.end() && stored->toolchain == toolchain_ &&
+      stored->score.fitted_shapes > record.score.fitted_shapes) {
+    return;
+  }
+  store({.predictors = {record}}, family);
+}
+
 void TrialStore::request_untuned(const std::vector<Problem>& problems) {
   db::Table table;
   for (const Problem& problem : problems) {
@@ -94,6 +107,14 @@ void TrialStore::request_untuned(const std::vector<Problem>& problems) {
 
 Choice TrialStore::previous_choice(const Problem& problem) const {
   return Lookup(catalog_, problem.family(), device_).choose(problem.shape);
+}
+
+Choice TrialStore::untuned_choice(const Problem& problem) const {
+  return Lookup(shipped_, problem.family(), device_).choose(problem.shape);
+}
+
+std::vector<Config> TrialStore::predicted_configs(const Problem& problem) const {
+  return Lookup(catalog_, problem.family().strictest(), device_).predicted_configs();
 }
 
 // Not by lookup, which cannot tell apart segments that differ only in their lengths.

@@ -27,6 +27,10 @@ class TrialStore {
 
   // What the runtime would have chosen when this run began.
   Choice previous_choice(const Problem& problem) const;
+  // And what it would choose with only the shipped tables.
+  Choice untuned_choice(const Problem& problem) const;
+  // Of the predictor that would serve the problem.
+  std::vector<Config> predicted_configs(const Problem& problem) const;
   // The database's own winner when this run began, or null.
   const Entry* stored_winner(const Problem& problem) const;
   // The same as it is stored, even if this release cannot run it.
@@ -37,6 +41,8 @@ class TrialStore {
   db::Winner winner_record(const Problem& problem, const Entry& entry) const;
   // With the operator's source, if it is the user's own.
   void store(db::Table table, const Problem& problem);
+  // Unless the stored one is as fresh, and was fitted to more shapes.
+  void store(const Predictor& predictor, const Problem& family);
   // Notes the families that have no winner, so that an export serves them by the built-in rule.
   void request_untuned(const std::vector<Problem>& problems);
   void drop_winner(const Problem& problem) { database_.drop(records_.at(problem)); }
@@ -52,6 +58,8 @@ class TrialStore {
   Device device_;
   db::Toolchain toolchain_;
   Catalog catalog_;  // the database, then the shipped tables
+  Catalog shipped_;
+  std::vector<db::Predictor> predictors_;
   std::map<Problem, db::Winner> records_;
   std::set<Problem> served_;  // the families that an export would have kernels for
 };

@@ -10,6 +10,7 @@
 #include "runtime/src/problem/cuda_version.hpp"
 #include "tuner/measure/map_reference.hpp"
 #include "tuner/process/interrupt.hpp"
+#include "tuner/search/deadline.hpp"
 #include "tuner/search/size_sweep.hpp"
 
 namespace redux::tuner {
@@ -28,7 +29,7 @@ void check_operators(const std::vector<Problem>& problems, const Gpu& gpu) {
   }
 }
 
-std::list<SizeSweep> make_sweeps(const SweepContext& context, const std::vector<Problem>& all) {
+std::list<SizeSweep> make_sweeps(const RunContext& context, const std::vector<Problem>& all) {
   std::map<Problem, std::deque<Problem>> families;
   for (const Problem& problem : all) families[problem.family()].push_back(problem);
   std::list<SizeSweep> sweeps;
@@ -54,26 +55,6 @@ Seconds allowance(const std::list<SizeSweep>& sweeps, Seconds left) {
   for (const SizeSweep& sweep : sweeps) problems += sweep.problems_left();
   return 0.5 * left * double(std::min(sweeps.size(), most_open_sweeps)) / double(problems);
 }
-
-struct OutOfTime {};
-
-class Deadline {
- public:
-  explicit Deadline(std::optional<Seconds> budget) : budget_(budget) {}
-
-  std::optional<Seconds> left() const {
-    if (!budget_) return std::nullopt;
-    return *budget_ - (Clock::now() - start_);
-  }
-
-  void check() const {
-    if (budget_ && *left() <= Seconds(0)) throw OutOfTime{};
-  }
-
- private:
-  std::optional<Seconds> budget_;
-  Clock::time_point start_ = Clock::now();
-};
 
 // Gives a step to each open sweep that can take one. False if none could.
 bool step_sweeps(std::list<SizeSweep>& sweeps, const Deadline& deadline) {
@@ -120,7 +101,12 @@ void tune(const Job& job, const std::vector<Problem>& problems, const Gpu& gpu,
     attend();
   };
   Supervisor supervisor(gpu.ordinal, job.timeout, while_waiting);
-  const SweepContext context{job, gpu, observer, store, compiler, supervisor};
+  Job narrowed = job;
+  if (job.keeps_to_portfolio) {
+    for (const Problem& problem : problems)
+      narrowed.space.keep_to(problem, store.predicted_configs(problem));
+  }
+  const RunContext context{narrowed, gpu, observer, store, compiler, supervisor};
 
   std::list<SizeSweep> sweeps = make_sweeps(context, problems);
   try {
@@ -131,8 +117,7 @@ void tune(const Job& job, const std::vector<Problem>& problems, const Gpu& gpu,
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
   } catch (const OutOfTime&) {
-    for (SizeSweep& sweep : sweeps)
-      sweep.give_up("the budget ran out; the same command goes on from here");
+    for (SizeSweep& sweep : sweeps) sweep.give_up(OutOfTime::reason);
   } catch (const Interrupted&) {
     store.request_untuned(problems);
     throw;

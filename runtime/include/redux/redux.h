@@ -11,7 +11,7 @@
 
 /* Of this header. redux_version() gives the library's. */
 #define REDUX_VERSION_MAJOR 1
-#define REDUX_VERSION_MINOR 0
+#define REDUX_VERSION_MINOR 1
 #define REDUX_VERSION_PATCH 0
 
 #define REDUX_API __attribute__((visibility("default")))

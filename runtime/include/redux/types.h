@@ -144,13 +144,15 @@ typedef enum redux_input_state REDUX_AS_INT {
   REDUX_INPUT_WARM = 2,     /* in the L2 cache */
 } redux_input_state;
 
-/* Where a plan's config came from, best first. */
+/* Where a plan's config came from. Lookup tries a prediction after the nearest shape, and the
+ * others in this order. */
 typedef enum redux_match REDUX_AS_INT {
   REDUX_MATCH_SAME_SHAPE = 0,
   REDUX_MATCH_NEAREST_SHAPE = 1,
   REDUX_MATCH_LIKE_PROBLEM = 2,
   REDUX_MATCH_SAME_ARCHITECTURE = 3,
   REDUX_MATCH_BUILT_IN_RULE = 4,
+  REDUX_MATCH_PREDICTED = 5,
 } redux_match;
 
 typedef enum redux_layout REDUX_AS_INT {

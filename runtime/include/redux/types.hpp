@@ -61,6 +61,7 @@ enum class Match {
   like_problem = REDUX_MATCH_LIKE_PROBLEM,
   same_architecture = REDUX_MATCH_SAME_ARCHITECTURE,
   built_in_rule = REDUX_MATCH_BUILT_IN_RULE,
+  predicted = REDUX_MATCH_PREDICTED,
 };
 
 // The worst match that a library accepts. `tuned` is Match::same_shape or Match::nearest_shape.

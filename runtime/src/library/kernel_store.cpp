@@ -1,13 +1,18 @@
 #include "runtime/src/library/kernel_store.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <map>
 #include <mutex>
+#include <set>
+#include <thread>
 #include <tuple>
 
 #include "runtime/src/cuda/blame.hpp"
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/compiler.hpp"
+#include "runtime/src/jit/nvrtc.hpp"
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/library/advice.hpp"
 #include "runtime/src/problem/arch.hpp"
@@ -45,6 +50,47 @@ class LoadedKernels {
   std::mutex mutex_;
   std::map<Key, Kernel> kernels_;
 };
+
+// A config for each kernel that a call would have to compile.
+std::vector<Config> lacking_code(const Problem& problem, const std::vector<Config>& configs,
+                                 const Catalog& catalog, const Gpu& gpu) {
+  std::set<std::string> names;
+  std::vector<Config> lacking;
+  for (const Config& chosen : configs) {
+    for (const Config& config : {chosen, stateless(chosen)}) {
+      if (!names.insert(kernel_name(problem, config)).second) continue;
+      const auto stored = stored_cubins(problem, config, catalog, gpu.model.arch);
+      if ((stored.empty() || !is_fresh(*stored.front(), problem, config)) &&
+          !LoadedKernels::instance().find_fresh(problem, config, gpu)) {
+        lacking.push_back(config);
+      }
+    }
+  }
+  return lacking;
+}
+
+std::vector<db::Cubin> compile_side_by_side(const Problem& problem,
+                                            const std::vector<Config>& configs, int arch) {
+  // A process's first compile runs alone, so let that be a short one.
+  if (!std::ranges::all_of(configs, [&](const Config& config) {
+        return is_cached(kernel_name(problem, config), kernel_source(problem, config), arch);
+      })) {
+    check_nvrtc(arch);
+  }
+  std::vector<db::Cubin> cubins(configs.size());
+  std::atomic<std::size_t> taken = 0;
+  const auto work = [&] {
+    for (std::size_t i = 0; (i = taken++) < configs.size();)
+      cubins[i] = compile_kernel(problem, configs[i], arch);
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 <
+         std::min<std::size_t>(configs.size(), std::thread::hardware_concurrency()))
+    helpers.push_back(std::async(work));
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
+  return cubins;
+}
 
 }  // namespace
 
@@ -99,6 +145,20 @@ Kernel obtain_kernel(const Problem& problem, const Config& config, const Catalog
          describe(problem), stored_cause, error.what(),
          command_to_compile(problem, gpu.model.arch));
   }
+}
+
+void preload_kernels(const Problem& problem, const std::vector<Config>& configs,
+                     const Catalog& catalog, const Gpu& gpu) try {
+  constexpr std::size_t most = 12;  // that compile in about a second
+  std::vector<Config> lacking = lacking_code(problem, configs, catalog, gpu);
+  lacking.resize(std::min(lacking.size(), most));
+  const std::vector<db::Cubin> cubins = compile_side_by_side(problem, lacking, gpu.model.arch);
+  for (std::size_t i = 0; i < lacking.size(); ++i) {
+    check_driver_loads(cubins[i].cuda_major);
+    LoadedKernels::instance().load(problem, lacking[i], cubins[i], gpu);
+  }
+} catch (const Error& error) {
+  log(fmt::format("not preloading {}: {}", describe_family(problem), error.what()));
 }
 
 }  // namespace redux::core

@@ -17,4 +17,9 @@ std::vector<const db::Cubin*> stored_cubins(const Problem& problem, const Config
 Kernel obtain_kernel(const Problem& problem, const Config& config, const Catalog& catalog,
                      const Gpu& gpu, bool may_compile);
 
+// Compiles side by side, and loads, those of the configs' kernels and twins that no table has. It
+// leaves any failure for obtain_kernel() to meet, and takes only the first few of very many.
+void preload_kernels(const Problem& problem, const std::vector<Config>& configs,
+                     const Catalog& catalog, const Gpu& gpu);
+
 }  // namespace redux::core

@@ -6,6 +6,7 @@
 #include "runtime/src/library/advice.hpp"
 #include "runtime/src/library/embedded_tables.hpp"
 #include "runtime/src/library/kernel_store.hpp"
+#include "runtime/src/select/repertoire.hpp"
 #include "runtime/src/system/environment.hpp"
 
 namespace redux::core {
@@ -13,6 +14,7 @@ namespace redux::core {
 Library::Library(const Sources& sources, Policy policy)
     : tables_embedded_(embedded_tables().additions()),
       policy_(tightened_by_environment(policy)),
+      preloads_(policy_.may_compile && !is_switched_on("REDUX_NO_PRELOAD")),
       catalog_(read_sources(sources)),
       recorder_(Recorder::from_environment()) {}
 
@@ -41,7 +43,7 @@ std::pair<Plan, Choice> Library::plan(const Problem& problem, const Gpu& gpu) {
     if (const auto found = family.kernels.find(choice.config); found != family.kernels.end()) {
       return {{problem, choice.config, &gpu, found->second.tuned, found->second.stateless}, choice};
     }
-    const bool is_last_resort = !choice.entry || is_barred(choice.config);
+    const bool is_last_resort = !choice.series || is_barred(choice.config);
     lock.unlock();
 
     try {
@@ -58,6 +60,7 @@ std::pair<Plan, Choice> Library::plan(const Problem& problem, const Gpu& gpu) {
 const Plan& Library::recent_plan(const Problem& problem, const Gpu& gpu) {
   return recent_.get(problem, gpu, [&] {
     if (recorder_) recorder_->add(problem);
+    preload(problem, gpu);
     return plan(problem, gpu).first;
   });
 }
@@ -72,9 +75,20 @@ Library::Family& Library::family_of(const Problem& problem, const Gpu& gpu) {
     const std::shared_lock lock(mutex_);
     if (const auto found = families_.find(key); found != families_.end()) return found->second;
   }
-  Family family{Lookup(catalog_, key.first, gpu.model)};
+  Lookup lookup(catalog_, key.first, gpu.model);
   const std::lock_guard lock(mutex_);
-  return families_.try_emplace(key, std::move(family)).first->second;
+  return families_.try_emplace(key, std::move(lookup)).first->second;
+}
+
+// A map's first call has no time to spare, and under a demand no prediction is ever used.
+void Library::preload(const Problem& problem, const Gpu& gpu) {
+  if (!preloads_ || info(problem.op).map || policy_.demand != REDUX_DEMAND_ANY) return;
+  Family& family = family_of(problem, gpu);
+  std::call_once(family.preloading, [&] {
+    std::vector configs = repertoire(family.lookup, problem.shape.layout);
+    configs.insert(configs.begin(), family.lookup.choose(problem.shape).config);
+    preload_kernels(problem, configs, catalog_, gpu);
+  });
 }
 
 // Compiles outside the lock, so that calls whose kernels are loaded go on meanwhile.

@@ -27,9 +27,13 @@ PlanRange::PlanRange(Library& library, const Problem& least, const Shape& most, 
     refuse("a plan cannot range from {} up to {}; use one layout, and let no dimension shrink",
            shape_label(problem.shape), shape_label(most_));
   }
-  stops_.push_back(library.recent_plan(problem, gpu).completed());
+  const auto plan_end = [&](const Problem& end) {
+    if (recorder_) recorder_->add(end);
+    return library.plan(end, gpu).first;
+  };
+  stops_.push_back(plan_end(problem).completed());
   if (problem.shape == most_) return;
-  stops_.push_back(library.recent_plan(problem.at(most_), gpu));
+  stops_.push_back(plan_end(problem.at(most_)));
 
   std::set<Shape> shapes = library.tuned_shapes(problem, gpu);
   std::erase_if(shapes,

@@ -15,7 +15,8 @@ using namespace std::chrono_literals;
 
 void add_table(Catalog& catalog, const std::string& name, db::Table table) {
   if (const std::size_t left_out = catalog.add(name, std::move(table)); left_out > 0) {
-    log(fmt::format("{}: left out {} winners that this release cannot run", name, left_out));
+    log(fmt::format("{}: left out {} winners or predictors that this release cannot run", name,
+                    left_out));
   }
 }
 
@@ -64,8 +65,10 @@ void add_default_database(Catalog& catalog) try {
 }
 
 void add_shipped(Catalog& catalog) {
-  for (const auto& [device, problem, entries] : shipped_series()) {
-    catalog.add({"shipped", device, problem, {entries.begin(), entries.end()}});
+  for (const auto& [device, problem, entries, steps, score] : shipped_series()) {
+    Series series{"shipped", device, problem, {entries.begin(), entries.end()}};
+    if (!steps.empty()) series.predictor = {{steps.begin(), steps.end()}, score};
+    catalog.add(std::move(series));
   }
 }
 

@@ -124,6 +124,11 @@ std::string describe(const Problem& problem) {
   return text;
 }
 
+std::string describe_family(const Problem& problem) {
+  return fmt::format("{} {} {}", info(problem.op).name, dtype_label(problem),
+                     info(problem.shape.layout).name);
+}
+
 db::Problem to_record(const Problem& problem) {
   const auto name = [](auto id) { return std::string(info(id).name); };
   return {name(problem.op),
@@ -153,6 +158,21 @@ std::optional<Problem> from_record(const db::Problem& record) {
   } catch (const Error&) {
     return std::nullopt;
   }
+}
+
+db::Family to_family_record(const Problem& problem) {
+  const db::Problem names = to_record(problem);
+  return {names.op, names.dtype, names.accumulator, std::string(info(problem.shape.layout).name)};
+}
+
+std::optional<Problem> from_record(const db::Family& record) {
+  const auto layout = id_named(layouts, record.layout);
+  if (!layout) return std::nullopt;
+  db::Problem typical = to_record({.shape = typical_shape(*layout, 2, 2)});
+  std::tie(typical.op, typical.dtype, typical.accumulator) =
+      std::tie(record.op, record.dtype, record.accumulator);
+  const std::optional<Problem> problem = from_record(typical);
+  return problem ? std::optional(problem->family()) : std::nullopt;
 }
 
 }  // namespace redux::core

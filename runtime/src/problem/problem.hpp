@@ -105,6 +105,8 @@ Dtype resolve_value(const Problem& problem, Dtype value);
 
 // "f32", or "f32:f64" where the accumulator is not the usual one.
 std::string dtype_label(const Problem& problem);
+// "sum f32 rows".
+std::string describe_family(const Problem& problem);
 // "sum f32 at 1e6" or "sum f32 at rows 32x768", with the mode and input state where they are not
 // the defaults.
 std::string describe(const Problem& problem);
@@ -112,5 +114,9 @@ std::string describe(const Problem& problem);
 db::Problem to_record(const Problem& problem);
 // Empty for a problem that only a later release knows.
 std::optional<Problem> from_record(const db::Problem& record);
+
+// The same for a family in the default mode and input state.
+db::Family to_family_record(const Problem& problem);
+std::optional<Problem> from_record(const db::Family& record);
 
 }  // namespace redux::core

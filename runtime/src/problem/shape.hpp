@@ -114,6 +114,8 @@ struct Shape {
   }
   std::uint64_t outputs() const { return layout == Layout::list ? 1 : outer * inner; }
   std::uint64_t size() const { return (is_ragged() ? 1 : outer) * inner * length; }
+  // If the runs differ in length, their mean.
+  std::uint64_t run_length() const { return is_ragged() && outer > 0 ? length / outer : length; }
   std::uint64_t contiguous_length() const { return piece > 0 ? piece : length; }
   // With no elements or no outputs, there is nothing to tune.
   bool is_empty() const { return length == 0 || outputs() == 0; }

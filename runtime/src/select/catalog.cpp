@@ -11,6 +11,16 @@
 
 namespace redux::core {
 
+std::optional<Series> series_of(const std::string& source, const db::Predictor& record) try {
+  const std::optional<Problem> family = from_record(record.family);
+  if (!family) return std::nullopt;
+  Series series{source, record.device, *family, {}, parse_predictor(record.steps, *family)};
+  series.predictor->score = record.score;
+  return series;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
 bool is_foreign(const db::Cubin& cubin) {
   return cubin.abi != kernel::abi_version && cubin.abi != db::Cubin::request;
 }
@@ -33,6 +43,10 @@ std::size_t Catalog::add(const std::string& source, db::Table table) {
       current = &series_.emplace_back(Series{source, winner.device, problem->family(), {}});
     }
     current->entries.push_back({problem->shape, *config, winner.timing, winner.pinned});
+  }
+  for (const db::Predictor& record : table.predictors) {
+    std::optional<Series> series = series_of(source, record);
+    series ? add(*std::move(series)) : void(++left_out);
   }
   for (db::Cubin& cubin : table.cubins) {
     if (is_foreign(cubin)) foreign_cubins_.push_back({source, cubin.kernel, cubin.arch});

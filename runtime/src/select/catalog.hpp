@@ -1,4 +1,4 @@
-// The winners and cubins of several tables, in the order of the tables' precedence.
+// The winners, predictors and cubins of several tables, in the order of the tables' precedence.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "db/records.hpp"
-#include "runtime/src/strategies/strategy.hpp"
+#include "runtime/src/select/predictor.hpp"
 
 namespace redux::core {
 
@@ -21,13 +21,18 @@ struct Entry {
   bool pinned;
 };
 
-// One table's winners for a problem at all its tuned shapes of one layout, on one device.
+// One table's winners for a problem at all its tuned shapes of one layout, on one device. Or else
+// its predictor for them.
 struct Series {
   std::string source;
   Device device;
   Problem problem;             // its family
   std::vector<Entry> entries;  // if flat, by rising size
+  std::optional<Predictor> predictor;
 };
+
+// Empty for a predictor that this release cannot run.
+std::optional<Series> series_of(const std::string& source, const db::Predictor& record);
 
 // A cubin of another kernel ABI, which is never launched. Its code is not kept.
 struct ForeignCubin {
@@ -40,7 +45,7 @@ bool is_foreign(const db::Cubin& cubin);
 
 class Catalog {
  public:
-  // Returns how many winners it left out because this release cannot run them.
+  // Returns how many winners and predictors it left out because this release cannot run them.
   std::size_t add(const std::string& source, db::Table table);
   void add(Series series) { series_.push_back(std::move(series)); }
 

@@ -37,6 +37,12 @@ bool is_like(const Problem& tuned, const Problem& wanted) {
          info(tuned.op).operands == info(wanted.op).operands;
 }
 
+bool serves(const Predictor& predictor, const Problem& problem) {
+  return std::ranges::none_of(predictor.steps, [&](const Step& step) {
+    return !step.question && objection(step.config, problem);
+  });
+}
+
 // For a flat series, only the nearest entry on each side can be lent.
 std::span<const Entry> contenders(const Series& series, const Shape& wanted) {
   const std::span<const Entry> entries = series.entries;
@@ -45,13 +51,17 @@ std::span<const Entry> contenders(const Series& series, const Shape& wanted) {
   return {above - (above == entries.begin() ? 0 : 1), above + (above == entries.end() ? 0 : 1)};
 }
 
-Config lend(const Series& series, const Entry& entry, const Problem& wanted) {
-  Config config = entry.config;
-  // The end of a freshly written input is still in L2.
+// The end of a freshly written input is still in L2.
+Config for_input_state(Config config, const Series& series, const Problem& wanted) {
   if (wanted.input == REDUX_INPUT_PRODUCED && series.problem.input != REDUX_INPUT_PRODUCED &&
       tunable_named("sweep").applies_to(config)) {
     config.sweep = Direction::backward;
   }
+  return config;
+}
+
+Config lend(const Series& series, const Entry& entry, const Problem& wanted) {
+  Config config = for_input_state(entry.config, series, wanted);
   // A smaller input needs as many blocks, so each takes less.
   if (wanted.shape.layout != Layout::flat && !wanted.shape.is_ragged()) {
     const std::uint64_t busy = std::min<std::uint64_t>(wanted.at(entry.shape).bytes(), 256 << 20);
@@ -100,8 +110,18 @@ Lookup::Lookup(const Catalog& catalog, const Problem& problem, Device device)
             .mode = tuned.mode != problem.mode}]
         .push_back(&series);
   }
-  for (auto& [difference, series] : ranked)
-    tiers_.push_back({difference.match(), std::move(series)});
+  for (const bool is_sibling : {false, true}) {
+    const std::size_t own = tiers_.size();
+    ranked.try_emplace({.device = is_sibling});
+    for (const auto& [difference, alike] : ranked) {
+      if (difference.device != is_sibling) continue;
+      tiers_.push_back({difference.match(), alike});
+      for (const Series* series : alike) {
+        if (!tiers_[own].predicting && series->predictor && serves(*series->predictor, problem))
+          tiers_[own].predicting = series;
+      }
+    }
+  }
   if (const Map* map = info(problem.op).map) {
     stand_in_ = std::make_shared<Lookup>(catalog, stand_in_for(problem, *map), device_);
   }
@@ -111,9 +131,20 @@ std::optional<Choice> Lookup::borrowed(const Problem& wanted, const IsBarred& is
   Choice choice = stand_in_->choose(stand_in_shape(wanted));
   choice.config = fitted_to_map(choice.config, wanted, device_);
   choice.match = std::max(choice.match, REDUX_MATCH_LIKE_PROBLEM);
-  const bool serves =
-      choice.entry && !objection(choice.config, wanted) && !(is_barred && is_barred(choice.config));
-  return serves ? std::optional(choice) : std::nullopt;
+  const bool fits = choice.series && !objection(choice.config, wanted) &&
+                    !(is_barred && is_barred(choice.config));
+  return fits ? std::optional(choice) : std::nullopt;
+}
+
+std::optional<Choice> Lookup::predicted(const Tier& tier, const Problem& wanted,
+                                        const IsBarred& is_barred) {
+  const Series* series = tier.predicting;
+  if (!series) return std::nullopt;
+  const Config config = for_input_state(series->predictor->choose(wanted), *series, wanted);
+  if (is_barred && is_barred(config)) return std::nullopt;
+  const bool is_sibling = tier.match == REDUX_MATCH_SAME_ARCHITECTURE;
+  return Choice{config, is_sibling ? tier.match : REDUX_MATCH_PREDICTED, series, nullptr,
+                wanted.shape};
 }
 
 Choice Lookup::nearest_in(const Tier& tier, const Problem& wanted,
@@ -140,6 +171,9 @@ Choice Lookup::choose(const Shape& shape, const IsBarred& is_barred, bool may_yi
   const Problem wanted = problem_.at(shape == Shape(0) ? Shape(1) : shape);
   for (const Tier& tier : tiers_) {
     Choice best = nearest_in(tier, wanted, is_barred);
+    if (!best.entry || (may_yield && yields_to_prediction(best.entry->shape, wanted))) {
+      if (const auto choice = predicted(tier, wanted, is_barred)) return *choice;
+    }
     if (!best.entry) continue;
     if (may_yield && yields_to_rule(best.entry->shape, best.config, wanted)) break;
     if (best.match == REDUX_MATCH_NEAREST_SHAPE && is_between(best.entry->shape, shape, shape)) {
@@ -161,8 +195,18 @@ std::set<Shape> Lookup::tuned_shapes() const {
   return shapes;
 }
 
+std::vector<Config> Lookup::predicted_configs() const {
+  const auto tier = std::ranges::find_if(tiers_, &Tier::predicting);
+  return tier == tiers_.end() ? std::vector<Config>{} : tier->predicting->predictor->configs();
+}
+
 std::string reason(const Choice& choice) {
-  if (!choice.entry) return "no winner is near enough to this problem, so the built-in rule chose";
+  if (!choice.series) return "no winner is near enough to this problem, so the built-in rule chose";
+  if (const std::optional<Predictor>& predictor = choice.series->predictor) {
+    const Problem& family = choice.series->problem;
+    return fmt::format("the predictor of {} on the {} picks it for {}", describe_family(family),
+                       choice.series->device.name, predictor->reasons(family.at(choice.shape)));
+  }
   const std::string tuned = describe(choice.series->problem.at(choice.entry->shape));
   switch (choice.match) {
     case REDUX_MATCH_SAME_SHAPE:

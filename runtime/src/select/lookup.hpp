@@ -1,4 +1,5 @@
-// Chooses the config for a problem: a tuned winner where one is near enough, else the rule.
+// Chooses the config for a problem: a tuned winner where one is near enough, else a prediction,
+// else the rule.
 #pragma once
 
 #include <array>
@@ -21,6 +22,7 @@ inline constexpr auto matches = std::to_array<Named<Match>>({
     {REDUX_MATCH_LIKE_PROBLEM, "like_problem"},
     {REDUX_MATCH_SAME_ARCHITECTURE, "same_architecture"},
     {REDUX_MATCH_BUILT_IN_RULE, "built_in_rule"},
+    {REDUX_MATCH_PREDICTED, "predicted"},
 });
 
 inline const Named<Match>& info(Match match) { return row_of(matches, match, "match"); }
@@ -28,8 +30,9 @@ inline const Named<Match>& info(Match match) { return row_of(matches, match, "ma
 struct Choice {
   Config config;
   Match match;
-  const Series* series = nullptr;  // in the catalog; both are null for the built-in rule
-  const Entry* entry = nullptr;
+  const Series* series = nullptr;  // in the catalog; null for the built-in rule
+  const Entry* entry = nullptr;    // null also for a prediction
+  Shape shape;                     // that the predictor was asked about
 };
 
 // A sentence on where the choice came from.
@@ -43,21 +46,27 @@ class Lookup {
   Lookup(const Catalog& catalog, const Problem& problem, Device device);
 
   // Passes over the winners that are barred. The built-in rule never is. Unless `may_yield`, a
-  // winner in reach is taken even where the rule is likely to be faster.
+  // winner in reach is taken even where a prediction or the rule is likely to be faster.
   Choice choose(const Shape& shape, const IsBarred& is_barred = {}, bool may_yield = true) const;
 
   // Of all the winners that it draws on.
   std::set<Shape> tuned_shapes() const;
+  // That a prediction may give.
+  std::vector<Config> predicted_configs() const;
 
  private:
   // Series that are equally like the problem.
   struct Tier {
     Match match;
     std::vector<const Series*> series;
+    // Of the same device. It comes after the problem's own winners, and before any others.
+    const Series* predicting = nullptr;
   };
 
   // Has no entry if none is in reach.
   Choice nearest_in(const Tier& tier, const Problem& wanted, const IsBarred& is_barred) const;
+  static std::optional<Choice> predicted(const Tier& tier, const Problem& wanted,
+                                         const IsBarred& is_barred);
   std::optional<Choice> borrowed(const Problem& wanted, const IsBarred& is_barred) const;
 
   Problem problem_;

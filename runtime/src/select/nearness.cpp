@@ -61,6 +61,12 @@ bool is_in_reach(const Shape& tuned, const Config& config, const Problem& wanted
          (shape.layout == Layout::flat || run_ratio(tuned, shape) <= reach);
 }
 
+bool yields_to_prediction(const Shape& tuned, const Problem& wanted) {
+  // A default tuning run leaves no flat size further than this from a winner.
+  if (tuned.layout == Layout::flat) return bytes_ratio(tuned, wanted) > 1.6;
+  return distance(tuned, wanted).front() > 1.2;
+}
+
 bool yields_to_rule(const Shape& tuned, const Config& config, const Problem& wanted) {
   return config.segment_stage == SegmentStage::scan &&
          std::max(bytes_ratio(tuned, wanted), run_ratio(tuned, wanted.shape)) > 1.5;

@@ -16,6 +16,9 @@ Distance distance(const Shape& tuned, const Problem& wanted);
 // A config is right at any shape, but far from its own it is slower than the built-in rule.
 bool is_in_reach(const Shape& tuned, const Config& config, const Problem& wanted);
 
+// Whether the winner is so far off that a prediction is likely to be faster.
+bool yields_to_prediction(const Shape& tuned, const Problem& wanted);
+
 // Whether the rule is faster even though this is the nearest winner. The scan's rounds cost the
 // same however little they hold, so it wins only on much the same segments.
 bool yields_to_rule(const Shape& tuned, const Config& config, const Problem& wanted);

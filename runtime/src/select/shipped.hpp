@@ -1,5 +1,5 @@
-// The winners that come with the library. The build turns the JSON files in db/shipped/ into
-// constants, since parsing them would hold up every program's first call.
+// The winners and predictors that come with the library. The build turns the JSON files in
+// db/shipped/ into constants, since parsing them would hold up every program's first call.
 #pragma once
 
 #include <span>
@@ -12,6 +12,8 @@ struct ShippedSeries {
   Device device;
   Problem problem;
   std::span<const Entry> entries;
+  std::span<const Step> steps;  // of a predictor
+  db::Score score;
 };
 
 std::vector<ShippedSeries> shipped_series();

@@ -23,6 +23,18 @@ bool takes_wide_loads(const Tiler& tiler, const Reduction& reduction) {
   return tiler.is_aligned(counts);
 }
 
+void prefetch_if_small(Geometry& geometry, const Reduction& reduction, int sm_count) {
+  const Problem& problem = reduction.problem;
+  kernel::Tiling& tiling = geometry.tiling;
+  const bool is_dense =
+      problem.shape.layout == Layout::columns && !info(problem.op).map &&
+      tiling.length_stride == tiling.inner &&
+      (problem.shape.outer == 1 || tiling.outer_stride == tiling.length * tiling.inner);
+  if (!is_dense || problem.bytes() > most_opening_bytes) return;
+  tiling.lead = std::min<kernel::u32>(geometry.blocks, 2 * sm_count);
+  tiling.opening = kernel::u32(problem.size() / std::max(tiling.lead, 1U));
+}
+
 int totals_bytes(const Config& config, const Problem& problem) {
   return config.vector_bytes / info(problem.dtype).bytes * problem.partial_bytes();
 }

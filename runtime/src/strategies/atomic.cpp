@@ -14,8 +14,8 @@ StrategyInfo atomic_strategy() {
     return "blocks_per_sm must be 1 where the blocks queue for a lock";
   };
   // Only an exact sum comes this far. Its twin's second pass reads a whole tally for each block.
-  row.rule = [](const Problem& problem, const Device&) {
-    Config config = flat_rule(Strategy::atomic, problem);
+  row.rule = [](const Problem& problem, const Device& device) {
+    Config config = flat_rule(Strategy::atomic, problem, device);
     config.twin_blocks_per_sm = 1024 / config.block_size;
     return std::optional(config);
   };

@@ -66,7 +66,7 @@ std::vector<Tunable> list_tunables() {
       number<&Config::batches>("batches", "x", "", 1, 4096, always(powers_of_two(4096))),
       number<&Config::lanes>("lanes", "l", "", 1, 1024, always(powers_of_two(1024))),
       choice<&Config::column_loads>("column_loads", "ColumnLoads", {"wide", "narrow"}, both),
-      number<&Config::threads_per_sm>("threads_per_sm", "t", "int", 0, 1024, always({0, 1024})),
+      number<&Config::threads_per_sm>("threads_per_sm", "t", "int", 0, 2048, always({0, 1024})),
       choice<&Config::segment_stage>("segment_stage", "SegmentStage", {"sort", "scan"}, both),
       number<&Config::twin_blocks_per_sm>("twin_blocks_per_sm", "twin_sm", "", Config::own, 64,
                                           always({Config::own})),
@@ -208,6 +208,14 @@ Config stateless(Config config) {
 Config with_plain_twin(Config config) {
   config.twin_blocks_per_sm = config.twin_prefetch_tiles = Config::own;
   return config;
+}
+
+Config kernel_of(Config config) {
+  Config kernel{.strategy = config.strategy};
+  for (const Tunable& tunable : tunables()) {
+    if (tunable.is_compiled_into(config)) tunable.set(kernel, tunable.get(config));
+  }
+  return kernel;
 }
 
 std::string describe(const Config& config) {

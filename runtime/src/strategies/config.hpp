@@ -98,6 +98,20 @@ Config stateless(Config config);
 // With no launch arguments of the twin's own. Trials are of such configs.
 Config with_plain_twin(Config config);
 
+// With its launch arguments at their defaults, so that configs of one kernel are equal.
+Config kernel_of(Config config);
+
+// Each of the configs at each of these values of a member.
+template <class Value>
+std::vector<Config> varied(const std::vector<Config>& configs, Value Config::*member,
+                           std::initializer_list<Value> values) {
+  std::vector<Config> all;
+  for (const Config& config : configs) {
+    for (const Value value : values) all.emplace_back(config).*member = value;
+  }
+  return all;
+}
+
 // "mailbox b256 e16 u4 sm8 no_allocate": the shape, and whatever else is not the default.
 std::string describe(const Config& config);
 

@@ -1,13 +1,13 @@
 #include "runtime/src/strategies/flat.hpp"
 
 #include <algorithm>
-#include <array>
+
+#include "runtime/src/strategies/scale.hpp"
 
 namespace redux::core {
 namespace {
 
 struct Band {
-  std::uint64_t most_bytes;
   int block_size;
   int unroll;
   LoadHint load_hint;
@@ -15,13 +15,16 @@ struct Band {
   int prefetch_tiles;
 };
 
-constexpr auto bands = std::to_array<Band>({
-    {16 * kib, 256, 4, LoadHint::plain, 0, 1},
-    {64 * kib, 512, 8, LoadHint::plain, 0, 1},
-    {1 * mib, 128, 2, LoadHint::no_allocate, 0, 1},
-    {32 * mib, 256, 8, LoadHint::no_allocate, 4, 0},
-    {~std::uint64_t{0}, 256, 8, LoadHint::no_allocate, 0, 0},
-});
+// The first two are for one block.
+Band band_of(const Problem& problem, const Scale& scale) {
+  if (problem.bytes() <= 16 * kib) return {256, 4, LoadHint::plain, 0, 1};
+  if (problem.bytes() <= 64 * kib) return {512, 8, LoadHint::plain, 0, 1};
+  if (problem.bytes() <= scale.sm_count * 8 * kib) return {128, 2, LoadHint::no_allocate, 0, 1};
+  if (scale.rounds <= 20) return {256, 8, LoadHint::no_allocate, 4, 0};
+  // A long partial makes each block's finish dearer, so until that is negligible, take fewer.
+  const bool is_finish_dear = problem.partial_bytes() > 8 && scale.rounds < 1200;
+  return {256, 8, LoadHint::no_allocate, is_finish_dear ? 8 : 0, 0};
+}
 
 unsigned count_blocks(const Config& config, const Problem& problem, std::uint64_t tiles,
                       int sm_count) {
@@ -123,8 +126,17 @@ Objection flat_objection(const Config& config, const Problem& problem) {
   return std::nullopt;
 }
 
-Config flat_rule(Strategy strategy, const Problem& problem) {
-  const Band& band = *std::ranges::lower_bound(bands, problem.bytes(), {}, &Band::most_bytes);
+std::vector<Config> flat_shortlist(Strategy strategy, const Problem& problem) {
+  std::vector configs =
+      in_sizes({.strategy = strategy, .load_hint = LoadHint::no_allocate},
+               {{128, 2}, {128, 4}, {256, 2}, {256, 4}, {256, 8}, {512, 4}, {512, 8}, {1024, 4}});
+  for (Config& config : configs) config.elements_per_thread = config.batch_elements(problem.dtype);
+  return varied(varied(configs, &Config::blocks_per_sm, {0, 1, 2, 4, 8}), &Config::prefetch_tiles,
+                {0, 1});
+}
+
+Config flat_rule(Strategy strategy, const Problem& problem, const Device& device) {
+  const Band band = band_of(problem, {problem, device});
   Config config{
       .strategy = strategy,
       .block_size = band.block_size,
@@ -134,11 +146,6 @@ Config flat_rule(Strategy strategy, const Problem& problem) {
       .prefetch_tiles = band.prefetch_tiles,
       .sweep = problem.input == REDUX_INPUT_PRODUCED ? Direction::backward : Direction::forward,
   };
-  // A long partial makes each block's finish dearer, so until that is negligible, take fewer
-  // blocks.
-  if (problem.partial_bytes() > 8 && &band == &bands.back() && problem.bytes() < 2048 * mib) {
-    config.blocks_per_sm = 8;
-  }
   // These have more to do for each element, or more loads, and so need the registers.
   if (problem.partial_bytes() > 16 || info(problem.op).operands > 1)
     config.unroll = std::min(config.unroll, 4);

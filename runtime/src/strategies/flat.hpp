@@ -10,6 +10,9 @@ StrategyInfo flat_strategy(KernelTemplate kernel, int rank);
 Objection flat_objection(const Config& config, const Problem& problem);
 
 // The rule's config for the problem's size, as drawn from the winners on an H100.
-Config flat_rule(Strategy strategy, const Problem& problem);
+Config flat_rule(Strategy strategy, const Problem& problem, const Device& device);
+
+// For a strategy with many blocks.
+std::vector<Config> flat_shortlist(Strategy strategy, const Problem& problem);
 
 }  // namespace redux::core

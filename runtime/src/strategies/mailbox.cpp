@@ -10,7 +10,10 @@ StrategyInfo mailbox_strategy() {
   // It relies on the order in which blocks start, which we have tested only on sm_90.
   row.rule = [](const Problem& problem, const Device& device) -> std::optional<Config> {
     if (device.arch != 90) return std::nullopt;
-    return flat_rule(Strategy::mailbox, problem);
+    return flat_rule(Strategy::mailbox, problem, device);
+  };
+  row.shortlist = [](const Problem& problem, const Device& device) {
+    return device.arch == 90 ? flat_shortlist(Strategy::mailbox, problem) : std::vector<Config>{};
   };
   return row;
 }

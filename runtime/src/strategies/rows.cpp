@@ -1,6 +1,7 @@
 // Strategy `rows`: a group of threads takes each row, from one thread to several blocks.
 #include <algorithm>
 
+#include "runtime/src/strategies/scale.hpp"
 #include "runtime/src/strategies/tiling.hpp"
 
 namespace redux::core {
@@ -19,11 +20,15 @@ Geometry rows_geometry(const Config& config, const Reduction& reduction, int sm_
                           batch * tiler.block_size);
 }
 
-std::optional<Config> rows_rule(const Problem& problem, const Device& /*device*/) {
+std::optional<Config> rows_rule(const Problem& problem, const Device& device) {
+  const Scale scale(problem, device);
+  const bool is_long = !scale.is_small && problem.shape.length * info(problem.dtype).bytes > 256;
   return Config{.strategy = Strategy::rows,
                 .block_size = 128,
+                .unroll = is_long && scale.is_light ? 8 : 4,
                 .load_hint = LoadHint::evict_first,
-                .batches = problem.bytes() > 32 * mib ? 2 : 1};
+                .prefetch_tiles = scale.is_small ? 1 : 0,
+                .batches = is_long && scale.rounds > 4 ? 2 : 1};
 }
 
 Config rows_for_map(Config config, const Problem& problem, const Device& device) {
@@ -43,6 +48,14 @@ Config rows_for_map(Config config, const Problem& problem, const Device& device)
   return config;
 }
 
+std::vector<Config> rows_shortlist(const Problem& /*problem*/, const Device& /*device*/) {
+  const std::vector kernels =
+      in_sizes({.strategy = Strategy::rows, .load_hint = LoadHint::evict_first},
+               {{64, 4}, {64, 8}, {128, 2}, {128, 4}, {128, 8}, {256, 4}, {256, 8}, {512, 8}});
+  return varied(varied(kernels, &Config::batches, {1, 2, 4, 8, 16}), &Config::prefetch_tiles,
+                {0, 1});
+}
+
 bool is_longer_than_a_vector(const Config& /*config*/, const Problem& problem) {
   return problem.shape.length * info(problem.dtype).bytes > 16;
 }
@@ -53,13 +66,15 @@ StrategyInfo rows_strategy() {
   return {.layouts = {Layout::rows},
           .kernel = {"shapes/rows.cuh", "Rows"},
           .has_second_pass = true,
+          .may_collect = true,
           .tunables = {"load_hint", "blocks_per_sm", "prefetch_tiles", "batches", "threads_per_sm"},
           .geometry = rows_geometry,
           .objection = tiled_objection,
           .rule = rows_rule,
           .fit_to_map = rows_for_map,
           .is_worth_timing = is_longer_than_a_vector,
-          .openings = tiled_openings};
+          .openings = tiled_openings,
+          .shortlist = rows_shortlist};
 }
 
 }  // namespace redux::core

@@ -2,6 +2,7 @@
 // the segments together.
 #include <algorithm>
 
+#include "runtime/src/strategies/scale.hpp"
 #include "runtime/src/strategies/tiling.hpp"
 
 namespace redux::core {
@@ -80,8 +81,15 @@ Objection segments_objection(const Config& config, const Problem& problem) {
   return tiled_objection(config, problem);
 }
 
-// A block takes some microseconds to find its segments, so all the blocks start at once.
-std::optional<Config> segments_rule(const Problem& problem, const Device& /*device*/) {
+// A block takes some microseconds to find its segments, so all the blocks start at once. That pays
+// only where segments must be split to fill the GPU, or are many and tiny.
+std::optional<Config> segments_rule(const Problem& problem, const Device& device) {
+  const Scale scale(problem, device);
+  const uint64_t mean = problem.shape.run_length();
+  const bool are_long = mean * info(problem.dtype).bytes >
+                        (problem.shape.outer < 2 * scale.sm_count ? 64 : 256) * kib;
+  const bool are_tiny = mean <= 8 && scale.rounds > 1;
+  if (scale.is_light && !are_long && !are_tiny) return std::nullopt;
   return Config{.strategy = Strategy::segments,
                 .load_hint = LoadHint::evict_first,
                 .blocks_per_sm = 4,
@@ -97,6 +105,18 @@ std::vector<Config> segments_openings(const Config& kernel) {
     config.batches = segment_batches;
   }
   return configs;
+}
+
+std::vector<Config> segments_shortlist(const Problem& /*problem*/, const Device& /*device*/) {
+  const Config sort{.strategy = Strategy::segments,
+                    .load_hint = LoadHint::evict_first,
+                    .batches = segment_batches,
+                    .threads_per_sm = 1024};
+  Config scan = sort;
+  scan.unroll = 2;
+  scan.segment_stage = SegmentStage::scan;
+  return varied(varied({sort, scan}, &Config::blocks_per_sm, {2, 4, 16}), &Config::prefetch_tiles,
+                {1, 2});
 }
 
 bool stage_is_worth_timing(const Config& config, const Problem& problem) {
@@ -120,7 +140,8 @@ StrategyInfo segments_strategy() {
           .objection = segments_objection,
           .rule = segments_rule,
           .is_worth_timing = stage_is_worth_timing,
-          .openings = segments_openings};
+          .openings = segments_openings,
+          .shortlist = segments_shortlist};
 }
 
 // It loads no vectors, so it has no hint, prefetch or scan.
@@ -130,6 +151,7 @@ StrategyInfo view_segments_strategy() {
   row.kernel = {"shapes/view_segments.cuh", "ViewSegments"};
   row.tunables.erase(std::ranges::find(row.tunables, "load_hint", &OwnTunable::name),
                      row.tunables.end());
+  row.shortlist = StrategyInfo{}.shortlist;
   row.rule = [](const Problem&, const Device&) {
     return std::optional(Config{
         .strategy = Strategy::view_segments, .blocks_per_sm = 4, .batches = segment_batches});

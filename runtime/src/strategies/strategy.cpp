@@ -47,6 +47,16 @@ std::uint64_t loads_in_one_wave(const Config& config, const Problem& problem, co
       divide_up(loads, std::uint64_t(threads_per_sm) * std::max(device.sm_count, 1)));
 }
 
+std::vector<Config> in_sizes(const Config& config,
+                             std::initializer_list<std::pair<int, int>> sizes) {
+  std::vector<Config> configs;
+  for (const auto& [block_size, unroll] : sizes) {
+    configs.emplace_back(config).block_size = block_size;
+    configs.back().unroll = unroll;
+  }
+  return configs;
+}
+
 Config fitted_to_map(Config config, const Problem& problem, const Device& device) {
   // Each load now brings several arrays, so fewer keep as many bytes in flight.
   const int bytes_in_flight = config.unroll * info(problem.dtype).bytes;

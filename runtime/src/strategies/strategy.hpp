@@ -68,6 +68,11 @@ struct StrategyInfo {
   bool (*is_worth_timing)(const Config&, const Problem&) = [](auto&, auto&) { return true; };
   std::vector<Config> (*openings)(const Config& kernel) = nullptr;
 
+  // For a survey: the few kernels that win most often, each with a spread of launch arguments.
+  std::vector<Config> (*shortlist)(const Problem&, const Device&) = [](auto&, auto&) {
+    return std::vector<Config>{};
+  };
+
   // strategies() fills in the rest.
   Strategy id{};
   std::string_view name;
@@ -92,7 +97,7 @@ inline const StrategyInfo& info(Strategy strategy) { return strategies()[std::si
 std::vector<const StrategyInfo*> strategies_for(const Problem& problem);
 
 // The built-in rule. Exported tables count on its kernels as their last resort where nothing may be
-// compiled, so a later rule must leave this one in lookup behind it.
+// compiled, so a release that changes those must raise the kernel ABI.
 Config built_in_rule(const Problem& problem, const Device& device);
 
 // A config like this one of a plain problem, for a map of the same layout and element width.
@@ -102,6 +107,10 @@ Config fitted_to_map(Config config, const Problem& problem, const Device& device
 // fastest when its threads fill the GPU just once. This is how many loads each then takes.
 std::uint64_t loads_in_one_wave(const Config& config, const Problem& problem, const Device& device,
                                 int threads_per_sm);
+
+// The config with each of these block sizes and depths of unrolling.
+std::vector<Config> in_sizes(const Config& config,
+                             std::initializer_list<std::pair<int, int>> sizes);
 
 // That one load brings, of all the operands.
 inline int load_bytes(const Config& config, const Problem& problem) {

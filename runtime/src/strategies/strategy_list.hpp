@@ -13,6 +13,8 @@
   X(columns)                \
   X(short_columns)          \
   X(segments)               \
+  X(segment_groups)         \
+  X(short_segments)         \
   X(view_rows)              \
   X(view_columns)           \
   X(view_segments)          \

@@ -6,6 +6,9 @@ namespace redux::core {
 
 using std::uint64_t;
 
+// To poll for more would slow the blocks that still read, by more than a second launch costs.
+constexpr uint64_t most_collected_bytes = 64 * kib;
+
 Tiler::Tiler(const Config& of_config, const Reduction& reduction, int sm_count)
     : config(of_config),
       block_size(config.block_size),
@@ -31,6 +34,11 @@ Tiler::Tiler(const Config& of_config, const Reduction& reduction, int sm_count)
     tiling.prefetch_tiles = kernel::u8(config.prefetch_tiles);
 }
 
+bool Tiler::can_collect(uint64_t partials_bytes) const {
+  return info(config.strategy).may_collect && partial_bytes <= kernel::max_partial_bytes &&
+         partials_bytes > 0 && 2 * partials_bytes <= sizeof(kernel::State::slots);
+}
+
 Geometry Tiler::with_parts(uint64_t wholes, uint64_t length, uint64_t wanted, uint64_t unit,
                            uint64_t room_bytes) {
   const uint64_t room = room_bytes / partial_bytes / std::max<uint64_t>(tiling.outputs, 1);
@@ -52,6 +60,7 @@ Geometry Tiler::with_parts(uint64_t wholes, uint64_t length, uint64_t wanted, ui
           .blocks = even_grid(tiling.tiles, most_blocks),
           .second_blocks = tiling.second_blocks,
           .scratch_bytes = scratch_bytes,
+          .may_collect = can_collect(scratch_bytes) && scratch_bytes < most_collected_bytes,
           .tiling = tiling};
 }
 
@@ -103,6 +112,26 @@ StrategyInfo short_runs_strategy(Layout layout, KernelTemplate kernel) {
           .objection = objection,
           .suits = suits,
           .openings = tiled_openings};
+}
+
+Config short_runs_rule(Strategy strategy, int longest) {
+  const int unroll = longest <= 2 ? 4 : longest <= 8 ? 2 : 1;
+  return {.strategy = strategy,
+          .block_size = 128,
+          .elements_per_thread = longest * unroll,
+          .unroll = unroll};
+}
+
+std::vector<Config> short_runs_shortlist(Strategy strategy) {
+  std::vector<Config> configs;
+  for (const auto& [longest, unroll] :
+       {std::pair(2, 4), {4, 2}, {4, 4}, {8, 2}, {8, 4}, {16, 1}, {16, 2}}) {
+    configs.push_back({.strategy = strategy,
+                       .block_size = 128,
+                       .elements_per_thread = longest * unroll,
+                       .unroll = unroll});
+  }
+  return configs;
 }
 
 Geometry short_runs_geometry(Tiler tiler, bool is_simple) {

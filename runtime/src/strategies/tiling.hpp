@@ -8,6 +8,9 @@
 
 namespace redux::core {
 
+// How much the first blocks prefetch between them. More holds up the loads that they wait for.
+inline constexpr std::uint64_t most_opening_bytes = 4 * mib;
+
 // A geometry in the making.
 struct Tiler {
   Tiler(const Config& of_config, const Reduction& reduction, int sm_count);
@@ -21,6 +24,9 @@ struct Tiler {
   // many as are wanted and have room for their partials.
   Geometry with_parts(std::uint64_t wholes, std::uint64_t length, std::uint64_t wanted,
                       std::uint64_t unit, std::uint64_t room_bytes = kernel::partials_bytes);
+
+  // Whether blocks of the same launch can poll for these partials, in a workspace's slots.
+  bool can_collect(std::uint64_t partials_bytes) const;
 
   // Of a CutEnds, with any padding.
   std::uint64_t cut_ends_bytes() const {
@@ -58,5 +64,7 @@ Config with_one_wave_of_registers(Config config, const Problem& problem, const D
 // For those in which a thread takes several whole runs, with whether their quicker path serves.
 StrategyInfo short_runs_strategy(Layout layout, KernelTemplate kernel);
 Geometry short_runs_geometry(Tiler tiler, bool is_simple);
+Config short_runs_rule(Strategy strategy, int longest);
+std::vector<Config> short_runs_shortlist(Strategy strategy);
 
 }  // namespace redux::core

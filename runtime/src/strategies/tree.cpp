@@ -60,9 +60,7 @@ Geometry tree_geometry(const Config& config, const Reduction& reduction, int sm_
                 .second_blocks = tiling.second_blocks,
                 .scratch_bytes = table_bytes + partials_bytes,
                 .preface_bytes = table_bytes,
-                .may_collect = partials_bytes > 0 &&
-                               2 * partials_bytes <= sizeof(kernel::State::slots) &&
-                               !problem.has_long_partial(),
+                .may_collect = tiler.can_collect(partials_bytes),
                 .sweep = {.vectors = tiling.length,
                           .step = int(tiling.part_length),
                           .prefetch_tiles = tiling.prefetch_tiles},

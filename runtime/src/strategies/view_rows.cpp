@@ -116,6 +116,7 @@ StrategyInfo view_rows_strategy() {
   return {.layouts = {Layout::view_rows},
           .kernel = {"shapes/view_rows.cuh", "ViewRows"},
           .has_second_pass = true,
+          .may_collect = true,
           .tunables = {"vector_bytes", "load_hint", "blocks_per_sm", "batches", "lanes",
                        "threads_per_sm"},
           .geometry = view_rows_geometry,

@@ -24,6 +24,12 @@ std::optional<std::string> environment(const char* name) {
   return value;
 }
 
+bool is_switched_on(const char* name) {
+  const std::string value = environment(name).value_or("0");
+  if (value != "0" && value != "1") refuse("{} is '{}'; use 0 or 1", name, value);
+  return value == "1";
+}
+
 std::optional<path> default_database_path() {
   if (const auto file = environment("REDUX_DB")) return *file;
   if (const auto folder = xdg_folder("XDG_DATA_HOME", ".local/share")) return *folder / "redux.db";
@@ -45,12 +51,11 @@ std::vector<path> environment_tables() {
 }
 
 Policy tightened_by_environment(Policy policy) {
-  const std::string forbids = environment("REDUX_NO_COMPILE").value_or("0");
-  if (forbids != "0" && forbids != "1") refuse("REDUX_NO_COMPILE is '{}'; use 0 or 1", forbids);
+  const bool forbids = is_switched_on("REDUX_NO_COMPILE");
   const std::string name = environment("REDUX_DEMAND").value_or("any");
   const std::optional<Demand> demand = id_named(demands, name);
   if (!demand) refuse("REDUX_DEMAND is '{}'; use one of {}", name, list_names(demands));
-  return {policy.may_compile && forbids == "0", std::max(policy.demand, *demand)};
+  return {policy.may_compile && !forbids, std::max(policy.demand, *demand)};
 }
 
 Mode default_mode() {

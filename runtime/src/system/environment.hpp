@@ -14,6 +14,9 @@ namespace redux::core {
 // Empty when the variable is unset or blank.
 std::optional<std::string> environment(const char* name);
 
+// Whether it is 1. Refuses any other value but 0.
+bool is_switched_on(const char* name);
+
 // Empty when the environment names no home.
 std::optional<std::filesystem::path> default_database_path();
 std::optional<std::filesystem::path> compile_cache_path();

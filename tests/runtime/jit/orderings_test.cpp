@@ -69,10 +69,13 @@ TEST(Orderings, OfEachLayout) {
   };
   const Instructions second_pass = {waits, arrives, leaves_receipt};
   expect(core::axis_shape(9, 3, 1), {{waits}});
-  expect(core::axis_shape(9, 1000, 1), {{waits, triggers}, second_pass});
-  expect(core::axis_shape(1, 1000, 64), {{waits, triggers}, second_pass});
-  expect({core::Layout::segments, 9, 1000},
-         {{waits, triggers, arrives, leaves_receipt}, second_pass, {waits}});
+  const Instructions collecting = {waits, triggers, posts, polls, arrives, leaves_receipt};
+  expect(core::axis_shape(9, 1000, 1), {collecting, second_pass});
+  expect(core::axis_shape(1, 1000, 64), {collecting, second_pass});
+  for (const std::uint64_t total : {1000, 100'000, 10'000'000}) {
+    expect({core::Layout::segments, 9, total},
+           {{waits, triggers, arrives, leaves_receipt}, second_pass, {waits}});
+  }
   expect({core::Layout::row_segments, 9, 1000, 64}, {{waits, triggers}, second_pass, {waits}});
   expect({core::Layout::keys, 9, 1000}, {{waits, triggers, posts, polls}, second_pass});
   expect({core::Layout::list, 9, 1000}, {{waits, triggers}, second_pass});

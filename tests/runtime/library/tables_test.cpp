@@ -68,7 +68,8 @@ TEST_F(Tables, WithNoCompilingGiveTheBestChoiceThatHasCode) {
   const std::string coded = table_with(96, [](db::Cubin&) {});
   const ScopedVariable forbidden("REDUX_NO_COMPILE", "1");
   EXPECT_EQ((Library{bare, folder / "rule.db", coded}.plan(problem).choice().source), coded);
-  EXPECT_EQ((Library{bare, folder / "rule.db"}.plan(problem).choice().match), Match::built_in_rule);
+  EXPECT_EQ(Library({bare, folder / "rule.db"}, {.isolated = true}).plan(problem).choice().match,
+            Match::built_in_rule);
   EXPECT_THAT(
       [&] {
         Library({bare, folder / "rule.db"}, {.demand = Demand::tuned}).plan(problem);

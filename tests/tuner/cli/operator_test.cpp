@@ -80,8 +80,8 @@ TEST_F(OwnOperator, WithAStructAccumulatorCompilesUnderEveryStrategy) {
     const core::Dtype dtype =
         std::array{REDUX_DTYPE_F32, REDUX_DTYPE_F64, REDUX_DTYPE_F16}.at(int(strategy.id) % 3);
     if (strategy.own_mode == REDUX_MODE_EXACT) continue;
-    EXPECT_NO_THROW(
-        core::compile_kernel(served_by(strategy, op, dtype).back(), config_of(strategy.id), 90));
+    EXPECT_NO_THROW(core::compile_kernel(served_by(strategy, op, dtype).back(),
+                                         config_of(strategy.id, 128), 90));
   }
 }
 

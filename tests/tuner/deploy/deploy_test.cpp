@@ -210,12 +210,12 @@ TEST_F(Deploying, ImportRefusesABadFileByNameAndChangesNothing) {
   corrupt[corrupt.find("Scripted")] = 'Z';
   corrupt[corrupt.rfind("Scripted")] = 'Z';
   std::string newer = table;
-  newer[63] = 2;
+  newer[63] = 3;
   const std::map<std::string, std::pair<std::string, std::string>> files = {
       {"empty.redux", {"", "the file is empty"}},
       {"short.redux", {table.substr(0, table.size() - 1), "the file is damaged or cut short"}},
       {"corrupt.redux", {corrupt, "the table is damaged"}},
-      {"newer.redux", {newer, "has format 2"}},
+      {"newer.redux", {newer, "has format 3"}},
       {"foreign.redux", {std::string(500, 'x'), "not a redux database"}},
       {"short.json", {exported("t.json").substr(0, 400), "not valid JSON"}},
       {"t.csv", {exported("t.csv"), "this form is only written"}},
@@ -342,19 +342,21 @@ TEST_F(Deploying, TheShippedTablesAreValidAndServeSumsExtremesShapesAndEveryOper
   core::Catalog catalog;
   core::add_shipped(catalog);
   ASSERT_EQ(catalog.devices().size(), 2);
+  const auto is_of_this_model =
+      testing::AnyOf(testing::Le(REDUX_MATCH_LIKE_PROBLEM), REDUX_MATCH_PREDICTED);
   for (const core::Device& device : catalog.devices()) {
     for (const core::Op op :
          {REDUX_OP_SUM, REDUX_OP_MIN, REDUX_OP_MAX, REDUX_OP_ARGMIN, REDUX_OP_ARGMAX}) {
       for (const core::DtypeInfo& dtype : core::dtypes) {
         const core::Lookup lookup(catalog, problem_of(op, dtype.id, 0), device);
-        EXPECT_LE(lookup.choose(3'000'000).match, REDUX_MATCH_LIKE_PROBLEM) << op << dtype.name;
+        EXPECT_THAT(lookup.choose(3'000'000).match, is_of_this_model) << op << dtype.name;
       }
     }
     for (const core::OpInfo& op : core::ops) {
       const core::Dtype dtype =
           core::takes(op.id, REDUX_DTYPE_F32) ? REDUX_DTYPE_F32 : REDUX_DTYPE_I32;
       const core::Lookup lookup(catalog, problem_of(op.id, dtype, 0), device);
-      EXPECT_LE(lookup.choose(3'000'000).match, REDUX_MATCH_LIKE_PROBLEM) << op.name;
+      EXPECT_THAT(lookup.choose(3'000'000).match, is_of_this_model) << op.name;
     }
     for (const core::Shape& shape : {core::axis_shape(3000, 700, 1), core::axis_shape(4, 90, 5000),
                                      core::Shape(core::Layout::segments, 3000, 700'000)}) {

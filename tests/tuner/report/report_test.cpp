@@ -30,7 +30,7 @@ TEST_F(Report, TakesEverySourceAndTheFiltersOfShow) {
     run_json("export -o " + table);
     EXPECT_EQ(report("--db " + table)["winner_count"], 4);
   }
-  const std::string some = "--shipped --device H100 --ops argmax --layouts rows";
+  const std::string some = "--shipped --device H100 --ops argmax --layouts flat";
   EXPECT_EQ(report(some)["winner_count"], run_json("show " + some)["winners"].size());
 }
 

@@ -11,6 +11,7 @@ import { modelText } from "./format.js";
  * @property {string} mode
  * @property {{config: number, pinned: boolean, timing: TimingRow | null} | null} winner
  * @property {number | null} rule the built-in rule's config, if it was tried
+ * @property {number | null} untuned likewise, the choice with only the shipped tables
  *
  * @typedef {object} Measured What is the same in every mode.
  * @property {string} shape
@@ -60,8 +61,8 @@ import { modelText } from "./format.js";
  * @property {number} sharedBytes
  * @property {number} occupancy
  *
- * @typedef {Measured & {winner: Winner | null, rule: Trial | undefined, trials: Trial[],
- *   failures: Failure[]}} Point A problem at one shape.
+ * @typedef {Measured & {winner: Winner | null, rule: Trial | undefined,
+ *   untuned: Trial | undefined, trials: Trial[], failures: Failure[]}} Point A problem at one shape.
  *
  * @typedef {Record<"device" | "op" | "dtype" | "layout" | "mode" | "input_state", string>} Key
  *
@@ -112,8 +113,11 @@ function unpackTrial(row, mode) {
  * @param {Verdict} verdict
  * @returns {Point}
  */
-function unpackPoint(finding, { mode, winner, rule }) {
+function unpackPoint(finding, { mode, winner, rule, untuned }) {
   const trials = finding.trials.map((row) => unpackTrial(row, mode));
+  /** @param {number | null} config */
+  const trialOf = (config) =>
+    config === null ? undefined : trials.find((trial) => trial.config === configs[config]);
   return {
     ...finding,
     trials,
@@ -122,7 +126,8 @@ function unpackPoint(finding, { mode, winner, rule }) {
       pinned: winner.pinned,
       timing: winner.timing && unpackTiming(winner.timing),
     },
-    rule: rule === null ? undefined : trials.find((trial) => trial.config === configs[rule]),
+    rule: trialOf(rule),
+    untuned: trialOf(untuned),
     failures: finding.failures.map(([config, reason]) => {
       const [outcome, detail] = packed.reasons[reason];
       return { config: configs[config], outcome, detail };
@@ -170,7 +175,8 @@ function unpackSeries() {
     series.ladders.push(ladder);
     if (series.isTuned) continue;
     const untried = { tried: 0, otherTrials: 0, trials: [], failures: [] };
-    series.points.push({ ...ladder, ...untried, winner: null, rule: undefined });
+    const unraced = { winner: null, rule: undefined, untuned: undefined };
+    series.points.push({ ...ladder, ...untried, ...unraced });
   }
   for (const { points } of found.values()) {
     points.sort((a, b) => bandOf(a) - bandOf(b) || a.size / a.outputs - b.size / b.outputs);

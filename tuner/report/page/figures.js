@@ -49,25 +49,32 @@ export function lag(point, trial) {
 }
 
 /**
- * The built-in rule's time over the winner's.
+ * Another choice's time over the winner's.
  * @param {Point} point
+ * @param {"rule" | "untuned"} choice
  */
-export function gainOverRule({ winner, rule }) {
-  return winner?.timing && rule ? rule.timing.us / winner.timing.us : undefined;
+export function gainOver(point, choice) {
+  const { winner, [choice]: other } = point;
+  return winner?.timing && other ? other.timing.us / winner.timing.us : undefined;
 }
 
 /**
- * `best` is a bandwidth, and `gain` a geometric mean.
+ * `best` is a bandwidth, and the gains are geometric means.
  * @param {Series} series
  */
 export function totalsOf({ points }) {
   const rates = points.flatMap((p) => p.winner?.timing ? [bandwidth(p, p.winner.timing)] : []);
-  const gains = points.flatMap((point) => gainOverRule(point) ?? []);
   /** @param {number[]} values */
   const sum = (values) => values.reduce((a, b) => a + b, 0);
+  /** @param {"rule" | "untuned"} choice */
+  const meanGain = (choice) => {
+    const gains = points.flatMap((point) => gainOver(point, choice) ?? []);
+    return gains.length > 0 ? Math.exp(sum(gains.map(Math.log)) / gains.length) : undefined;
+  };
   return {
     best: rates.length > 0 ? Math.max(...rates) : undefined,
-    gain: gains.length > 0 ? Math.exp(sum(gains.map(Math.log)) / gains.length) : undefined,
+    gain: meanGain("rule"),
+    gainOverUntuned: meanGain("untuned"),
     tried: sum(points.map((point) => point.tried)),
     failed: sum(points.map((point) => point.failures.length)),
     otherTrials: sum(points.map((point) => point.otherTrials)),

@@ -1,6 +1,6 @@
 // Bandwidth against size: the winners, the built-in rule and the device's peak.
 import { svg } from "../dom.js";
-import { bandwidth, gainOverRule, totalsOf } from "../figures.js";
+import { bandwidth, gainOver, totalsOf } from "../figures.js";
 import { percentText, rateText, ratioText, timingText } from "../format.js";
 import { legend, note } from "../panel.js";
 import { SizeChart, ticksUpTo } from "../size_chart.js";
@@ -23,7 +23,7 @@ function bandwidthFacts(point, peak) {
   }
   if (rule) {
     facts.push(["rule", rule.config.label], ["its time", timingText(rule.timing)]);
-    facts.push(["gain", ratioText(gainOverRule(point))]);
+    facts.push(["gain", ratioText(gainOver(point, "rule"))]);
   }
   return facts;
 }

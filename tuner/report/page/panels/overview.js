@@ -14,14 +14,15 @@ import { table } from "../panel.js";
  */
 function overviewRow(series, view) {
   const { op, dtype, layout, mode, input_state, device } = series.key;
-  const { best, gain, tried, failed } = totalsOf(series);
+  const { best, gain, gainOverUntuned, tried, failed } = totalsOf(series);
   const link = html("button", { "aria-current": series === view.series }, `${op} ${dtype}`);
   link.onclick = () => {
     view.choose(series);
     byId("panels").focus({ preventScroll: true });
     scrollTo(0, 0);
   };
-  const figures = [series.points.length, rateText(best), ratioText(gain), tried].map(String);
+  const gains = [gainOverUntuned, gain].map((ratio) => ratioText(ratio));
+  const figures = [series.points.length, rateText(best), ...gains, tried].map(String);
   const failures = failed > 0 ? html("em", { class: "failed" }, String(failed)) : "0";
   return [link, layout, mode, input_state, device, ...figures, failures];
 }
@@ -33,7 +34,7 @@ export const overviewPanel = {
   suits: () => allSeries.length > 1,
   draw(view) {
     const names = ["<problem", "<layout", "<mode", "<input", "<device"];
-    const figures = ["shapes", "best GB/s", "vs rule", "trials", "failed"];
+    const figures = ["shapes", "best GB/s", "vs untuned", "vs rule", "trials", "failed"];
     return [table([...names, ...figures], allSeries.map((series) => overviewRow(series, view)))];
   },
 };

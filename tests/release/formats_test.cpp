@@ -1,20 +1,17 @@
-// The first release's files, opened whole. What they hold is counted by SQL, apart from our
-// readers.
-#include "tests/release/format_1.hpp"
-
+// Each release's files, opened whole. What they hold is counted by SQL, apart from our readers.
 #include <map>
 #include <set>
 
+#include "db/schema.hpp"
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/system/environment.hpp"
 #include "runtime/src/system/files.hpp"
 #include "tests/tuner/command_test.hpp"
 
 namespace redux::test {
 namespace {
 
-using format_1::file;
 using nlohmann::json;
-using testing::ElementsAre;
 
 // Each row is one text.
 std::vector<std::string> texts_in(const std::string& database, const std::string& sql) {
@@ -67,8 +64,21 @@ std::map<std::string, std::set<db::Trial>> trials_by_problem(const db::Contents&
   return trials;
 }
 
-class Format1 : public CommandTest {
+struct Release {
+  int format;
+  std::size_t winners;
+  std::size_t operators;
+  std::size_t predictors;
+};
+
+class Format : public CommandTest, public testing::WithParamInterface<Release> {
  protected:
+  static std::string file(const std::string& name) {
+    return fmt::format("{}/tests/release/format-{}/{}",
+                       core::environment("REDUX_REPOSITORY").value_or("."), GetParam().format,
+                       name);
+  }
+
   static std::map<std::string, std::string> checked_in() {
     std::map<std::string, std::string> files;
     for (const auto& entry : std::filesystem::directory_iterator(file("")))
@@ -84,29 +94,31 @@ class Format1 : public CommandTest {
   const std::string tuned = file("tuned.db");
   const std::string table = file("app.redux");
   const std::string winners_json = file("winners.json");
-  const std::size_t winner_count = format_1::problems().size();
+  const std::size_t winner_count = GetParam().winners;
 };
 
-TEST_F(Format1, FilesHaveEveryKindOfRecord) {
+INSTANTIATE_TEST_SUITE_P(Each, Format, testing::Values(Release{1, 13, 1, 0}),
+                         [](const auto& test) { return std::to_string(test.param.format); });
+
+TEST_P(Format, FilesHaveEveryKindOfRecord) {
   for (const std::string& sqlite : {tuned, table}) {
-    EXPECT_THAT(texts_in(sqlite, "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY 1"),
-                ElementsAre("configs", "cubins", "devices", "ladder_steps", "operators", "problems",
-                            "seal", "toolchains", "trials", "wins"));
-    EXPECT_EQ(rows_in(sqlite, "pragma_user_version WHERE user_version = 1"), 1);
+    EXPECT_EQ(rows_in(sqlite, "sqlite_master WHERE type = 'table'"), 9 + GetParam().format);
+    EXPECT_THAT(texts_in(sqlite, "SELECT '' || user_version FROM pragma_user_version"),
+                testing::ElementsAre(std::to_string(GetParam().format)));
     EXPECT_EQ(rows_in(sqlite, "pragma_application_id WHERE application_id = 0x52445558"), 1);
     EXPECT_EQ(rows_in(sqlite, "devices WHERE arch = 90"), 1);
     EXPECT_EQ(rows_in(sqlite, "wins"), winner_count);
     EXPECT_EQ(rows_in(sqlite, "wins WHERE pinned AND time_us IS NULL"), 1);
-    EXPECT_EQ(rows_in(sqlite, "operators"), 1);
+    EXPECT_EQ(rows_in(sqlite, "operators"), GetParam().operators);
     EXPECT_GT(rows_in(sqlite, "cubins"), 0);
   }
   EXPECT_GT(rows_in(tuned, "trials WHERE final_us > 0"), 0);
   EXPECT_GT(rows_in(tuned, "ladder_steps WHERE time_us > 0"), 1);
   EXPECT_EQ(rows_in(table, "seal"), 1);
-  EXPECT_EQ(json::parse(before.at(winners_json))["version"], 1);
+  EXPECT_EQ(json::parse(before.at(winners_json))["version"], GetParam().format);
 }
 
-TEST_F(Format1, EveryRecordIsRead) {
+TEST_P(Format, EveryRecordIsRead) {
   for (const std::string& sqlite : {tuned, table}) {
     const db::Contents contents = contents_of(sqlite);
     std::size_t trials = 0;
@@ -118,11 +130,12 @@ TEST_F(Format1, EveryRecordIsRead) {
     EXPECT_EQ(contents.table.winners.size(), rows_in(sqlite, "wins"));
     EXPECT_EQ(contents.table.cubins.size(), rows_in(sqlite, "cubins"));
     EXPECT_EQ(contents.table.operators.size(), rows_in(sqlite, "operators"));
+    EXPECT_EQ(contents.table.predictors.size(), GetParam().predictors);
     EXPECT_EQ(db::Database(sqlite, db::Access::read).is_sealed(), sqlite == table);
   }
 }
 
-TEST_F(Format1, ConfigsAndKernelsKeepTheirKeys) {
+TEST_P(Format, ConfigsAndKernelsKeepTheirKeys) {
   for (const std::string& text : texts_in(tuned, "SELECT json FROM configs"))
     EXPECT_EQ(core::to_json(core::parse_config(text)), text);
 
@@ -136,21 +149,24 @@ TEST_F(Format1, ConfigsAndKernelsKeepTheirKeys) {
               testing::UnorderedElementsAreArray(needed));
 }
 
-TEST_F(Format1, ShowListsEveryWinner) {
+TEST_P(Format, ShowListsEveryWinner) {
   for (const std::string& source : {tuned, table, winners_json}) {
-    EXPECT_EQ(winners_listed(with_no_gpu("show --db " + source)["winners"]), winners_by_sql(tuned))
-        << source;
+    const json shown = with_no_gpu("show --db " + source);
+    EXPECT_EQ(winners_listed(shown["winners"]), winners_by_sql(tuned)) << source;
+    EXPECT_EQ(shown["predictors"].size(), GetParam().predictors) << source;
   }
 }
 
-TEST_F(Format1, ExportGivesTheSameJsonFromEachFile) {
+TEST_P(Format, ExportGivesTheSameJsonFromEachFile) {
+  std::string expected = before.at(winners_json);
+  expected.replace(expected.find("\"version\": ") + 11, 1, std::to_string(db::format_version));
   for (const std::string& source : {tuned, table, winners_json}) {
     with_no_gpu("export --db " + source + " -o " + folder / "again.json");
-    EXPECT_EQ(core::read_file(folder / "again.json"), before.at(winners_json)) << source;
+    EXPECT_EQ(core::read_file(folder / "again.json"), expected) << source;
   }
 }
 
-TEST_F(Format1, ImportTakesEveryRecordOfADatabaseOrTable) {
+TEST_P(Format, ImportTakesEveryRecordOfADatabaseOrTable) {
   for (const std::string& source : {tuned, table}) {
     std::filesystem::remove(database);
     EXPECT_EQ(with_no_gpu("import " + source)["new_pins"].size(), 1);
@@ -162,20 +178,37 @@ TEST_F(Format1, ImportTakesEveryRecordOfADatabaseOrTable) {
     EXPECT_TRUE(copy.table.winners == original.table.winners) << source;
     EXPECT_TRUE(copy.table.cubins == original.table.cubins) << source;
     EXPECT_TRUE(copy.table.operators == original.table.operators) << source;
+    EXPECT_TRUE(copy.table.predictors == original.table.predictors) << source;
     EXPECT_TRUE(copy.ladders == original.ladders) << source;
     EXPECT_TRUE(trials_by_problem(copy) == trials_by_problem(original)) << source;
   }
 }
 
-TEST_F(Format1, ImportTakesEveryWinnerOfTheJsonWithItsTime) {
+TEST_P(Format, ImportTakesEveryWinnerOfTheJsonWithItsTime) {
   EXPECT_EQ(with_no_gpu("import " + winners_json)["new_pins"].size(), 1);
   const db::Table original = contents_of(tuned).table;
   const db::Table copy = contents_of(database).table;
   EXPECT_TRUE(copy.winners == original.winners);
   EXPECT_TRUE(copy.operators == original.operators);
+  EXPECT_TRUE(copy.predictors == original.predictors);
 }
 
-TEST_F(Format1, ReportChartsEveryWinnerTrialAndLadder) {
+TEST_P(Format, ADatabaseKeepsEveryRecordWhenItIsWrittenTo) {
+  core::replace_file(database, before.at(tuned));
+  const db::Predictor added = predictor_of(f32_sum(1), {to_json(core::Config{})});
+  write_table(database, {.predictors = {added}});
+  const db::Contents original = contents_of(tuned);
+  const db::Contents after = contents_of(database);
+  EXPECT_THAT(after.table.predictors, testing::Contains(added));
+  EXPECT_EQ(after.table.predictors.size(), GetParam().predictors + 1);
+  EXPECT_TRUE(after.table.winners == original.table.winners);
+  EXPECT_TRUE(after.table.cubins == original.table.cubins);
+  EXPECT_TRUE(after.table.operators == original.table.operators);
+  EXPECT_TRUE(after.ladders == original.ladders);
+  EXPECT_TRUE(trials_by_problem(after) == trials_by_problem(original));
+}
+
+TEST_P(Format, ReportChartsEveryWinnerTrialAndLadder) {
   for (const std::string& source : {tuned, table, winners_json}) {
     const json receipt = with_no_gpu("report --db " + source + " -o " + folder / "report.html");
     EXPECT_EQ(receipt["winner_count"], winner_count) << source;
