@@ -1,4 +1,5 @@
 set(REDUX_BENCH_TABLE "" CACHE FILEPATH "A table to embed in redux-bench and redux-first-call")
+set(REDUX_BENCH_CUB "" CACHE PATH "The include folder of CCCL 3.5 or later, with the CUB to compare with")
 
 add_executable(redux-open-table open_table.cpp)
 target_link_libraries(redux-open-table PRIVATE redux::redux redux_options fmt::fmt-header-only)
@@ -13,14 +14,16 @@ function(redux_add_gpu_bench target)
 endfunction()
 
 redux_add_gpu_bench(redux-first-call first_call.cpp)
+redux_add_gpu_bench(redux-growing-batch growing_batch.cpp)
 redux_add_gpu_bench(redux-host-time host_time.cpp)
 redux_add_gpu_bench(redux-host-results host_results.cu)
 
-# The peer is called through the interface that CUB has had since CUDA 12.9.
-if(CUDAToolkit_VERSION VERSION_LESS 12.9)
-  message(STATUS "redux: leaving out the benchmarks against CUB, which need CUDA 12.9 or later")
+# The toolkit's own CUB is older, and lacks the routes that are its best.
+if(NOT REDUX_BENCH_CUB)
+  message(STATUS "redux: leaving out the benchmarks against CUB, which need REDUX_BENCH_CUB")
   return()
 endif()
+include_directories(BEFORE "${REDUX_BENCH_CUB}")
 add_library(redux_stopwatch STATIC kernels.cu stopwatch.cpp)
 target_link_libraries(redux_stopwatch PUBLIC
   redux::redux redux_options CUDA::cudart_static CLI11::CLI11 nlohmann_json::nlohmann_json)

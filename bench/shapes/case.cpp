@@ -34,6 +34,10 @@ std::vector<ShapedCase> ragged_segments(std::uint64_t size) {
       return least * std::pow(1 - std::generate_canonical<double, 53>(random), -1 / 1.2);
     }));
   }
+  for (const int most : {15, 1023}) {
+    cases.push_back(
+        segments_of("1 to " + std::to_string(most), size, [&] { return 1 + random() % most; }));
+  }
   for (const std::uint64_t limit : {4, 1}) {
     std::vector<std::uint64_t> lengths(1'000'001);
     std::uint64_t left = size;

@@ -33,7 +33,7 @@ struct ShapedCase {
 // About `size` elements in runs of one length.
 ShapedCase equal_runs(const LayoutName& kind, std::uint64_t size, std::uint64_t length);
 
-// Segments of power-law lengths, and one huge among a million tiny or empty ones.
+// Segments of power-law and of uniform lengths, and one huge among a million tiny or empty ones.
 std::vector<ShapedCase> ragged_segments(std::uint64_t size);
 
 }  // namespace bench

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "bench/kernels.hpp"
-#include "bench/shapes/cub_segments.hpp"
 
 namespace bench {
 namespace {
@@ -81,12 +80,9 @@ ShapedTimes ShapedComparison::compare(Op op, const ShapedCase& job, const Method
          redux::sum(input(call), job.size, static_cast<float*>(values.get()), stream);
        }},
       method.repeats ? std::min(most_calls, arena_elements_ / stride) : 1};
-  if (has_offsets && !method.repeats) {
-    race.contenders.emplace_back([&](std::uint64_t call) {
-      cub_segments(op, type_.dtype, input(call).data(), offsets, int(job.outputs), values.get(),
-                   stream);
-    });
-  }
+  const std::optional<CubRoute> cub =
+      fastest_of(cub_routes(op, type_.dtype, job, offsets, values.get(), stream));
+  if (cub) race.contenders.emplace_back([&](std::uint64_t call) { cub->call(input(call).data()); });
   race.contenders.front()(0);
   check_answers(op, job, op == Op::sum ? value : index);
 
@@ -95,7 +91,16 @@ ShapedTimes ShapedComparison::compare(Op op, const ShapedCase& job, const Method
   const std::uint64_t bytes =
       input_bytes + offsets_bytes + job.outputs * (bytes_of(value) + bytes_of(index));
   return {times[0], bytes, double(bytes) / times[0] / (double(input_bytes) / times[1]),
-          times.size() > 2 ? std::optional(times[2]) : std::nullopt};
+          cub ? std::optional(times[2]) : std::nullopt, cub ? cub->name : ""};
+}
+
+std::optional<CubRoute> ShapedComparison::fastest_of(const std::vector<CubRoute>& routes) {
+  if (routes.empty()) return std::nullopt;
+  Race race;
+  for (const CubRoute& route : routes)
+    race.contenders.emplace_back([&](std::uint64_t) { route.call(arena_.get()); });
+  const std::vector<double> times = stopwatch_.time(race, methods.front(), 3);
+  return routes[std::ranges::min_element(times) - times.begin()];
 }
 
 void ShapedComparison::check_answers(Op op, const ShapedCase& job, redux::Output output) const {

@@ -1,10 +1,11 @@
-// Times one shaped case beside our flat sum of as many elements, and for segments beside CUB.
+// Times one shaped case beside our flat sum of as many elements, and beside CUB's best route.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "bench/shapes/case.hpp"
+#include "bench/shapes/cub_segments.hpp"
 #include "bench/stopwatch.hpp"
 
 namespace bench {
@@ -14,6 +15,7 @@ struct ShapedTimes {
   std::uint64_t bytes;  // of its input, offsets and results
   double rate;          // of its bytes, as a share of that of the flat sum
   std::optional<double> cub_us;
+  std::string_view cub_route;
 };
 
 // The outputs are those of the peer. Along an axis, as in PyTorch, a sum has the input's type, and
@@ -28,6 +30,7 @@ class ShapedComparison {
   ShapedTimes compare(Op op, const ShapedCase& job, const Method& method, int samples);
 
  private:
+  std::optional<CubRoute> fastest_of(const std::vector<CubRoute>& routes);
   void check_answers(Op op, const ShapedCase& job, redux::Output output) const;
 
   const Type& type_;

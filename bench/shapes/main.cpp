@@ -1,5 +1,4 @@
-// redux-bench-shapes: times rows, columns and segments beside our flat sum, and segments beside
-// CUB.
+// redux-bench-shapes: times rows, columns and segments beside our flat sum and CUB.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
@@ -35,7 +34,7 @@ void declare(CLI::App& app, Settings& settings) {
   app.add_option("--ops", settings.ops)->check(CLI::IsMember({"sum", "argmax"}));
   app.add_option("--dtypes", settings.dtypes)->check(CLI::IsMember({"f32", "f16"}));
   app.add_option("--layouts", settings.layouts)->check(one_of(layouts));
-  app.add_option("--methods", settings.methods, "CUB runs only by cold")
+  app.add_option("--methods", settings.methods)
       ->check(CLI::IsMember({"cold", "after-kernel", "stream", "graph"}));
   app.add_option("--size", settings.size, "Elements")->check(CLI::Range(1, 1 << 30));
   app.add_option("--lengths", settings.lengths, "Of each row, column or segment")
@@ -65,7 +64,7 @@ void print_line(const Json& point) {
   fmt::print("{:7}{:4}{:13}{:9}{:>12}{:10.2f}{:7.1f}%{}\n", text("op"), text("dtype"),
              text("method"), text("layout"), text("lengths"), point["redux_us"].get<double>(),
              100 * point["rate"].get<double>(),
-             cub.is_null() ? "" : fmt::format("{:10.2f}", cub.get<double>()));
+             cub.is_null() ? "" : fmt::format("{:10.2f} {}", cub.get<double>(), text("cub_route")));
 }
 
 void run(const Settings& settings) {
@@ -73,14 +72,15 @@ void run(const Settings& settings) {
   check(cudaGetDeviceProperties(&gpu, 0));
   const std::vector<ShapedCase> cases = chosen_cases(settings);
   if (!settings.json)
-    fmt::print("{}: us a call, its rate as a share of the flat sum's, and CUB's us\n", gpu.name);
+    fmt::print("{}: us a call, its rate as a share of the flat sum's, and the us of CUB {}\n",
+               gpu.name, cub_version());
   Json points = Json::array();
   for (const Type& type : chosen(types, settings.dtypes)) {
     ShapedComparison comparison(type, settings.size);
     for (const Operator& operation : chosen(operators, settings.ops)) {
       for (const Method& method : chosen(methods, settings.methods)) {
         for (const ShapedCase& job : cases) {
-          const auto [time, bytes, rate, cub] =
+          const auto [time, bytes, rate, cub, route] =
               comparison.compare(operation.op, job, method, settings.samples);
           points.push_back({{"op", operation.name},
                             {"dtype", type.name},
@@ -91,13 +91,16 @@ void run(const Settings& settings) {
                             {"bytes", bytes},
                             {"redux_us", time},
                             {"rate", rate},
-                            {"cub_us", cub ? Json(*cub) : Json()}});
+                            {"cub_us", cub ? Json(*cub) : Json()},
+                            {"cub_route", route}});
           if (!settings.json) print_line(points.back());
         }
       }
     }
   }
-  if (settings.json) fmt::print("{}\n", Json{{"device", gpu.name}, {"points", points}}.dump(2));
+  if (settings.json)
+    fmt::print("{}\n",
+               Json{{"device", gpu.name}, {"cub", cub_version()}, {"points", points}}.dump(2));
 }
 
 }  // namespace

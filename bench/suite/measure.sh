@@ -107,17 +107,10 @@ measure_tuning() {
     --sizes 3e3,1.4e4,7e4,3.3e5,1.4e6,3.2e6,7e6,3.1e7,1.4e8,7e8
 }
 
-# The shapes were drawn at random, and none is in a shipped table.
 measure_untuned() {
   tune borrowed borrowed.db --ops max,argmin --dtypes f32,bf16,u8 --sizes 1e3..1e9:x10
-  local shapes=(
-    'rows '{29285x72,9639x55,1750041x4,6926x1441,27474x108,29x50331}
-    'columns '{37365x1575,223706x131,31864x89,913x62887,120x6738,12158x2536}
-    'columns '{3112081x14,90636x80,63513x617,119x2319,7x1301314,9038x6410}
-    'segments '{822099:1644198,44793:8824221,925:12736325,1519983:3039966,110400:2428800,75677:1135155}
-  )
-  tune random-shapes random-shapes.db --ops sum,argmax --dtypes f32,f16 \
-    --shapes "$(printf '%s\n' "${shapes[@]}" | paste -sd,)"
+  save untuned.md python3 "$benchmarks/untuned.py" "$bin"
+  REDUX_CACHE=$work/no-kernels save growing-batch.md "$bin/redux-growing-batch"
 }
 
 save gpus.json "$bin/redux-tune" devices --json

@@ -111,17 +111,24 @@ def kind_of_runs(point: Record) -> str:
 
 def shape_rates(results: Results) -> Rows:
     points = results.shaped("shapes")
-    shown = [point for point in points if point["layout"] != "segments" or point["cub_us"]]
+    shown = [p for p in points if p["layout"] != "segments" or p["method"] == "cold"]
     return cross(
         shown, kind_of_runs, family, lambda own: mean_and_least((p["rate"] for p in own), ".0%")
     )
 
 
+def kind_for_cub(point: Record) -> str:
+    if point["layout"] == "rows":
+        return "rows, CUB"
+    return "equal" if point["lengths"].isdigit() else "ragged"
+
+
 def shapes_against_peers(results: Results) -> Rows:
     torch = results.shaped_against_torch("shapes")
     cub = [
-        point | {"gain": gain(point), "layout": "equal" if point["lengths"].isdigit() else "ragged"}
-        for point in where(results.shaped("shapes"), layout="segments", method="cold")
+        point | {"gain": gain(point), "layout": kind_for_cub(point)}
+        for point in where(results.shaped("shapes"), method="cold")
+        if point["cub_us"]
     ]
     return cross(
         torch + cub,
@@ -150,7 +157,7 @@ def few_segments(results: Results) -> Rows:
 def losses_to_cub(results: Results) -> Rows:
     points = results.flat("sums", "argmax", "operators", "bitwise")
     if (results.folder / "shapes.json").exists():
-        points += where(results.shaped("shapes"), layout="segments", method="cold")
+        points += [point for point in results.shaped("shapes") if point["cub_us"]]
     yield ["", "method", "CUB's time over ours"]
     for point in sorted(points, key=gain):
         if gain(point) < 1:
@@ -230,8 +237,7 @@ def untuned_default_run(results: Results) -> Rows:
 
 
 def untuned_others(results: Results) -> Rows:
-    shapes = grouped(results.tuned("random-shapes"), lambda result: result["shape"].split()[0])
-    return lags({"borrowed": results.tuned("borrowed")} | shapes, behind="time_us")
+    return lags({"borrowed": results.tuned("borrowed")}, behind="time_us")
 
 
 TABLES = [

@@ -16,7 +16,7 @@ CUDA_HEADERS = Path(os.environ["CUDAToolkit_ROOT"], "include")
 # No other program is in reach, so a command that nothing covers fails, and installs nothing.
 TOOLS = "basename bash dirname env grep mkdir mktemp mv paste realpath rm".split()
 STAND_INS = "cmake chromium compute-sanitizer cpack pip python3 sbatch sqlite3".split()
-BENCHMARKS = "redux-bench redux-bench-keys redux-bench-shapes redux-first-call redux-host-time redux-host-results".split()
+BENCHMARKS = "redux-bench redux-bench-keys redux-bench-shapes redux-first-call redux-growing-batch redux-host-time redux-host-results".split()
 BUILT = ["redux-tune", "example-sort", "example-conjugate-gradient", *BENCHMARKS]
 SCRIPTS = ["scripts/test", "scripts/tune"]
 

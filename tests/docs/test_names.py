@@ -33,7 +33,9 @@ def unknown_names(page):
     known = {
         flag: found_in("tuner/cli/*.cpp bench/**/*.cpp bench/*.py examples/**/*.cpp", flag)
         | OTHER_PROGRAMS_FLAGS,
-        macro: found_in("runtime/**/* cmake/* scripts/* CMakeLists.txt */CMakeLists.txt", macro),
+        macro: found_in(
+            "runtime/**/* db/*.cpp cmake/* scripts/* CMakeLists.txt */CMakeLists.txt", macro
+        ),
         r"\bredux::(\w+)": found_in("runtime/include/redux/* runtime/CMakeLists.txt", r"\w+")
         | {"NAME"},
         r"(?<![/\w])redux\.(?!h\b|hpp\b|db\b)(\w+)": {*dir(redux), "torch"},
