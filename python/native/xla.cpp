@@ -28,7 +28,7 @@ std::vector<void*> addresses_in(const auto& buffers) {
 
 Words words_in(std::string_view rest) {
   const auto take_text = [&] {
-    const std::string text(rest.substr(0, rest.find('\0')));
+    std::string text(rest.substr(0, rest.find('\0')));
     rest.remove_prefix(std::min(text.size() + 1, rest.size()));
     return text;
   };

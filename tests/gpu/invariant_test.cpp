@@ -99,7 +99,7 @@ TEST_F(LongTrees, HaveMoreThan2To32Elements) {
       sum({in.get(), Dtype::f8e4m3}, shape, out.get(), stream.get(), Mode::invariant);
     };
     call();
-    const std::vector direct = out.read(2);
+    std::vector direct = out.read(2);
     out.set(0, 0);
     cuda(cudaDeviceSynchronize());
     cuda(cudaGraphLaunch(Graph(stream.get(), call).instantiate().get(), stream.get()));

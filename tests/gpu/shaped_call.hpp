@@ -53,9 +53,12 @@ inline Shape shape_of(const ShapedCase& given, const void* begins, const void* e
 
 inline testing::AssertionResult gives_right_answers(const Library& library, const ShapedCase& given,
                                                     bool is_captured = false) {
-  const auto [input, other, begins, ends, values, seconds] =
-      std::array<OnGpu, 6>{given.operands[0], given.operands[1], given.begins,
-                           given.ends,        given.blank(0),    given.blank(1)};
+  const OnGpu input = given.operands[0];
+  const OnGpu other = given.operands[1];
+  const OnGpu begins = given.begins;
+  const OnGpu ends = given.ends;
+  const OnGpu values = given.blank(0);
+  const OnGpu seconds = given.blank(1);
   const core::OpInfo& op = core::info(given.problem.op);
   const Expected& sample = given.expected.front();
   Options options(op.skips_nan ? Nan::skip : Nan::propagate, Mode(given.problem.mode));

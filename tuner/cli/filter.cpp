@@ -71,11 +71,17 @@ std::vector<db::Predictor> Filter::pick(const std::vector<db::Predictor>& predic
   std::vector<db::Predictor> picked;
   std::ranges::copy_if(predictors, std::back_inserter(picked), [this](const db::Predictor& one) {
     const std::optional<Series> series = series_of("", one);
-    // It serves mode fast too.
-    return series &&
-           (passes(one.device, series->problem) || passes(one.device, series->problem.loosest()));
+    return series && passes(*series);
   });
   return picked;
+}
+
+// A predictor serves every input state, and mode fast too.
+bool Filter::passes(const Series& series) const {
+  if (!series.predictor) return passes(series.device, series.problem);
+  Problem served = series.problem;
+  served.input = input_.value_or(served.input);
+  return passes(series.device, served) || passes(series.device, served.loosest());
 }
 
 bool Filter::passes(const Device& device) const {

@@ -30,6 +30,7 @@ class Filter {
   void narrow_to(const std::set<Problem>& families);
 
   bool passes(const Device& device, const Problem& problem) const;
+  bool passes(const Series& series) const;
   // Those that pass, and that this release can run.
   std::vector<db::Winner> pick(const std::vector<db::Winner>& winners) const;
   std::vector<db::Predictor> pick(const std::vector<db::Predictor>& predictors) const;

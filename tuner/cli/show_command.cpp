@@ -81,7 +81,7 @@ ExitStatus show_command(const Flags& flags) {
 
   Listing listing;
   for (const Series& series : catalog.series()) {
-    if (filter.passes(series.device, series.problem)) listing.push_back(&series);
+    if (filter.passes(series)) listing.push_back(&series);
   }
   if (listing.empty()) {
     fmt::print(stderr, "{} has no {}winners; `redux-tune --device 0` tunes some.\n", file.string(),

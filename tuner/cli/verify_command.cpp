@@ -1,4 +1,4 @@
-// `redux-tune verify`: checks and times a file's winners on a GPU.
+// `redux-tune verify`: checks and times a file's winners and predictors on a GPU.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -94,7 +94,11 @@ ExitStatus verify_command(const Flags& flags) {
   const Gpu& gpu = chosen_gpu(flags);
   check_toolchain(gpu);
 
-  const std::vector<db::Winner> winners = winners_for(gpu.model, filter.pick(table.winners));
+  std::vector<db::Winner> winners = filter.pick(table.winners);
+  for (const db::Predictor& predictor : filter.pick(table.predictors))
+    std::ranges::copy(sample_choices(series_of(file, predictor).value(), gpu),
+                      std::back_inserter(winners));
+  winners = winners_for(gpu.model, std::move(winners));
   Catalog catalog;
   add_to_catalog(catalog, file, std::move(table));
   if (winners.empty()) {

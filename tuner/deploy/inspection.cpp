@@ -1,6 +1,7 @@
 #include "tuner/deploy/inspection.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "runtime/src/cuda/module.hpp"
 #include "runtime/src/jit/compiler.hpp"
@@ -8,6 +9,7 @@
 #include "runtime/src/jit/source.hpp"
 #include "runtime/src/library/kernel_store.hpp"
 #include "tuner/search/effort.hpp"
+#include "tuner/survey/shapes.hpp"
 
 namespace redux::tuner {
 namespace {
@@ -31,6 +33,19 @@ std::vector<std::string> changes_since(const db::Toolchain& then, int arch) {
 }
 
 }  // namespace
+
+std::vector<db::Winner> sample_choices(const Series& series, const Gpu& gpu) {
+  std::vector problems = spread_of_shapes(series.problem, Purpose::imagining, 10'000, gpu.model);
+  std::ranges::stable_sort(problems, {}, &Problem::bytes);
+  std::set<Config> kernels;
+  std::vector<db::Winner> choices;
+  for (const Problem& problem : problems) {
+    const Config& config = series.predictor.value().choose(problem);
+    if (kernels.insert(kernel_of(config)).second)
+      choices.push_back({series.device, to_record(problem), to_json(config)});
+  }
+  return choices;
+}
 
 Inspector::Inspector(const Gpu& gpu, const Catalog& code, Seconds timeout,
                      std::function<void()> tick)

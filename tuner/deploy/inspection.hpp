@@ -24,6 +24,9 @@ struct Inspection {
   bool is_slower = false;
 };
 
+// A predictor's choices, as winners with no time: each kernel, at a small shape that gets it.
+std::vector<db::Winner> sample_choices(const Series& series, const Gpu& gpu);
+
 class Inspector {
  public:
   Inspector(const Gpu& gpu, const Catalog& code, Seconds timeout, std::function<void()> tick);

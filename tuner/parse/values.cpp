@@ -27,7 +27,7 @@ constexpr auto dtype_aliases = std::to_array<Named<Dtype>>({
 }  // namespace
 
 std::vector<std::string_view> list_items(std::string_view text) {
-  const std::vector<std::string_view> items = split(text, ",");
+  std::vector<std::string_view> items = split(text, ",");
   for (const std::string_view item : std::span(items).subspan(1)) {
     const std::string_view digits = item.substr(0, item.find_first_not_of("0123456789"));
     if (digits.size() == 3 && digits.starts_with('0')) {

@@ -42,6 +42,8 @@ void vet_predictor(db::Predictor& record) {
                .dtype = parse_flag("dtype", names.dtype, parse_one_dtype),
                .accumulator = parse_flag("accumulator", names.accumulator, parse_one_dtype),
                .shape = {parse_flag("layout", names.layout, parse_layout), 1, 0}});
+  if (info(family.op).is_custom() || info(family.op).map || family.shape.layout > Layout::segments)
+    refuse("a predictor is of a built-in operator, over flat, rows, columns or segments");
   for (std::string& step : record.steps) step = lower_case(step);
   record.family = to_family_record(family);
   record.steps = parse_predictor(record.steps, family).text();

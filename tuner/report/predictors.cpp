@@ -75,10 +75,11 @@ void print_tables(const SurveySummary& summary) {
   }
   for (const auto& [model, table] : tables)
     fmt::print("{}\n{}\n", model_heading(model), table.text());
-  fmt::print("The last three are times over the best, on shapes that were not fitted.\n");
+  if (fitted > 0)
+    fmt::print("The last three are times over the best, on shapes that were not fitted.\n");
   fmt::print("Fitted {} of {} predictors in {:.1f} s, with {} new trials.\n", fitted,
              summary.results.size(), summary.elapsed.count(), new_trials);
-  fmt::print("The predictors are in {}\n", summary.database.string());
+  if (fitted > 0) fmt::print("The predictors are in {}\n", summary.database.string());
 }
 
 }  // namespace

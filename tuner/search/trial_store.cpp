@@ -81,15 +81,16 @@ void TrialStore::store(db::Table table, const Problem& problem) {
   served_.insert(problem.family());
 }
 
-void TrialStore::store(const Predictor& predictor, const Problem& family) {
+bool TrialStore::store(const Predictor& predictor, const Problem& family) {
   const db::Predictor record{device_, to_family_record(family), predictor.text(), toolchain_,
                              predictor.score};
   const auto stored = std::ranges::find(predictors_, record.key(), &db::Predictor::key);
   if (stored != predictors_.end() && stored->toolchain == toolchain_ &&
       stored->score.fitted_shapes > record.score.fitted_shapes) {
-    return;
+    return false;
   }
   store({.predictors = {record}}, family);
+  return true;
 }
 
 void TrialStore::request_untuned(const std::vector<Problem>& problems) {

@@ -41,8 +41,8 @@ class TrialStore {
   db::Winner winner_record(const Problem& problem, const Entry& entry) const;
   // With the operator's source, if it is the user's own.
   void store(db::Table table, const Problem& problem);
-  // Unless the stored one is as fresh, and was fitted to more shapes.
-  void store(const Predictor& predictor, const Problem& family);
+  // Unless the stored one is as fresh, and was fitted to more shapes. Gives whether it did.
+  bool store(const Predictor& predictor, const Problem& family);
   // Notes the families that have no winner, so that an export serves them by the built-in rule.
   void request_untuned(const std::vector<Problem>& problems);
   void drop_winner(const Problem& problem) { database_.drop(records_.at(problem)); }

@@ -11,6 +11,8 @@
 namespace redux::tuner {
 namespace {
 
+constexpr std::size_t fewest_scouted = 6;
+
 // How many of each kind of shape it takes.
 struct Extent {
   std::size_t scouted;
@@ -57,35 +59,36 @@ Study::Study(const RunContext& context, const Problem& family)
 }
 
 void Study::measure(Seconds allowance) {
-  const Clock::time_point start = Clock::now();
   const Extent extent = extent_of(family(), context_.job.effort);
   const Device& device = context_.gpu.model;
   const std::vector unseen = spread_of_shapes(family(), Purpose::judging, extent.judged, device);
   std::vector problems = spread_of_shapes(family(), Purpose::fitting, extent.fitted, device);
   std::erase_if(problems, [&](const Problem& one) { return std::ranges::count(unseen, one) > 0; });
-  const std::span scouted = std::span(problems).first(std::min(problems.size(), extent.scouted));
 
   context_.store.commit();
   unseen_.clear();
   std::vector<TimedShape> shapes;
-  for (const Problem& problem : unseen) {
-    if (auto timed = screen(problem, shortlist_)) unseen_.push_back(*std::move(timed));
-  }
-  for (const Problem& problem : scouted) {
-    if (auto timed = screen(problem, shortlist_)) shapes.push_back(*std::move(timed));
+  Clock::time_point start = Clock::now();
+  std::size_t scouted = 0;
+  for (std::size_t judged = 0; scouted < std::min(problems.size(), extent.scouted); ++scouted) {
+    if (scouted >= fewest_scouted && Clock::now() - start > 0.8 * allowance) break;
+    if (auto timed = screen(problems[scouted], shortlist_)) shapes.push_back(*std::move(timed));
+    if (scouted == 0) start = Clock::now();  // that one waited for the compiler
+    if (judged * extent.scouted > scouted * extent.judged) continue;
+    if (auto timed = screen(unseen[judged++], shortlist_)) unseen_.push_back(*std::move(timed));
   }
   for (TimedShape& shape : shapes) {
     std::erase_if(shape.times_us, [&](const auto& timed) {
       return std::ranges::count(shortlist_, timed.first) == 0;
     });
   }
-  if (shortlist_.empty() || unseen_.empty() || 2 * shapes.size() < scouted.size()) return;
+  if (shortlist_.empty() || unseen_.empty() || 2 * shapes.size() < scouted) return;
 
   const std::set<Config> portfolio = pick_portfolio(shapes, extent.kernels);
   std::vector<Config> configs = shortlist_;
   std::erase_if(configs, [&](const Config& one) { return !portfolio.contains(kernel_of(one)); });
   for (const Config& kernel : portfolio) request(stateless(kernel));
-  for (const Problem& problem : std::span(problems).subspan(scouted.size())) {
+  for (const Problem& problem : std::span(problems).subspan(scouted)) {
     if (Clock::now() - start > allowance) break;
     if (auto timed = screen(problem, configs)) shapes.push_back(*std::move(timed));
   }
@@ -109,7 +112,10 @@ Surveyed Study::conclude() {
         })) {
       measure(Seconds::max());
     } else if (predictor.score.judged_shapes > 0) {
-      context_.store.store(predictor, family());
+      if (!context_.store.store(predictor, family())) {
+        context_.observer.warn(describe_family(family()) +
+                               ": the stored predictor stays, since it was fitted to more shapes");
+      }
       result_.predictor = std::move(predictor);
       return result_;
     }

@@ -22,11 +22,12 @@ Start start_on(const Target& target) {
 
 kernel::OperatorTraits traits_in(std::span<const std::uint8_t> image) {
   kernel::OperatorTraits traits{};
-  const auto label = std::ranges::search(image, traits.label);
-  if (image.end() - label.begin() < std::ptrdiff_t{sizeof traits}) {
+  const auto label =
+      std::search(image.begin(), image.end(), std::begin(traits.label), std::end(traits.label));
+  if (image.end() - label < std::ptrdiff_t{sizeof traits}) {
     fail(REDUX_ERROR_NO_KERNEL, "the cubin does not describe its operator");
   }
-  std::memcpy(&traits, label.data(), sizeof traits);
+  std::memcpy(&traits, &*label, sizeof traits);
   return traits;
 }
 

@@ -90,7 +90,7 @@ class ThreeKernels : public StandInTest {
   }
 };
 
-TEST_F(ThreeKernels, IsLoadedByTheFirstCallSoThatABatchMayGrow) {
+TEST_F(ThreeKernels, AreLoadedByTheFirstCallSoThatABatchMayGrow) {
   const auto loads_after_the_first_call = [&] {
     CUdeviceptr address = 0;
     REDUX_CU(MemAlloc, &address, 257 * 1000 * sizeof(float));
@@ -111,7 +111,7 @@ TEST_F(ThreeKernels, IsLoadedByTheFirstCallSoThatABatchMayGrow) {
   });
 }
 
-TEST_F(ThreeKernels, IsInAnExportedTable) {
+TEST_F(ThreeKernels, AreInAnExportedTable) {
   run_json("export -o " + folder / "app.redux");
   for (const std::string shape : {"4x1000", "40x1000", "400x1000"}) {
     const json choice =
@@ -121,7 +121,25 @@ TEST_F(ThreeKernels, IsInAnExportedTable) {
   }
 }
 
-TEST_F(ThreeKernels, BoundsTheSearchOnRequest) {
+TEST_F(ThreeKernels, AreEachVerified) {
+  EXPECT_EQ(run_json("verify " + database)["winners"].size(), 3);
+  EXPECT_EQ(run("verify " + database, "drop=rows_b1024").status, 1);
+}
+
+TEST_F(ThreeKernels, AreShownForEachModeAndInputStateThatTheyServe) {
+  EXPECT_EQ(run_json("show --mode fast --input warm")["predictors"].size(), 1);
+  EXPECT_EQ(run_json("show --mode invariant")["predictors"].size(), 0);
+}
+
+TEST_F(ThreeKernels, AreNotImportedUnderAnOperatorThatNoSurveyTakes) {
+  run_json("export -o " + folder / "p.json");
+  std::string text = core::read_file(folder / "p.json").value();
+  core::replace_file(folder / "p.json",
+                     text.replace(text.find("\"sum\""), 5, "\"user_0123456789abcdef\""));
+  expect_failure("import " + folder / "p.json", 1, "a predictor is of a built-in operator");
+}
+
+TEST_F(ThreeKernels, BoundTheSearchOnRequest) {
   run_json("--portfolio --dtypes f32 --shapes 16x1000");
   const auto trials_with = [&](int block_size, int unroll) {
     return count(
