@@ -11,11 +11,12 @@
 namespace redux::tuner {
 namespace {
 
-// The first one's share of the time left. Some is kept for judging.
+// The first one's share of the time left. Some is kept to fit and judge the last.
 Seconds allowance(std::span<const Problem> families, const Deadline& deadline) {
   double work = 0;
   for (const Problem& family : families) work += work_of(family);
-  return 0.9 * deadline.left().value_or(Seconds::max()) * work_of(families.front()) / work;
+  const Seconds left = deadline.left().value_or(Seconds::max());
+  return std::max(left - Seconds(20), left / 3) * (work_of(families.front()) / work);
 }
 
 }  // namespace
