@@ -43,6 +43,7 @@ std::optional<double> clean_time(const Trials& trials, const Config& config, Pha
 
 std::vector<Config> fastest_of(const TimedShape& shape, std::size_t count) {
   std::vector<Config> configs;
+  configs.reserve(shape.times_us.size());
   for (const auto& [config, time] : shape.times_us) configs.push_back(config);
   std::ranges::stable_sort(configs, {}, [&](const Config& one) { return shape.times_us.at(one); });
   configs.resize(std::min(configs.size(), count));
