@@ -97,7 +97,7 @@ class Format : public CommandTest, public testing::WithParamInterface<Release> {
   const std::size_t winner_count = GetParam().winners;
 };
 
-INSTANTIATE_TEST_SUITE_P(Each, Format, testing::Values(Release{1, 13, 1, 0}),
+INSTANTIATE_TEST_SUITE_P(Each, Format, testing::Values(Release{1, 13, 1, 0}, Release{2, 18, 2, 1}),
                          [](const auto& test) { return std::to_string(test.param.format); });
 
 TEST_P(Format, FilesHaveEveryKindOfRecord) {
