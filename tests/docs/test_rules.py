@@ -27,6 +27,7 @@ BROKEN = [
     ("sh", "cpack", "not the build folder"),
     ("sh", "pip install '.[cu11]'", "cu11"),
     ("sh", "python3 bench/torch_peer.py absent.json", "no file absent.json"),
+    ("sh", "python3 bench/untuned.py build/bin --sead 2", "no flag --sead"),
     ("sh", "compute-sanitizer build/bin/gpu-tests --gtest_filter='*:Nothing*'", "no test matches"),
     ("cpp", "redux::sum(in, out);", r"page.md:1:\d+: error"),
     ("cpp", "int unused = 0;", "unused-variable"),

@@ -4,6 +4,7 @@
 
 #include "db/schema.hpp"
 #include "runtime/src/jit/source.hpp"
+#include "runtime/src/problem/map.hpp"
 #include "runtime/src/system/environment.hpp"
 #include "runtime/src/system/files.hpp"
 #include "tests/tuner/command_test.hpp"
@@ -139,8 +140,10 @@ TEST_P(Format, ConfigsAndKernelsKeepTheirKeys) {
   for (const std::string& text : texts_in(tuned, "SELECT json FROM configs"))
     EXPECT_EQ(core::to_json(core::parse_config(text)), text);
 
+  const db::Table stored = contents_of(table).table;
+  core::define_maps(stored.operators);
   std::set<std::string> needed;
-  for (const db::Winner& winner : contents_of(table).table.winners) {
+  for (const db::Winner& winner : stored.winners) {
     const core::Problem problem = core::from_record(winner.problem).value();
     const core::Config config = core::parse_config(winner.config);
     needed.insert({kernel_name(problem, config), kernel_name(problem, stateless(config))});

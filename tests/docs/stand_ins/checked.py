@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from argparse import ArgumentParser
+from argparse import REMAINDER, ArgumentParser
 from pathlib import Path
 
 import short_tuner
@@ -58,10 +58,13 @@ def pip(arguments):
 
 
 def python(arguments):
-    given = parse("python3", arguments, {"script": {}, "files": {"nargs": "*"}})
-    for name in [given.script, *(name for name in given.files if name.endswith(".json"))]:
+    given = parse("python3", arguments, {"script": {}, "words": {"nargs": REMAINDER}})
+    for name in [given.script, *(word for word in given.words if word.endswith(".json"))]:
         require_file(name)
-    compile(Path(given.script).read_text(), given.script, "exec")
+    source = Path(given.script).read_text()
+    compile(source, given.script, "exec")
+    for flag in (word for word in given.words if word.startswith("--")):
+        require(f'add_argument("{flag}"' in source, f"{given.script} has no flag {flag}")
 
 
 def chromium(arguments):
