@@ -28,6 +28,21 @@ std::string winner_label(const db::Winner& winner) {
                                winner.device.name));
 }
 
+// An edit keeps the score, so a merge cannot tell it from the original.
+bool is_passed_over(const db::Predictor& offered, const std::vector<db::Predictor>& kept) {
+  return std::ranges::any_of(kept, [&](const db::Predictor& rival) {
+    return rival.key() == offered.key() && rival.score == offered.score &&
+           rival.steps != offered.steps;
+  });
+}
+
+std::string predictor_label(const db::Predictor& predictor) {
+  const std::optional<Problem> family = from_record(predictor.family);
+  return printable(fmt::format("the predictor for {} on the {}",
+                               family ? describe_family(*family) : predictor.family.op,
+                               predictor.device.name));
+}
+
 struct Tally {
   Tally() = default;
 
@@ -42,7 +57,14 @@ struct Tally {
       if (old && *old != kept) ++replaced;
       if (kept.pinned && (!old || *old != kept)) pinned.push_back(winner_label(kept));
       if (!offered.timing && offered.config != kept.config) {
-        passed_over.push_back(winner_label(offered));
+        passed_over.push_back(winner_label(offered) +
+                              ", which has no time; to take it, set \"pinned\":true");
+      }
+    }
+    for (const db::Predictor& offered : incoming.table.predictors) {
+      if (is_passed_over(offered, after.table.predictors)) {
+        passed_over.push_back(predictor_label(offered) +
+                              ", which scores no better; to take it, add --replace");
       }
     }
   }
@@ -53,7 +75,7 @@ struct Tally {
   std::size_t ladders = 0;     // new or replaced
   std::size_t predictors = 0;  // likewise
   std::vector<std::string> pinned;
-  std::vector<std::string> passed_over;  // with no time and no pin, so perhaps edited
+  std::vector<std::string> passed_over;  // what was perhaps edited, and how to have it taken
 };
 
 void add_pins(std::vector<db::Winner>& pins, const db::Contents& contents) {
@@ -71,10 +93,7 @@ void refuse_rival_pins(std::vector<db::Winner> pins, std::string_view fix) {
 }
 
 void print_tally(const Tally& tally, const std::string& database, bool as_json) {
-  for (const std::string& label : tally.passed_over) {
-    fmt::print(stderr, "Passed over {}, which has no time; to take it, set \"pinned\":true.\n",
-               label);
-  }
+  for (const std::string& what : tally.passed_over) fmt::print(stderr, "Passed over {}.\n", what);
   if (as_json) {
     return print_json({{"database", database},
                        {"new_winner_count", tally.added},

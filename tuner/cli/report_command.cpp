@@ -37,6 +37,20 @@ db::Contents contents_to_report(const Flags& flags, const std::filesystem::path&
   return db::unite({read_contents(file)}, this_release());
 }
 
+std::string why_nothing_is_found(const Flags& flags, const db::Contents& contents) {
+  const std::string source = flags.shipped ? " --shipped"
+                             : flags.db    ? " --db " + db::shell_word(*flags.db)
+                                           : "";
+  const std::string advice = fmt::format("`redux-tune show{}` lists what it has", source);
+  if (contents.table.winners.empty() && contents.ladders.empty()) {
+    if (!contents.table.predictors.empty())
+      return "has predictors but no winners, and a report shows winners; " + advice;
+    if (contents.trials.empty())
+      return "has no winners or trials; `redux-tune --device 0` tunes some";
+  }
+  return "has no such winners or trials; " + advice;
+}
+
 void print_report_receipt(const Flags& flags, const Findings& findings, std::size_t bytes) {
   std::size_t winners = 0;
   std::size_t trials = 0;
@@ -76,17 +90,8 @@ ExitStatus report_command(const Flags& flags) {
     fmt::print(stderr, "{}: left out {} records that this release cannot read.\n", file.string(),
                findings.unknown);
   }
-  if (findings.list.empty() && findings.ladders.empty()) {
-    const bool is_bare =
-        contents.table.winners.empty() && contents.trials.empty() && contents.ladders.empty();
-    const std::string source = flags.shipped ? " --shipped"
-                               : flags.db    ? " --db " + db::shell_word(*flags.db)
-                                             : "";
-    fail(REDUX_ERROR_BAD_TABLE, "{}: has no {}winners or trials; {}", file.string(),
-         is_bare ? "" : "such ",
-         is_bare ? "`redux-tune --device 0` tunes some"
-                 : fmt::format("`redux-tune show{}` lists what it has", source));
-  }
+  if (findings.list.empty() && findings.ladders.empty())
+    fail(REDUX_ERROR_BAD_TABLE, "{}: {}", file.string(), why_nothing_is_found(flags, contents));
 
   // A report is passed around, so it does not tell the file's folder.
   const std::string source = flags.shipped ? "the shipped winners" : file.filename().string();

@@ -8,7 +8,10 @@
 namespace redux::tuner {
 
 struct OutOfTime {
-  static constexpr const char* reason = "the budget ran out; the same command goes on from here";
+  static const char* reason(bool is_retiming) {
+    return is_retiming ? "the budget ran out; --retime starts again each time, so give it more"
+                       : "the budget ran out; the same command goes on from here";
+  }
 };
 
 class Deadline {

@@ -117,7 +117,7 @@ void tune(const Job& job, const std::vector<Problem>& problems, const Gpu& gpu,
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
   } catch (const OutOfTime&) {
-    for (SizeSweep& sweep : sweeps) sweep.give_up(OutOfTime::reason);
+    for (SizeSweep& sweep : sweeps) sweep.give_up(OutOfTime::reason(job.retime));
   } catch (const Interrupted&) {
     store.request_untuned(problems);
     throw;

@@ -53,7 +53,7 @@ void survey(const Job& job, const std::vector<Problem>& families, const Gpu& gpu
     }
   } catch (const OutOfTime&) {
     for (; concluded < studies.size(); ++concluded)
-      observer.surveyed(studies[concluded].give_up(OutOfTime::reason));
+      observer.surveyed(studies[concluded].give_up(OutOfTime::reason(job.retime)));
   }
   store.commit();
 }

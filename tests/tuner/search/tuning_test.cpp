@@ -201,8 +201,14 @@ TEST_F(Tuning, StopsAtItsBudgetAndSaysWhatIsLeft) {
       run_json(std::string(small_space) + "--sizes 1e3,1e5 --budget 2s --timeout 1h",
                "hang=redux")["results"];
   EXPECT_EQ(results[0]["status"], "tuned");
-  EXPECT_THAT(results[1]["reason"].get<std::string>(), HasSubstr("the budget ran out"));
+  EXPECT_THAT(results[1]["reason"].get<std::string>(), HasSubstr("same command goes on"));
   EXPECT_EQ(count("trials WHERE outcome != 'ok'"), 0);
+}
+
+TEST_F(Tuning, DoesNotPromiseThatARetimingGoesOnAfterItsBudget) {
+  const Finished finished =
+      run(std::string(small_space) + "--sizes 1e3 --retime --budget 1s --timeout 1h", "hang=redux");
+  EXPECT_THAT(finished.out, HasSubstr("the budget ran out; --retime starts again"));
 }
 
 TEST_F(Tuning, SeveralTunersShareADatabase) {

@@ -139,6 +139,23 @@ TEST_F(ThreeKernels, AreNotImportedUnderAnOperatorThatNoSurveyTakes) {
   expect_failure("import " + folder / "p.json", 1, "a predictor is of a built-in operator");
 }
 
+TEST_F(ThreeKernels, AreNotKeptOverAnEditInSilence) {
+  const std::string file = folder / "p.json";
+  run_json("export -o " + file);
+  EXPECT_EQ(run("import " + file).err, "");
+
+  std::string text = core::read_file(file).value();
+  core::replace_file(file, text.replace(text.find("<= 8"), 4, "<= 9"));
+  EXPECT_THAT(run("import " + file).err, HasSubstr("to take it, add --replace"));
+  EXPECT_EQ(explained("--shape 9x1000")["config"]["block_size"], 64);
+  EXPECT_EQ(run("import --replace " + file).err, "");
+  EXPECT_EQ(explained("--shape 9x1000")["config"]["block_size"], 512);
+}
+
+TEST_F(ThreeKernels, AreNamedAsTheReasonForAnEmptyReport) {
+  expect_failure("report -o " + folder / "report.html", 1, "has predictors but no winners");
+}
+
 TEST_F(ThreeKernels, BoundTheSearchOnRequest) {
   run_json("--portfolio --dtypes f32 --shapes 16x1000");
   const auto trials_with = [&](int block_size, int unroll) {
