@@ -35,6 +35,13 @@ inline typename Op::Accumulator reduce_warp(typename Op::Accumulator value) {
   }
 }
 
+// The hardware adds 32-bit words, so this goes in three pieces that leave room for the carries.
+inline u64 warp_add_long(u64 value) {
+  constexpr u32 piece = (1U << 24) - 1;
+  return u64{warp_add(u32(value) & piece)} + (u64{warp_add(u32(value >> 24) & piece)} << 24) +
+         (u64{warp_add(u32(value >> 48))} << 48);
+}
+
 // The sum of the words of this lane and those before it.
 inline u32 sum_up_to_lane(u32 word) {
 #pragma unroll

@@ -1,6 +1,7 @@
 // The operator `prod`.
 #pragma once
 
+#include "templates/core/block.cuh"
 #include "templates/ops/mapped.cuh"
 
 namespace redux::kernel {
@@ -24,6 +25,15 @@ struct FloatProd {
 
   static Accumulator combine(Accumulator a, Accumulator b) {
     return split(a.fraction * b.fraction, a.exponent + b.exponent);
+  }
+
+  // Once split, a warp's fractions cannot overflow.
+  static Accumulator reduce_warp(Accumulator total) {
+    total = split(total.fraction, total.exponent);
+#pragma unroll
+    for (int mask = warp_size / 2; mask > 0; mask /= 2)
+      total.fraction *= shuffle_value_xor(total.fraction, mask);
+    return split(total.fraction, i64(warp_add_long(u64(total.exponent))));
   }
 
   static f64 result(Accumulator total) {

@@ -1,6 +1,7 @@
 // The operators `sum` and `asum`, of elements T into a total of f32, f64, i64 or u64.
 #pragma once
 
+#include "templates/core/block.cuh"
 #include "templates/core/store.cuh"
 #include "templates/ops/long_integer.cuh"
 #include "templates/ops/mapped.cuh"
@@ -58,12 +59,7 @@ struct IntegerSum {
     return u64(i64{sum});
   }
 
-  // The hardware adds 32-bit words, so go in three pieces that leave room for the carries.
-  static u64 reduce_warp(u64 value) {
-    constexpr u32 piece = (1U << 24) - 1;
-    return u64{warp_add(u32(value) & piece)} + (u64{warp_add(u32(value >> 24) & piece)} << 24) +
-           (u64{warp_add(u32(value >> 48))} << 48);
-  }
+  static u64 reduce_warp(u64 value) { return warp_add_long(value); }
 };
 
 // For integers whose sum is stored as a float, and so must not wrap.

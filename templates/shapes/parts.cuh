@@ -22,7 +22,19 @@ inline void end_second_pass(const TiledArguments& arguments) {
   }
 }
 
-template <class Op, class Tuning>
+// Of the partials of one output.
+struct PartSlots {
+  u32 first;
+  u32 count;
+};
+
+struct EqualParts {
+  static PartSlots slots_of(const Tiling& tiling, u32 output) {
+    return {output * tiling.parts, tiling.parts};
+  }
+};
+
+template <class Op, class Tuning, class Sharing = EqualParts>
 struct Parts {
   using Accumulator = typename Op::Accumulator;
 
@@ -49,9 +61,11 @@ struct Parts {
   }
 
   static void put(const auto& arguments, u64 output, u32 part, Accumulator total) {
-    const u32 parts = arguments.tiling.parts;
-    if (parts == 1) return store(arguments, output, total);
-    const u32 slot = u32(output) * parts + part;
+    put_in_slot(arguments, output, u32(output) * arguments.tiling.parts + part, total);
+  }
+
+  static void put_in_slot(const auto& arguments, u64 output, u32 slot, Accumulator total) {
+    if (arguments.tiling.parts == 1) return store(arguments, output, total);
     if (can_collect && arguments.is_collected) return slots_of(arguments).put(slot, total);
     PlainPartials<Accumulator>(arguments).put(slot, total);
   }
@@ -84,14 +98,14 @@ struct Parts {
     const Tiling& tiling = arguments.tiling;
     const Group group{tiling.second_lane_bits};
     const u32 output = block * (Tuning::block_size >> group.bits) + group.index();
-    const u32 first = output * tiling.parts;
     const bool is_there = output < tiling.outputs;
     touch_outputs(arguments);
     await_previous_kernel();
 
+    const auto [first, count] = Sharing::slots_of(tiling, output);
     Chain<Op> chain;
 #pragma unroll 1
-    for (u32 part = 0; part < tiling.parts; part += depth * group.lanes()) {
+    for (u32 part = 0; part < count; part += depth * group.lanes()) {
       u32 slots[depth];
       Accumulator fetched[depth];
 #pragma unroll
@@ -99,7 +113,7 @@ struct Parts {
         slots[i] = first + part + i * group.lanes() + group.lane();
         fetched[i] = Op::identity();
       }
-      source.take(slots, is_there ? first + tiling.parts : 0, fetched);
+      source.take(slots, is_there ? first + count : 0, fetched);
       chain.add(combine_pairwise<Op, depth>(fetched));
     }
     const auto total = reduce_groups<Op, Tuning::block_size>(chain.total(), group.bits);

@@ -102,7 +102,8 @@ class GroupedSegments : public GpuTest, public testing::WithParamInterface<core:
 
 TEST_P(GroupedSegments, AreRightCapturedOrNot) {
   std::mt19937_64 random(GetParam().id);
-  for (const auto strategy : {core::Strategy::segment_groups, core::Strategy::short_segments}) {
+  using enum core::Strategy;
+  for (const auto strategy : {segment_groups, short_segments, long_segments}) {
     std::size_t turn = random();
     while (!core::takes(GetParam().id, core::dtypes[turn % core::dtypes.size()].id)) ++turn;
     const core::Problem family =
@@ -266,6 +267,7 @@ TEST_F(ShapedCalls, GiveTheSameBitsEveryTimeCapturedOrNot) {
        {std::tuple(segments, ragged, of_ragged),
         {segment_groups, ragged, of_ragged},
         {short_segments, ragged, of_ragged},
+        {long_segments, ragged, of_ragged},
         {rows, redux::rows(3, 1'000'000), {Layout::rows, 3, 1'000'000}},
         {columns, redux::columns(100'000, 28), {Layout::columns, 1, 100'000, 28}}}) {
     const Library library = library_with({.strategy = strategy}, {f32_sum(0).at(tuned)});

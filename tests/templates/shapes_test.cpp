@@ -55,15 +55,18 @@ TEST_P(Shapes, GiveTheRightAnswersOnRandomInput) {
   std::mt19937_64 random(testing::UnitTest::GetInstance()->random_seed() *
                              int{testing::FLAGS_gtest_shuffle} +
                          kernel.problem.op);
-  // Only a longer input gets these their helpers.
-  const bool has_helpers = kernel.config.strategy == core::Strategy::segment_groups ||
-                           kernel.config.strategy == core::Strategy::short_segments;
-  const int most_bytes = has_helpers ? 400'000 : 24'000;
+  // Only a longer input gets these their helpers, or many parts.
+  using enum core::Strategy;
+  const bool needs_more =
+      std::set{segment_groups, short_segments, long_segments}.contains(kernel.config.strategy);
+  const int most_bytes = needs_more ? 400'000 : 24'000;
   for (int i = 0;
        i < 60 || (core::info(kernel.config.strategy).has_second_pass && calls_with_scratch_ < 12);
        ++i) {
     const ShapedCase given =
         random_case(kernel.problem, most_bytes / core::info(kernel.problem.dtype).bytes, random);
+    // It has several blocks for each segment, and the emulator would give up on so many.
+    if (kernel.config.strategy == long_segments && given.problem.shape.outer > 80) continue;
     ASSERT_TRUE(gives_right_answers(given, with_random_launch(kernel.config, random)))
         << ", case " << i;
   }

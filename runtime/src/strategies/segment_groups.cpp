@@ -42,14 +42,8 @@ Geometry groups_geometry(const Config& config, const Reduction& reduction, int s
 
   tiling.parts = kernel::u32(helpers);
   tiling.longest_unsorted = std::min<uint64_t>(4 * share * lanes, 1 << 30);
-  if (config.prefetch_tiles > 0) {
-    const uint64_t blocks = helpers + tiling.tiles;
-    tiling.lead = kernel::u32(std::min<uint64_t>(blocks, sm_count * 1024 / config.block_size));
-    tiling.opening =
-        kernel::u32(std::min<uint64_t>(tiling.length, most_opening_bytes / tiler.element_bytes) /
-                    std::max(tiling.lead, 1U));
-    tiling.prefetch_tiles = kernel::u8(config.prefetch_tiles);
-  }
+  tiling.prefetch_tiles = kernel::u8(config.prefetch_tiles);
+  tiler.prefetch_opening(helpers + tiling.tiles, sm_count);
   if (helpers > 0)
     tiling.second_blocks = kernel::u32(divide_up((helpers - 1) * 32, tiler.block_size));
   return {.tiles = helpers + tiling.tiles,

@@ -15,6 +15,7 @@
   X(segments)               \
   X(segment_groups)         \
   X(short_segments)         \
+  X(long_segments)          \
   X(view_rows)              \
   X(view_columns)           \
   X(view_segments)          \

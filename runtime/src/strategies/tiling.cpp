@@ -34,6 +34,14 @@ Tiler::Tiler(const Config& of_config, const Reduction& reduction, int sm_count)
     tiling.prefetch_tiles = kernel::u8(config.prefetch_tiles);
 }
 
+void Tiler::prefetch_opening(uint64_t blocks, int sm_count) {
+  if (config.prefetch_tiles == 0) return;
+  tiling.lead = kernel::u32(std::min(blocks, uint64_t(sm_count) * 1024 / block_size));
+  tiling.opening =
+      kernel::u32(std::min<uint64_t>(tiling.length, most_opening_bytes / element_bytes) /
+                  std::max(tiling.lead, 1U));
+}
+
 bool Tiler::can_collect(uint64_t partials_bytes) const {
   return info(config.strategy).may_collect && partial_bytes <= kernel::max_partial_bytes &&
          partials_bytes > 0 && 2 * partials_bytes <= sizeof(kernel::State::slots);
@@ -50,7 +58,8 @@ Geometry Tiler::with_parts(uint64_t wholes, uint64_t length, uint64_t wanted, ui
   }
   uint64_t scratch_bytes = 0;
   if (tiling.parts > 1) {
-    const uint64_t lanes = std::min(std::bit_ceil(divide_up(tiling.parts, 4)), block_size);
+    const uint64_t lanes =
+        std::clamp(std::bit_ceil(divide_up(tiling.parts, 4)), least_joining_lanes, block_size);
     tiling.second_lane_bits = bits_of(lanes);
     tiling.second_blocks = kernel::u32(divide_up(tiling.outputs, block_size / lanes));
     scratch_bytes = tiling.outputs * tiling.parts * partial_bytes;

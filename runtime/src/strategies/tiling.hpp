@@ -25,6 +25,9 @@ struct Tiler {
   Geometry with_parts(std::uint64_t wholes, std::uint64_t length, std::uint64_t wanted,
                       std::uint64_t unit, std::uint64_t room_bytes = kernel::partials_bytes);
 
+  // If the config prefetches, has the first of these blocks ask for the start of the input.
+  void prefetch_opening(std::uint64_t blocks, int sm_count);
+
   // Whether blocks of the same launch can poll for these partials, in a workspace's slots.
   bool can_collect(std::uint64_t partials_bytes) const;
 
@@ -38,7 +41,8 @@ struct Tiler {
   std::uint64_t element_bytes;
   std::uint64_t partial_bytes;
   std::uint64_t most_blocks;
-  std::uint64_t addresses = 0;  // of the operands, ORed together
+  std::uint64_t least_joining_lanes = 1;  // that combine the parts of one output
+  std::uint64_t addresses = 0;            // of the operands, ORed together
   kernel::Tiling tiling{};
 };
 
