@@ -44,22 +44,28 @@ struct FloatProd {
   template <class Loaded>
   using Folder = BatchFolder<FloatProd>;
 
-  // Four narrower floats cannot take a fraction out of the range of an f64, but one f64 can.
+  // Four narrower floats cannot take a fraction out of the range of an f64, but one f64 can. Each
+  // four is split by itself, so that none waits for the one before.
   static Accumulator of(auto for_each_element) {
     Accumulator total = identity();
+    const auto multiply = [&](Accumulator factor) {
+      total = {total.fraction * factor.fraction, total.exponent + factor.exponent};
+    };
+    f64 latest = 1;
     int count = 0;
     for_each_element([&](T element) {
       const auto number = f64(to_number(element));
       if constexpr (sizeof(T) == 8) {
         const bool is_subnormal = exponent_field(number) == 0;
-        const Accumulator factor =
-            split(is_subnormal ? number * 0x1p64 : number, is_subnormal ? -64 : 0);
-        total = {total.fraction * factor.fraction, total.exponent + factor.exponent};
+        multiply(split(is_subnormal ? number * 0x1p64 : number, is_subnormal ? -64 : 0));
       } else {
-        total.fraction *= number;
-        if (++count % 4 == 0) total = split(total.fraction, total.exponent);
+        latest *= number;
+        if (++count % 4 != 0) return;
+        multiply(split(latest, 0));
+        latest = 1;
       }
     });
+    multiply({latest, 0});
     return total;
   }
 

@@ -120,7 +120,8 @@ struct Columns : Parts<Op, Tuning> {
       EachColumn<Start> starts;
       EachColumn<Constants> constants;
 #pragma unroll
-      for (int c = 0; c < (is_wide ? 1 : width); ++c) {
+      for (int c = 0; c < width; ++c) {
+        if (is_wide && c > 0) break;
         starts.at[c] = c == 0 || column(c) < columns_
                            ? start_of<Element>(arguments_, first_ + column(c))
                            : starts.at[0];

@@ -262,12 +262,13 @@ TEST_F(ShapedCalls, GiveTheSameBitsEveryTimeCapturedOrNot) {
   const auto stream = make_stream();
   const Shape ragged = redux::segments(offsets.get(), count, numbers.size());
   const core::Shape of_ragged(Layout::segments, count, numbers.size());
+  const DeviceArray<int> few(std::vector{0, 7, 1'000'003, 1'000'003, 2'999'999});
   using enum core::Strategy;
   for (const auto& [strategy, shape, tuned] :
        {std::tuple(segments, ragged, of_ragged),
         {segment_groups, ragged, of_ragged},
         {short_segments, ragged, of_ragged},
-        {long_segments, ragged, of_ragged},
+        {long_segments, redux::segments(few.get(), 4, 3'000'000), {Layout::segments, 4, 3'000'000}},
         {rows, redux::rows(3, 1'000'000), {Layout::rows, 3, 1'000'000}},
         {columns, redux::columns(100'000, 28), {Layout::columns, 1, 100'000, 28}}}) {
     const Library library = library_with({.strategy = strategy}, {f32_sum(0).at(tuned)});

@@ -7,7 +7,8 @@
 namespace redux::tuner {
 
 struct Interrupted : std::runtime_error {
-  explicit Interrupted(const std::string& advice = "the same command goes on from here")
+  explicit Interrupted(
+      const std::string& advice = "the same command goes on from here, unless it has --retime")
       : std::runtime_error("interrupted; " + advice) {}
 };
 

@@ -27,7 +27,7 @@ Extent extent_of(const Problem& family, Effort effort) {
   // Most flat kernels have a twin to compile too.
   if (family.shape.layout == Layout::flat)
     return {shapes / 5, shapes / 5, shapes / 20, 5 * shapes, 4};
-  return {shapes / 5, shapes, shapes / 10, 50 * shapes, 6};
+  return {shapes / 5, shapes, shapes / 10, 50 * shapes, 4 + strategies_for(family).size()};
 }
 
 const std::optional<Timing>& timing_in(const Trial& trial, Phase phase) {

@@ -26,9 +26,14 @@ Geometry long_geometry(const Config& config, const Reduction& reduction, int sm_
   return tiler.with_parts(count, parts, parts, 1);
 }
 
+// Among more sets than this, one huge segment would get too few of the blocks.
+bool are_few_and_long(const Problem& problem) {
+  return problem.shape.outer <= 8 * set_size && problem.shape.run_length() >= 1024;
+}
+
 std::optional<Config> long_rule(const Problem& problem, const Device& device) {
   const Scale scale(problem, device);
-  if (problem.shape.outer > scale.sm_count ||
+  if (!are_few_and_long(problem) ||
       problem.shape.run_length() * info(problem.dtype).bytes <= 32 * kib)
     return std::nullopt;
   return Config{.strategy = Strategy::long_segments,
@@ -46,12 +51,7 @@ std::vector<Config> with_long_launches(const std::vector<Config>& kernels) {
 std::vector<Config> long_shortlist(const Problem& /*problem*/, const Device& /*device*/) {
   return with_long_launches(
       in_sizes({.strategy = Strategy::long_segments, .load_hint = LoadHint::evict_first},
-               {{128, 4}, {128, 8}, {256, 4}, {256, 8}}));
-}
-
-// Among more sets than this, one huge segment would get too few of the blocks.
-bool are_few_and_long(const Problem& problem) {
-  return problem.shape.outer <= 8 * set_size && problem.shape.run_length() >= 1024;
+               {{128, 2}, {128, 4}, {128, 8}, {256, 8}}));
 }
 
 bool long_suits(const Config& /*config*/, const Shape& tuned, const Problem& wanted) {

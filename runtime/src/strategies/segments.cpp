@@ -86,8 +86,7 @@ Objection segments_objection(const Config& config, const Problem& problem) {
 std::optional<Config> segments_rule(const Problem& problem, const Device& device) {
   const Scale scale(problem, device);
   const uint64_t mean = problem.shape.run_length();
-  const bool are_long = mean * info(problem.dtype).bytes >
-                        (problem.shape.outer < 2 * scale.sm_count ? 64 : 256) * kib;
+  const bool are_long = mean * info(problem.dtype).bytes > 256 * kib;
   const bool are_tiny = mean <= 8 && scale.rounds > 1;
   if (scale.is_light && !are_long && !are_tiny) return std::nullopt;
   return Config{.strategy = Strategy::segments,

@@ -72,8 +72,9 @@ TEST(Orderings, OfEachLayout) {
   const Instructions collecting = {waits, triggers, posts, polls, arrives, leaves_receipt};
   expect(core::axis_shape(9, 1000, 1), {collecting, second_pass});
   expect(core::axis_shape(1, 1000, 64), {collecting, second_pass});
-  for (const std::uint64_t total : {1000, 100'000, 10'000'000}) {
-    expect({core::Layout::segments, 9, total},
+  expect({core::Layout::segments, 9, 10'000'000}, {collecting, second_pass, {waits}});
+  for (const std::uint64_t total : {1000, 10'000'000, 1'000'000'000}) {
+    expect({core::Layout::segments, 900, total},
            {{waits, triggers, arrives, leaves_receipt}, second_pass, {waits}});
   }
   expect({core::Layout::row_segments, 9, 1000, 64}, {{waits, triggers}, second_pass, {waits}});

@@ -166,7 +166,7 @@ TEST_F(TuningShapes, SaysWhereElementsPerThreadDoesNothing) {
     return "--dry-run --dtypes f32 --unrolls 2 --elements-per-thread " + arguments;
   };
   expect_failure(with("8 --segments 9:90"), 2,
-                 "(segment_groups, segments, short_segments) has that");
+                 "(long_segments, segment_groups, segments, short_segments) has that");
   expect_failure(with("8 --shapes 4x4 --strategies rows"), 2, "none of the strategies (rows)");
   expect_failure(with("3 --shapes 4x4 --strategies short_rows"), 2, "no config fits f32");
   expect_failure(with("64 --shapes 4x4"), 2, "at most 16 times the unroll depth");
@@ -175,9 +175,8 @@ TEST_F(TuningShapes, SaysWhereElementsPerThreadDoesNothing) {
 
   const Finished mixed = run(with("8 --shapes 4x4 --segments 9:90"));
   EXPECT_EQ(mixed.status, 0);
-  EXPECT_THAT(
-      mixed.err,
-      HasSubstr("strategies that lack it: rows, segment_groups, segments, short_segments."));
+  EXPECT_THAT(mixed.err, HasSubstr("strategies that lack it: long_segments, rows, segment_groups, "
+                                   "segments, short_segments."));
   EXPECT_EQ(run(with("8 --sizes 9")).err, "");
 }
 
