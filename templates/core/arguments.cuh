@@ -140,7 +140,7 @@ struct Tiling {
   bool is_simple;      // the strategy may take its quicker path; for most, every vector is aligned
   u32 second_blocks;   // of the second pass
   u32 segment_weight;  // in a share of the work, a segment counts as so many more elements
-  u64 segments_each;   // that a block takes, if they go by count; 0 if they never do
+  u64 segments_each;   // of a set, or that a block takes if they go by count; 0 if they never do
   u64 longest_unsorted;  // of the segments that go to groups of 2^lane_bits threads as they come
   u64 heaviest;          // the most elements that a tile of segments may span, and get no help
   f32 mean_length;

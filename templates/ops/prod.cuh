@@ -65,7 +65,7 @@ struct FloatProd {
         latest = 1;
       }
     });
-    multiply({latest, 0});
+    multiply({latest, 0});  // at most three, which the next combine() splits
     return total;
   }
 

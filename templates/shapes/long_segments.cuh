@@ -1,5 +1,5 @@
 // Strategy `long_segments`: each block takes one part of one segment, and the parts are joined as
-// those of rows are. A set of 32 segments has a fixed number of blocks, and deals them out by
+// those of rows are. A set of up to 32 segments has a fixed number of blocks, and deals them out by
 // length. So one read of the offsets tells a block its part, with no search and no barrier.
 #pragma once
 
@@ -18,8 +18,9 @@ template <class Op, u32 unit>
 class Deal {
  public:
   Deal(const Tiling& tiling, u64 segment)
-      : first_(segment / warp_size * warp_size), first_tile_(first_ * tiling.parts) {
-    const auto count = u32(lesser<u64>(tiling.outputs - lesser(first_, tiling.outputs), warp_size));
+      : first_(segment - segment % tiling.segments_each), first_tile_(first_ * tiling.parts) {
+    const auto count =
+        u32(lesser(tiling.outputs - lesser(first_, tiling.outputs), tiling.segments_each));
     Span own[1];
     segments_of<Op>(tiling).read(first_ + lane(), 0, lane() < count ? 1 : 0, own);
     own_ = own[0];
@@ -31,14 +32,14 @@ class Deal {
     before_ = sum_up_to_lane(parts_) - parts_;
   }
 
-  PartSlots slots_of(u64 segment) const {
-    const u32 owner = segment % warp_size;
+  PartRange parts_of(u64 segment) const {
+    const auto owner = u32(segment - first_);
     return {u32(first_tile_) + shuffle_from(before_, owner), shuffle_from(parts_, owner)};
   }
 
   // Calls visit(segment, piece, first_index) with a tile's part, if it has one.
   void with_part(u64 tile, auto visit) const {
-    const u32 part = u32(tile - first_tile_) - before_;
+    const u32 part = u32(tile - first_tile_) - before_;  // huge in the lanes after its own
     const u32 owners = warp_ballot(part < parts_);
     if (owners == 0) return;
     const u32 owner = bit_width(owners) - 1;
@@ -67,8 +68,8 @@ template <class Op, class Tuning>
 struct DealtParts {
   using Set = Deal<Op, Tuning::block_size * Tuning::unroll * 16 / width_of<typename Op::Element>>;
 
-  static PartSlots slots_of(const Tiling& tiling, u32 segment) {
-    return Set(tiling, segment).slots_of(segment);
+  static PartRange parts_of(const Tiling& tiling, u32 segment) {
+    return Set(tiling, segment).parts_of(segment);
   }
 };
 

@@ -22,14 +22,14 @@ inline void end_second_pass(const TiledArguments& arguments) {
   }
 }
 
-// Of the partials of one output.
-struct PartSlots {
+// Where the parts of one output lie among the partials.
+struct PartRange {
   u32 first;
   u32 count;
 };
 
 struct EqualParts {
-  static PartSlots slots_of(const Tiling& tiling, u32 output) {
+  static PartRange parts_of(const Tiling& tiling, u32 output) {
     return {output * tiling.parts, tiling.parts};
   }
 };
@@ -102,7 +102,7 @@ struct Parts {
     touch_outputs(arguments);
     await_previous_kernel();
 
-    const auto [first, count] = Sharing::slots_of(tiling, output);
+    const auto [first, count] = Sharing::parts_of(tiling, output);
     Chain<Op> chain;
 #pragma unroll 1
     for (u32 part = 0; part < count; part += depth * group.lanes()) {

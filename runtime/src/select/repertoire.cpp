@@ -30,7 +30,7 @@ std::set<Config> flat_choices(const Lookup& lookup) {
 // A sample, which has every kernel of the rule. Lookup passes over any winner that it misses.
 std::set<Config> tiled_choices(const Lookup& lookup, Layout layout) {
   std::set<Shape> marks = lookup.tuned_shapes();
-  for (std::uint64_t length = 1; length <= 1 << 24; length *= length < 64 ? 2 : 8) {
+  for (std::uint64_t length = 1; length <= 1 << 24; length *= 2) {
     for (const std::uint64_t count : {1, 2, 4, 64, 4096, 1 << 20}) {
       Shape shape = typical_shape(layout, count, length);
       marks.insert(shape);

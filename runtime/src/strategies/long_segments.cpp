@@ -9,26 +9,31 @@ namespace {
 
 using std::uint64_t;
 
-constexpr uint64_t set_size = 32;
-
 Geometry long_geometry(const Config& config, const Reduction& reduction, int sm_count) {
   Tiler tiler(config, reduction, sm_count);
-  const uint64_t count = tiler.tiling.outputs;
+  const uint64_t count = std::max<uint64_t>(tiler.tiling.outputs, 1);
+  // The sets are of one size as far as can be, since a small set has few blocks for a huge segment.
+  const uint64_t sets = divide_up(count, warp_size);
+  tiler.tiling.segments_each = divide_up(count, sets);
+  tiler.least_joining_lanes = warp_size;
+
+  // What a segment's blocks have room for. It may start and end within a part, and its set may
+  // have more of the input than the others.
   const uint64_t batch = tiler.block_size * config.batch_elements(reduction.problem.dtype);
-  // A segment may start within a batch, and one set may have more than its share of the input.
-  const uint64_t mean = reduction.problem.shape.run_length() + batch;
-  const uint64_t reach = count > set_size ? mean + mean / 4 : mean;
-  const uint64_t parts = 1 + divide_up(reach, batch * config.batches);
-  tiler.tiling.prefetch_tiles = 0;  // a block cannot know its tile so early
+  const uint64_t part = batch * config.batches;
+  const uint64_t spanned = reduction.problem.shape.run_length() + batch;
+  const uint64_t room = spanned + (sets > 1 ? spanned / 4 : 0) + part;
+  const uint64_t parts = divide_up(room, part);
+
+  // A block cannot know its tile before it waits, so only the input's opening is prefetched.
+  tiler.tiling.prefetch_tiles = 0;
   tiler.prefetch_opening(count * parts, sm_count);
-  // A whole warp works out where a segment's parts are.
-  tiler.least_joining_lanes = set_size;
-  return tiler.with_parts(count, parts, parts, 1);
+  return tiler.with_parts(tiler.tiling.outputs, room, parts, 1);
 }
 
 // Among more sets than this, one huge segment would get too few of the blocks.
 bool are_few_and_long(const Problem& problem) {
-  return problem.shape.outer <= 8 * set_size && problem.shape.run_length() >= 1024;
+  return problem.shape.outer <= 8 * warp_size && problem.shape.run_length() >= 1024;
 }
 
 std::optional<Config> long_rule(const Problem& problem, const Device& device) {

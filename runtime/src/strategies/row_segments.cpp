@@ -7,8 +7,6 @@ namespace {
 
 using std::uint64_t;
 
-constexpr uint64_t warp_size = 32;
-
 // A group takes a segment of the mean length in about `batches` batches.
 void size_groups(Tiler& tiler, uint64_t lanes) {
   kernel::Tiling& tiling = tiler.tiling;

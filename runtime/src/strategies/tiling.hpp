@@ -8,6 +8,8 @@
 
 namespace redux::core {
 
+inline constexpr std::uint64_t warp_size = 32;
+
 // How much the first blocks prefetch between them. More holds up the loads that they wait for.
 inline constexpr std::uint64_t most_opening_bytes = 4 * mib;
 

@@ -130,6 +130,17 @@ TEST(Geometry, EvensOutTheTurnsUnderACap) {
   EXPECT_EQ(core::geometry({}, {f32_sum(0)}, 132).blocks, 1);
 }
 
+TEST(Geometry, LeavesNoSetOfLongSegmentsWithFewBlocks) {
+  for (std::uint64_t count = 1; count <= 256; ++count) {
+    const core::Problem problem = f32_sum(0).at({core::Layout::segments, count, count << 16});
+    const core::Config config = core::built_in_rule(problem, h100());
+    ASSERT_EQ(config.strategy, Strategy::long_segments);
+    const std::uint64_t each = core::geometry(config, {problem}, 132).tiling.segments_each;
+    ASSERT_LE(each, 32);
+    ASSERT_GE(4 * ((count - 1) % each + 1), 3 * each) << "in the last set of " << count;
+  }
+}
+
 TEST(Rule, IsValidEverywhereAndUsesMailboxOnlyWhereTested) {
   core::Device other = h100();
   other.arch = 120;
