@@ -69,7 +69,7 @@ def measure(tuner: Path, seed: int, surveyed: Path | None) -> list[Result]:
         workload.write_text("\n".join(["op,dtype,shape", *random_problems(seed), ""]))
         results = tune(tuner, database, "--workload", workload)
         sizes = ",".join(str(floats_moved(result)) for result in results)
-        reads = tune(tuner, database, "--dtypes", "f32", "--sizes", sizes, "--portfolio")
+        reads = tune(tuner, database, "--dtypes", "f32", "--sizes", sizes)
     read_us = {read["size"]: read["time_us"] for read in reads}
     return [result | {"read_us": read_us[floats_moved(result)]} for result in results]
 

@@ -26,7 +26,7 @@ Extent extent_of(const Problem& family, Effort effort) {
   const std::size_t shapes = effort_info(effort).surveyed_shapes;
   // Most flat kernels have a twin to compile too.
   if (family.shape.layout == Layout::flat)
-    return {shapes / 5, shapes / 5, shapes / 20, 5 * shapes, 4};
+    return {shapes / 5, shapes / 5, shapes / 20, 5 * shapes, 7};
   return {shapes / 5, shapes, shapes / 10, 50 * shapes, 4 + strategies_for(family).size()};
 }
 

@@ -15,15 +15,15 @@ struct Band {
   int prefetch_tiles;
 };
 
-// The first two are for one block.
+// The first two are for one block. On a large input, no_allocate is 6% slower on an H200.
 Band band_of(const Problem& problem, const Scale& scale) {
   if (problem.bytes() <= 16 * kib) return {256, 4, LoadHint::plain, 0, 1};
   if (problem.bytes() <= 64 * kib) return {512, 8, LoadHint::plain, 0, 1};
   if (problem.bytes() <= scale.sm_count * 8 * kib) return {128, 2, LoadHint::no_allocate, 0, 1};
-  if (scale.rounds <= 20) return {256, 8, LoadHint::no_allocate, 4, 0};
+  if (scale.rounds <= 20) return {256, 8, LoadHint::evict_first, 4, 0};
   // A long partial makes each block's finish dearer, so until that is negligible, take fewer.
   const bool is_finish_dear = problem.partial_bytes() > 8 && scale.rounds < 1200;
-  return {256, 8, LoadHint::no_allocate, is_finish_dear ? 8 : 0, 0};
+  return {256, 8, LoadHint::evict_first, is_finish_dear ? 8 : 0, 0};
 }
 
 unsigned count_blocks(const Config& config, const Problem& problem, std::uint64_t tiles,
@@ -93,13 +93,13 @@ Config flat_for_map(Config config, const Problem& problem, const Device& device)
 }  // namespace
 
 StrategyInfo flat_strategy(KernelTemplate kernel, int rank) {
-  const std::vector hints = values(LoadHint::no_allocate, LoadHint::plain, LoadHint::evict_first);
+  const std::vector hints = values(LoadHint::evict_first, LoadHint::plain, LoadHint::no_allocate);
   return {.layouts = {Layout::flat},
           .rank = rank,
           .kernel = kernel,
           .tunables = {{"elements_per_thread", {{{{1}, {1, 2}, {1, 2, 4}}}}},
                        {"vector_bytes", {{{{16}, {16}, {16, 8, 4}}}}},
-                       {"load_hint", {{values(LoadHint::no_allocate), hints, hints}}},
+                       {"load_hint", {{values(LoadHint::evict_first), hints, hints}}},
                        "block_stage",
                        "atomic_scope",
                        {"blocks_per_sm", always({0, 1, 2, 3, 4, 6, 8, 12, 16, 32})},
@@ -128,8 +128,8 @@ Objection flat_objection(const Config& config, const Problem& problem) {
 
 std::vector<Config> flat_shortlist(Strategy strategy, const Problem& problem) {
   std::vector configs =
-      in_sizes({.strategy = strategy, .load_hint = LoadHint::no_allocate},
-               {{128, 2}, {128, 4}, {256, 2}, {256, 4}, {256, 8}, {512, 4}, {512, 8}, {1024, 4}});
+      in_sizes({.strategy = strategy, .load_hint = LoadHint::evict_first},
+               {{128, 2}, {128, 4}, {128, 8}, {256, 4}, {256, 8}, {512, 4}, {512, 8}, {1024, 4}});
   for (Config& config : configs) config.elements_per_thread = config.batch_elements(problem.dtype);
   return varied(varied(configs, &Config::blocks_per_sm, {0, 1, 2, 4, 8}), &Config::prefetch_tiles,
                 {0, 1});
