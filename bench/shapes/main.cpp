@@ -88,6 +88,7 @@ void run(const Settings& settings) {
                             {"layout", job.kind.name},
                             {"lengths", job.lengths},
                             {"outputs", job.outputs},
+                            {"size", job.size},
                             {"bytes", bytes},
                             {"redux_us", time},
                             {"rate", rate},

@@ -4,7 +4,8 @@
 # With no part named it runs them all. It neither reads nor changes your own winners.
 set -euo pipefail
 
-every_part=(flat operators modes exact shapes small views maps ragged host python tuning untuned)
+every_part=(flat operators modes exact shapes losses small views maps ragged host python transforms
+  tuning untuned)
 
 die() {
   echo "measure.sh: $*" >&2
@@ -65,10 +66,27 @@ measure_exact() {
   bench ordinary-large "${large[@]}"
 }
 
+# bench_against_cub SUFFIX LAYOUTS
+bench_against_cub() {
+  local method=(--methods after-kernel --samples 5)
+  bench_shapes "shapes$1" --layouts "$2" "${method[@]}"
+  bench_shapes "few-segments$1" --layouts segments --size 24576 --lengths 768,8192 "${method[@]}"
+}
+
 measure_shapes() {
-  "$benchmarks/suite/tune_shapes.sh" "$bin" --db "$work/shapes.db" >&2
-  REDUX_DB=$work/shapes.db bench_shapes shapes --methods cold,graph --samples 5
-  bench_torch shapes "$results/shapes.json"
+  bench_against_cub '' every
+  bench_shapes shapes-graph --layouts rows,columns --methods graph --samples 5
+  bench_torch shapes "$results/shapes-graph.json"
+}
+
+# Tunes the cases of the part `shapes` that CUB won.
+measure_losses() {
+  local losses
+  losses=$(python3 "$benchmarks/suite/losses.py" "$results")
+  [[ -n $losses ]] || return 0
+  printf 'op,dtype,shape\n%s\n' "$losses" >"$work/losses.csv"
+  tune losses losses.db --workload "$work/losses.csv"
+  REDUX_DB=$work/losses.db bench_against_cub -tuned rows,segments
 }
 
 measure_small() {
@@ -80,7 +98,6 @@ measure_small() {
     bench_shapes "small-columns-$shape" --layouts columns --lengths "$height" "${flags[@]}"
   done
   bench_torch small "$results"/small-*.json
-  bench_shapes few-segments --layouts segments --size 24576 --lengths 768,8192 --ops sum --dtypes f32
 }
 
 measure_views() { save views.md python3 "$benchmarks/views.py"; }
@@ -99,6 +116,8 @@ measure_host() {
 }
 
 measure_python() { save python.txt python3 "$benchmarks/python_calls.py"; }
+
+measure_transforms() { save transforms.md python3 "$benchmarks/transforms.py"; }
 
 measure_tuning() {
   REDUX_CACHE=$work/empty-cache tune default default.db --sizes 1e3..1e9

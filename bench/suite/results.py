@@ -37,8 +37,8 @@ class Results:
             for point in series["points"]
         ]
 
-    def shaped(self, name: str) -> list[Record]:
-        return list(self.json(name)["points"])
+    def shaped(self, *names: str) -> list[Record]:
+        return [point for name in names for point in self.json(name)["points"]]
 
     def shaped_against_torch(self, name: str) -> list[Record]:
         return [
@@ -53,6 +53,11 @@ class Results:
             if result["status"] != "tuned":
                 raise ValueError(f"{name}.json: a problem was not tuned: {result['reason']}")
         return results
+
+
+def loses_to_cub(point: Record) -> bool:
+    """By more than two runs of a benchmark differ."""
+    return bool(point["cub_us"] and point["redux_us"] > 1.02 * point["cub_us"])
 
 
 def where(records: Iterable[Record], **wanted: object) -> list[Record]:

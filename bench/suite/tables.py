@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-from results import Record, Results, grouped, size_label, where
+from results import Record, Results, grouped, loses_to_cub, size_label, where
 
 Rows = Iterator[list[str]]  # the first is the heading
 
@@ -105,34 +105,38 @@ def exact_sums(results: Results) -> Rows:
 
 def kind_of_runs(point: Record) -> str:
     if point["layout"] != "segments":
-        return f"{point['layout']}, `{point['method']}`"
+        return str(point["layout"])
     return "equal segments" if point["lengths"].isdigit() else point["lengths"].partition(",")[0]
 
 
 def shape_rates(results: Results) -> Rows:
-    points = results.shaped("shapes")
-    shown = [p for p in points if p["layout"] != "segments" or p["method"] == "cold"]
     return cross(
-        shown, kind_of_runs, family, lambda own: mean_and_least((p["rate"] for p in own), ".0%")
+        results.shaped("shapes"),
+        kind_of_runs,
+        family,
+        lambda points: mean_and_least((point["rate"] for point in points), ".0%"),
     )
 
 
 def kind_for_cub(point: Record) -> str:
     if point["layout"] == "rows":
         return "rows, CUB"
-    return "equal" if point["lengths"].isdigit() else "ragged"
+    return "equal segments, CUB" if point["lengths"].isdigit() else "ragged segments, CUB"
 
 
 def shapes_against_peers(results: Results) -> Rows:
-    torch = results.shaped_against_torch("shapes")
     cub = [
-        point | {"gain": gain(point), "layout": kind_for_cub(point)}
-        for point in where(results.shaped("shapes"), method="cold")
+        point | {"gain": gain(point), "kind": kind_for_cub(point)}
+        for point in results.shaped("shapes")
         if point["cub_us"]
     ]
+    torch = [
+        point | {"kind": f"{point['layout']}, PyTorch"}
+        for point in results.shaped_against_torch("shapes")
+    ]
     return cross(
-        torch + cub,
-        lambda point: point["layout"],
+        cub + torch,
+        lambda point: point["kind"],
         family,
         lambda points: mean_and_least(point["gain"] for point in points),
     )
@@ -147,19 +151,27 @@ def small_shapes(results: Results) -> Rows:
     return cross(points, lambda point: point["layout"], lambda point: point["shape"], span)
 
 
-def few_segments(results: Results) -> Rows:
-    yield ["lengths", "segments", "redux µs", "CUB µs"]
-    for point in results.shaped("few-segments"):
+def segments_against_cub(results: Results) -> Rows:
+    points = results.shaped("shapes", "few-segments")
+    yield ["elements", "lengths", "redux", "CUB", "its route", "CUB's time over ours"]
+    for point in where(points, op="sum", dtype="f32", layout="segments"):
+        case = str(point["size"]), point["lengths"]
         times = (f"{point[key]:.1f}" for key in ("redux_us", "cub_us"))
-        yield [point["lengths"], str(point["outputs"]), *times]
+        yield [*case, *times, point["cub_route"], f"{gain(point):.2f}"]
 
 
-def losses_to_cub(results: Results) -> Rows:
-    points = results.flat("sums", "argmax", "operators", "bitwise")
-    if (results.folder / "shapes.json").exists():
-        points += [point for point in results.shaped("shapes") if point["cub_us"]]
+def shapes_that_cub_wins(results: Results) -> Rows:
+    tuned = results.shaped("shapes-tuned", "few-segments-tuned")
+    yield ["", "elements", "CUB's time over ours, untuned", "tuned"]
+    for point in filter(loses_to_cub, results.shaped("shapes", "few-segments")):
+        case = {key: point[key] for key in ("op", "dtype", "layout", "lengths", "size")}
+        [again] = where(tuned, **case)
+        yield [case_label(point), str(point["size"]), f"{gain(point):.2f}", f"{gain(again):.2f}"]
+
+
+def flat_cases_that_cub_wins(results: Results) -> Rows:
     yield ["", "method", "CUB's time over ours"]
-    for point in sorted(points, key=gain):
+    for point in sorted(results.flat("sums", "argmax", "operators", "bitwise"), key=gain):
         if gain(point) < 1:
             yield [case_label(point), point["method"], f"{gain(point):.3f}"]
 
@@ -191,8 +203,8 @@ def furthest_flat_cases(results: Results) -> Rows:
 
 
 def furthest_shapes(results: Results) -> Rows:
-    points = where(results.shaped("shapes"), method="cold")
-    return furthest(points, results.flat("sums", "argmax"), results.gpu()["peak_gbs"], count=5)
+    flat = results.flat("sums", "argmax")
+    return furthest(results.shaped("shapes"), flat, results.gpu()["peak_gbs"], count=5)
 
 
 def from_python(results: Results) -> Rows:
@@ -242,8 +254,8 @@ def untuned_others(results: Results) -> Rows:
 
 TABLES = [
     *(against_cub, sum_of_f32, special_inputs, operators, other_peers, exact_sums),
-    *(shape_rates, shapes_against_peers, small_shapes, few_segments),
-    *(losses_to_cub, furthest_flat_cases, furthest_shapes, from_python),
+    *(shape_rates, shapes_against_peers, small_shapes, segments_against_cub, shapes_that_cub_wins),
+    *(flat_cases_that_cub_wins, furthest_flat_cases, furthest_shapes, from_python),
     *(default_tuning, checks_of_the_search, untuned_default_run, untuned_others),
 ]
 

@@ -17,7 +17,8 @@ def series(op, times, dtype="f32", method="after-kernel", offset=0):
 
 def shaped(layout, lengths, rate, redux_us=10, cub_us=None):
     point = dict(op="sum", dtype="f32", method="cold", layout=layout, lengths=lengths, outputs=4)
-    return point | dict(bytes=6_000_000, rate=rate, redux_us=redux_us, cub_us=cub_us)
+    times = dict(redux_us=redux_us, cub_us=cub_us, cub_route="hint")
+    return point | times | dict(size=32, bytes=6_000_000, rate=rate)
 
 
 def tuned(size, previous_us, shape=""):
@@ -25,8 +26,8 @@ def tuned(size, previous_us, shape=""):
     return problem | dict(previous_us=previous_us, time_us=10, fastest_us=8)
 
 
-def run(folder):
-    return subprocess.run([sys.executable, "-B", TABLES, folder], capture_output=True, text=True)
+def run(folder, script=TABLES):
+    return subprocess.run([sys.executable, "-B", script, folder], capture_output=True, text=True)
 
 
 @pytest.fixture
@@ -76,11 +77,33 @@ def test_shapes_are_grouped_by_kind(tables):
         shaped("segments", "pareto 16", rate=0.6, redux_us=30, cub_us=90),
     ]
     lines = tables(**FLAT, shapes={"points": points}, shapes_torch="sum f32 rows 2 4 1.5\n")
-    assert "| rows, `cold` | 50% (25%) |" in lines
+    assert "| rows | 50% (25%) |" in lines
     assert "| equal segments | 90% (90%) |" in lines
-    assert "| equal | 0.90 (0.90) |" in lines
-    assert "| ragged | 3.00 (3.00) |" in lines
+    assert "| equal segments, CUB | 0.90 (0.90) |" in lines
+    assert "| ragged segments, CUB | 3.00 (3.00) |" in lines
+    assert "| rows, PyTorch | 1.50 (1.50) |" in lines
     assert "| sum f32, segments of pareto 16 | cold | 30 | 3.00 |" in lines
+
+
+def test_the_shapes_that_cub_wins_are_tuned_and_listed(tables, tmp_path):
+    def cases(redux_us):
+        lost = [("rows", "8"), ("segments", "8"), ("segments", "1 to 15"), ("segments", "pareto 1")]
+        others = [shaped("rows", "2", 1, 10.1, 10), shaped("columns", "8", 1)]
+        return {"points": [*(shaped(*case, 1, redux_us, 10) for case in lost), *others]}
+
+    few = {"points": [shaped("segments", "huge, tiny", 1, 40, 10)]}
+    lines = tables(
+        shapes=cases(20), shapes_tuned=cases(8), few_segments=few, few_segments_tuned=few
+    )
+    assert "| sum f32, rows of 8 | 32 | 0.50 | 1.25 |" in lines
+    assert "| 32 | pareto 1 | 20.0 | 10.0 | hint | 0.50 |" in lines
+    assert run(tmp_path, TABLES.with_name("losses.py")).stdout.splitlines() == [
+        "sum,f32,rows 4x8",
+        "sum,f32,segments 4:32:equal",
+        "sum,f32,segments 4:32:uniform",
+        "sum,f32,segments 4:32:power_law",
+        "sum,f32,segments 4:32:one_huge",
+    ]
 
 
 def test_an_exact_sum_is_given_as_our_time_over_the_peers(tables):

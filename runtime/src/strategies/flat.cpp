@@ -127,9 +127,9 @@ Objection flat_objection(const Config& config, const Problem& problem) {
 }
 
 std::vector<Config> flat_shortlist(Strategy strategy, const Problem& problem) {
-  std::vector configs =
-      in_sizes({.strategy = strategy, .load_hint = LoadHint::evict_first},
-               {{128, 2}, {128, 4}, {128, 8}, {256, 4}, {256, 8}, {512, 4}, {512, 8}, {1024, 4}});
+  std::vector configs = in_sizes(
+      {.strategy = strategy, .load_hint = LoadHint::evict_first},
+      {{128, 2}, {128, 4}, {128, 8}, {256, 4}, {256, 8}, {512, 2}, {512, 4}, {512, 8}, {1024, 4}});
   for (Config& config : configs) config.elements_per_thread = config.batch_elements(problem.dtype);
   return varied(varied(configs, &Config::blocks_per_sm, {0, 1, 2, 4, 8}), &Config::prefetch_tiles,
                 {0, 1});
