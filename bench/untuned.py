@@ -1,6 +1,6 @@
 """Compares the untuned choice and the built-in rule with tuned winners, on problems drawn at random.
 
-python3 bench/untuned.py build/bin --seed 1
+python3 bench/untuned.py build/bin
 """
 
 import argparse
@@ -91,14 +91,16 @@ def table(results: list[Result]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bin", type=Path, help="the folder that has redux-tune")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--seed", type=int, default=random.randrange(10**6), help="draws the problems"
+    )
     parser.add_argument("--db", type=Path, help="a survey's database, to judge its predictors")
     parser.add_argument("--save", type=Path, help="a JSON file for each problem's times")
     flags = parser.parse_args()
     results = measure(flags.bin / "redux-tune", flags.seed, flags.db)
     if flags.save:
         flags.save.write_text(json.dumps(results))
-    print(table(results))
+    print(f"With the seed {flags.seed}:\n\n{table(results)}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
 set -euo pipefail
 
 every_part=(flat operators modes exact shapes losses small views maps ragged host python transforms
-  tuning untuned)
+  tuning untuned cold)
 
 die() {
   echo "measure.sh: $*" >&2
@@ -121,15 +121,20 @@ measure_transforms() { save transforms.md python3 "$benchmarks/transforms.py"; }
 
 measure_tuning() {
   REDUX_CACHE=$work/empty-cache tune default default.db --sizes 1e3..1e9
+  "$bin/redux-tune" report --db "$work/default.db" -o "$results/report.html" >&2
   tune random-configs default.db --dtypes f32 --sizes 1e4,1e6,1e8 --random 300 --seed 1
   tune between-sizes default.db --dtypes f32 \
     --sizes 3e3,1.4e4,7e4,3.3e5,1.4e6,3.2e6,7e6,3.1e7,1.4e8,7e8
+  tune borrowed borrowed.db --ops max,argmin --dtypes f32,bf16,u8 --sizes 1e3..1e9:x10
 }
 
 measure_untuned() {
-  tune borrowed borrowed.db --ops max,argmin --dtypes f32,bf16,u8 --sizes 1e3..1e9:x10
-  save untuned.md python3 "$benchmarks/untuned.py" "$bin"
+  save untuned.md python3 "$benchmarks/untuned.py" "$bin" --save "$results/untuned.json"
+}
+
+measure_cold() {
   REDUX_CACHE=$work/no-kernels save growing-batch.md "$bin/redux-growing-batch"
+  REDUX_CACHE=$work/no-maps save first-maps.md python3 "$benchmarks/maps.py" --first-calls
 }
 
 save gpus.json "$bin/redux-tune" devices --json
