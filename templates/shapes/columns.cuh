@@ -154,8 +154,7 @@ struct Columns : Parts<Op, Tuning> {
 
     // A column at a time, since shared memory has no room for them all.
     void combine_lines(EachColumn<Accumulator> totals) const
-        requires(sizeof(Accumulator) > max_partial_bytes ||
-                 sizeof(Accumulator) * lanes * Tuning::block_size > max_shared_bytes) {
+        requires(!fit_in_shared<Accumulator, lanes * Tuning::block_size>) {
 #pragma unroll 1
       for (int c = 0; c < width; ++c) {
         const Accumulator total = reduce_lanes<Op, Tuning::block_size>(

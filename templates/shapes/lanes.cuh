@@ -6,6 +6,11 @@
 
 namespace redux::kernel {
 
+// Whether `count` partials fit in shared memory, beside the little else that a block keeps there.
+template <class Accumulator, u32 count>
+inline constexpr bool fit_in_shared = sizeof(Accumulator) <= max_partial_bytes &&
+                                      sizeof(Accumulator) * count + 4096 <= max_shared_bytes;
+
 // A shuffle across the block, a few words at a time. Every thread must call it.
 template <u32 block_size, class T>
 inline T exchange_xor(T value, u32 mask) {
@@ -32,7 +37,7 @@ inline T exchange_xor(T value, u32 mask) {
 template <class Op, u32 block_size>
 inline typename Op::Accumulator reduce_lanes(typename Op::Accumulator value, u32 lane_mask) {
   const u32 thread = thread_index();
-  if constexpr (sizeof value > max_partial_bytes) {
+  if constexpr (!fit_in_shared<typename Op::Accumulator, block_size>) {
 #pragma unroll 1
     for (u32 bit = block_size / 2; bit >= warp_size; bit /= 2) {
       if (lane_mask & bit) value = Op::combine(value, exchange_xor<block_size>(value, bit));

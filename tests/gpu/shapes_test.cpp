@@ -143,6 +143,25 @@ TEST_P(RandomShapes, AreRightUnderRandomConfigs) {
 INSTANTIATE_TEST_SUITE_P(Gpu, RandomShapes, testing::ValuesIn(tiled_layouts),
                          [](const auto& test) { return std::string(core::info(test.param).name); });
 
+class CrowdedBlocks : public GpuTest {};
+
+// Their totals alone would fill shared memory.
+TEST_F(CrowdedBlocks, AreRight) {
+  using enum core::Strategy;
+  std::mt19937_64 random(1);
+  for (const auto& [family, strategy, block_size] :
+       {std::tuple(family_of(REDUX_OP_ARGMAX, REDUX_DTYPE_BF16, Layout::columns), columns, 512),
+        {family_of(REDUX_OP_STATS, REDUX_DTYPE_I64, Layout::view_rows), view_rows, 1024}}) {
+    for (int i = 0; i < 16; ++i) {
+      const ShapedCase given = random_case(family, 300'000, random);
+      const core::Config config =
+          with_random_launch({.strategy = strategy, .block_size = block_size, .unroll = 1}, random);
+      ASSERT_TRUE(gives_right_answers(library_with(config, {given.problem}), given))
+          << core::describe(config);
+    }
+  }
+}
+
 class RandomViews : public GpuTest {};
 
 TEST_F(RandomViews, AreRightWhateverTheirCanonicalForm) {
