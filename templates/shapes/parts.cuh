@@ -94,7 +94,8 @@ struct Parts {
   }
 
   static void join(const auto& arguments, u32 block, auto source) {
-    constexpr u32 depth = sizeof(Accumulator) <= 16 ? 4 : sizeof(Accumulator) <= 24 ? 2 : 1;
+    // Any deeper, and this would need more registers than the loads, and so cost the kernel threads.
+    constexpr u32 depth = sizeof(Accumulator) <= 12 ? 4 : sizeof(Accumulator) <= 16 ? 2 : 1;
     const Tiling& tiling = arguments.tiling;
     const Group group{tiling.second_lane_bits};
     const u32 output = block * (Tuning::block_size >> group.bits) + group.index();
