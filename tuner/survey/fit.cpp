@@ -70,7 +70,8 @@ std::vector<float> expected_losses(const Regression& loss_of, const std::vector<
 
 }  // namespace
 
-std::set<Config> pick_portfolio(const std::vector<TimedShape>& shapes, std::size_t most) {
+std::set<Config> pick_portfolio(const std::vector<TimedShape>& shapes, std::size_t most,
+                                double least_gain) {
   std::set<Config> kernels;
   std::vector<Losses> losses;
   for (const TimedShape& shape : shapes) {
@@ -92,8 +93,6 @@ std::set<Config> pick_portfolio(const std::vector<TimedShape>& shapes, std::size
     return best;
   };
 
-  // Each kernel makes a first call longer, and so must gain this much.
-  constexpr double least_gain = 0.002;
   std::set<Config> portfolio;
   while (portfolio.size() < most) {
     std::set<Config> larger = with_best_added(portfolio);

@@ -15,8 +15,10 @@ struct TimedShape {
   std::map<Config, double> times_us;
 };
 
-// At most so many kernels, which between them come nearest to the best time of each shape.
-std::set<Config> pick_portfolio(const std::vector<TimedShape>& shapes, std::size_t most);
+// At most so many kernels, which between them come nearest to the best time of each shape. Each
+// makes a first call longer, and so must shorten the mean time by the share `least_gain`.
+std::set<Config> pick_portfolio(const std::vector<TimedShape>& shapes, std::size_t most,
+                                double least_gain);
 
 // A few hundred shapes are too few to grow a tree from. So they teach a regression how far behind
 // any launch is, and the tree is grown from what that says of `imagined`.

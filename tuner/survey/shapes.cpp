@@ -18,9 +18,8 @@ uint64_t rounded(uint64_t dimension, uint64_t chance) {
   return dimension <= unit || unit == 0 ? dimension : dimension / unit * unit;
 }
 
-// `share` is that of the size's bits that go into a run's length.
-Shape shape_of(Layout layout, double bits, double share, Purpose purpose, std::mt19937_64& random) {
-  const uint64_t length = power(1 + share * (bits - 2));
+Shape shape_of(Layout layout, double bits, uint64_t length, Purpose purpose,
+               std::mt19937_64& random) {
   const uint64_t runs = std::max<uint64_t>(power(bits) / length, 2);
   const uint64_t chance = random();
   if (layout == Layout::rows) return {layout, runs, rounded(length, chance)};
@@ -63,7 +62,7 @@ std::vector<Problem> spread_of_shapes(const Problem& family, Purpose purpose, st
   const double sm_bits = std::round(std::log2(device.sm_count));
   const double least_bits = sm_bits + (layout == Layout::flat ? 1 : 5);
   const double most_bits = sm_bits +
-                           (layout == Layout::flat ? 23 - std::log2(family.element_bytes()) : 20) +
+                           (layout == Layout::flat ? 24 - std::log2(family.element_bytes()) : 20) +
                            (purpose == Purpose::imagining ? 3 : 0);
   std::mt19937_64 random{unsigned(purpose)};
   std::vector<Problem> problems;
@@ -73,11 +72,14 @@ std::vector<Problem> spread_of_shapes(const Problem& family, Purpose purpose, st
     const auto place = [&](double step) {
       return std::fmod(double(i) * step + 0.31 * int(purpose), 1);
     };
-    const double bits = std::lerp(most_bits, least_bits, place(0.7548776662466927));
-    problems.push_back(
-        family.at(layout == Layout::flat
-                      ? power(bits)
-                      : shape_of(layout, bits, place(0.5698402909980532), purpose, random)));
+    const bool is_corner = purpose == Purpose::fitting && layout != Layout::flat && i % 5 == 4;
+    const double bits =
+        std::lerp(is_corner ? most_bits - 1 : most_bits, is_corner ? most_bits - 6 : least_bits,
+                  place(0.7548776662466927));
+    const uint64_t length =
+        power(std::lerp(1, is_corner ? 4 : bits - 1, place(0.5698402909980532)));
+    problems.push_back(family.at(
+        layout == Layout::flat ? power(bits) : shape_of(layout, bits, length, purpose, random)));
   }
   return problems;
 }

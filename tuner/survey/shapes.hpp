@@ -19,7 +19,8 @@ enum class Purpose {
 
 // However few are taken, they are spread evenly by ratio, over the length of a run and over the
 // size, from what hardly occupies the GPU to what leaves it bound by memory. Each purpose has its
-// own.
+// own. One in five of those for fitting is a large input of very short runs: that corner is small,
+// but a wrong kernel there takes three times as long.
 std::vector<Problem> spread_of_shapes(const Problem& family, Purpose purpose, std::size_t count,
                                       const Device& device);
 

@@ -20,14 +20,15 @@ struct Extent {
   std::size_t judged;
   std::size_t imagined;
   std::size_t kernels;  // in the portfolio
+  double least_gain;    // of each of those
 };
 
 Extent extent_of(const Problem& family, Effort effort) {
   const std::size_t shapes = effort_info(effort).surveyed_shapes;
-  // Most flat kernels have a twin to compile too.
+  // Flat kernels compile quickly, though most have a twin to compile too.
   if (family.shape.layout == Layout::flat)
-    return {shapes / 5, shapes / 5, shapes / 20, 5 * shapes, 7};
-  return {shapes / 5, shapes, shapes / 10, 50 * shapes, 4 + strategies_for(family).size()};
+    return {shapes / 5, shapes / 5, shapes / 20, 5 * shapes, 7, 0.0002};
+  return {shapes / 5, shapes, shapes / 10, 50 * shapes, family.shape.is_ragged() ? 8U : 7U, 0.002};
 }
 
 const std::optional<Timing>& timing_in(const Trial& trial, Phase phase) {
@@ -85,7 +86,7 @@ void Study::measure(Seconds allowance) {
   }
   if (shortlist_.empty() || unseen_.empty() || 2 * shapes.size() < scouted) return;
 
-  const std::set<Config> portfolio = pick_portfolio(shapes, extent.kernels);
+  const std::set<Config> portfolio = pick_portfolio(shapes, extent.kernels, extent.least_gain);
   std::vector<Config> configs = shortlist_;
   std::erase_if(configs, [&](const Config& one) { return !portfolio.contains(kernel_of(one)); });
   for (const Config& kernel : portfolio) request(stateless(kernel));

@@ -130,6 +130,8 @@ std::vector<Config> flat_shortlist(Strategy strategy, const Problem& problem) {
   std::vector configs = in_sizes(
       {.strategy = strategy, .load_hint = LoadHint::evict_first},
       {{128, 2}, {128, 4}, {128, 8}, {256, 4}, {256, 8}, {512, 2}, {512, 4}, {512, 8}, {1024, 4}});
+  // On an H100, this reads the largest inputs 1% faster.
+  configs.push_back({.strategy = strategy, .block_size = 1024, .load_hint = LoadHint::no_allocate});
   for (Config& config : configs) config.elements_per_thread = config.batch_elements(problem.dtype);
   return varied(varied(configs, &Config::blocks_per_sm, {0, 1, 2, 4, 8}), &Config::prefetch_tiles,
                 {0, 1});

@@ -83,17 +83,28 @@ std::vector<Config> with_launches(std::vector<Config> kernels) {
 }
 
 std::vector<Config> groups_shortlist(const Problem& /*problem*/, const Device& /*device*/) {
-  return with_launches(in_sizes({.strategy = Strategy::segment_groups,
-                                 .load_hint = LoadHint::evict_first,
-                                 .threads_per_sm = 1024},
-                                {{128, 4}, {128, 8}, {256, 4}, {256, 8}, {512, 4}}));
+  std::vector<Config> kernels;
+  for (const auto& [block_size, unroll, threads_per_sm] : {std::array{64, 8, 1024},
+                                                           {128, 2, 1536},
+                                                           {128, 4, 1024},
+                                                           {256, 4, 1024},
+                                                           {256, 8, 1024},
+                                                           {256, 8, 0},
+                                                           {512, 8, 1024}}) {
+    kernels.push_back({.strategy = Strategy::segment_groups,
+                       .block_size = block_size,
+                       .unroll = unroll,
+                       .load_hint = LoadHint::evict_first,
+                       .threads_per_sm = threads_per_sm});
+  }
+  return with_launches(kernels);
 }
 
 std::vector<Config> short_shortlist(const Problem& /*problem*/, const Device& /*device*/) {
-  return with_launches(in_sizes({.strategy = Strategy::short_segments,
-                                 .load_hint = LoadHint::evict_first,
-                                 .threads_per_sm = 1536},
-                                {{128, 1}, {128, 2}, {256, 2}}));
+  const std::vector kernels =
+      in_sizes({.strategy = Strategy::short_segments, .load_hint = LoadHint::evict_first},
+               {{128, 1}, {256, 2}});
+  return with_launches(varied(kernels, &Config::threads_per_sm, {1536, 2048}));
 }
 
 }  // namespace

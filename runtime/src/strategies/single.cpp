@@ -25,8 +25,9 @@ StrategyInfo single_strategy() {
     return problem.bytes() <= mib;
   };
   row.shortlist = [](const Problem& problem, const Device&) {
-    std::vector configs = in_sizes({.strategy = Strategy::single, .prefetch_tiles = 1},
-                                   {{128, 2}, {256, 2}, {256, 4}, {512, 4}, {512, 8}, {1024, 4}});
+    std::vector configs =
+        in_sizes({.strategy = Strategy::single, .prefetch_tiles = 1},
+                 {{128, 2}, {256, 2}, {256, 4}, {256, 8}, {512, 4}, {512, 8}, {1024, 4}});
     for (Config& config : configs)
       config.elements_per_thread = config.batch_elements(problem.dtype);
     return configs;

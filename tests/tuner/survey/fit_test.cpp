@@ -36,12 +36,12 @@ std::vector<tuner::TimedShape> timed_shapes() {
 }
 
 TEST(Portfolio, GivesUpAnAllRounderForSpecialists) {
-  EXPECT_EQ(pick_portfolio(timed_shapes(), 1), std::set{rows_by(128)});
-  EXPECT_EQ(pick_portfolio(timed_shapes(), 2), (std::set{rows_by(64), rows_by(512)}));
+  EXPECT_EQ(pick_portfolio(timed_shapes(), 1, 0.002), std::set{rows_by(128)});
+  EXPECT_EQ(pick_portfolio(timed_shapes(), 2, 0.002), (std::set{rows_by(64), rows_by(512)}));
 }
 
 TEST(Portfolio, TakesNoKernelThatGainsNothing) {
-  EXPECT_EQ(pick_portfolio(timed_shapes(), 4), (std::set{rows_by(64), rows_by(512)}));
+  EXPECT_EQ(pick_portfolio(timed_shapes(), 4, 0.002), (std::set{rows_by(64), rows_by(512)}));
 }
 
 TEST(Fit, ChoosesWellOnShapesThatItHasNotSeen) {
@@ -54,6 +54,14 @@ TEST(Fit, ChoosesWellOnShapesThatItHasNotSeen) {
   EXPECT_GE(right, 97);
   EXPECT_LT(predictor.steps.size(), 60);
   EXPECT_EQ(predictor.score.fitted_shapes, 200);
+}
+
+TEST(Spread, FitsOnLargeInputsOfTheShortestRuns) {
+  const auto is_corner = [](const core::Problem& problem) {
+    return problem.shape.length <= 4 && problem.size() >= 1 << 22;
+  };
+  EXPECT_GE(
+      std::ranges::count_if(spread_of_shapes(rows(), Purpose::fitting, 40, h100()), is_corner), 3);
 }
 
 TEST(UsualFamilies, EachHaveKernelsToTryAtEveryShape) {
