@@ -208,7 +208,8 @@ def furthest_shapes(results: Results) -> Rows:
 
 
 def from_python(results: Results) -> Rows:
-    sizes, *times = zip(*results.words("python")[1:], strict=True)
+    by_size = [words for words in results.words("python") if words[0][0].isdigit()]
+    sizes, *times = zip(*by_size, strict=True)
     names = ["plan", "redux.sum(tensor)", "torch.sum", "redux.sum(array)", "cupy.sum"]
     yield ["elements", *sizes]
     for name, row in zip(names, times, strict=True):

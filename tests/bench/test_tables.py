@@ -118,6 +118,11 @@ def test_the_untuned_choice_is_compared_with_the_winner(tables):
     assert "| default | 20.0% | 1 of 2 | 44.0%, for sum f32, 2e4 |" in lines
 
 
+def test_pythons_times_leave_out_the_lines_that_are_of_no_size(tables):
+    lines = tables(python="size plan\n1e3 1 2 3 4 5\nredux.sum(tensor) over 100 lengths: 9\n")
+    assert {"| elements | 1e3 |", "| torch.sum | 3.0 |"} <= set(lines)
+
+
 def test_a_part_that_was_not_measured_is_named(tables):
     assert "Not measured: there is no shapes.json." in tables(**FLAT)
 
