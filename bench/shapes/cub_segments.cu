@@ -47,7 +47,8 @@ struct ArgMax {
 };
 
 // `call` takes CUB's scratch memory and its size, and then the input.
-CubRoute route(std::string_view name, auto call) {
+template <class Call>
+CubRoute route(std::string_view name, Call call) {
   std::size_t needed = 0;
   check(call(nullptr, needed, nullptr));
   const std::shared_ptr<void> scratch = allocate(needed + 1);
