@@ -94,7 +94,7 @@ struct Parts {
   }
 
   static void join(const auto& arguments, u32 block, auto source) {
-    // Any deeper, and this would need more registers than the loads, and so cost the kernel threads.
+    // Any deeper, and this would need more registers than the loads, and cost the kernel threads.
     constexpr u32 depth = sizeof(Accumulator) <= 12 ? 4 : sizeof(Accumulator) <= 16 ? 2 : 1;
     const Tiling& tiling = arguments.tiling;
     const Group group{tiling.second_lane_bits};

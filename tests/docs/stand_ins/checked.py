@@ -3,6 +3,7 @@
 import re
 import tempfile
 from argparse import REMAINDER, ArgumentParser
+from itertools import pairwise
 from pathlib import Path
 
 import short_tuner
@@ -59,12 +60,16 @@ def pip(arguments):
 
 def python(arguments):
     given = parse("python3", arguments, {"script": {}, "words": {"nargs": REMAINDER}})
-    for name in [given.script, *(word for word in given.words if word.endswith(".json"))]:
-        require_file(name)
+    require_file(given.script)
+    for before, word in pairwise([given.script, *given.words]):
+        if word.endswith(".json") and before != "--save":
+            require_file(word)
     source = Path(given.script).read_text()
     compile(source, given.script, "exec")
     for flag in (word for word in given.words if word.startswith("--")):
-        require(f'add_argument("{flag}"' in source, f"{given.script} has no flag {flag}")
+        require(
+            re.search(rf'add_argument\(\s*"{flag}"', source), f"{given.script} has no flag {flag}"
+        )
 
 
 def chromium(arguments):
