@@ -70,6 +70,17 @@ TEST_P(Templates, CompileForEveryLayoutWithNoSpills) {
   }
 }
 
+// Both keep much in shared memory.
+TEST(Objections, LeaveOnlyRaggedKernelsThatCompile) {
+  for (const core::Strategy strategy : {core::Strategy::row_segments, core::Strategy::keys}) {
+    const core::Problem problem = problem_of(REDUX_OP_ARGMAX, REDUX_DTYPE_F64, 0)
+                                      .at({core::info(strategy).layouts.front(), 1, 0});
+    core::Config config{.strategy = strategy, .block_size = 1024, .unroll = 2};
+    while (core::objection(config, problem)) config.block_size /= 2;
+    EXPECT_NO_THROW(core::compile_kernel(problem, config, 90)) << core::describe(config);
+  }
+}
+
 // The largest blocks keep the most in shared memory, and these totals fill it to the byte.
 TEST(Objections, LeaveOnlyTiledKernelsThatCompile) {
   for (const core::Problem& flat : {problem_of(REDUX_OP_ARGMAX, REDUX_DTYPE_F32, 0),
