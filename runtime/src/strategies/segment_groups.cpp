@@ -100,10 +100,11 @@ std::vector<Config> groups_shortlist(const Problem& /*problem*/, const Device& /
   return with_launches(kernels);
 }
 
+// Large blocks make few tiles, and the helpers can then see at a glance that they have no work.
 std::vector<Config> short_shortlist(const Problem& /*problem*/, const Device& /*device*/) {
   const std::vector kernels =
       in_sizes({.strategy = Strategy::short_segments, .load_hint = LoadHint::evict_first},
-               {{128, 1}, {256, 2}});
+               {{128, 1}, {256, 2}, {512, 2}});
   return with_launches(varied(kernels, &Config::threads_per_sm, {1536, 2048}));
 }
 
