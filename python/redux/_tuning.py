@@ -74,7 +74,7 @@ def tune(
     try:
         with tempfile.TemporaryDirectory() as folder:
             runs = runs_with_files_in(folder)
-            results = [row for run in runs for row in _tuner.run(run, quiet)["results"]]
+            results = [row for run in runs for row in _rows(_tuner.run(run, quiet))]
     except Error as error:
         if not _tuner.is_shut_out(error):
             raise
@@ -90,6 +90,12 @@ def tune(
     elif os.path.exists(db):
         _tables.load(db)
     return results
+
+
+def _rows(output: dict[str, Any]) -> list[dict[str, Any]]:
+    """Its one list: of results, or for a dry run of problems or families."""
+    (rows,) = (value for value in output.values() if isinstance(value, list))
+    return rows
 
 
 def _check_dtypes(given: Any) -> None:

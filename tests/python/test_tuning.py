@@ -43,6 +43,12 @@ def test_the_default_database_is_read_again(gpu, tmp_path, monkeypatch):
     assert redux.explain(x, "max").source == str(tmp_path / "default.db")
 
 
+def test_a_dry_run_gives_what_would_be_tuned(tmp_path):
+    flags = {"dry_run": True, "dtypes": "f32", "db": tmp_path / "none.db"}
+    assert [each["size"] for each in redux.tune(sizes=[10, 20], **flags)] == [10, 20]
+    assert [each["layout"] for each in redux.tune(survey=True, layouts="rows", **flags)] == ["rows"]
+
+
 def test_a_bad_flag_is_the_tuners_error():
     with pytest.raises(ValueError, match="runs backward"):
         redux.tune(sizes="1e9..1e3", quiet=True)

@@ -9,6 +9,7 @@
 #include "tuner/cli/commands.hpp"
 #include "tuner/cli/files.hpp"
 #include "tuner/cli/filter.hpp"
+#include "tuner/deploy/loans.hpp"
 #include "tuner/deploy/required_kernels.hpp"
 #include "tuner/process/interrupt.hpp"
 #include "tuner/report/receipt.hpp"
@@ -59,6 +60,21 @@ std::set<Problem> named_families(Flags flags) {
   return families;
 }
 
+// Those, and the pairs that --ops and --dtypes let pass, take along the predictors they borrow.
+Loans chosen_loans(const Flags& flags, std::set<Problem> families, const db::Table& source) {
+  if (narrows(flags.ops) && narrows(flags.dtypes) && flags.workloads.empty()) {
+    const Filter filter = Filter::of_problems(flags);
+    Flags surveyable;
+    surveyable.ops = "every";
+    surveyable.dtypes = flags.dtypes;
+    surveyable.layouts = "flat,rows,columns,segments";
+    for (const Problem& family : chosen_families(surveyable)) {
+      if (filter.passes_predictor({}, family)) families.insert(family);
+    }
+  }
+  return loans_to(families, Filter({.device = flags.device}).pick(source.predictors));
+}
+
 // A table that is only changing its form keeps the very code that was verified, if that can run.
 bool is_conversion(const Flags& flags, const std::filesystem::path& file) {
   return std::ranges::none_of(
@@ -95,8 +111,13 @@ db::Table chosen_table(const Flags& flags, const Form& form) {
     return source;
   }
 
+  const Loans loans = chosen_loans(flags, families, source);
   db::Table table{.winners = filter.pick(source.winners),
                   .predictors = filter.pick(source.predictors)};
+  for (const db::Predictor& lender : loans.lenders) {
+    if (std::ranges::count(table.predictors, lender) == 0) table.predictors.push_back(lender);
+  }
+  std::ranges::sort(table.predictors, {}, &db::Predictor::key);
   Coverage coverage = untuned_coverage(source);
   // What was never tuned names no model, so --device lets it pass with those of its architecture.
   std::set<Device> models;
@@ -108,6 +129,7 @@ db::Table chosen_table(const Flags& flags, const Form& form) {
              return model.arch == covered.second && filter.passes(model, covered.first);
            });
   });
+  coverage.insert(loans.borrowers.begin(), loans.borrowers.end());
   Catalog stored;
   add_to_catalog(stored, file, std::move(source));
   if (models.empty() && coverage.empty() && needs_winners) {

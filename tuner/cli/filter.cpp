@@ -76,12 +76,15 @@ std::vector<db::Predictor> Filter::pick(const std::vector<db::Predictor>& predic
   return picked;
 }
 
-// A predictor serves every input state, and mode fast too.
 bool Filter::passes(const Series& series) const {
-  if (!series.predictor) return passes(series.device, series.problem);
-  Problem served = series.problem;
-  served.input = input_.value_or(served.input);
-  return passes(series.device, served) || passes(series.device, served.loosest());
+  return series.predictor ? passes_predictor(series.device, series.problem)
+                          : passes(series.device, series.problem);
+}
+
+// A predictor serves every input state, and mode fast too.
+bool Filter::passes_predictor(const Device& device, Problem family) const {
+  family.input = input_.value_or(family.input);
+  return passes(device, family) || passes(device, family.loosest());
 }
 
 bool Filter::passes(const Device& device) const {

@@ -29,8 +29,8 @@ std::string winner_label(const db::Winner& winner) {
 }
 
 // An edit keeps the score, so a merge cannot tell it from the original.
-bool is_passed_over(const db::Predictor& offered, const std::vector<db::Predictor>& kept) {
-  return std::ranges::any_of(kept, [&](const db::Predictor& rival) {
+bool has_variant_in(const std::vector<db::Predictor>& others, const db::Predictor& offered) {
+  return std::ranges::any_of(others, [&](const db::Predictor& rival) {
     return rival.key() == offered.key() && rival.score == offered.score &&
            rival.steps != offered.steps;
   });
@@ -62,7 +62,7 @@ struct Tally {
       }
     }
     for (const db::Predictor& offered : incoming.table.predictors) {
-      if (is_passed_over(offered, after.table.predictors)) {
+      if (has_variant_in(after.table.predictors, offered)) {
         passed_over.push_back(predictor_label(offered) +
                               ", which scores no better; to take it, add --replace");
       }
@@ -90,6 +90,19 @@ void refuse_rival_pins(std::vector<db::Winner> pins, std::string_view fix) {
   });
   if (rival != pins.end())
     fail(REDUX_ERROR_BAD_TABLE, "{} has two different pins; {}", winner_label(*rival), fix);
+}
+
+void refuse_variants(const std::vector<db::Contents>& files) {
+  std::vector<db::Predictor> seen;
+  for (const db::Contents& file : files) {
+    for (const db::Predictor& predictor : file.table.predictors) {
+      if (has_variant_in(seen, predictor)) {
+        fail(REDUX_ERROR_BAD_TABLE, "{} comes in two versions with one score; keep one",
+             predictor_label(predictor));
+      }
+      seen.push_back(predictor);
+    }
+  }
 }
 
 void print_tally(const Tally& tally, const std::string& database, bool as_json) {
@@ -121,6 +134,7 @@ ExitStatus import_command(const Flags& flags) {
   for (const std::string& file : flags.files)
     add_pins(pins, files.emplace_back(read_contents(file)));
   refuse_rival_pins(pins, "keep one");
+  refuse_variants(files);
   const db::Contents incoming = db::unite(std::move(files), this_release());
 
   Tally tally;
@@ -139,7 +153,12 @@ ExitStatus import_command(const Flags& flags) {
         });
         add_pins(pins, rivals);
         refuse_rival_pins(pins, "--replace takes the new one");
-        const db::Contents after = db::unite({std::move(rivals), incoming}, this_release());
+        db::Contents offered = incoming;
+        std::erase_if(offered.table.predictors, [&](const db::Predictor& predictor) {
+          return has_variant_in(rivals.table.predictors, predictor);
+        });
+        const db::Contents after =
+            db::unite({std::move(rivals), std::move(offered)}, this_release());
         tally = Tally(before, after, incoming);
         return db::news(after, before);
       });

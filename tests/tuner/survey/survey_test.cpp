@@ -121,6 +121,21 @@ TEST_F(ThreeKernels, AreInAnExportedTable) {
   }
 }
 
+TEST_F(ThreeKernels, AreInATableForTheCallsThatBorrowThem) {
+  core::replace_file(folder / "calls.csv", "op,dtype,shape\nmax,i32,40x1000\n");
+  const std::string table = folder / "app.redux";
+  for (const std::string& flags :
+       {"--workload " + folder / "calls.csv", std::string("--ops max,bit_or --dtypes i32,f16")}) {
+    run_json("export " + flags + " -o " + table);
+    const json choice =
+        explained("--no-compile --op max --dtype i32 --shape 40x1000 --db " + table);
+    EXPECT_EQ(choice["match"], "predicted");
+    EXPECT_EQ(choice["config"]["block_size"], 64);
+    EXPECT_EQ(choice["kernel"], "stored");
+  }
+  expect_failure("export --ops max --dtypes i8 --layouts rows -o " + table, 1, "no such winners");
+}
+
 TEST_F(ThreeKernels, AreEachVerified) {
   EXPECT_EQ(run_json("verify " + database)["winners"].size(), 3);
   EXPECT_EQ(run("verify " + database, "drop=rows_b1024").status, 1);
@@ -149,6 +164,19 @@ TEST_F(ThreeKernels, AreNotKeptOverAnEditInSilence) {
   EXPECT_THAT(run("import " + file).err, HasSubstr("to take it, add --replace"));
   EXPECT_EQ(explained("--shape 9x1000")["config"]["block_size"], 64);
   EXPECT_EQ(run("import --replace " + file).err, "");
+  EXPECT_EQ(explained("--shape 9x1000")["config"]["block_size"], 512);
+}
+
+TEST_F(ThreeKernels, DoNotUndoAnEdit) {
+  const std::string original = folder / "original.json";
+  const std::string edited = folder / "edited.json";
+  run_json("export -o " + original);
+  std::string text = core::read_file(original).value();
+  core::replace_file(edited, text.replace(text.find("<= 8"), 4, "<= 9"));
+  expect_failure("import --replace " + edited + " " + original, 1, "two versions");
+
+  run_json("import --replace " + edited);
+  EXPECT_THAT(run("import " + original).err, HasSubstr("to take it, add --replace"));
   EXPECT_EQ(explained("--shape 9x1000")["config"]["block_size"], 512);
 }
 
