@@ -232,7 +232,7 @@ void declare_export(CLI::App& app, Flags& flags) {
                  "Only this GPU's model, or models so named [every]");
   command.families("every", "every");
   command.option("--mode", &Flags::mode, "NAME", list_names(modes) + ", or every [every]");
-  command.layouts("those that were tuned; with --arch, flat too");
+  command.layouts("those that were tuned; with --arch or a borrowed predictor, flat too");
   command.workload("Only the operators and dtypes in these files, tuned or not");
   command.option("--arch", &Flags::arch, "LIST",
                  "Add kernels for untuned GPUs of these, such as sm_80");

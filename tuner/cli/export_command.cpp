@@ -61,16 +61,10 @@ std::set<Problem> named_families(Flags flags) {
 }
 
 // Those, and the pairs that --ops and --dtypes let pass, take along the predictors they borrow.
-Loans chosen_loans(const Flags& flags, std::set<Problem> families, const db::Table& source) {
+Loans chosen_loans(Flags flags, std::set<Problem> families, const db::Table& source) {
   if (narrows(flags.ops) && narrows(flags.dtypes) && flags.workloads.empty()) {
-    const Filter filter = Filter::of_problems(flags);
-    Flags surveyable;
-    surveyable.ops = "every";
-    surveyable.dtypes = flags.dtypes;
-    surveyable.layouts = "flat,rows,columns,segments";
-    for (const Problem& family : chosen_families(surveyable)) {
-      if (filter.passes_predictor({}, family)) families.insert(family);
-    }
+    flags.layouts = flags.layouts.value_or("flat");
+    families.merge(Filter::of_problems(flags).families());
   }
   return loans_to(families, Filter({.device = flags.device}).pick(source.predictors));
 }

@@ -76,15 +76,33 @@ std::vector<db::Predictor> Filter::pick(const std::vector<db::Predictor>& predic
   return picked;
 }
 
-bool Filter::passes(const Series& series) const {
-  return series.predictor ? passes_predictor(series.device, series.problem)
-                          : passes(series.device, series.problem);
+std::set<Problem> Filter::families() const {
+  std::set<Problem> families;
+  for (const Op op : ops_) {
+    for (const DtypeChoice& choice : dtypes_) {
+      for (const Layout layout : layouts_) {
+        try {
+          families.insert(resolve({op,
+                                   choice.dtype,
+                                   choice.accumulator,
+                                   mode_.value_or(REDUX_MODE_REPEATABLE),
+                                   REDUX_INPUT_COLD,
+                                   {layout, 1, 0}}));
+        } catch (const Error&) {
+          continue;  // the operator does not take that dtype, mode or layout
+        }
+      }
+    }
+  }
+  return families;
 }
 
 // A predictor serves every input state, and mode fast too.
-bool Filter::passes_predictor(const Device& device, Problem family) const {
-  family.input = input_.value_or(family.input);
-  return passes(device, family) || passes(device, family.loosest());
+bool Filter::passes(const Series& series) const {
+  if (!series.predictor) return passes(series.device, series.problem);
+  Problem served = series.problem;
+  served.input = input_.value_or(served.input);
+  return passes(series.device, served) || passes(series.device, served.loosest());
 }
 
 bool Filter::passes(const Device& device) const {

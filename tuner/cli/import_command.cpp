@@ -92,16 +92,14 @@ void refuse_rival_pins(std::vector<db::Winner> pins, std::string_view fix) {
     fail(REDUX_ERROR_BAD_TABLE, "{} has two different pins; {}", winner_label(*rival), fix);
 }
 
-void refuse_variants(const std::vector<db::Contents>& files) {
-  std::vector<db::Predictor> seen;
-  for (const db::Contents& file : files) {
-    for (const db::Predictor& predictor : file.table.predictors) {
-      if (has_variant_in(seen, predictor)) {
-        fail(REDUX_ERROR_BAD_TABLE, "{} comes in two versions with one score; keep one",
-             predictor_label(predictor));
-      }
-      seen.push_back(predictor);
+void add_predictors(std::vector<db::Predictor>& seen, const db::Contents& contents,
+                    std::string_view file) {
+  for (const db::Predictor& predictor : contents.table.predictors) {
+    if (has_variant_in(seen, predictor)) {
+      fail(REDUX_ERROR_BAD_TABLE, "{}: an earlier file has another version of {}; import one", file,
+           predictor_label(predictor));
     }
+    seen.push_back(predictor);
   }
 }
 
@@ -131,10 +129,12 @@ ExitStatus import_command(const Flags& flags) {
   std::vector<db::Contents> files;
   files.reserve(flags.files.size());
   std::vector<db::Winner> pins;
-  for (const std::string& file : flags.files)
+  std::vector<db::Predictor> predictors;
+  for (const std::string& file : flags.files) {
     add_pins(pins, files.emplace_back(read_contents(file)));
+    add_predictors(predictors, files.back(), file);
+  }
   refuse_rival_pins(pins, "keep one");
-  refuse_variants(files);
   const db::Contents incoming = db::unite(std::move(files), this_release());
 
   Tally tally;

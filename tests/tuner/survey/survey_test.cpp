@@ -125,7 +125,8 @@ TEST_F(ThreeKernels, AreInATableForTheCallsThatBorrowThem) {
   core::replace_file(folder / "calls.csv", "op,dtype,shape\nmax,i32,40x1000\n");
   const std::string table = folder / "app.redux";
   for (const std::string& flags :
-       {"--workload " + folder / "calls.csv", std::string("--ops max,bit_or --dtypes i32,f16")}) {
+       {"--workload " + folder / "calls.csv",
+        std::string("--ops max,bit_or --dtypes i32,f16 --layouts rows")}) {
     run_json("export " + flags + " -o " + table);
     const json choice =
         explained("--no-compile --op max --dtype i32 --shape 40x1000 --db " + table);
@@ -133,6 +134,9 @@ TEST_F(ThreeKernels, AreInATableForTheCallsThatBorrowThem) {
     EXPECT_EQ(choice["config"]["block_size"], 64);
     EXPECT_EQ(choice["kernel"], "stored");
   }
+  EXPECT_EQ(run_json("export --ops nansum --dtypes f32 --layouts rows -o " +
+                     folder / "p.json")["predictor_count"],
+            1);
   expect_failure("export --ops max --dtypes i8 --layouts rows -o " + table, 1, "no such winners");
 }
 
@@ -173,7 +177,8 @@ TEST_F(ThreeKernels, DoNotUndoAnEdit) {
   run_json("export -o " + original);
   std::string text = core::read_file(original).value();
   core::replace_file(edited, text.replace(text.find("<= 8"), 4, "<= 9"));
-  expect_failure("import --replace " + edited + " " + original, 1, "two versions");
+  expect_failure("import --replace " + edited + " " + original, 1,
+                 "original.json: an earlier file has another version");
 
   run_json("import --replace " + edited);
   EXPECT_THAT(run("import " + original).err, HasSubstr("to take it, add --replace"));
