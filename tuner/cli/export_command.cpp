@@ -107,11 +107,7 @@ db::Table chosen_table(const Flags& flags, const Form& form) {
 
   const Loans loans = chosen_loans(flags, families, source);
   db::Table table{.winners = filter.pick(source.winners),
-                  .predictors = filter.pick(source.predictors)};
-  for (const db::Predictor& lender : loans.lenders) {
-    if (std::ranges::count(table.predictors, lender) == 0) table.predictors.push_back(lender);
-  }
-  std::ranges::sort(table.predictors, {}, &db::Predictor::key);
+                  .predictors = loans.with_lenders(filter.pick(source.predictors))};
   Coverage coverage = untuned_coverage(source);
   // What was never tuned names no model, so --device lets it pass with those of its architecture.
   std::set<Device> models;

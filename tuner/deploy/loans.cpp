@@ -1,8 +1,18 @@
 #include "tuner/deploy/loans.hpp"
 
+#include <algorithm>
+
 #include "runtime/src/select/lookup.hpp"
 
 namespace redux::tuner {
+
+std::vector<db::Predictor> Loans::with_lenders(std::vector<db::Predictor> predictors) const {
+  for (const db::Predictor& lender : lenders) {
+    if (std::ranges::count(predictors, lender) == 0) predictors.push_back(lender);
+  }
+  std::ranges::sort(predictors, {}, &db::Predictor::key);
+  return predictors;
+}
 
 Loans loans_to(const std::set<Problem>& families, const std::vector<db::Predictor>& predictors) {
   Catalog catalog;

@@ -11,6 +11,9 @@ namespace redux::tuner {
 struct Loans {
   std::vector<db::Predictor> lenders;
   Coverage borrowers;
+
+  // Sorted, and each once.
+  std::vector<db::Predictor> with_lenders(std::vector<db::Predictor> predictors) const;
 };
 
 // On each GPU model that has any of the predictors. This release must be able to run them all.

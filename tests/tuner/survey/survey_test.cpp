@@ -127,7 +127,7 @@ TEST_F(ThreeKernels, AreInATableForTheCallsThatBorrowThem) {
   for (const std::string& flags :
        {"--workload " + folder / "calls.csv",
         std::string("--ops max,bit_or --dtypes i32,f16 --layouts rows")}) {
-    run_json("export " + flags + " -o " + table);
+    run_json(fmt::format("export {} -o {}", flags, table));
     const json choice =
         explained("--no-compile --op max --dtype i32 --shape 40x1000 --db " + table);
     EXPECT_EQ(choice["match"], "predicted");
