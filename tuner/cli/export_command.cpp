@@ -63,8 +63,9 @@ std::set<Problem> named_families(Flags flags) {
 // Those, and the pairs that --ops and --dtypes let pass, take along the predictors they borrow.
 Loans chosen_loans(Flags flags, std::set<Problem> families, const db::Table& source) {
   if (narrows(flags.ops) && narrows(flags.dtypes) && flags.workloads.empty()) {
-    flags.layouts = flags.layouts.value_or("flat");
-    families.merge(Filter::of_problems(flags).families());
+    if (!narrows(flags.mode)) flags.mode.reset();
+    const std::vector<Problem> passing = chosen_families(flags, /*are_filters=*/true);
+    families.insert(passing.begin(), passing.end());
   }
   return loans_to(families, Filter({.device = flags.device}).pick(source.predictors));
 }

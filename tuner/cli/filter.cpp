@@ -76,27 +76,6 @@ std::vector<db::Predictor> Filter::pick(const std::vector<db::Predictor>& predic
   return picked;
 }
 
-std::set<Problem> Filter::families() const {
-  std::set<Problem> families;
-  for (const Op op : ops_) {
-    for (const DtypeChoice& choice : dtypes_) {
-      for (const Layout layout : layouts_) {
-        try {
-          families.insert(resolve({op,
-                                   choice.dtype,
-                                   choice.accumulator,
-                                   mode_.value_or(REDUX_MODE_REPEATABLE),
-                                   REDUX_INPUT_COLD,
-                                   {layout, 1, 0}}));
-        } catch (const Error&) {
-          continue;  // the operator does not take that dtype, mode or layout
-        }
-      }
-    }
-  }
-  return families;
-}
-
 // A predictor serves every input state, and mode fast too.
 bool Filter::passes(const Series& series) const {
   if (!series.predictor) return passes(series.device, series.problem);

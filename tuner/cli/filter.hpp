@@ -34,8 +34,6 @@ class Filter {
   // Those that pass, and that this release can run.
   std::vector<db::Winner> pick(const std::vector<db::Winner>& winners) const;
   std::vector<db::Predictor> pick(const std::vector<db::Predictor>& predictors) const;
-  // All that the named operators and dtypes can form, in the mode and layouts that pass.
-  std::set<Problem> families() const;
 
  private:
   bool passes(const Device& device) const;

@@ -234,7 +234,7 @@ std::vector<Shape> chosen_shapes(const Flags& flags) {
   return shapes;
 }
 
-std::vector<Problem> chosen_families(const Flags& flags) {
+std::vector<Problem> chosen_families(const Flags& flags, bool are_filters) {
   std::vector<Op> chosen_ops = chosen_operators(flags);
   if (flags.ops || chosen_ops.empty()) {
     std::ranges::copy(parse_flag("--ops", flags.ops.value_or("sum"), parse_ops),
@@ -243,9 +243,9 @@ std::vector<Problem> chosen_families(const Flags& flags) {
   const Mode mode = chosen_mode(flags);
   const InputState input = chosen_input(flags);
   const std::vector<Layout> wanted_layouts = chosen_layouts(flags, "flat");
-  // The pairs that cannot be had are passed over, unless both their halves were named.
+  // The pairs that cannot be had are passed over, unless both their halves were asked for.
   const bool is_lenient =
-      is_every(flags.ops.value_or("")) || !flags.dtypes || is_every(*flags.dtypes);
+      are_filters || is_every(flags.ops.value_or("")) || !flags.dtypes || is_every(*flags.dtypes);
   return parse_flag(
       "--dtypes", flags.dtypes.value_or(flags.has_own_operators() ? "f32" : "f32,f64,f16,i32"),
       [&](std::string_view text) {

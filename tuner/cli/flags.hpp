@@ -82,7 +82,8 @@ std::set<int> chosen_archs(const Flags& flags);
 std::vector<Op> chosen_operators(const Flags& flags);
 
 // Each of --ops and --op-file for each of --dtypes, and --layouts, with --mode and --input.
-std::vector<Problem> chosen_families(const Flags& flags);
+// Where the flags are filters, a pair that cannot be had is no fault unless all are such.
+std::vector<Problem> chosen_families(const Flags& flags, bool are_filters = false);
 
 // Those of --sizes, --shapes and --segments; with none of them, the default sizes.
 std::vector<Shape> chosen_shapes(const Flags& flags);
