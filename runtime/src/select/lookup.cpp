@@ -94,6 +94,26 @@ Shape stand_in_shape(const Problem& problem) {
   return shape;
 }
 
+// Of a choice that is not the rule's.
+std::string origin(const Choice& choice) {
+  if (const std::optional<Predictor>& predictor = choice.series->predictor) {
+    const Problem& family = choice.series->problem;
+    return fmt::format("the predictor of {} on the {} picks it for {}", describe_family(family),
+                       choice.series->device.name, predictor->reasons(family.at(choice.shape)));
+  }
+  const std::string tuned = describe(choice.series->problem.at(choice.entry->shape));
+  switch (choice.match) {
+    case REDUX_MATCH_SAME_SHAPE:
+      return choice.entry->pinned ? "this config is pinned for this problem on this GPU model"
+                                  : "this problem was tuned on this GPU model";
+    case REDUX_MATCH_NEAREST_SHAPE: return fmt::format("the nearest tuned shape is {}", tuned);
+    case REDUX_MATCH_LIKE_PROBLEM: return fmt::format("borrowed from a like problem, {}", tuned);
+    default:
+      return fmt::format("borrowed from {} on the {}, which has the same architecture", tuned,
+                         choice.series->device.name);
+  }
+}
+
 }  // namespace
 
 Lookup::Lookup(const Catalog& catalog, const Problem& problem, Device device)
@@ -201,23 +221,10 @@ std::vector<Config> Lookup::predicted_configs() const {
 }
 
 std::string reason(const Choice& choice) {
-  if (!choice.series) return "no winner is near enough to this problem, so the built-in rule chose";
-  if (const std::optional<Predictor>& predictor = choice.series->predictor) {
-    const Problem& family = choice.series->problem;
-    return fmt::format("the predictor of {} on the {} picks it for {}", describe_family(family),
-                       choice.series->device.name, predictor->reasons(family.at(choice.shape)));
-  }
-  const std::string tuned = describe(choice.series->problem.at(choice.entry->shape));
-  switch (choice.match) {
-    case REDUX_MATCH_SAME_SHAPE:
-      return choice.entry->pinned ? "this config is pinned for this problem on this GPU model"
-                                  : "this problem was tuned on this GPU model";
-    case REDUX_MATCH_NEAREST_SHAPE: return fmt::format("the nearest tuned shape is {}", tuned);
-    case REDUX_MATCH_LIKE_PROBLEM: return fmt::format("borrowed from a like problem, {}", tuned);
-    default:
-      return fmt::format("borrowed from {} on the {}, which has the same architecture", tuned,
-                         choice.series->device.name);
-  }
+  const std::string_view cause = choice.is_substitute ? "the first choice has no kernel here"
+                                                      : "no winner is near enough to this problem";
+  if (!choice.series) return fmt::format("{}, so the built-in rule chose", cause);
+  return choice.is_substitute ? fmt::format("{}; {}", cause, origin(choice)) : origin(choice);
 }
 
 }  // namespace redux::core

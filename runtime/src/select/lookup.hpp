@@ -33,6 +33,7 @@ struct Choice {
   const Series* series = nullptr;  // in the catalog; null for the built-in rule
   const Entry* entry = nullptr;    // null also for a prediction
   Shape shape;                     // that the predictor was asked about
+  bool is_substitute = false;      // for a better choice that is barred
 };
 
 // A sentence on where the choice came from.

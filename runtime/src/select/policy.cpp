@@ -10,8 +10,11 @@ bool Policy::accepts(const Choice& choice, const Shape& shape) const {
 
 Choice Policy::choose(const Lookup& lookup, const Shape& shape, const IsBarred& is_barred) const {
   const bool may_yield = demand == REDUX_DEMAND_ANY;
-  const Choice choice = lookup.choose(shape, is_barred, may_yield);
-  return accepts(choice, shape) ? choice : lookup.choose(shape, {}, may_yield);
+  const Choice first = lookup.choose(shape, {}, may_yield);
+  if (!is_barred || !is_barred(first.config)) return first;
+  Choice next = lookup.choose(shape, is_barred, may_yield);
+  next.is_substitute = next.config != first.config;
+  return accepts(next, shape) ? next : first;
 }
 
 }  // namespace redux::core

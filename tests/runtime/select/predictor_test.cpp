@@ -1,6 +1,7 @@
 // How a predictor is read and walked, and where it stands in lookup.
 #include <random>
 
+#include "runtime/src/select/policy.hpp"
 #include "runtime/src/select/repertoire.hpp"
 #include "tests/support/samples.hpp"
 
@@ -68,7 +69,7 @@ class Prediction : public testing::Test {
   }
 
   core::Choice choose(const core::Problem& problem, const core::IsBarred& is_barred = {}) {
-    return core::Lookup(catalog, problem.family(), h100()).choose(problem.shape, is_barred);
+    return core::Policy{}.choose({catalog, problem.family(), h100()}, problem.shape, is_barred);
   }
 
   void expect_choice(const core::Problem& problem, core::Match match, int block_size) {
@@ -109,9 +110,22 @@ TEST_F(Prediction, LeavesAFarWinnerToACallerWhoDemandsOne) {
 
 TEST_F(Prediction, IsPassedOverIfItsKernelCannotBeHad) {
   add_predictor(1024);
-  EXPECT_EQ(
-      choose(wanted, [](const core::Config& config) { return config.block_size == 1024; }).match,
-      REDUX_MATCH_BUILT_IN_RULE);
+  const core::Choice choice =
+      choose(wanted, [](const core::Config& config) { return config.block_size == 1024; });
+  EXPECT_EQ(choice.match, REDUX_MATCH_BUILT_IN_RULE);
+  EXPECT_EQ(reason(choice), "the first choice has no kernel here, so the built-in rule chose");
+}
+
+TEST_F(Prediction, SaysSoIfItStandsInForAWinnerWithNoKernel) {
+  add_predictor(256);
+  add_winner(512, wanted);
+  const auto reason_without = [&](int block_size) {
+    return reason(choose(
+        wanted, [=](const core::Config& config) { return config.block_size == block_size; }));
+  };
+  EXPECT_THAT(reason_without(512),
+              testing::StartsWith("the first choice has no kernel here; the predictor of"));
+  EXPECT_EQ(reason_without(256), "this problem was tuned on this GPU model");
 }
 
 TEST_F(Prediction, NeverServesAModeWhosePromiseItWouldBreak) {
