@@ -23,6 +23,16 @@ void add_needs(RequiredKernels& needs, const Catalog& catalog, const Problem& pr
   }
 }
 
+// A batch of one is a flat input.
+Coverage with_batches_of_one(const Coverage& coverage) {
+  Coverage all = coverage;
+  for (const auto& [family, arch] : coverage) {
+    if (family.shape.layout == Layout::rows || family.shape.layout == Layout::columns)
+      all.emplace(family.at(0), arch);
+  }
+  return all;
+}
+
 std::vector<Problem> in_every_state(Problem family) {
   std::vector<Problem> problems;
   for (const auto& input : input_states) {
@@ -59,14 +69,11 @@ RequiredKernels required_kernels(const db::Table& table, const Coverage& coverag
   add_shipped(with_shipped);
 
   RequiredKernels needs;
-  for (const auto& [family, arch] : coverage) {
+  for (const auto& [family, arch] : with_batches_of_one(coverage)) {
     std::vector<Device> devices = devices_of(alone, arch);
     if (devices.empty()) devices = devices_of(with_shipped, arch);
     for (const Problem& problem : in_every_state(family)) {
       add_needs(needs, nothing, problem, {.arch = arch});
-      // A batch of one is a flat input.
-      if (problem.shape.layout == Layout::rows || problem.shape.layout == Layout::columns)
-        add_needs(needs, nothing, problem.at(0), {.arch = arch});
       for (const Device& device : devices) {
         add_needs(needs, alone, problem, device);
         add_needs(needs, with_shipped, problem, device);

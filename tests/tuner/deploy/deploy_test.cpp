@@ -63,6 +63,15 @@ TEST_F(Deploying, KernelsForUntunedGpusAndProblemsSurviveARoundTrip) {
   EXPECT_TRUE(exported("again.redux", "--db " + folder / "copy.db") == first);
 }
 
+TEST_F(Deploying, ATableOfRowsIsNarrowedAndRefreshedWithNoOtherKernels) {
+  const std::string table = folder / "t.redux";
+  const std::string first =
+      exported("t.redux", "--arch sm_90 --ops max --dtypes i8 --layouts rows");
+  EXPECT_TRUE(exported("narrow.redux", "--ops max --db " + table) == first);
+  run_json("refresh " + table, "gpus=0");
+  EXPECT_TRUE(core::read_file(table) == first);
+}
+
 TEST_F(Deploying, ATableForAnUntunedArchitectureServesItsShippedWinners) {
   exported("t.redux", "--arch sm_90 --ops max --dtypes i8");
   EXPECT_EQ(explained("--op max --dtype i8 --size 1e6 --device H100 --no-compile --db " +
